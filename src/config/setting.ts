@@ -1,0 +1,13 @@
+import type { z } from "zod";
+
+const harmlessSettings = new WeakSet<z.ZodType>();
+
+/** Lets a project's config set this key before `cortex trust`. Never for a scope, URL, token, path or guard. */
+export function harmless<S extends z.ZodType>(setting: S): S {
+  harmlessSettings.add(setting);
+  return setting;
+}
+
+export function isHarmless(setting: z.ZodType): boolean {
+  return harmlessSettings.has(setting);
+}

@@ -1,0 +1,27 @@
+import { createHash } from "node:crypto";
+import { relative } from "node:path";
+import { readJsonc, readUserFile, writePrivateFile } from "./files.js";
+import type { Paths } from "./paths.js";
+
+/** Project root → file, relative to it → hash of the text that the user approved. */
+type Approvals = Record<string, Record<string, string>>;
+
+const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+const readApprovals = (paths: Paths): Approvals => (readJsonc(paths.trust) ?? {}) as Approvals;
+
+/**
+ * Whether the user approved exactly this text of a project's file with `cortex trust`.
+ * Pass the text that you are about to use, so that the file cannot change between the check and the use.
+ */
+export function isTrusted(paths: Paths, root: string, file: string, text: string): boolean {
+  return readApprovals(paths)[root]?.[relative(root, file)] === hashOf(text);
+}
+
+/** Approves the present text of `files`, in place of whatever was approved for this project before. */
+export function trustFiles(paths: Paths, root: string, files: readonly string[]): void {
+  const { [root]: _replaced, ...approvals } = readApprovals(paths);
+  if (files.length > 0) {
+    approvals[root] = Object.fromEntries(files.map((file) => [relative(root, file), hashOf(readUserFile(file) ?? "")]));
+  }
+  writePrivateFile(paths.trust, `${JSON.stringify(approvals, null, 2)}\n`);
+}

@@ -1,0 +1,31 @@
+import { closest } from "fastest-levenshtein";
+import type { z } from "zod";
+import { CortexError } from "./errors.js";
+
+export function describeIssues(error: z.core.$ZodError): string {
+  return error.issues
+    .slice(0, 3)
+    .map((issue) => (issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message))
+    .join("; ");
+}
+
+/** A check with these `params` reports a size limit, which HTTP answers with 413 rather than 400. */
+export const SIZE_LIMIT = { sizeLimit: true };
+
+export function validationError(error: z.core.$ZodError): CortexError {
+  const tooLarge = error.issues.some((issue) => issue.code === "custom" && issue.params?.sizeLimit);
+  return new CortexError(tooLarge ? "too_large" : "validation", describeIssues(error));
+}
+
+/** Parses `input`, or throws an error that names the fields at fault. */
+export function validate<S extends z.ZodType>(schema: S, input: unknown): z.output<S> {
+  const result = schema.safeParse(input);
+  if (!result.success) throw validationError(result.error);
+  return result.data;
+}
+
+/** The message for a name that is not among `known`, with the nearest one that is. */
+export function unknownName(what: string, name: string, known: readonly string[]): string {
+  const hint = known.length > 0 ? `; did you mean "${closest(name.slice(0, 200), known)}"?` : "";
+  return `unknown ${what} "${name}"${hint}`;
+}

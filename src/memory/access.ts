@@ -1,0 +1,14 @@
+import { CortexError } from "../diagnostics/errors.js";
+
+/** Each right includes the ones before it. */
+export const RIGHTS = ["read", "write", "review", "admin"] as const;
+export type Right = (typeof RIGHTS)[number];
+
+/** What a caller may do. The ledger asks before it looks at a scope, so a refusal never shows whether one exists. */
+export type Access = (scopeId: string, right: Right) => boolean;
+
+export const FULL_ACCESS: Access = () => true;
+
+export function requireAccess(access: Access, scopeId: string, right: Right): void {
+  if (!access(scopeId, right)) throw new CortexError("forbidden", `this token has no ${right} access to that scope`);
+}

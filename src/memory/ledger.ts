@@ -1,0 +1,78 @@
+import type { Lease, ScopeCache } from "../scope/cache.js";
+import { checkScopeId } from "../scope/id.js";
+import { type Change, insertChanges } from "../store/changes.js";
+import { ensureScope, findScope, markScopeKnown, type ScopeRow } from "../store/scopes.js";
+import type { Db, Store } from "../store/store.js";
+import { type Access, FULL_ACCESS, type Right, requireAccess } from "./access.js";
+import type { Projection } from "./projection.js";
+
+/** An open write transaction on one scope. */
+export interface ScopeWrite {
+  db: Db;
+  store: Store;
+  scope: ScopeRow;
+  projection: Projection;
+  /** One time for the whole transaction. */
+  now: string;
+  /** Appends to the change log. Every write to a row that has a UUID calls this. */
+  log(changes: readonly Change[]): Promise<void>;
+}
+
+/**
+ * A caller's way to the stored data. Every function in `src/memory` takes one, and so checks access, follows
+ * aliases and orders writes in the same way behind every door.
+ */
+export class Ledger {
+  constructor(
+    readonly store: Store,
+    readonly projection: Projection,
+    private readonly cache: ScopeCache,
+    readonly access: Access = FULL_ACCESS,
+  ) {}
+
+  /** The same runtime state, for a caller with another tenant's store or narrower rights. */
+  as(store: Store, access: Access): Ledger {
+    return new Ledger(store, this.projection, this.cache, access);
+  }
+
+  /** The scope behind an id or alias, or `undefined` when nothing was ever written there. */
+  async find(db: Db, scopeId: string, right: Right = "read"): Promise<ScopeRow | undefined> {
+    requireAccess(this.access, checkScopeId(scopeId), right);
+    const scope = await findScope(db, scopeId);
+    if (scope) requireAccess(this.access, scope.scope_id, right);
+    return scope?.known ? scope : undefined;
+  }
+
+  /** Reads one snapshot and takes no lock. */
+  read<T>(scopeId: string, work: (db: Db, scope: ScopeRow | undefined) => Promise<T>): Promise<T> {
+    return this.store.read(async (db) => work(db, await this.find(db, scopeId)));
+  }
+
+  /** Holds the scope's runtime state, such as a cached index, for the length of `use`. */
+  lease<T>(scopeId: string, use: (lease: Lease) => Promise<T>): Promise<T> {
+    return this.cache.lease(`${this.store.tenant}\n${scopeId}`, use);
+  }
+
+  /** Runs `work` in one transaction, after every earlier write to the scope, which is created if need be. */
+  async write<T>(scopeId: string, work: (write: ScopeWrite) => Promise<T>, right: Right = "write"): Promise<T> {
+    requireAccess(this.access, checkScopeId(scopeId), right);
+    return this.lease(scopeId, (lease) =>
+      lease.exclusive(() => this.store.write(async (db) => work(await this.enter(db, scopeId, right)))),
+    );
+  }
+
+  /** Locks a scope for writing inside a transaction that is already open. */
+  async enter(db: Db, scopeId: string, right: Right): Promise<ScopeWrite> {
+    const { store, projection } = this;
+    const now = new Date().toISOString();
+    requireAccess(this.access, checkScopeId(scopeId), right);
+    const found = await ensureScope(db, scopeId, now);
+    await store.lockScope(db, found.id);
+    // Whoever held the lock may have appended to the scope or merged it away.
+    const scope = await ensureScope(db, scopeId, now);
+    if (scope.id !== found.id) return this.enter(db, scopeId, right);
+    requireAccess(this.access, scope.scope_id, right);
+    if (!scope.known) await markScopeKnown(db, scope.id, true);
+    return { db, store, scope, projection, now, log: (changes) => insertChanges(db, scope.id, changes) };
+  }
+}

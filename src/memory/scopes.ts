@@ -1,0 +1,87 @@
+import type { Project } from "../scope/project.js";
+import { pathScopeId } from "../scope/resolve.js";
+import { lookAlikes } from "../scope/similar.js";
+import {
+  aliasesOf,
+  countScope,
+  insertScopeFolder,
+  knownScopes,
+  type ScopeCounts,
+  type ScopeRow,
+  scopesOfSameFolder,
+} from "../store/scopes.js";
+import type { Db } from "../store/store.js";
+import type { Ledger } from "./ledger.js";
+
+/** Tells "nothing was ever written here" from "no match", so that a wrong scope is never silent. */
+export interface ScopeStatus {
+  known: boolean;
+  /** Scopes with data that the caller may read and may have meant, nearest first. */
+  similar: string[];
+}
+
+export interface ScopeSummary extends ScopeCounts {
+  scope_id: string;
+  aliases: string[];
+}
+
+const MAX_SIMILAR = 5;
+const NO_COUNTS: ScopeCounts = { sources: 0, memories: 0, retired: 0, links: 0, sessions: 0, active_sessions: 0 };
+
+export async function readableScopes(ledger: Ledger, db: Db): Promise<ScopeRow[]> {
+  return (await knownScopes(db)).filter((scope) => ledger.access(scope.scope_id, "read"));
+}
+
+/** Scopes with data that this scope's folder had before it got a remote, or under another remote. */
+export async function formerScopes(ledger: Ledger, db: Db, scopeId: string): Promise<string[]> {
+  const current = (await ledger.find(db, scopeId))?.scope_id;
+  const former = new Set<string>();
+  for (const id of new Set((await scopesOfSameFolder(db, scopeId)).flatMap((row) => [row.folder, row.scope_id]))) {
+    const scope = ledger.access(id, "read") ? await ledger.find(db, id) : undefined;
+    if (scope && scope.scope_id !== current) former.add(scope.scope_id);
+  }
+  return [...former];
+}
+
+/** Reads the list of all scopes, so recall asks for it only when it has found nothing. */
+export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Promise<ScopeStatus> {
+  const own = await ledger.find(db, scopeId);
+  const others = (await readableScopes(ledger, db)).flatMap((scope) => (scope.id === own?.id ? [] : scope.scope_id));
+  const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
+  return { known: own !== undefined, similar: [...similar].slice(0, MAX_SIMILAR) };
+}
+
+/** The sentence that every door shows in place of an empty result. */
+export function explainEmpty(scopeId: string, { known, similar }: ScopeStatus, what = "No match"): string {
+  const fact = known ? `${what} in scope ${scopeId}.` : `Nothing was ever written to scope ${scopeId}.`;
+  return similar.length > 0 ? `${fact} Similar scopes with data: ${similar.join(", ")}.` : fact;
+}
+
+/** Remembers which scope a folder resolved to, so that it can be named after the folder's remote has changed. */
+export async function noteProject(ledger: Ledger, { checkout, scope }: Project): Promise<void> {
+  if (scope.rule !== "remote" && scope.rule !== "path") return;
+  const folder = pathScopeId(checkout);
+  const noted = await ledger.store.read((db) => scopesOfSameFolder(db, scope.scope_id));
+  if (noted.some((row) => row.folder === folder)) return;
+  await ledger.store.write((db) => insertScopeFolder(db, folder, scope.scope_id));
+}
+
+async function summarise(ledger: Ledger, db: Db, scope: ScopeRow): Promise<ScopeSummary> {
+  const aliases = (await aliasesOf(db, scope.id)).filter((alias) => ledger.access(alias, "read"));
+  return { scope_id: scope.scope_id, aliases, ...(await countScope(db, scope)) };
+}
+
+export function listScopes(ledger: Ledger): Promise<ScopeSummary[]> {
+  return ledger.store.read(async (db) => {
+    const summaries: ScopeSummary[] = [];
+    for (const scope of await readableScopes(ledger, db)) summaries.push(await summarise(ledger, db, scope));
+    return summaries;
+  });
+}
+
+export function describeScope(ledger: Ledger, scopeId: string): Promise<ScopeSummary & { scope: ScopeStatus }> {
+  return ledger.read(scopeId, async (db, scope) => ({
+    ...(scope ? await summarise(ledger, db, scope) : { scope_id: scopeId, aliases: [], ...NO_COUNTS }),
+    scope: await scopeStatus(ledger, db, scopeId),
+  }));
+}

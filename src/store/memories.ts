@@ -1,0 +1,126 @@
+import type { Expression, ExpressionBuilder, Insertable, Selectable, SqlBool } from "kysely";
+import type { Tables } from "./migrations.js";
+import type { Db, PublicId } from "./store.js";
+
+export type MemoryRow = Selectable<Tables["memories"]>;
+export type RevisionRow = Selectable<Tables["memory_revisions"]>;
+export type NewMemoryRow = Insertable<Tables["memories"]>;
+
+/** Neither retired, nor superseded by a memory that is itself still active. */
+export function isRecallable(where: ExpressionBuilder<Tables, "memories">): Expression<SqlBool> {
+  const successors = where
+    .selectFrom("links")
+    .innerJoin("memories as newer", "newer.id", "links.from_row")
+    .select("links.id")
+    .whereRef("links.to_row", "=", "memories.id")
+    .where("links.type", "=", "supersedes")
+    .where("newer.retired_at", "is", null);
+  return where.and([where("memories.retired_at", "is", null), where.not(where.exists(successors))]);
+}
+
+export function memoryById(db: Db, id: PublicId): Promise<MemoryRow | undefined> {
+  return db
+    .selectFrom("memories")
+    .selectAll()
+    .where(typeof id === "number" ? "id" : "uuid", "=", id)
+    .executeTakeFirst();
+}
+
+export async function recallableAmong(db: Db, ids: readonly number[]): Promise<MemoryRow[]> {
+  if (ids.length === 0) return [];
+  return db.selectFrom("memories").selectAll().where("id", "in", ids).where(isRecallable).orderBy("id").execute();
+}
+
+/** A page of a scope's recallable memories, in the order of their ids. */
+export function recallableAfter(db: Db, scopeKey: number, afterId: number, limit: number): Promise<MemoryRow[]> {
+  return db
+    .selectFrom("memories")
+    .selectAll()
+    .where("scope_key", "=", scopeKey)
+    .where("id", ">", afterId)
+    .where(isRecallable)
+    .orderBy("id")
+    .limit(limit)
+    .execute();
+}
+
+/** The newest memory that is not retired and has this topic key or fingerprint. */
+export async function activeMemoryWith(
+  db: Db,
+  scopeKey: number,
+  match: { column: "topic_key" | "fingerprint"; value: string; personal: number },
+): Promise<MemoryRow | undefined> {
+  const rows = await db
+    .selectFrom("memories")
+    .selectAll()
+    .where("scope_key", "=", scopeKey)
+    .where(match.column, "=", match.value)
+    .where("personal", "=", match.personal)
+    .where("retired_at", "is", null)
+    .execute();
+  // Sorted here: an ORDER BY tempts the planner to walk the whole scope by time.
+  return rows.sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.id - a.id)[0];
+}
+
+export interface MemoryFilter {
+  types?: readonly string[];
+  personal?: boolean;
+  sessionId?: string;
+  /** Default: `active`, which includes superseded memories. */
+  state?: "active" | "recallable" | "retired";
+  /** Only memories created before or after this one; `after` lists oldest first. */
+  before?: MemoryRow;
+  after?: MemoryRow;
+  limit: number;
+  offset?: number;
+}
+
+/** Newest first. */
+export async function memoriesIn(db: Db, scopeKeys: readonly number[], filter: MemoryFilter): Promise<MemoryRow[]> {
+  if (scopeKeys.length === 0) return [];
+  let query = db.selectFrom("memories").selectAll().where("scope_key", "in", scopeKeys);
+  query =
+    filter.state === "recallable"
+      ? query.where(isRecallable)
+      : query.where("retired_at", filter.state === "retired" ? "is not" : "is", null);
+  if (filter.types) query = query.where("type", "in", filter.types);
+  if (filter.personal !== undefined) query = query.where("personal", "=", Number(filter.personal));
+  if (filter.sessionId !== undefined) query = query.where("session_id", "=", filter.sessionId);
+  const anchor = filter.before ?? filter.after;
+  if (anchor) {
+    query = query.where((where) =>
+      where(where.refTuple("created_at", "id"), filter.before ? "<" : ">", where.tuple(anchor.created_at, anchor.id)),
+    );
+  }
+  const direction = filter.after ? "asc" : "desc";
+  return query
+    .orderBy("created_at", direction)
+    .orderBy("id", direction)
+    .limit(filter.limit)
+    .offset(filter.offset ?? 0)
+    .execute();
+}
+
+export function insertMemory(db: Db, row: NewMemoryRow): Promise<MemoryRow> {
+  return db.insertInto("memories").values(row).returningAll().executeTakeFirstOrThrow();
+}
+
+export function updateMemoryHead(db: Db, id: number, head: Partial<Omit<MemoryRow, "id">>): Promise<MemoryRow> {
+  return db.updateTable("memories").set(head).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+}
+
+export async function insertRevision(db: Db, row: Insertable<Tables["memory_revisions"]>): Promise<void> {
+  await db.insertInto("memory_revisions").values(row).execute();
+}
+
+/** Newest first. */
+export function revisionsOf(db: Db, memoryRow: number, limit: number): Promise<RevisionRow[]> {
+  return db
+    .selectFrom("memory_revisions")
+    .selectAll()
+    .where("memory_row", "=", memoryRow)
+    .orderBy("revision", "desc")
+    .orderBy("uuid", "desc")
+    .limit(limit)
+    .execute();
+}

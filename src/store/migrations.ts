@@ -1,0 +1,32 @@
+import { CortexError } from "../diagnostics/errors.js";
+import type { Ddl } from "./ddl.js";
+import { createHookTables, type HookTables } from "./schema/hooks.js";
+import { createMemoryTables, type MemoryTables } from "./schema/memory.js";
+import { createSearchTables, type SearchTables } from "./schema/search.js";
+
+export type Tables = MemoryTables & SearchTables & HookTables;
+
+/** Entry N takes a database from format N to N + 1. A released entry never changes: append a new one. */
+const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
+  async (ddl) => {
+    await createMemoryTables(ddl);
+    await createSearchTables(ddl);
+    await createHookTables(ddl);
+  },
+];
+
+export const FORMAT_VERSION: number = MIGRATIONS.length;
+
+export function refuseNewerFormat(version: number, location: string): void {
+  if (version <= FORMAT_VERSION) return;
+  throw new CortexError(
+    "config",
+    `${location} was written by a newer version of Cortex (format ${version}; this one reads up to ${FORMAT_VERSION}). ` +
+      "It was left untouched. Upgrade Cortex to open it.",
+  );
+}
+
+/** Call inside a transaction that excludes other migrators, and record `FORMAT_VERSION` in the same one. */
+export async function migrate(ddl: Ddl, from: number): Promise<void> {
+  for (const migration of MIGRATIONS.slice(from)) await migration(ddl);
+}

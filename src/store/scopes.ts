@@ -1,0 +1,104 @@
+import type { Selectable } from "kysely";
+import type { Tables } from "./migrations.js";
+import type { Db } from "./store.js";
+
+export type ScopeRow = Selectable<Tables["scopes"]>;
+
+/** Follows an alias. Aliases never chain, because a merge repoints them. */
+export async function findScope(db: Db, scopeId: string): Promise<ScopeRow | undefined> {
+  const row = await db.selectFrom("scopes").selectAll().where("scope_id", "=", scopeId).executeTakeFirst();
+  return row?.merged_into ? scopeByKey(db, row.merged_into) : row;
+}
+
+export function scopeByKey(db: Db, key: number): Promise<ScopeRow> {
+  return db.selectFrom("scopes").selectAll().where("id", "=", key).executeTakeFirstOrThrow();
+}
+
+export async function ensureScope(db: Db, scopeId: string, now: string): Promise<ScopeRow> {
+  const found = await findScope(db, scopeId);
+  if (found) return found;
+  await db
+    .insertInto("scopes")
+    .values({ scope_id: scopeId, known: 1, last_position: 0, created_at: now })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return ensureScope(db, scopeId, now);
+}
+
+export async function markScopeKnown(db: Db, key: number, known: boolean): Promise<void> {
+  await db
+    .updateTable("scopes")
+    .set({ known: Number(known) })
+    .where("id", "=", key)
+    .execute();
+}
+
+/** Scopes that hold data, without aliases. */
+export function knownScopes(db: Db): Promise<ScopeRow[]> {
+  return db.selectFrom("scopes").selectAll().where("known", "=", 1).orderBy("scope_id").execute();
+}
+
+export async function aliasesOf(db: Db, key: number): Promise<string[]> {
+  const rows = await db.selectFrom("scopes").select("scope_id").where("merged_into", "=", key).execute();
+  return rows.map((row) => row.scope_id);
+}
+
+export async function makeAlias(db: Db, fromKey: number, intoKey: number): Promise<void> {
+  await db
+    .updateTable("scopes")
+    .set({ merged_into: intoKey, known: 0 })
+    .where((where) => where.or([where("id", "=", fromKey), where("merged_into", "=", fromKey)]))
+    .execute();
+}
+
+export async function insertScopeFolder(db: Db, folder: string, scopeId: string): Promise<void> {
+  await db
+    .insertInto("scope_folders")
+    .values({ folder, scope_id: scopeId })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Every scope that shares a folder with this one, itself included once its folder is recorded. */
+export async function scopesOfSameFolder(db: Db, scopeId: string): Promise<{ folder: string; scope_id: string }[]> {
+  return db
+    .selectFrom("scope_folders as own")
+    .innerJoin("scope_folders as other", "other.folder", "own.folder")
+    .select(["other.folder", "other.scope_id"])
+    .where("own.scope_id", "=", scopeId)
+    .execute();
+}
+
+export interface ScopeCounts {
+  sources: number;
+  memories: number;
+  retired: number;
+  links: number;
+  sessions: number;
+  active_sessions: number;
+}
+
+export async function countScope(db: Db, scope: ScopeRow): Promise<ScopeCounts> {
+  const { countAll, count } = db.fn;
+  const all = countAll<number>().as("all");
+  const rowsOf = (table: "sources" | "links") =>
+    db.selectFrom(table).select(all).where("scope_key", "=", scope.id).executeTakeFirstOrThrow();
+  const memories = await db
+    .selectFrom("memories")
+    .select([all, count<number>("memories.retired_at").as("retired")])
+    .where("scope_key", "=", scope.id)
+    .executeTakeFirstOrThrow();
+  const sessions = await db
+    .selectFrom("sessions")
+    .select([all, count<number>("sessions.ended_at").as("ended")])
+    .where("scope_id", "=", scope.scope_id)
+    .executeTakeFirstOrThrow();
+  return {
+    sources: (await rowsOf("sources")).all,
+    memories: memories.all - memories.retired,
+    retired: memories.retired,
+    links: (await rowsOf("links")).all,
+    sessions: sessions.all,
+    active_sessions: sessions.all - sessions.ended,
+  };
+}

@@ -1,0 +1,90 @@
+import type { Insertable, Selectable } from "kysely";
+import type { Tables } from "./migrations.js";
+import { batches, type Db, type PublicId } from "./store.js";
+
+export type SourceRow = Selectable<Tables["sources"]>;
+export type NewSourceRow = Omit<Insertable<Tables["sources"]>, "scope_key" | "position">;
+
+/** Takes the next `count` positions of a scope's log and returns the one before them. */
+export async function reservePositions(db: Db, scopeKey: number, count: number): Promise<number> {
+  const { last_position } = await db
+    .updateTable("scopes")
+    .set((row) => ({ last_position: row("last_position", "+", count) }))
+    .where("id", "=", scopeKey)
+    .returning("last_position")
+    .executeTakeFirstOrThrow();
+  return last_position - count;
+}
+
+export async function appendSourceRows(db: Db, scopeKey: number, rows: readonly NewSourceRow[]): Promise<SourceRow[]> {
+  if (rows.length === 0) return [];
+  const before = await reservePositions(db, scopeKey, rows.length);
+  const placed = rows.map((row, index) => ({ ...row, scope_key: scopeKey, position: before + index + 1 }));
+  const stored: SourceRow[] = [];
+  for (const batch of batches(placed)) {
+    stored.push(...(await db.insertInto("sources").values(batch).returningAll().execute()));
+  }
+  return stored.sort((a, b) => a.position - b.position);
+}
+
+export async function sourcesBySourceId(db: Db, scopeKey: number, sourceIds: readonly string[]): Promise<SourceRow[]> {
+  const found: SourceRow[] = [];
+  for (const batch of batches(sourceIds)) {
+    const query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
+    found.push(...(await query.where("source_id", "in", batch).execute()));
+  }
+  return found;
+}
+
+export function sourceById(db: Db, id: PublicId): Promise<SourceRow | undefined> {
+  return db
+    .selectFrom("sources")
+    .selectAll()
+    .where(typeof id === "number" ? "id" : "uuid", "=", id)
+    .executeTakeFirst();
+}
+
+/** A page of the log, oldest first. */
+export function sourcesAfter(db: Db, scopeKey: number, position: number, limit: number): Promise<SourceRow[]> {
+  return db
+    .selectFrom("sources")
+    .selectAll()
+    .where("scope_key", "=", scopeKey)
+    .where("position", ">", position)
+    .orderBy("position")
+    .limit(limit)
+    .execute();
+}
+
+/** A page of the log, newest first. */
+export function latestSources(
+  db: Db,
+  scopeKey: number,
+  page: { limit: number; offset?: number; sessionId?: string },
+): Promise<SourceRow[]> {
+  let query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
+  if (page.sessionId !== undefined) query = query.where("session_id", "=", page.sessionId);
+  return query
+    .orderBy("position", "desc")
+    .limit(page.limit)
+    .offset(page.offset ?? 0)
+    .execute();
+}
+
+export async function cursorPosition(db: Db, scopeKey: number, name: string): Promise<number> {
+  const row = await db
+    .selectFrom("cursors")
+    .select("position")
+    .where("scope_key", "=", scopeKey)
+    .where("name", "=", name)
+    .executeTakeFirst();
+  return row?.position ?? 0;
+}
+
+export async function setCursorPosition(db: Db, scopeKey: number, name: string, position: number): Promise<void> {
+  await db
+    .insertInto("cursors")
+    .values({ scope_key: scopeKey, name, position })
+    .onConflict((conflict) => conflict.columns(["scope_key", "name"]).doUpdateSet({ position }))
+    .execute();
+}

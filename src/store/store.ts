@@ -1,0 +1,37 @@
+import type { Kysely } from "kysely";
+import type { Tables } from "./migrations.js";
+
+/** A connection inside a transaction. Only functions in `src/store` build queries on it. */
+export type Db = Kysely<Tables>;
+
+/** How callers name a row: its integer id locally, its UUID on the team server. */
+export type PublicId = number | string;
+
+/**
+ * One tenant's database. Callbacks await only their own `Db`: never a model, the network or another `read` or
+ * `write`, since SQLite has one connection for each. Driver failures arrive as `unavailable` or `disk_full` errors.
+ */
+export interface Store {
+  /** Empty locally. Keeps per-scope state in the process apart where several tenants share it. */
+  readonly tenant: string;
+  readonly ids: "integer" | "uuid";
+  /** Where the data is, without credentials. */
+  readonly location: string;
+  /** Runs on one snapshot and never waits for a writer. */
+  read<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  /** Commits when `work` returns and rolls back when it throws. */
+  write<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  /** Inside `write`: keeps other processes from writing to the scope until the commit. */
+  lockScope(db: Db, scopeKey: number): Promise<void>;
+  /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
+  scrub(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export const publicId = (store: Store, row: { id: number; uuid: string }): PublicId =>
+  store.ids === "uuid" ? row.uuid : row.id;
+
+/** Splits rows so that one statement stays under both databases' limits on parameters. */
+export function* batches<T>(rows: readonly T[], size = 500): Generator<T[]> {
+  for (let start = 0; start < rows.length; start += size) yield rows.slice(start, start + size);
+}

@@ -1,0 +1,35 @@
+import { readUserFile, writePrivateFile } from "../config/files.js";
+import type { Paths } from "../config/paths.js";
+
+/**
+ * What the running runtime publishes in `paths.runtimeFile`, of mode 0600, as `name=value` lines that a shell can read.
+ *
+ * Whatever holds the port may be another program, so a client sends no token and no text until it has called
+ * `GET /health` with the header `x-cortex-challenge: <challenge>` and got `<proof>` back in `x-cortex-proof`.
+ * Both are random and new at each start, and the proof is given only for the right challenge.
+ */
+export interface RuntimeRecord {
+  pid: string;
+  /** Ready for a URL: loopback for a wildcard address, and in brackets for IPv6. */
+  host: string;
+  port: string;
+  token: string;
+  challenge: string;
+  proof: string;
+  version: string;
+}
+
+export const CHALLENGE_HEADER = "x-cortex-challenge";
+export const PROOF_HEADER = "x-cortex-proof";
+
+export function writeRuntimeRecord(paths: Paths, record: RuntimeRecord): void {
+  const lines = Object.entries(record).map(([name, value]) => `${name}=${value}\n`);
+  writePrivateFile(paths.runtimeFile, lines.join(""));
+}
+
+/** The record outlives a runtime that was killed: only the handshake shows that one is there. */
+export function readRuntimeRecord(paths: Paths): RuntimeRecord | undefined {
+  const lines = readUserFile(paths.runtimeFile)?.matchAll(/^(\w+)=(.*)$/gm) ?? [];
+  const record: Partial<RuntimeRecord> = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+  return record.port && record.proof ? (record as RuntimeRecord) : undefined;
+}

@@ -1,3 +1,4 @@
+import { CortexError } from "../diagnostics/errors.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
@@ -11,6 +12,7 @@ import {
   scopesOfSameFolder,
 } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
+import type { Right } from "./access.js";
 import type { Ledger } from "./ledger.js";
 
 /** Tells "nothing was ever written here" from "no match", so that a wrong scope is never silent. */
@@ -30,6 +32,13 @@ const NO_COUNTS: ScopeCounts = { sources: 0, memories: 0, retired: 0, links: 0, 
 
 export async function readableScopes(ledger: Ledger, db: Db): Promise<ScopeRow[]> {
   return (await knownScopes(db)).filter((scope) => ledger.access(scope.scope_id, "read"));
+}
+
+/** The one scope that is named, if it holds anything; without a name, all that the caller may read. */
+export async function scopesFor(ledger: Ledger, db: Db, scopeId: string | undefined): Promise<ScopeRow[]> {
+  if (scopeId === undefined) return readableScopes(ledger, db);
+  const scope = await ledger.find(db, scopeId);
+  return scope ? [scope] : [];
 }
 
 /** Scopes with data that this scope's folder had before it got a remote, or under another remote. */
@@ -55,6 +64,12 @@ export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Prom
 export function explainEmpty(scopeId: string, { known, similar }: ScopeStatus, what = "No match"): string {
   const fact = known ? `${what} in scope ${scopeId}.` : `Nothing was ever written to scope ${scopeId}.`;
   return similar.length > 0 ? `${fact} Similar scopes with data: ${similar.join(", ")}.` : fact;
+}
+
+export async function requireKnownScope(ledger: Ledger, db: Db, scopeId: string, right: Right): Promise<ScopeRow> {
+  const scope = await ledger.find(db, scopeId, right);
+  if (!scope) throw new CortexError("not_found", explainEmpty(scopeId, await scopeStatus(ledger, db, scopeId)));
+  return scope;
 }
 
 /** Remembers which scope a folder resolved to, so that it can be named after the folder's remote has changed. */

@@ -44,12 +44,12 @@ export function recallableAfter(db: Db, scopeKey: number, afterId: number, limit
     .execute();
 }
 
-/** The newest memory that is not retired and has this topic key or fingerprint. */
-export async function activeMemoryWith(
+/** Memories that are not retired and have this topic key or fingerprint, most recently changed first. */
+export async function activeMemoriesWith(
   db: Db,
   scopeKey: number,
   match: { column: "topic_key" | "fingerprint"; value: string; personal: number },
-): Promise<MemoryRow | undefined> {
+): Promise<MemoryRow[]> {
   const rows = await db
     .selectFrom("memories")
     .selectAll()
@@ -59,7 +59,7 @@ export async function activeMemoryWith(
     .where("retired_at", "is", null)
     .execute();
   // Sorted here: an ORDER BY tempts the planner to walk the whole scope by time.
-  return rows.sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.id - a.id)[0];
+  return rows.sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.id - a.id);
 }
 
 export interface MemoryFilter {

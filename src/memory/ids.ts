@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { CortexError } from "../diagnostics/errors.js";
+import { type ScopeRow, scopeByKey } from "../store/scopes.js";
+import type { Db, PublicId } from "../store/store.js";
+import type { Right } from "./access.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+
+/** Names one row. With `scope_id`, a row of any other scope is not found. */
+export interface Target {
+  id: PublicId;
+  scope_id?: string;
+}
+
+/** Reads `12`, `#12` or a UUID. */
+export function parseId(text: string | number): PublicId {
+  const id = String(text).trim().toLowerCase();
+  if (/^#?\d{1,15}$/.test(id)) return Number(id.replace("#", ""));
+  if (z.guid().safeParse(id).success) return id;
+  throw new CortexError("invalid_id", "invalid id");
+}
+
+/** Finds a row by id. One that the caller may not read is not found, exactly like one that does not exist. */
+export async function locate<Row extends { scope_key: number }>(
+  ledger: Ledger,
+  db: Db,
+  what: string,
+  target: Target,
+  byId: (db: Db, id: PublicId) => Promise<Row | undefined>,
+): Promise<{ row: Row; scope: ScopeRow }> {
+  const guessable = typeof target.id === "number" && ledger.store.ids === "uuid";
+  const row = guessable ? undefined : await byId(db, target.id);
+  const scope = row && (await scopeByKey(db, row.scope_key));
+  const within = target.scope_id === undefined ? scope : await ledger.find(db, target.scope_id);
+  if (row && scope && scope.id === within?.id && ledger.access(scope.scope_id, "read")) return { row, scope };
+  throw new CortexError("not_found", `${what} ${target.id} not found${target.scope_id ? " in this scope" : ""}`);
+}
+
+/** Runs `work` on a row inside a write to the row's own scope. */
+export async function writeRow<Row extends { scope_key: number }, T>(
+  ledger: Ledger,
+  what: string,
+  target: Target,
+  byId: (db: Db, id: PublicId) => Promise<Row | undefined>,
+  work: (write: ScopeWrite, row: Row) => Promise<T>,
+  right?: Right,
+): Promise<T> {
+  const { scope_id } = (await ledger.store.read((db) => locate(ledger, db, what, target, byId))).scope;
+  // Read again under the lock: the row may have changed since.
+  const locked = async (write: ScopeWrite): Promise<T> =>
+    work(write, (await locate(ledger, write.db, what, { id: target.id, scope_id }, byId)).row);
+  return ledger.write(scope_id, locked, right);
+}

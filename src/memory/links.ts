@@ -1,0 +1,144 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import { changed } from "../store/changes.js";
+import { deleteRows } from "../store/erase.js";
+import { insertLink, type LinkRow, linkById, linksAt, supersededBy } from "../store/links.js";
+import { type MemoryRow, memoryById } from "../store/memories.js";
+import { type Db, type PublicId, publicId, type Store } from "../store/store.js";
+import { locate, type Target, writeRow } from "./ids.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import { type Memory, toMemory } from "./memory.js";
+import { redact } from "./redact.js";
+import { reproject } from "./revisions.js";
+
+export const LINK_TYPES = ["references", "relates_to", "follows", "supersedes", "contradicts"] as const;
+
+const MAX_RELATED = 100;
+
+export const linkFieldsSchema = z.object({
+  relation_type: z.enum(LINK_TYPES),
+  /** Existing clients send 0 for "not given". */
+  weight: z.number().min(0).max(10).optional(),
+  confidence: z.number().min(0).max(1).optional(),
+  source: z.string().max(256).optional(),
+  reasoning: z.string().max(4096).optional(),
+});
+
+export type LinkFields = z.input<typeof linkFieldsSchema>;
+
+/** A link as every door shows it; existing clients call it an edge. */
+export interface Link {
+  id: PublicId;
+  from_obs_id: PublicId;
+  to_obs_id: PublicId;
+  relation_type: string;
+  weight: number;
+  confidence: number;
+  source?: string;
+  reasoning?: string;
+  created_at: string;
+}
+
+async function toLink(store: Store, db: Db, row: LinkRow): Promise<Link> {
+  const end = async (id: number): Promise<PublicId> => publicId(store, (await memoryById(db, id)) as MemoryRow);
+  return {
+    id: publicId(store, row),
+    from_obs_id: await end(row.from_row),
+    to_obs_id: await end(row.to_row),
+    relation_type: row.type,
+    weight: row.weight,
+    confidence: row.confidence,
+    source: row.origin ?? undefined,
+    reasoning: row.reasoning ?? undefined,
+    created_at: row.created_at,
+  };
+}
+
+/** Whether `newer` supersedes `older`, directly or through others. */
+export async function supersedes(db: Db, newer: number, older: number): Promise<boolean> {
+  const reached = new Set([newer]);
+  for (const row of reached) for (const next of await supersededBy(db, row)) reached.add(next);
+  return reached.has(older);
+}
+
+/** Stores a link between two memories of the scope; `undefined` when it is already there. */
+export async function storeLink(
+  write: ScopeWrite,
+  link: Omit<LinkRow, "id" | "scope_key">,
+): Promise<LinkRow | undefined> {
+  const row = await insertLink(write.db, { ...link, scope_key: write.scope.id });
+  if (!row) return undefined;
+  await write.log(changed("link", "put", [row]));
+  if (row.type === "supersedes") await reproject(write, [row.to_row]);
+  return row;
+}
+
+/** Links two memories of one scope. `supersedes` hides `to` from recall for as long as `from` is active. */
+export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, input: LinkFields): Promise<Link> {
+  const { relation_type, weight, confidence = 1, source, reasoning } = validate(linkFieldsSchema, input);
+  return writeRow(ledger, "memory", from, memoryById, async (write, start) => {
+    const { row: end } = await locate(
+      ledger,
+      write.db,
+      "memory",
+      { id: to, scope_id: write.scope.scope_id },
+      memoryById,
+    );
+    if (start.id === end.id) throw new CortexError("validation", "a memory cannot be linked to itself");
+    if (relation_type === "supersedes" && (await supersedes(write.db, end.id, start.id))) {
+      throw new CortexError("conflict", `memory ${to} already supersedes ${from.id}; remove that link first`);
+    }
+    const row = await storeLink(write, {
+      uuid: randomUUID(),
+      from_row: start.id,
+      to_row: end.id,
+      type: relation_type,
+      weight: weight || 1,
+      confidence,
+      origin: source ? redact(source) : null,
+      reasoning: reasoning ? redact(reasoning) : null,
+      created_at: write.now,
+    });
+    if (!row) throw new CortexError("conflict", "these memories already have that link");
+    return toLink(write.store, write.db, row);
+  });
+}
+
+export async function dropLink(write: ScopeWrite, row: LinkRow): Promise<void> {
+  await deleteRows(write.db, "links", [row.id]);
+  await write.log(changed("link", "purge", [row]));
+  if (row.type === "supersedes") await reproject(write, [row.to_row]);
+}
+
+export function unlink(ledger: Ledger, target: Target): Promise<void> {
+  return writeRow(ledger, "link", target, linkById, dropLink);
+}
+
+/** Active memories within `depth` links in either direction, nearest first, and the links that were followed. */
+export function relatedMemories(
+  ledger: Ledger,
+  target: Target,
+  depth = 1,
+): Promise<{ memories: Memory[]; links: Link[] }> {
+  return ledger.store.read(async (db) => {
+    const { row: root, scope } = await locate(ledger, db, "memory", target, memoryById);
+    const distances = new Map([[root.id, 0]]);
+    const memories: Memory[] = [];
+    const links = new Map<number, Link>();
+    // A Map's iterator also visits entries added on the way, which makes this breadth first.
+    for (const [id, distance] of distances) {
+      for (const link of distance < depth ? await linksAt(db, id) : []) {
+        const other = (await memoryById(db, link.from_row === id ? link.to_row : link.from_row)) as MemoryRow;
+        if (!distances.has(other.id)) {
+          if (other.retired_at || memories.length >= MAX_RELATED) continue;
+          distances.set(other.id, distance + 1);
+          memories.push(toMemory(ledger.store, scope.scope_id, other));
+        }
+        links.set(link.id, await toLink(ledger.store, db, link));
+      }
+    }
+    return { memories, links: [...links.values()] };
+  });
+}

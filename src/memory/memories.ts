@@ -1,0 +1,204 @@
+import { isDeepStrictEqual } from "node:util";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import {
+  activeMemoriesWith,
+  type MemoryFilter,
+  type MemoryRow,
+  memoriesIn,
+  memoryById,
+  recallableAmong,
+  revisionsOf,
+} from "../store/memories.js";
+import { sourcesBySourceId } from "../store/sources.js";
+import { locate, type Target, writeRow } from "./ids.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import {
+  BLANK_STATE,
+  type Memory,
+  type MemoryFields,
+  type MemoryState,
+  memoryFieldsSchema,
+  stateOf,
+  toMemory,
+} from "./memory.js";
+import { advanceHead, createHead, fingerprintOf, type RevisionReason } from "./revisions.js";
+import { scopesFor } from "./scopes.js";
+import { label } from "./text.js";
+
+export interface NewMemory extends MemoryFields {
+  session_id?: string;
+}
+
+export interface SavedMemory extends Memory {
+  status: "created" | "updated" | "duplicate";
+}
+
+export interface Revision extends MemoryState {
+  uuid: string;
+  revision: number;
+  parent_uuid: string | null;
+  reason: string;
+  created_at: string;
+}
+
+const newMemorySchema = memoryFieldsSchema.extend({ session_id: label().optional() });
+const patchSchema = memoryFieldsSchema.partial();
+
+function patched<State extends object>(state: State, patch: Partial<MemoryState>): State & MemoryState {
+  const given = Object.entries(patch).filter(([, value]) => value !== undefined);
+  return { ...state, ...Object.fromEntries(given) } as State & MemoryState;
+}
+
+async function checkEvidence(write: ScopeWrite, sourceIds: readonly string[] = []): Promise<void> {
+  const found = new Set((await sourcesBySourceId(write.db, write.scope.id, sourceIds)).map((row) => row.source_id));
+  const missing = sourceIds.find((id) => !found.has(id));
+  if (missing !== undefined) throw new CortexError("validation", `evidence: this scope has no source "${missing}"`);
+}
+
+/** No revision is made for a change that changes nothing. */
+async function revise(
+  write: ScopeWrite,
+  row: MemoryRow,
+  patch: Partial<MemoryState>,
+  reason: RevisionReason,
+): Promise<MemoryRow> {
+  const state = patched(stateOf(row), patch);
+  return isDeepStrictEqual(state, stateOf(row)) ? row : advanceHead(write, row, state, reason);
+}
+
+async function findTwin(write: ScopeWrite, state: MemoryState): Promise<MemoryRow | undefined> {
+  const { db, scope } = write;
+  const personal = Number(state.personal);
+  if (state.topic_key) {
+    return (await activeMemoriesWith(db, scope.id, { column: "topic_key", value: state.topic_key, personal }))[0];
+  }
+  // A passive capture records that something happened, and it may happen twice.
+  if (state.type === "passive") return undefined;
+  const twins = await activeMemoriesWith(db, scope.id, {
+    column: "fingerprint",
+    value: fingerprintOf(state),
+    personal,
+  });
+  // Saying again what was superseded is news.
+  return (
+    await recallableAmong(
+      db,
+      twins.map((row) => row.id),
+    )
+  )[0];
+}
+
+/** `saveMemory` inside a write that is already open. */
+export async function saveMemoryIn(write: ScopeWrite, input: NewMemory): Promise<SavedMemory> {
+  const { session_id, ...fields } = validate(newMemorySchema, input);
+  await checkEvidence(write, fields.evidence);
+  const state = patched(BLANK_STATE, fields);
+  const twin = await findTwin(write, state);
+  const saved = (row: MemoryRow, status: SavedMemory["status"]): SavedMemory => ({
+    ...toMemory(write.store, write.scope.scope_id, row),
+    status,
+  });
+  if (!twin) return saved(await createHead(write, state, { session_id }), "created");
+  const { tags, citations, evidence } = fields;
+  const row = state.topic_key
+    ? await revise(write, twin, fields, "topic_key_upsert")
+    : await revise(write, twin, { tags, citations, evidence }, "update");
+  return saved(row, row === twin ? "duplicate" : "updated");
+}
+
+/** Creates a memory, revises the one with the same topic key, or returns the one that already says this. */
+export function saveMemory(ledger: Ledger, scopeId: string, input: NewMemory): Promise<SavedMemory> {
+  return ledger.write(scopeId, (write) => saveMemoryIn(write, input));
+}
+
+function changeMemory(
+  ledger: Ledger,
+  target: Target,
+  expectedRevision: number | undefined,
+  change: (write: ScopeWrite, row: MemoryRow) => Promise<MemoryRow>,
+): Promise<Memory> {
+  return writeRow(ledger, "memory", target, memoryById, async (write, row) => {
+    const view = (head: MemoryRow): Memory => toMemory(write.store, write.scope.scope_id, head);
+    if (expectedRevision !== undefined && expectedRevision !== row.revision) {
+      const message = `memory ${target.id} is at revision ${row.revision}, not ${expectedRevision}; read it and try again`;
+      throw new CortexError("conflict", message, { current: view(row) });
+    }
+    return view(await change(write, row));
+  });
+}
+
+function refuseRetired(target: Target, row: MemoryRow): void {
+  if (row.retired_at) throw new CortexError("not_found", `memory ${target.id} not found: it is retired`);
+}
+
+/** Changes the given fields. With `expectedRevision`, a stale caller gets a conflict that carries the current memory. */
+export async function updateMemory(
+  ledger: Ledger,
+  target: Target,
+  input: Partial<MemoryFields>,
+  expectedRevision?: number,
+): Promise<Memory> {
+  const patch = validate(patchSchema, input);
+  if (Object.values(patch).every((value) => value === undefined)) {
+    throw new CortexError("invalid_request", "give at least one field to change");
+  }
+  return changeMemory(ledger, target, expectedRevision, async (write, row) => {
+    refuseRetired(target, row);
+    await checkEvidence(write, patch.evidence);
+    return revise(write, row, patch, "update");
+  });
+}
+
+/** Takes a memory out of recall and keeps its history. */
+export function retireMemory(ledger: Ledger, target: Target, expectedRevision?: number): Promise<Memory> {
+  return changeMemory(ledger, target, expectedRevision, (write, row) => {
+    refuseRetired(target, row);
+    return revise(write, row, { retired: true }, "retire");
+  });
+}
+
+export function restoreMemory(ledger: Ledger, target: Target, expectedRevision?: number): Promise<Memory> {
+  return changeMemory(ledger, target, expectedRevision, (write, row) =>
+    revise(write, row, { retired: false }, "restore"),
+  );
+}
+
+export function getMemory(ledger: Ledger, target: Target, { retired = false } = {}): Promise<Memory> {
+  return ledger.store.read(async (db) => {
+    const { row, scope } = await locate(ledger, db, "memory", target, memoryById);
+    if (!retired) refuseRetired(target, row);
+    return toMemory(ledger.store, scope.scope_id, row);
+  });
+}
+
+/** Newest first, from one scope or from all that the caller may read. */
+export function listMemories(ledger: Ledger, scopeId: string | undefined, filter: MemoryFilter): Promise<Memory[]> {
+  return ledger.store.read(async (db) => {
+    const names = new Map((await scopesFor(ledger, db, scopeId)).map((scope) => [scope.id, scope.scope_id]));
+    const rows = await memoriesIn(db, [...names.keys()], filter);
+    return rows.map((row) => toMemory(ledger.store, names.get(row.scope_key) as string, row));
+  });
+}
+
+/** A memory among its neighbours in time, oldest first. */
+export function memoryTimeline(ledger: Ledger, target: Target, before: number, after: number): Promise<Memory[]> {
+  return ledger.store.read(async (db) => {
+    const { row, scope } = await locate(ledger, db, "memory", target, memoryById);
+    const earlier = await memoriesIn(db, [scope.id], { before: row, limit: before });
+    const later = await memoriesIn(db, [scope.id], { after: row, limit: after });
+    return [...earlier.reverse(), row, ...later].map((each) => toMemory(ledger.store, scope.scope_id, each));
+  });
+}
+
+/** Newest first. */
+export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Promise<Revision[]> {
+  return ledger.store.read(async (db) => {
+    const { row } = await locate(ledger, db, "memory", target, memoryById);
+    const revisions = await revisionsOf(db, row.id, limit);
+    return revisions.map(({ id: _id, memory_row: _row, state, ...revision }) => ({
+      ...revision,
+      ...JSON.parse(state),
+    }));
+  });
+}

@@ -1,0 +1,60 @@
+import { CortexError } from "../diagnostics/errors.js";
+import { type MemoryRow, recallableAfter } from "../store/memories.js";
+import { moveScopeRows } from "../store/merge.js";
+import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
+import { sourcesAfter } from "../store/sources.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import { requireKnownScope } from "./scopes.js";
+
+export interface Merged {
+  from: string;
+  into: string;
+  sources: number;
+  memories: number;
+}
+
+const PAGE = 1000;
+
+/** Moves everything in one scope into another. The old id stays as an alias, for reads and for writes. */
+export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Promise<Merged> {
+  const merge = async ({ db, store, scope: into, projection }: ScopeWrite): Promise<Merged> => {
+    const { id: fromKey } = await requireKnownScope(ledger, db, fromId, "admin");
+    if (fromKey === into.id) throw new CortexError("validation", `${fromId} and ${intoId} are already one scope`);
+    await store.lockScope(db, fromKey);
+    const from = await scopeByKey(db, fromKey);
+    const counts = await countScope(db, from);
+
+    await projection.clear(db, from.id);
+    const moved: MemoryRow[][] = [];
+    for (let rows = await recallableAfter(db, from.id, 0, PAGE); rows.length > 0; ) {
+      moved.push(rows);
+      rows = await recallableAfter(db, from.id, (rows.at(-1) as MemoryRow).id, PAGE);
+    }
+    let position: number | undefined = await moveScopeRows(db, from, into);
+    while (position !== undefined) {
+      const rows = await sourcesAfter(db, into.id, position, PAGE);
+      if (rows.length > 0)
+        await projection.add(
+          db,
+          into.id,
+          rows.map((row) => ({ kind: "source", row })),
+        );
+      position = rows.at(-1)?.position;
+    }
+    for (const rows of moved) {
+      await projection.add(
+        db,
+        into.id,
+        rows.map((row) => ({ kind: "memory", row: { ...row, scope_key: into.id } })),
+      );
+    }
+    await makeAlias(db, from.id, into.id);
+    return {
+      from: from.scope_id,
+      into: into.scope_id,
+      sources: counts.sources,
+      memories: counts.memories + counts.retired,
+    };
+  };
+  return ledger.write(intoId, merge, "admin");
+}

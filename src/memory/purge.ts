@@ -1,0 +1,109 @@
+import { CortexError } from "../diagnostics/errors.js";
+import { changed } from "../store/changes.js";
+import {
+  deleteHookState,
+  deleteRows,
+  deleteScopeData,
+  deleteSession,
+  deleteTraces,
+  type RowIdentity,
+  rowsOfSession,
+} from "../store/erase.js";
+import { linksAt } from "../store/links.js";
+import { memoryById } from "../store/memories.js";
+import { logEveryRow } from "../store/scoped-tables.js";
+import { aliasesOf, countScope, markScopeKnown } from "../store/scopes.js";
+import { sourceById } from "../store/sources.js";
+import { type Target, writeRow } from "./ids.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import { dropLink } from "./links.js";
+import type { ItemRef } from "./projection.js";
+import { requireKnownScope } from "./scopes.js";
+
+export interface Purged {
+  sources: number;
+  memories: number;
+}
+
+async function namesOf({ db, scope }: ScopeWrite): Promise<string[]> {
+  return [scope.scope_id, ...(await aliasesOf(db, scope.id))];
+}
+
+/** Deletes rows with everything derived from them. Call `store.scrub()` after the commit. */
+export async function eraseItems(
+  write: ScopeWrite,
+  { sources = [], memories = [] }: { sources?: readonly RowIdentity[]; memories?: readonly RowIdentity[] },
+): Promise<Purged> {
+  const { db, scope } = write;
+  for (const memory of memories) for (const link of await linksAt(db, memory.id)) await dropLink(write, link);
+  const refs: ItemRef[] = [
+    ...sources.map(({ id }) => ({ kind: "source", rowId: id }) as const),
+    ...memories.map(({ id }) => ({ kind: "memory", rowId: id }) as const),
+  ];
+  await write.projection.remove(db, scope.id, refs, { erase: true });
+  await deleteRows(
+    db,
+    "sources",
+    sources.map(({ id }) => id),
+  );
+  await deleteRows(
+    db,
+    "memories",
+    memories.map(({ id }) => id),
+  );
+  await deleteTraces(db, await namesOf(write));
+  await write.log([...changed("source", "purge", sources), ...changed("memory", "purge", memories)]);
+  return { sources: sources.length, memories: memories.length };
+}
+
+async function scrubbed(ledger: Ledger, deletion: Promise<Purged>): Promise<Purged> {
+  const purged = await deletion;
+  await ledger.store.scrub();
+  return purged;
+}
+
+export function purgeMemory(ledger: Ledger, target: Target): Promise<Purged> {
+  return scrubbed(
+    ledger,
+    writeRow(ledger, "memory", target, memoryById, (write, row) => eraseItems(write, { memories: [row] })),
+  );
+}
+
+export function purgeSource(ledger: Ledger, target: Target): Promise<Purged> {
+  const deletion = writeRow(ledger, "source", target, sourceById, async (write, row) => {
+    // Hooks may have kept the prompt, as a session's objective or constraint.
+    if (row.session_id) await deleteHookState(write.db, row.session_id);
+    return eraseItems(write, { sources: [row] });
+  });
+  return scrubbed(ledger, deletion);
+}
+
+/** Erases a session of the scope with its sources, its prompts and the memories saved in it. */
+export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string): Promise<Purged> {
+  const deletion = ledger.write(scopeId, async (write) => {
+    const { db, scope } = write;
+    const sources = await rowsOfSession(db, "sources", scope.id, sessionId);
+    const memories = sessionId === "" ? [] : await rowsOfSession(db, "memories", scope.id, sessionId);
+    const recorded = await deleteSession(db, await namesOf(write), sessionId);
+    if (!recorded && sources.length + memories.length === 0) {
+      throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
+    }
+    await deleteHookState(db, sessionId);
+    return eraseItems(write, { sources, memories });
+  });
+  return scrubbed(ledger, deletion);
+}
+
+export async function purgeScope(ledger: Ledger, scopeId: string): Promise<Purged> {
+  await ledger.store.read((db) => requireKnownScope(ledger, db, scopeId, "admin"));
+  const erase = async (write: ScopeWrite): Promise<Purged> => {
+    const { db, scope } = write;
+    const counts = await countScope(db, scope);
+    await logEveryRow(db, scope.id, scope.id, "purge");
+    await write.projection.clear(db, scope.id);
+    await deleteScopeData(db, scope.id, await namesOf(write));
+    await markScopeKnown(db, scope.id, false);
+    return { sources: counts.sources, memories: counts.memories + counts.retired };
+  };
+  return scrubbed(ledger, ledger.write(scopeId, erase, "admin"));
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import {
+  insertPrompt,
+  insertSession,
+  type SessionRow,
+  scopesWithSessions,
+  sessionById,
+  sessionsIn,
+  updateSession,
+} from "../store/sessions.js";
+import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
+import { type Db, type PublicId, publicId } from "../store/store.js";
+import { requireAccess } from "./access.js";
+import type { Ledger } from "./ledger.js";
+import { redact } from "./redact.js";
+import { appendRedacted, turnSource } from "./sources.js";
+import { body, label, MAX_MEMORY_BYTES, timestamp } from "./text.js";
+
+// Sessions are this database's own bookkeeping: they are not synced, so they stay out of the change log.
+
+export interface SessionRecord {
+  id: string;
+  project: string;
+  directory: string;
+  started_at: string;
+  ended_at?: string;
+  summary?: string;
+}
+
+/** Existing clients reject a reply with any other key. */
+export interface Prompt {
+  id: PublicId;
+  content: string;
+  project: string;
+  session_id: string;
+  created_at: string;
+}
+
+export const summarySchema = z.string().max(MAX_MEMORY_BYTES);
+
+export const newSessionSchema = z.object({
+  id: label(),
+  directory: label(4096),
+  started_at: timestamp.nullish(),
+  summary: summarySchema.nullish(),
+});
+
+export const newPromptSchema = z.object({
+  session_id: label(),
+  content: body(1024 * 1024),
+  created_at: timestamp.nullish(),
+});
+
+function toSession(row: SessionRow): SessionRecord {
+  return {
+    id: row.session_id,
+    project: row.scope_id,
+    directory: row.directory,
+    started_at: row.started_at,
+    ...(row.ended_at && { ended_at: row.ended_at }),
+    ...(row.summary && { summary: row.summary }),
+  };
+}
+
+async function findSession(ledger: Ledger, db: Db, id: string): Promise<SessionRow> {
+  const row = label().safeParse(id).success ? await sessionById(db, id) : undefined;
+  if (row && ledger.access(row.scope_id, "read")) return row;
+  throw new CortexError("not_found", "session not found");
+}
+
+async function addSession(
+  ledger: Ledger,
+  db: Db,
+  scopeId: string,
+  input: z.input<typeof newSessionSchema>,
+): Promise<SessionRow | undefined> {
+  const { id, directory, started_at, summary } = validate(newSessionSchema, input);
+  return insertSession(db, {
+    uuid: randomUUID(),
+    session_id: id,
+    scope_id: (await ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId,
+    directory,
+    started_at: started_at ?? new Date().toISOString(),
+    summary: summary ? redact(summary) : null,
+  });
+}
+
+export function createSession(
+  ledger: Ledger,
+  scopeId: string,
+  input: z.input<typeof newSessionSchema>,
+): Promise<SessionRecord> {
+  return ledger.store.write(async (db) => {
+    const row = await addSession(ledger, db, scopeId, input);
+    if (!row) throw new CortexError("conflict", "a session with this id already exists");
+    return { ...toSession(row), project: scopeId };
+  });
+}
+
+/** Creates the session, or marks a resumed one as open again. */
+export function openSession(ledger: Ledger, scopeId: string, input: z.input<typeof newSessionSchema>): Promise<void> {
+  return ledger.store.write(async (db) => {
+    if (await addSession(ledger, db, scopeId, input)) return;
+    await updateSession(db, (await findSession(ledger, db, input.id)).id, { ended_at: null });
+  });
+}
+
+export function getSession(ledger: Ledger, id: string): Promise<SessionRecord> {
+  return ledger.store.read(async (db) => toSession(await findSession(ledger, db, id)));
+}
+
+/** Newest first, from one scope or from all that the caller may read. */
+export function listSessions(ledger: Ledger, scopeId: string | undefined, limit = 1000): Promise<SessionRecord[]> {
+  return ledger.store.read(async (db) => {
+    const scopeIds =
+      scopeId === undefined
+        ? (await scopesWithSessions(db)).filter((id) => ledger.access(id, "read"))
+        : [(await ledger.find(db, scopeId))?.scope_id ?? scopeId];
+    return (await sessionsIn(db, scopeIds, limit)).map(toSession);
+  });
+}
+
+/** An ended session still takes writes, because some clients end it after every turn. */
+export function endSession(ledger: Ledger, id: string, summary?: string): Promise<void> {
+  return ledger.store.write(async (db) => {
+    const row = await findSession(ledger, db, id);
+    requireAccess(ledger.access, row.scope_id, "write");
+    if (row.ended_at) throw new CortexError("conflict", "the session has already ended");
+    const ended_at = new Date().toISOString();
+    await updateSession(db, row.id, { ended_at, summary: summary ? redact(summary) : row.summary });
+  });
+}
+
+/** Stores a prompt of a known session, and makes it searchable as a source. */
+export async function addPrompt(
+  ledger: Ledger,
+  scopeId: string,
+  input: z.input<typeof newPromptSchema>,
+): Promise<Prompt> {
+  const { session_id, content, created_at } = validate(newPromptSchema, input);
+  return ledger.write(scopeId, async (write) => {
+    await findSession(ledger, write.db, session_id);
+    const fields = { session_id, content: redact(content), created_at: created_at ?? write.now };
+    const source = turnSource({ session_id, author: "user", text: content, occurred_at: fields.created_at });
+    await appendRedacted(write, [source]);
+    const [stored] = (await sourcesBySourceId(write.db, write.scope.id, [source.source_id])) as [SourceRow];
+    const row = await insertPrompt(write.db, { ...fields, uuid: randomUUID(), source_row: stored.id });
+    return { id: publicId(write.store, row), project: scopeId, ...fields };
+  });
+}

@@ -1,0 +1,161 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import { sha256 } from "../scope/id.js";
+import { changed } from "../store/changes.js";
+import {
+  appendSourceRows,
+  cursorPosition,
+  latestSources,
+  type NewSourceRow,
+  type SourceRow,
+  setCursorPosition,
+  sourceById,
+  sourcesAfter,
+  sourcesBySourceId,
+} from "../store/sources.js";
+import { type PublicId, publicId, type Store } from "../store/store.js";
+import { locate, type Target } from "./ids.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import { redact } from "./redact.js";
+import { body, clipBytes, label, MAX_SOURCE_BYTES, timestamp } from "./text.js";
+
+export const newSourceSchema = z.object({
+  source_id: label(),
+  content: body(MAX_SOURCE_BYTES),
+  session_id: label().nullish(),
+  author: label().nullish(),
+  occurred_at: timestamp.nullish(),
+});
+
+export type NewSource = z.input<typeof newSourceSchema>;
+
+export interface Source extends Omit<SourceRow, "id" | "scope_key"> {
+  id: PublicId;
+}
+
+export interface AppendResult {
+  added: number;
+  /** Sources that were already there, with the same content. */
+  existing: number;
+}
+
+const batchSchema = z.object({ sources: z.array(newSourceSchema) });
+
+export function toSource(store: Store, { scope_key: _key, ...row }: SourceRow): Source {
+  return { ...row, id: publicId(store, row) };
+}
+
+/** Stores rows that are already checked and redacted, and not yet in the scope. */
+export async function storeSources(write: ScopeWrite, rows: readonly NewSourceRow[]): Promise<SourceRow[]> {
+  const stored = await appendSourceRows(write.db, write.scope.id, rows);
+  if (stored.length === 0) return stored;
+  await write.log(changed("source", "put", stored));
+  await write.projection.add(
+    write.db,
+    write.scope.id,
+    stored.map((row) => ({ kind: "source", row })),
+  );
+  return stored;
+}
+
+/** Appends sources whose content is already redacted. */
+export async function appendRedacted(write: ScopeWrite, sources: readonly NewSource[]): Promise<AppendResult> {
+  const present = await sourcesBySourceId(
+    write.db,
+    write.scope.id,
+    sources.map((source) => source.source_id),
+  );
+  const contents = new Map(present.map((row) => [row.source_id, row.content]));
+  const rows: NewSourceRow[] = [];
+  for (const { source_id, content, session_id = null, author = null, occurred_at } of sources) {
+    const earlier = contents.get(source_id);
+    if (earlier === content) continue;
+    if (earlier !== undefined) {
+      const message = `source "${source_id}" already exists with other content; nothing in this batch was stored`;
+      throw new CortexError("conflict", message, { source_id });
+    }
+    contents.set(source_id, content);
+    rows.push({ uuid: randomUUID(), source_id, content, session_id, author, occurred_at: occurred_at ?? write.now });
+  }
+  await storeSources(write, rows);
+  return { added: rows.length, existing: sources.length - rows.length };
+}
+
+/** Appends to the scope's log, in order, all or nothing. The same id with the same content again is a no-op. */
+export async function appendSources(
+  ledger: Ledger,
+  scopeId: string,
+  input: readonly NewSource[],
+): Promise<AppendResult> {
+  const sources = validate(batchSchema, { sources: input }).sources.map((source) => ({
+    ...source,
+    content: redact(source.content),
+    author: source.author && redact(source.author),
+  }));
+  if (sources.length > 0) return ledger.write(scopeId, (write) => appendRedacted(write, sources));
+  // An empty batch must not make the scope known.
+  await ledger.store.read((db) => ledger.find(db, scopeId, "write"));
+  return { added: 0, existing: 0 };
+}
+
+/** One side of a conversation. */
+export interface Turn {
+  session_id: string;
+  author: "user" | "assistant";
+  text: string;
+  occurred_at?: string;
+}
+
+/**
+ * A turn as a source: redacted, then cut to the limit. The id follows from the turn itself,
+ * so a plugin and a later import of the same conversation store it once.
+ */
+export function turnSource({ session_id, author, text, occurred_at }: Turn): NewSource {
+  const content = clipBytes(redact(text).trim(), MAX_SOURCE_BYTES);
+  const source_id = `${author}:${sha256(`${session_id}\n${content}`).slice(0, 24)}`;
+  return { source_id, content, session_id, author, occurred_at };
+}
+
+export function getSource(ledger: Ledger, target: Target): Promise<Source> {
+  return ledger.store.read(async (db) =>
+    toSource(ledger.store, (await locate(ledger, db, "source", target, sourceById)).row),
+  );
+}
+
+/** Newest first. */
+export function listSources(
+  ledger: Ledger,
+  scopeId: string,
+  page: { limit: number; offset?: number; sessionId?: string },
+): Promise<Source[]> {
+  return ledger.read(scopeId, async (db, scope) =>
+    scope ? (await latestSources(db, scope.id, page)).map((row) => toSource(ledger.store, row)) : [],
+  );
+}
+
+/** The sources that the named cursor has not passed yet, oldest first, and where it stands. */
+export function readCursor(
+  ledger: Ledger,
+  scopeId: string,
+  name: string,
+  limit: number,
+): Promise<{ position: number; sources: Source[] }> {
+  return ledger.read(scopeId, async (db, scope) => {
+    if (!scope) return { position: 0, sources: [] };
+    const position = await cursorPosition(db, scope.id, name);
+    const rows = await sourcesAfter(db, scope.id, position, limit);
+    return { position, sources: rows.map((row) => toSource(ledger.store, row)) };
+  });
+}
+
+/** Moves a cursor in the transaction that stores what was made of those sources. Fails if another reader was first. */
+export async function advanceCursor(write: ScopeWrite, name: string, from: number, to: number): Promise<void> {
+  const position = await cursorPosition(write.db, write.scope.id, name);
+  if (position !== from) throw new CortexError("conflict", `cursor "${name}" has moved to ${position}`, { position });
+  if (to < from || to > write.scope.last_position) {
+    throw new CortexError("validation", `cursor "${name}" cannot move from ${from} to ${to}`);
+  }
+  await setCursorPosition(write.db, write.scope.id, name, to);
+}

@@ -1,0 +1,44 @@
+import { sql } from "kysely";
+import { logEveryRow, SCOPED_TABLES } from "./scoped-tables.js";
+import type { ScopeRow } from "./scopes.js";
+import { reservePositions } from "./sources.js";
+import type { Db } from "./store.js";
+
+/** A source id that both scopes use: a true copy is dropped, and a different text is kept under a longer id. */
+async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<void> {
+  const clashes = await db
+    .selectFrom("sources as moved")
+    .innerJoin("sources as kept", "kept.source_id", "moved.source_id")
+    .select(["moved.id", "moved.uuid", "moved.source_id", "kept.id as kept"])
+    .select(sql<number>`case when moved.content = kept.content then 1 else 0 end`.as("copy"))
+    .where("moved.scope_key", "=", from.id)
+    .where("kept.scope_key", "=", into.id)
+    .execute();
+  for (const { id, uuid, source_id, kept, copy } of clashes) {
+    if (copy) {
+      await db.updateTable("user_prompts").set({ source_row: kept }).where("source_row", "=", id).execute();
+      await db.deleteFrom("sources").where("id", "=", id).execute();
+    } else {
+      const renamed = `${source_id.slice(0, 247)}~${uuid.slice(0, 8)}`;
+      await db.updateTable("sources").set({ source_id: renamed }).where("id", "=", id).execute();
+    }
+  }
+}
+
+/** Moves every row of `from` into `into`. Its sources join the end of that log; returns the position before them. */
+export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Promise<number> {
+  await settleSourceIds(db, from, into);
+  await logEveryRow(db, from.id, into.id, "put");
+  const offset = await reservePositions(db, into.id, from.last_position);
+  await db
+    .updateTable("sources")
+    .set((row) => ({ scope_key: into.id, position: row("position", "+", offset) }))
+    .where("scope_key", "=", from.id)
+    .execute();
+  for (const table of Object.values(SCOPED_TABLES)) {
+    await db.updateTable(table).set({ scope_key: into.id }).where("scope_key", "=", from.id).execute();
+  }
+  await db.deleteFrom("cursors").where("scope_key", "=", from.id).execute();
+  await db.updateTable("sessions").set({ scope_id: into.scope_id }).where("scope_id", "=", from.scope_id).execute();
+  return offset;
+}

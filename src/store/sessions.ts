@@ -1,0 +1,49 @@
+import type { Insertable, Selectable } from "kysely";
+import type { Tables } from "./migrations.js";
+import type { Db } from "./store.js";
+
+export type SessionRow = Selectable<Tables["sessions"]>;
+export type PromptRow = Selectable<Tables["user_prompts"]>;
+
+/** `undefined` when the id is taken. */
+export function insertSession(db: Db, row: Insertable<Tables["sessions"]>): Promise<SessionRow | undefined> {
+  return db
+    .insertInto("sessions")
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing())
+    .returningAll()
+    .executeTakeFirst();
+}
+
+export function sessionById(db: Db, sessionId: string): Promise<SessionRow | undefined> {
+  return db.selectFrom("sessions").selectAll().where("session_id", "=", sessionId).executeTakeFirst();
+}
+
+export async function updateSession(
+  db: Db,
+  id: number,
+  fields: Partial<Pick<SessionRow, "ended_at" | "summary">>,
+): Promise<void> {
+  await db.updateTable("sessions").set(fields).where("id", "=", id).execute();
+}
+
+/** Newest first. */
+export async function sessionsIn(db: Db, scopeIds: readonly string[], limit: number): Promise<SessionRow[]> {
+  if (scopeIds.length === 0) return [];
+  return db
+    .selectFrom("sessions")
+    .selectAll()
+    .where("scope_id", "in", scopeIds)
+    .orderBy("started_at", "desc")
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+}
+
+export async function scopesWithSessions(db: Db): Promise<string[]> {
+  return (await db.selectFrom("sessions").select("scope_id").distinct().execute()).map((row) => row.scope_id);
+}
+
+export function insertPrompt(db: Db, row: Insertable<Tables["user_prompts"]>): Promise<PromptRow> {
+  return db.insertInto("user_prompts").values(row).returningAll().executeTakeFirstOrThrow();
+}

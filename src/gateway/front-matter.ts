@@ -1,0 +1,53 @@
+import { parseDocument } from "yaml";
+import { isRecord } from "../config/files.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+
+export interface FrontMatter {
+  /** Empty when the file has no front matter. */
+  data: Record<string, unknown>;
+  /** With `\n` line ends, and no blank lines around it. */
+  body: string;
+}
+
+const MAX_FRONT_MATTER_CHARS = 64 * 1024;
+const OPENING = /^\s*---[ \t]*\n/;
+const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
+/** A top-level key whose value is on its own line, with nothing indented below it. */
+const ONE_LINE_ENTRY = /^([\w-]+):[ \t]+(\S.*)$(?!\n[ \t]+\S)/gm;
+
+/** People write `globs: *.ts` and `description: Use when: …`, which the hosts accept and YAML does not. */
+function quoteLooseValues(yaml: string): string {
+  return yaml.replace(ONE_LINE_ENTRY, (line, key: string, value: string) =>
+    value.startsWith("*") || parseDocument(line).errors.length > 0 ? `${key}: ${JSON.stringify(value.trim())}` : line,
+  );
+}
+
+/** Splits a Markdown file. Throws a `config` error that names `file` when its front matter cannot be read. */
+export function parseFrontMatter(text: string, file: string): FrontMatter {
+  const whole = text.replace(/\r\n?/g, "\n");
+  const opening = OPENING.exec(whole);
+  if (!opening) return { data: {}, body: whole.trim() };
+
+  const fault = (cause: string): CortexError => new CortexError("config", `${file}: the front matter ${cause}`);
+  const rest = whole.slice(opening[0].length);
+  const closing = CLOSING.exec(rest);
+  if (!closing) throw fault('has no closing "---"');
+  if (closing.index > MAX_FRONT_MATTER_CHARS) throw fault("is larger than 64 KiB");
+
+  // Errors without an excerpt: the line at fault may hold a key.
+  const yaml = quoteLooseValues(rest.slice(0, closing.index));
+  const document = parseDocument(yaml, { prettyErrors: false, logLevel: "error" });
+  const [error] = document.errors;
+  if (error) {
+    const line = (opening[0] + yaml.slice(0, error.pos[0])).split("\n").length;
+    throw fault(`is not valid YAML at line ${line}: ${error.message}`);
+  }
+  let data: unknown;
+  try {
+    data = document.toJS() ?? {};
+  } catch (cause) {
+    throw fault(`is not valid YAML: ${messageOf(cause)}`);
+  }
+  if (!isRecord(data)) throw fault('must be "key: value" lines');
+  return { data, body: rest.slice(closing.index + closing[0].length).trim() };
+}

@@ -1,0 +1,93 @@
+import { LRUCache } from "lru-cache";
+import type { Citation } from "../../memory/citation.js";
+import type { Freshness } from "../types.js";
+import { type Anchor, hasMostLines, hasMovedTo, isEditedIn, isIntactIn, parseAnchor, resembles } from "./anchor.js";
+import { pathWithin, readCode, stateOf } from "./files.js";
+import { destinationsOf } from "./survey.js";
+
+/** What one file says about a citation. */
+interface Verdict {
+  path: string;
+  stamp: string | undefined;
+  freshness: Freshness;
+  /** No other file can change the answer. */
+  final: boolean;
+  /** When the file was read, by `performance.now()`. */
+  at: number;
+}
+
+/** The last verdicts of the cited file, and of the file that the code was last found in. */
+interface Trail {
+  anchor: Anchor | undefined;
+  cited?: Verdict;
+  moved?: Verdict;
+}
+
+const trails = new LRUCache<string, Trail>({ max: 5000 });
+
+function trailOf(root: string, citation: Citation): Trail {
+  const key = `${root}\0${citation.path}\0${citation.anchor}`;
+  const trail = trails.get(key) ?? { anchor: parseAnchor(citation.anchor) };
+  trails.set(key, trail);
+  return trail;
+}
+
+function judge(root: string, path: string, anchor: Anchor, last?: Verdict): Verdict {
+  const state = stateOf(root, path);
+  const stamp = state ? state.stamp : "absent";
+  if (last && stamp !== undefined && stamp === last.stamp) return last;
+  const verdict = (freshness: Freshness, final = false): Verdict => ({
+    path,
+    stamp,
+    freshness,
+    final,
+    at: performance.now(),
+  });
+  const file = state && readCode(root, path);
+  if (!file) return verdict("missing");
+  if (isIntactIn(file, anchor)) return verdict("fresh", true);
+  // With most of the code still here, an intact copy elsewhere is only a copy.
+  return verdict(isEditedIn(file, anchor) ? "stale" : "missing", hasMostLines(file, anchor));
+}
+
+async function searchElsewhere(
+  root: string,
+  anchor: Anchor,
+  cited: Verdict,
+  notBefore: number,
+): Promise<Verdict | undefined> {
+  let edited: Verdict | undefined;
+  for await (const { path, outline } of destinationsOf(root, cited.path, notBefore)) {
+    if (hasMovedTo(outline, anchor) || (cited.freshness === "missing" && !edited && resembles(outline, anchor))) {
+      const verdict = judge(root, path, anchor);
+      if (verdict.freshness === "fresh") return verdict;
+      if (verdict.freshness === "stale") edited = verdict;
+    }
+  }
+  return edited;
+}
+
+async function checkCitation(root: string, citation: Citation): Promise<Freshness> {
+  // Citations arrive by sync and import too, so the path may be anything.
+  if (pathWithin(root, citation.path) === undefined) return "missing";
+  const trail = trailOf(root, citation);
+  const { anchor } = trail;
+  if (!anchor) return readCode(root, citation.path) ? "stale" : "missing";
+
+  const cited = judge(root, citation.path, anchor, trail.cited);
+  const changed = cited !== trail.cited;
+  trail.cited = cited;
+  if (changed) trail.moved = undefined;
+  if (cited.final) return cited.freshness;
+
+  let moved = trail.moved && judge(root, trail.moved.path, anchor, trail.moved);
+  if (!moved?.final) moved = await searchElsewhere(root, anchor, cited, Math.max(cited.at, moved?.at ?? 0));
+  trail.moved = moved;
+  return (moved ?? cited).freshness;
+}
+
+/** The worst state of the cited code in the working tree at `root`. Reads nothing outside it, and never rejects. */
+export async function checkCitations(root: string, citations: readonly Citation[]): Promise<Freshness> {
+  const states = await Promise.all(citations.map((citation) => checkCitation(root, citation)));
+  return (["missing", "stale"] as const).find((state) => states.includes(state)) ?? "fresh";
+}

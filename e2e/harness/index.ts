@@ -1,0 +1,38 @@
+// Real hosts, offline, against a scripted model. harness.test.ts shows it in use.
+import { onTestFinished } from "vitest";
+import { ClaudeCode } from "./drivers/claude-code.js";
+import { Codex } from "./drivers/codex.js";
+import type { Driver } from "./drivers/driver.js";
+import { OpenCode, OpenCodeServer } from "./drivers/opencode.js";
+import { World, type WorldOptions } from "./world.js";
+
+export type { Turn, TurnOptions } from "./drivers/driver.js";
+export { END_OF_SCRIPT } from "./model.js";
+export * from "./script.js";
+export { ClaudeCode, Codex, type Driver, OpenCode, OpenCodeServer, World };
+
+/** A world that ends with the current test. */
+export async function createWorld(options?: WorldOptions): Promise<World> {
+  const world = await World.create(options);
+  onTestFinished(() => world.close());
+  return world;
+}
+
+export interface HostCase {
+  label: string;
+  drive(world: World): Driver;
+}
+
+/** For `describe.each(HOSTS)("$label", ({ drive }) => …)`. */
+export const HOSTS: HostCase[] = [
+  { label: "claude-code", drive: (world) => new ClaudeCode(world) },
+  { label: "codex", drive: (world) => new Codex(world) },
+  { label: "opencode", drive: (world) => new OpenCode(world) },
+];
+
+/** The three hosts, and the other way in which two of them run. */
+export const HOST_MODES: HostCase[] = [
+  ...HOSTS,
+  { label: "codex in code mode", drive: (world) => new Codex(world, "code") },
+  { label: "opencode serve", drive: (world) => new OpenCodeServer(world) },
+];

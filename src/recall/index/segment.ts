@@ -1,0 +1,109 @@
+import type { Item } from "../../memory/projection.js";
+import { eachTerm, hash } from "../text/terms.js";
+import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
+
+/** Where each fact stands among a document's `FACTS` integers. Names are hashed; 0 is "none". */
+export const Fact = {
+  /** The entry's id, counted from the segment's `firstEntry`. */
+  entry: 0,
+  /** In words. */
+  length: 1,
+  session: 2,
+  /** A source's author, or a memory's type. */
+  label: 3,
+  /** Minutes since 1970. */
+  time: 4,
+  flags: 5,
+} as const;
+export const FACTS = 6;
+
+export const Flag = { memory: 1, personal: 2, question: 4 } as const;
+
+export interface Segment extends Blocks {
+  firstEntry: number;
+  facts: Int32Array;
+}
+
+export const labelOf = (name: string | null): number => (name ? hash(name.toLowerCase()) : 0);
+export const minuteOf = (time: string): number => Math.min(Math.floor(Date.parse(time) / 60_000), 2 ** 31 - 1);
+export const timeOf = ({ kind, row }: Item): string => (kind === "source" ? row.occurred_at : row.updated_at);
+
+/** The text by which an item is found. */
+export function searchText({ kind, row }: Item): string {
+  if (kind === "source") return row.content;
+  const paths = (JSON.parse(row.citations) as { path: string }[]).map(({ path }) => path);
+  const labels = [...JSON.parse(row.tags), row.topic_key, ...paths].join(" ");
+  return `${row.title}\n${row.content}\n${labels}`.trimEnd();
+}
+
+function flagsOf({ kind, row }: Item): number {
+  if (kind === "memory") return Flag.memory | (row.personal ? Flag.personal : 0);
+  return /[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0;
+}
+
+/** `entries` are the items' entry ids, rising. */
+export function buildSegment(items: readonly Item[], entries: readonly number[]): Segment {
+  const firstEntry = entries[0] as number;
+  const facts = new Int32Array(items.length * FACTS);
+  const lists = new Map<number, Postings>();
+  items.forEach((item, doc) => {
+    const post = (term: number): void => {
+      const list = lists.get(term);
+      if (!list) lists.set(term, [doc, 1]);
+      else if (list[list.length - 2] === doc) (list[list.length - 1] as number)++;
+      else list.push(doc, 1);
+    };
+    const at = doc * FACTS;
+    facts[at + Fact.entry] = (entries[doc] as number) - firstEntry;
+    facts[at + Fact.length] = eachTerm(searchText(item), post);
+    facts[at + Fact.session] = item.row.session_id ? hash(item.row.session_id) : 0;
+    facts[at + Fact.label] = labelOf(item.kind === "source" ? item.row.author : item.row.type);
+    facts[at + Fact.time] = minuteOf(timeOf(item));
+    facts[at + Fact.flags] = flagsOf(item);
+  });
+  const writer = new BlockWriter();
+  for (const term of Int32Array.from(lists.keys()).sort()) writer.add(term, lists.get(term) as Postings);
+  return { firstEntry, facts, ...writer.finish() };
+}
+
+/** Joins consecutive segments into one that holds nothing of the `removed` entries. */
+export function mergeSegments(segments: readonly Segment[], removed: ReadonlySet<number>): Segment {
+  const firstEntry = (segments[0] as Segment).firstEntry;
+  const facts = new Int32Array(segments.reduce((sum, segment) => sum + segment.facts.length, 0));
+  let kept = 0;
+  let merged: Postings = [];
+  const parts = segments.map((segment) => {
+    const places = new Int32Array(segment.facts.length / FACTS).map((_, doc) => {
+      const entry = segment.firstEntry + (segment.facts[doc * FACTS + Fact.entry] as number);
+      if (removed.has(entry)) return -1;
+      facts.set(segment.facts.subarray(doc * FACTS, (doc + 1) * FACTS), kept * FACTS);
+      facts[kept * FACTS + Fact.entry] = entry - firstEntry;
+      return kept++;
+    });
+    const copy = (doc: number, count: number): void => {
+      const place = places[doc] as number;
+      if (place >= 0) merged.push(place, count);
+    };
+    return { cursor: new TermCursor(segment.blocks), copy };
+  });
+
+  const writer = new BlockWriter();
+  for (;;) {
+    let term = Number.POSITIVE_INFINITY;
+    for (const { cursor } of parts) if (cursor.term < term) term = cursor.term;
+    if (term === Number.POSITIVE_INFINITY) break;
+    merged = [];
+    for (const { cursor, copy } of parts) {
+      if (cursor.term !== term) continue;
+      cursor.read(copy);
+      cursor.next();
+    }
+    if (merged.length > 0) writer.add(term, merged);
+  }
+  return { firstEntry, facts: facts.subarray(0, kept * FACTS), ...writer.finish() };
+}
+
+export const toBytes = (values: Int32Array): Buffer => Buffer.from(values.buffer, values.byteOffset, values.byteLength);
+
+/** Copies, since a driver's buffer need not be aligned. */
+export const toIntegers = (bytes: Buffer): Int32Array => new Int32Array(new Uint8Array(bytes).buffer);

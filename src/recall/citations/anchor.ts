@@ -31,6 +31,8 @@ const anchorSchema = z.object({
   /** Samples of the lines and words that were nowhere else in the file. */
   lines: hashes,
   words: hashes,
+  /** For a single line, its first half, if no other line in the file began that way. */
+  opening: z.object({ length: z.int().min(1), hash: z.uint32() }).optional(),
   /** The first line's skeleton and a digest without the code's own names, if that was unique in the file. */
   shape: z.object({ first: z.uint32(), digest: z.string() }).optional(),
 });
@@ -105,18 +107,26 @@ function sample(inside: Iterable<number>, outside: Iterable<number>): number[] {
 }
 
 /** Only 16 bits, so that a hash does not single out the word that it came from. */
-const wordHashes = (lines: readonly string[]): number[] => Array.from(wordsOf(lines), (word) => hashOf(word) >>> 16);
+const shortHash = (text: string): number => hashOf(text) >>> 16;
+const wordHashes = (lines: readonly string[]): number[] => Array.from(wordsOf(lines), shortHash);
+
+function hasOpening(lines: readonly string[], opening: Anchor["opening"]): boolean {
+  return opening !== undefined && lines.some((line) => shortHash(line.slice(0, opening.length)) === opening.hash);
+}
 
 /** The anchor of `size` lines of `file` from index `start`, as it is stored. */
 export function makeAnchor(file: Code, start: number, size: number, nested: boolean): string {
   const span = { size, nested };
   const cited = file.lines.slice(start, start + size);
+  const firstLine = cited[0] as string;
   const rest = file.lines.toSpliced(start, size);
   const exact = { ...span, first: file.hashes[start] as number, digest: exactDigest(file, start, span) };
   const neighbours = neighboursAt(file, start, size);
   const others = copiesIn(file, exact).filter((at) => at !== start);
   const digest = shapeDigest(file, start, span);
-  const shape = digest ? { first: hashOf(skeletonOf(cited[0] as string)), digest } : undefined;
+  const shape = digest ? { first: hashOf(skeletonOf(firstLine)), digest } : undefined;
+  const half = firstLine.slice(0, Math.ceil(firstLine.length / 2));
+  const opening = { length: half.length, hash: shortHash(half) };
   const anchor: Anchor = {
     v: 1,
     ...exact,
@@ -126,6 +136,7 @@ export function makeAnchor(file: Code, start: number, size: number, nested: bool
     rival: Math.max(0, ...others.map((at) => sharedNeighbours(file, at, { size, ...neighbours }))),
     lines: sample(cited.map(hashOf), rest.map(hashOf)),
     words: sample(wordHashes(cited), wordHashes(rest)),
+    opening: size === 1 && !hasOpening(rest, opening) ? opening : undefined,
     shape: shape && shapesIn(file, span, shape).length === 1 ? shape : undefined,
   };
   return JSON.stringify(anchor);
@@ -151,8 +162,9 @@ export function hasMovedTo(file: Outline, anchor: Anchor): boolean {
 const countIn = (file: Outline, wanted: readonly number[]): number =>
   wanted.filter((hash) => file.hashes.includes(hash)).length;
 
-/** Whether at least half of the code's own lines are in the file. */
-export function hasMostLines(file: Outline, anchor: Anchor): boolean {
+/** Whether at least half of the code's own lines are in the file, or half of its only line. */
+export function hasMostOf(file: Code, anchor: Anchor): boolean {
+  if (hasOpening(file.lines, anchor.opening)) return true;
   return anchor.lines.length > 0 && countIn(file, anchor.lines) * 2 >= anchor.lines.length;
 }
 
@@ -182,5 +194,5 @@ export function isEditedIn(file: Code, anchor: Anchor): boolean {
   const words = new Set(wordHashes(file.lines));
   const kept = countIn(file, anchor.lines) + anchor.words.filter((hash) => words.has(hash)).length;
   const marks = anchor.lines.length + anchor.words.length;
-  return (kept > 0 && kept * 2 >= marks) || hasMostLines(file, anchor) || isReplacedIn(file, anchor);
+  return (kept > 0 && kept * 2 >= marks) || hasMostOf(file, anchor) || isReplacedIn(file, anchor);
 }

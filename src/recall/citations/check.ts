@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Citation } from "../../memory/citation.js";
 import type { Freshness } from "../types.js";
-import { type Anchor, hasMostLines, hasMovedTo, isEditedIn, isIntactIn, parseAnchor, resembles } from "./anchor.js";
+import { type Anchor, hasMostOf, hasMovedTo, isEditedIn, isIntactIn, parseAnchor, resembles } from "./anchor.js";
 import { pathWithin, readCode, stateOf } from "./files.js";
-import { destinationsOf } from "./survey.js";
+import { destinationsOf, outlineOf } from "./survey.js";
 
 /** What one file says about a citation. */
 interface Verdict {
@@ -47,7 +47,7 @@ function judge(root: string, path: string, anchor: Anchor, last?: Verdict): Verd
   if (!file) return verdict("missing");
   if (isIntactIn(file, anchor)) return verdict("fresh", true);
   // With most of the code still here, an intact copy elsewhere is only a copy.
-  return verdict(isEditedIn(file, anchor) ? "stale" : "missing", hasMostLines(file, anchor));
+  return verdict(isEditedIn(file, anchor) ? "stale" : "missing", hasMostOf(file, anchor));
 }
 
 async function searchElsewhere(
@@ -90,4 +90,13 @@ async function checkCitation(root: string, citation: Citation): Promise<Freshnes
 export async function checkCitations(root: string, citations: readonly Citation[]): Promise<Freshness> {
   const states = await Promise.all(citations.map((citation) => checkCitation(root, citation)));
   return (["missing", "stale"] as const).find((state) => states.includes(state)) ?? "fresh";
+}
+
+/** A test for whether the file at `path` is where cited code went. It searches nothing, and reads that file once. */
+export function isDestination(root: string, path: string): (citation: Citation) => boolean {
+  const outline = outlineOf(root, path, stateOf(root, path)?.stamp);
+  return (citation) => {
+    const { anchor } = trailOf(root, citation);
+    return anchor !== undefined && (hasMovedTo(outline, anchor) || resembles(outline, anchor));
+  };
 }

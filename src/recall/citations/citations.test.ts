@@ -238,6 +238,17 @@ describe.each(["git", "a plain folder"])("following code in %s", (kind) => {
     expect([await check(), await short()]).toEqual(["missing", "missing"]);
   });
 
+  test("one line when it moves, but not when it is edited and another file has the same", async () => {
+    const line = "export const DEFAULT_TIMEOUT = 3000;\n";
+    write("src/a.js", HEAD + line + TAIL);
+    write("src/b.js", line);
+    const check = cite("src/a.js:3");
+    write("src/a.js", HEAD + line.replace("3000", "5000") + TAIL);
+    expect(await check()).toBe("stale");
+    write("src/a.js", `${HEAD}export { DEFAULT_TIMEOUT } from "./b.js";\n${TAIL}`);
+    expect(await check()).toBe("fresh");
+  });
+
   test("never out of the project", async () => {
     const [citation] = citeCode(root, ["src/retry.js:3-7"]);
     move("src/retry.js", "../retry.js");

@@ -68,7 +68,7 @@ function surveyOf(root: string, notBefore: number): Survey {
   return survey;
 }
 
-function outlineOf(root: string, path: string, stamp: string | undefined): Outline {
+export function outlineOf(root: string, path: string, stamp: string | undefined): Outline {
   const key = `${root}\0${path}`;
   const known = outlines.get(key);
   if (known && known.stamp === stamp) return known;

@@ -95,8 +95,10 @@ export async function checkCitations(root: string, citations: readonly Citation[
 /** A test for whether the file at `path` is where cited code went. It searches nothing, and reads that file once. */
 export function isDestination(root: string, path: string): (citation: Citation) => boolean {
   const outline = outlineOf(root, path, stateOf(root, path)?.stamp);
+  const present = new Set(outline.hashes);
   return (citation) => {
     const { anchor } = trailOf(root, citation);
-    return anchor !== undefined && (hasMovedTo(outline, anchor) || resembles(outline, anchor));
+    if (!anchor || ![anchor.first, ...anchor.lines].some((hash) => present.has(hash))) return false;
+    return hasMovedTo(outline, anchor) || resembles(outline, anchor);
   };
 }

@@ -13,13 +13,22 @@ export function pathWithin(root: string, path: string): string | undefined {
   return isAbsolute(inner) || inner.split(sep)[0] === ".." ? undefined : inner.replaceAll(sep, "/");
 }
 
+/** Like `pathWithin`, after following every link. Throws when there is no such file. */
+const realPathWithin = (root: string, path: string): string | undefined =>
+  pathWithin(realpathSync.native(root), realpathSync.native(resolve(root, path)));
+
+/** What a citation of the file at `path` would call it; `undefined` unless it is a file in the project. */
+export function citedPathOf(root: string, path: string): string | undefined {
+  return stateOf(root, path) && realPathWithin(root, path);
+}
+
 /** The only way in which citations read a file. Its `path` is the real one, relative to the root. */
 export function readProjectFile(root: string, path: string): { path: string; text: string } {
   const refusal = (problem: string): CortexError => new CortexError("validation", `cannot cite ${path}: ${problem}`);
   try {
-    const real = realpathSync.native(resolve(root, path));
-    const inner = pathWithin(realpathSync.native(root), real);
+    const inner = realPathWithin(root, path);
     if (inner === undefined) throw refusal(`it is outside the project (${root})`);
+    const real = resolve(root, inner);
     const stats = statSync(real);
     if (!stats.isFile()) throw refusal("it is not a regular file");
     if (stats.size > MAX_FILE_BYTES) throw refusal("it is larger than 2 MiB");

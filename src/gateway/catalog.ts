@@ -1,0 +1,155 @@
+// Every server of the three tiers, read from disk. Nothing here starts a server.
+import { dirname, join, relative } from "node:path";
+import { isRecord, parseJsonc, readUserFile } from "../config/files.js";
+import { type Environment, resolvePaths } from "../config/paths.js";
+import type { Config } from "../config/schema.js";
+import { isTrusted } from "../config/trust.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
+import { type Definition, expand, type Launch, parseDefinition, variablesOf } from "./definition.js";
+import { claudeStateFile, hostServers, type McpHost, recordAt, targetOf } from "./host-servers.js";
+import { findSkills, type Skill } from "./skills.js";
+
+/** Whose view of the servers this is. */
+export interface Viewpoint {
+  env: Environment;
+  root: string;
+  config: Config;
+  host?: McpHost;
+}
+
+export interface Server {
+  /** What `skill_mcp` takes: the name, or `skill/name` for a skill's server whose name is not unique. */
+  id: string;
+  name: string;
+  tier: 1 | 2 | 3;
+  /** Absent for a built-in. */
+  file?: string;
+  skill?: string;
+  /** Absent when the entry is invalid. */
+  definition?: Definition;
+  /** Why the gateway will not start it. */
+  withheld?: { state: "untrusted" | "disabled" | "invalid" | "host"; reason: string };
+}
+
+export interface Catalog {
+  servers: Server[];
+  skills: Skill[];
+  /** Files that could not be read. */
+  problems: string[];
+}
+
+const UNTRUSTED = {
+  state: "untrusted",
+  reason: 'this project is not trusted; review it and run "cortex trust"',
+} as const;
+const VALID_NAME = /^[^\p{C}]{1,80}$/u;
+/** Cortex's own entry, which would make the gateway start itself. */
+const CORTEX_ITSELF = /(^|[\\/ ])(cortex|dist[\\/]cli[\\/]main\.js) mcp( |$)/;
+
+function serverFrom(place: Omit<Server, "id">, entry: unknown, trusted: boolean): Server {
+  const server: Server = { id: place.name, ...place };
+  if (isRecord(entry) && (entry.disabled === true || entry.enabled === false)) {
+    server.withheld = { state: "disabled", reason: "its entry disables it" };
+  }
+  try {
+    if (!VALID_NAME.test(place.name)) throw new CortexError("config", "a name is 1 to 80 printable characters");
+    server.definition = parseDefinition(entry);
+  } catch (error) {
+    server.withheld ??= { state: "invalid", reason: messageOf(error) };
+  }
+  if (!trusted) server.withheld = UNTRUSTED;
+  return server;
+}
+
+function isForProject(entry: unknown, root: string): boolean {
+  if (!isRecord(entry) || entry.scope !== "local" || typeof entry.projectPath !== "string") return true;
+  return !relative(entry.projectPath, root).startsWith("..");
+}
+
+/** Tiers 1 and 2. A later entry replaces the whole earlier one, unless it is untrusted. */
+function standaloneServers({ env, root, config }: Viewpoint, problems: string[]): Server[] {
+  const paths = resolvePaths(env);
+  const byName = new Map<string, Server>();
+  const add = (tier: 1 | 2, table: Record<string, unknown>, file?: string, trusted = true): void => {
+    for (const [name, entry] of Object.entries(table)) {
+      if (!isForProject(entry, root) || (!trusted && byName.has(name))) continue;
+      byName.set(name, serverFrom({ name, tier, file }, entry, trusted));
+    }
+  };
+  const stateFile = claudeStateFile(env);
+  const userFiles = [
+    stateFile,
+    join(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude"), ".mcp.json"),
+    join(paths.xdgConfig, "opencode", ".mcp.json"),
+  ];
+
+  add(1, builtInServers(config, env));
+  let local: Record<string, unknown> = {};
+  for (const file of new Set([...userFiles, join(root, ".mcp.json"), join(root, ".claude", ".mcp.json")])) {
+    try {
+      const text = readUserFile(file);
+      if (text === undefined) continue;
+      const tree = parseJsonc(text, file);
+      if (file === stateFile) local = recordAt(tree.projects, root);
+      else if (!isRecord(tree.mcpServers) && Object.keys(tree).length > 0) {
+        throw new CortexError("config", `${file} must list its servers by name under "mcpServers"`);
+      }
+      add(2, recordAt(tree, "mcpServers"), file, userFiles.includes(file) || isTrusted(paths, root, file, text));
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  }
+  add(2, recordAt(local, "mcpServers"), stateFile);
+  for (const name of [local.disabledMcpServers, local.disabledMcpjsonServers].flat()) {
+    const server = byName.get(name as string);
+    if (server) server.withheld = { state: "disabled", reason: `${stateFile} disables it for this project` };
+  }
+  return [...byName.values()].filter(({ definition }) => !definition || !CORTEX_ITSELF.test(targetOf(definition)));
+}
+
+export function readCatalog(viewpoint: Viewpoint): Catalog {
+  const { env, root, config, host } = viewpoint;
+  const { skills, problems } = findSkills(env, root);
+  const standalone = standaloneServers(viewpoint, problems);
+  const ofSkills = skills.flatMap((skill) =>
+    Object.entries(skill.servers).map(([name, entry]) =>
+      serverFrom({ name, tier: 3, file: skill.serversFile, skill: skill.name }, entry, skill.trusted),
+    ),
+  );
+  const servers = [...standalone, ...ofSkills];
+  const own = host ? hostServers(host, env, root) : [];
+  for (const server of servers) {
+    const { name, skill, definition } = server;
+    if (skill && servers.some((other) => other !== server && other.name === name)) server.id = `${skill}/${name}`;
+    const twin = own.find((other) => other.name === name || (definition && other.target === targetOf(definition)));
+    if (config.disabled_mcps.includes(name) || config.disabled_mcps.includes(server.id)) {
+      server.withheld = { state: "disabled", reason: "it is in disabled_mcps" };
+    } else if (twin && !skill) {
+      server.withheld = { state: "host", reason: `${host} has it as "${twin.name}"; use the host's own tools` };
+    }
+  }
+  return { servers, skills, problems };
+}
+
+/** The only way from an entry to something that can be started, and the only place that expands variables. */
+export function launchOf(server: Server, { env, root, host }: Viewpoint): Launch {
+  const fault = (reason: string): CortexError =>
+    new CortexError("config", `MCP server "${server.id}" (${server.file ?? "built in"}): ${reason}`, { reason });
+  if (server.withheld || !server.definition) throw fault(server.withheld?.reason ?? "it is invalid");
+  try {
+    return expand(server.definition, { env, root, skillFolder: server.skill && dirname(server.file as string) });
+  } catch (error) {
+    const filtered = host === "codex" && error instanceof CortexError && error.details.unset;
+    const hint = '; Codex passes on only what env_vars lists for Cortex, so run "cortex setup codex" here again';
+    throw fault(messageOf(error) + (filtered ? hint : ""));
+  }
+}
+
+/** The variables that trusted entries name, for a host that must be told which ones to pass on. */
+export function neededVariables(viewpoint: Viewpoint): string[] {
+  const named = readCatalog(viewpoint).servers.flatMap(({ definition, withheld }) =>
+    definition && !withheld ? variablesOf(definition) : [],
+  );
+  return [...new Set([...BUILT_IN_KEYS, ...named])].sort();
+}

@@ -1,0 +1,153 @@
+import {
+  Client,
+  type ElicitRequestParams,
+  type ElicitResult,
+  isJSONRPCRequest,
+  ProtocolError,
+  ProtocolErrorCode,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { VERSION } from "../config/package.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+import type { Launch } from "./definition.js";
+import { maskSecrets } from "./mask.js";
+import { authorizedFetch } from "./oauth/fetch.js";
+import type { TokenStore } from "./oauth/tokens.js";
+import { ProcessTransport } from "./process-transport.js";
+
+export type Elicit = (params: ElicitRequestParams) => Promise<ElicitResult>;
+
+export interface ConnectionOptions {
+  id: string;
+  launch: Launch;
+  tokens: TokenStore;
+  /** Asks the user on the server's behalf, where the caller can. */
+  elicit?: Elicit;
+  /** The connection ended, for whatever reason. */
+  onClose?(): void;
+}
+
+const MAX_ERROR_CHARS = 4000;
+const GOODBYE_MS = 1000;
+
+class HttpTransport extends StreamableHTTPClientTransport {
+  /** Fails a request whose stream ends without an answer, which the SDK would leave to its time-out. */
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>): Promise<void> {
+    if (!isJSONRPCRequest(message)) return super.send(message, options);
+    const error = { code: ProtocolErrorCode.InternalError, message: "the connection ended before the answer" };
+    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
+    return super.send(message, { onRequestStreamEnd, ...options });
+  }
+}
+
+/** One session with one server. It is never reopened: after a failure, make another. */
+export class Connection {
+  private transport?: Transport;
+  private closed = false;
+  /** The SSE transport reports a failed request only as text, so the reason is kept here. */
+  private refusal?: CortexError;
+
+  constructor(private readonly options: ConnectionOptions) {}
+
+  get pid(): number | undefined {
+    return this.transport instanceof ProcessTransport ? this.transport.pid : undefined;
+  }
+
+  /**
+   * Over HTTP the stateless revision is offered first. Over stdio it comes second, because many older servers
+   * exit or fall silent at any request before `initialize`.
+   */
+  async open(timeoutMs: number): Promise<Client> {
+    const overHttp = this.options.launch.type === "http";
+    const deadline = AbortSignal.timeout(timeoutMs);
+    const late = new Promise<never>((_resolve, reject) => {
+      deadline.onabort = () => reject(new CortexError("timeout", `did not start within ${timeoutMs / 1000} s`));
+    });
+    const connected = this.connect(overHttp ? "auto" : "legacy", 2 * timeoutMs).catch((error) => {
+      const unprobed = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
+      if (this.closed || !(overHttp ? unprobed : error instanceof ProtocolError)) throw error;
+      return this.connect(overHttp ? "legacy" : "auto", 2 * timeoutMs);
+    });
+    try {
+      return await Promise.race([connected, late]);
+    } catch (error) {
+      await this.close();
+      throw this.explain(this.refusal ?? error);
+    } finally {
+      deadline.onabort = null;
+    }
+  }
+
+  private async connect(mode: "auto" | "legacy", timeout: number): Promise<Client> {
+    const { elicit, onClose } = this.options;
+    const client = new Client(
+      { name: "cortex", version: VERSION },
+      { versionNegotiation: { mode }, capabilities: elicit ? { elicitation: { form: { applyDefaults: true } } } : {} },
+    );
+    if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
+    this.transport = this.newTransport();
+    await client.connect(this.transport, { timeout });
+    client.onclose = onClose;
+    client.onerror = (error) => {
+      // Left alone, the event stream would reconnect into a session that was never initialised.
+      if (error instanceof SseError) void this.close();
+    };
+    return client;
+  }
+
+  private newTransport(): Transport {
+    const { id, launch, tokens } = this.options;
+    if (launch.type === "stdio") return new ProcessTransport(launch);
+    const authorized = authorizedFetch(id, launch, tokens);
+    const fetch: typeof authorized = (url, init) =>
+      authorized(url, init).catch((error) => {
+        if (error instanceof CortexError) this.refusal = error;
+        throw error;
+      });
+    const Remote = launch.type === "sse" ? SSEClientTransport : HttpTransport;
+    return new Remote(new URL(launch.url), { fetch, requestInit: { headers: launch.headers } });
+  }
+
+  /** Whether the server has forgotten the session, in which case it did not run the request. */
+  wasForgotten(error: unknown): boolean {
+    return error instanceof SdkHttpError && error.status === 404 && this.transport?.sessionId !== undefined;
+  }
+
+  /** Whether the session itself is in doubt after this error, rather than one request. */
+  isBrokenBy(error: unknown): boolean {
+    const timedOut = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+    return !(timedOut || error instanceof ProtocolError || error instanceof CortexError);
+  }
+
+  /** An error for the model: which server, what happened, the end of its stderr, and no secret. */
+  explain(error: unknown): CortexError {
+    const { id, launch } = this.options;
+    if (error instanceof CortexError && error.code === "unauthorized") return error;
+    const child = this.transport instanceof ProcessTransport ? this.transport : undefined;
+    const cause = error instanceof TypeError && error.cause ? ` (${messageOf(error.cause)})` : "";
+    const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
+    const what = child?.fate ? `it ${child.fate}` : status + messageOf(error) + cause;
+    const stderr = child?.stderr && !(error instanceof ProtocolError) ? `\nIts stderr ends:\n${child.stderr}` : "";
+    const message = maskSecrets(what + stderr, launch).slice(0, MAX_ERROR_CHARS);
+    return new CortexError("unavailable", `MCP server "${id}": ${message}`);
+  }
+
+  /** Never rejects. */
+  async close(): Promise<void> {
+    const { transport, closed } = this;
+    this.closed = true;
+    if (transport instanceof HttpTransport && !closed) {
+      const giveUp = setTimeout(() => void transport.close(), GOODBYE_MS);
+      // A server that cannot be told will expire the session by itself.
+      await transport.terminateSession().catch(() => {});
+      clearTimeout(giveUp);
+    }
+    await transport?.close();
+  }
+}

@@ -1,0 +1,135 @@
+// One server entry, as Claude Code's files and skills write it, and what it becomes in a caller's environment.
+import { resolve } from "node:path";
+import { z } from "zod";
+import type { Environment } from "../config/paths.js";
+import { CortexError } from "../diagnostics/errors.js";
+import { describeIssues } from "../diagnostics/validate.js";
+
+/** YAML turns `8080` and `true` into other types, where the writer meant text. */
+const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);
+const table = z.record(z.string(), text).nullish();
+
+const oauthSchema = z.object({
+  clientId: text.optional(),
+  clientSecret: text.optional(),
+  scopes: z.union([z.string(), z.array(z.string())]).optional(),
+  callbackPort: z.int().min(1).max(65535).optional(),
+});
+
+const entrySchema = z.object({
+  type: z.enum(["stdio", "http", "streamable-http", "sse"]).optional(),
+  command: z.string().min(1).optional(),
+  args: z.array(text).nullish(),
+  env: table,
+  cwd: z.string().optional(),
+  url: z.string().min(1).optional(),
+  headers: table,
+  oauth: z.union([z.boolean(), oauthSchema]).nullish(),
+});
+
+export interface OAuthOptions {
+  clientId?: string;
+  clientSecret?: string;
+  /** Separated by spaces. */
+  scope?: string;
+  callbackPort?: number;
+}
+
+export interface LocalServer {
+  type: "stdio";
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+export interface RemoteServer {
+  type: "http" | "sse";
+  url: string;
+  headers: Record<string, string>;
+  /** `false` when the entry turns OAuth off or brings its own `Authorization` header. */
+  oauth: OAuthOptions | false;
+}
+
+export type Definition = LocalServer | RemoteServer;
+
+/** A definition that is ready to start: variables expanded, folder absolute, environment complete. */
+export type Launch = Definition & {
+  /** What the variables held, to be kept out of error messages. */
+  secrets: string[];
+};
+
+/** All that a child inherits without declaring it. */
+const INHERITED = /^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|SYSTEMROOT|USERPROFILE|APPDATA)$/i;
+const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+export function minimalEnvironment(env: Environment): Record<string, string> {
+  const kept = Object.entries(env).filter(([name, value]) => value !== undefined && INHERITED.test(name));
+  return Object.fromEntries(kept) as Record<string, string>;
+}
+
+/** Checks an entry and reads no variable. Throws a `config` error that names the field at fault. */
+export function parseDefinition(entry: unknown): Definition {
+  const result = entrySchema.safeParse(entry);
+  if (!result.success) throw new CortexError("config", describeIssues(result.error));
+  const { type, command, args, env, cwd, url, headers, oauth } = result.data;
+  if (type === "stdio" || (type === undefined && url === undefined)) {
+    if (command === undefined) throw new CortexError("config", `it needs a "command"${type ? "" : ' or a "url"'}`);
+    return { type: "stdio", command, args: args ?? [], env: env ?? {}, cwd };
+  }
+  if (url === undefined) throw new CortexError("config", `type "${type}" needs a "url"`);
+  const hasOwnKey = Object.keys(headers ?? {}).some((name) => name.toLowerCase() === "authorization");
+  const { scopes, ...client } = typeof oauth === "object" && oauth ? oauth : {};
+  return {
+    type: type === "sse" || (type === undefined && /\/sse\/?(\?|$)/.test(url)) ? "sse" : "http",
+    url,
+    headers: headers ?? {},
+    oauth: oauth === false || hasOwnKey ? false : { ...client, scope: [scopes ?? []].flat().join(" ") || undefined },
+  };
+}
+
+function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value), (_key, item) => (typeof item === "string" ? change(item) : item));
+}
+
+export function variablesOf(definition: Definition): string[] {
+  return [...JSON.stringify(definition).matchAll(VARIABLE)].map(([, name]) => name as string);
+}
+
+export interface Surroundings {
+  /** The caller's. */
+  env: Environment;
+  root: string;
+  /** The folder of the skill that declares the server. */
+  skillFolder?: string;
+}
+
+/** Only for trusted definitions. Throws a `config` error that names every variable that is unset. */
+export function expand(definition: Definition, { env, root, skillFolder }: Surroundings): Launch {
+  const folders: Environment = { CLAUDE_PROJECT_DIR: root, CLAUDE_SKILL_DIR: skillFolder };
+  const own = (table: Environment, name: string): string | undefined =>
+    Object.hasOwn(table, name) ? table[name] : undefined;
+  const unset = new Set<string>();
+  const secrets: string[] = [];
+  const expanded = mapStrings(definition, (value) =>
+    value.replace(VARIABLE, (whole, name: string, fallback: string | undefined) => {
+      const found = own(env, name);
+      if (found !== undefined && !INHERITED.test(name)) secrets.push(found);
+      const replacement = own(folders, name) ?? found ?? fallback;
+      if (replacement === undefined) unset.add(name);
+      return replacement ?? whole;
+    }),
+  );
+  if (unset.size > 0) {
+    const names = [...unset].join(", ");
+    throw new CortexError("config", `${names} ${unset.size > 1 ? "are" : "is"} not set`, { unset: [...unset] });
+  }
+  if (expanded.type === "stdio") {
+    const cwd = expanded.cwd === undefined ? root : resolve(skillFolder ?? root, expanded.cwd);
+    return { ...expanded, cwd, env: { ...minimalEnvironment(env), ...expanded.env }, secrets };
+  }
+  if (!URL.canParse(expanded.url) || !/^https?:$/.test(new URL(expanded.url).protocol)) {
+    throw new CortexError("config", '"url" must be an http or https address');
+  }
+  return { ...expanded, secrets };
+}

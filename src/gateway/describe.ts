@@ -1,0 +1,80 @@
+// What the model reads about skills and servers.
+import type { Client, RequestOptions } from "@modelcontextprotocol/client";
+import type { Catalog } from "./catalog.js";
+
+/** With its separator, and escaped once more on its way to the model, an entry stays under 100 bytes. */
+const ENTRY_BYTES = 90;
+/** Claude Code cuts a tool's description at 2,048 characters. */
+const INDEX_BYTES = 1800;
+const MAX_LISTED = 50;
+
+function clip(text: string, bytes: number): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
+  return text.slice(0, read);
+}
+
+const offered = ({ servers }: Catalog): Catalog["servers"] => servers.filter((server) => !server.withheld);
+const standalone = (catalog: Catalog): string[] => offered(catalog).flatMap(({ id, skill }) => (skill ? [] : id));
+
+/** For every prompt: the servers, and the skills that bring one. Hosts list plain skills themselves. */
+export function shortIndex(catalog: Catalog): string {
+  const skills = catalog.skills.filter(({ name }) => offered(catalog).some(({ skill }) => skill === name));
+  const names = standalone(catalog);
+  const summary = ({ name, description }: Catalog["skills"][number]): string =>
+    clip(description ? `${name}: ${description}`.replace(/["\\\p{C}]/gu, "'") : name, ENTRY_BYTES);
+  const described = [...names, ...skills.map(summary)].join("; ");
+  if (Buffer.byteLength(described) <= INDEX_BYTES) return described;
+  const bare = [...names, ...skills.map(({ name }) => name)].join("; ");
+  return Buffer.byteLength(bare) <= INDEX_BYTES ? bare : `${clip(bare, INDEX_BYTES)}…`;
+}
+
+export function fullIndex(catalog: Catalog): string {
+  const skills = catalog.skills.map(({ name, description, trusted }) =>
+    trusted ? `- ${name}: ${clip(description, 300)}` : `- ${clip(name, 80)} (from an untrusted project)`,
+  );
+  const sections = [
+    `MCP servers: ${standalone(catalog).join(", ") || "none"}`,
+    ["Skills:", ...(skills.length > 0 ? skills : ["none"])].join("\n"),
+    catalog.problems.length > 0 ? ["Could not be read:", ...catalog.problems].join("\n- ") : [],
+  ];
+  return sections.flat().join("\n\n");
+}
+
+function section(title: string, lines: string[], limit = MAX_LISTED): string[] {
+  const more = lines.length > limit ? [`… and ${lines.length - limit} more`] : [];
+  return lines.length > 0 ? [[`${title}:`, ...lines.slice(0, limit), ...more].join("\n- ")] : [];
+}
+
+const entry = (name: string, description?: string): string => (description ? `${name}: ${description}` : name);
+
+/** A server's instructions, its tools with their schemas, its resources and its prompts. */
+export async function describeServer(client: Client, options: RequestOptions): Promise<string> {
+  const can = client.getServerCapabilities() ?? {};
+  // Many servers announce these and then refuse to list them, which is no reason to withhold their tools.
+  const optional = <T>(list: Promise<T> | undefined): Promise<T | undefined> | undefined =>
+    list?.catch(() => undefined);
+  const [tools, resources, templates, prompts] = await Promise.all([
+    can.tools && client.listTools(undefined, options),
+    optional(can.resources && client.listResources(undefined, options)),
+    optional(can.resources && client.listResourceTemplates(undefined, options)),
+    optional(can.prompts && client.listPrompts(undefined, options)),
+  ]);
+  const toolLines = (tools?.tools ?? []).map(
+    ({ name, description, inputSchema }) =>
+      `${entry(name, description)}\n  arguments: ${JSON.stringify({ ...inputSchema, $schema: undefined })}`,
+  );
+  const resourceLines = [
+    ...(templates?.resourceTemplates ?? []).map((item) => entry(item.uriTemplate, item.description ?? item.name)),
+    ...(resources?.resources ?? []).map((item) => entry(item.uri, item.description ?? item.name)),
+  ];
+  const promptLines = (prompts?.prompts ?? []).map(({ name, description, arguments: parameters = [] }) =>
+    entry(`${name}(${parameters.map((item) => item.name + (item.required ? "" : "?")).join(", ")})`, description),
+  );
+  const parts = [
+    client.getInstructions() ?? [],
+    section("Tools (tool_name)", toolLines, Number.POSITIVE_INFINITY),
+    section("Resources (resource_name)", resourceLines),
+    section("Prompts (prompt_name)", promptLines),
+  ];
+  return parts.flat().join("\n\n") || "It offers nothing.";
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { dirname } from "node:path";
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { type Paths, resolvePaths } from "../config/paths.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+import type { Log } from "../diagnostics/log.js";
+import { unknownName } from "../diagnostics/validate.js";
+import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
+import { describeServer, fullIndex, shortIndex } from "./describe.js";
+import { dropClaims, takeClaim } from "./holders.js";
+import type { Call, Leases, Target } from "./leases.js";
+import { TokenStore } from "./oauth/tokens.js";
+import { type ServerRequest, workFor } from "./requests.js";
+
+const problemsOf = ({ problems }: Catalog): string =>
+  problems.length > 0 ? `\nCould not be read:\n- ${problems.join("\n- ")}` : "";
+
+/** One caller's way to the servers of all three tiers. They run as children of this process. */
+export class Gateway {
+  private readonly id = randomUUID();
+  private readonly paths: Paths;
+  private readonly tokens: TokenStore;
+  /** A name that several skills declare means the server of the one that was loaded last. */
+  private readonly aliases = new Map<string, string>();
+  private leases?: Promise<Leases>;
+
+  /** `viewpoint` is asked again before each start, so edited settings count without a restart. */
+  constructor(
+    private readonly viewpoint: () => Viewpoint,
+    private readonly log: Log,
+  ) {
+    const { env } = viewpoint();
+    this.paths = resolvePaths(env);
+    this.tokens = new TokenStore(env);
+  }
+
+  /** The names to put in every prompt. */
+  index(): string {
+    return shortIndex(readCatalog(this.viewpoint()));
+  }
+
+  /** A skill's instructions with what its servers offer, or what one server offers; without a name, the choices. */
+  async load(name: string | undefined, call: Call = {}): Promise<CallToolResult> {
+    const viewpoint = this.viewpoint();
+    const catalog = readCatalog(viewpoint);
+    if (!name) return { content: [{ type: "text", text: fullIndex(catalog) }] };
+
+    const holder = takeClaim(this.paths, name, this.id);
+    const namesake = catalog.servers.find((server) => server.id === name);
+    const usable = namesake !== undefined && !namesake.withheld;
+    const skill = catalog.skills.find((other) => other.name === name && (other.trusted || !usable));
+    if (!skill && !namesake) {
+      const known = [...catalog.skills.map((other) => other.name), ...catalog.servers.map(({ id }) => id)];
+      throw new CortexError("not_found", `${unknownName("skill or server", name, known)}\n\n${fullIndex(catalog)}`);
+    }
+    const own = skill ? catalog.servers.filter((server) => server.skill === name) : [];
+    const servers = own.length === 0 && namesake && (usable || !skill) ? [namesake] : own;
+
+    const sections = servers.map(async (server) => {
+      const target = this.targetOf(server, viewpoint);
+      this.aliases.set(server.name, server.id);
+      const offer = await (await this.open()).use(target, holder, { ...call }, describeServer);
+      return `## MCP server ${server.id}\nUse skill_mcp with mcp_name ${JSON.stringify(server.id)}.\n\n${offer}`;
+    });
+    // A skill's instructions are still of use when one of its servers fails.
+    const texts = await Promise.all(skill ? sections.map((text) => text.catch(messageOf)) : sections);
+    const instructions = skill ? [`# Skill ${skill.name}\nIts files are in ${dirname(skill.file)}`, skill.body] : [];
+    return { content: [{ type: "text", text: [...instructions, ...texts].join("\n\n") }] };
+  }
+
+  /** Calls a tool, reads a resource or gets a prompt. A request that may have reached the server is never repeated. */
+  async call(request: ServerRequest, call: Call = {}): Promise<CallToolResult> {
+    const holder = takeClaim(this.paths, request.mcp_name, this.id);
+    const work = workFor(request);
+    const leases = await this.open();
+    const id = this.aliases.get(request.mcp_name) ?? request.mcp_name;
+    return leases.use(leases.running(id) ?? this.find(id, request.mcp_name), holder, { ...call }, work);
+  }
+
+  /** Ends every server. */
+  async close(): Promise<void> {
+    await (await this.leases)?.close();
+    dropClaims(this.paths, this.id);
+  }
+
+  /** The client SDK is loaded at the first use, which many sessions never reach. */
+  private open(): Promise<Leases> {
+    this.leases ??= import("./leases.js").then(({ Leases }) => new Leases(this.paths, this.tokens, this.log));
+    return this.leases;
+  }
+
+  private targetOf(server: Server, viewpoint: Viewpoint): Target {
+    return { server, launch: launchOf(server, viewpoint), settings: viewpoint.config.gateway };
+  }
+
+  private find(id: string, name: string): Target {
+    const viewpoint = this.viewpoint();
+    const catalog = readCatalog(viewpoint);
+    const named = catalog.servers.filter((server) => server.id === id || server.name === name);
+    const usable = named.filter((server) => !server.withheld);
+    const server =
+      usable.find((other) => other.id === id) ?? (usable.length <= 1 ? (usable[0] ?? named[0]) : undefined);
+    if (server) return this.targetOf(server, viewpoint);
+    if (usable.length > 1) {
+      const choices = usable.map((other) => other.id).join(", ");
+      throw new CortexError("validation", `several skills declare "${name}"; load one, or name one of ${choices}`);
+    }
+    const known = catalog.servers.flatMap((other) => (other.withheld ? [] : other.id));
+    const list = `\nServers: ${known.join(", ")}`;
+    throw new CortexError("not_found", unknownName("MCP server", name, known) + list + problemsOf(catalog));
+  }
+}

@@ -1,0 +1,167 @@
+import { existsSync } from "node:fs";
+import type { Client, Progress, RequestOptions } from "@modelcontextprotocol/client";
+import type { Paths } from "../config/paths.js";
+import type { Config } from "../config/schema.js";
+import { CortexError } from "../diagnostics/errors.js";
+import type { Log } from "../diagnostics/log.js";
+import type { Server } from "./catalog.js";
+import { Connection, type Elicit } from "./connection.js";
+import type { Launch } from "./definition.js";
+import type { TokenStore } from "./oauth/tokens.js";
+import { announce } from "./running.js";
+
+/** What travels with one request from the host. */
+export interface Call {
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+  elicit?: Elicit;
+}
+
+/** A server that is ready to be started, or found running. */
+export interface Target {
+  server: Server;
+  launch: Launch;
+  settings: Config["gateway"];
+}
+
+interface Lease extends Target {
+  connection: Connection;
+  client: Promise<Client>;
+  /** The file of each agent that uses it; `undefined` stands for a caller that no hook reported. */
+  holders: Set<string | undefined>;
+  calls: Set<Call>;
+  lastUsed: number;
+  /** Takes no new calls, and ends after its last one. */
+  retired: boolean;
+  withdraw?: () => void;
+}
+
+const SWEEP_MS = 200;
+/** Progress keeps a call alive, but not for ever. */
+const MAX_CALL_MS = 60 * 60 * 1000;
+
+function untilAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(new CortexError("unavailable", "the call was cancelled"));
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** The servers that one gateway has started. Each runs once, for as long as an agent that uses it goes on. */
+export class Leases {
+  private readonly leases = new Set<Lease>();
+  private readonly ending = new Set<Promise<void>>();
+  private sweeper?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    private readonly paths: Paths,
+    private readonly tokens: TokenStore,
+    private readonly log: Log,
+  ) {}
+
+  /** The running server with this id, so that a call to it reads no file. */
+  running(id: string): Target | undefined {
+    return this.find(id);
+  }
+
+  /** Runs `work` on the server, which is started if need be and is not ended meanwhile. */
+  async use<T>(
+    target: Target,
+    holder: string | undefined,
+    call: Call,
+    work: (client: Client, options: RequestOptions) => Promise<T>,
+    isRetry = false,
+  ): Promise<T> {
+    const lease = this.acquire(target);
+    lease.holders.add(holder);
+    lease.calls.add(call);
+    try {
+      const client = await untilAborted(lease.client, call.signal);
+      const timeout = target.settings.call_timeout_seconds * 1000;
+      try {
+        return await work(client, {
+          signal: call.signal,
+          onprogress: (progress) => call.onProgress?.(progress),
+          timeout,
+          resetTimeoutOnProgress: true,
+          maxTotalTimeout: Math.max(timeout, MAX_CALL_MS),
+        });
+      } catch (error) {
+        const { connection } = lease;
+        if (!call.signal?.aborted && connection.isBrokenBy(error)) lease.retired = true;
+        if (connection.wasForgotten(error) && !isRetry) return await this.use(target, holder, call, work, true);
+        throw connection.explain(error);
+      }
+    } finally {
+      lease.calls.delete(call);
+      lease.lastUsed = performance.now();
+    }
+  }
+
+  /** For when the caller is gone, and with it every call. */
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const lease of this.leases) this.end(lease);
+    await Promise.all(this.ending);
+  }
+
+  private find(id: string): Lease | undefined {
+    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired);
+  }
+
+  private acquire({ server, launch, settings }: Target): Lease {
+    if (this.closed) throw new CortexError("unavailable", "the gateway is closed");
+    const present = this.find(server.id);
+    if (present && JSON.stringify(present.launch) === JSON.stringify(launch)) return present;
+    if (present) present.retired = true;
+
+    const calls = new Set<Call>();
+    const connection = new Connection({
+      id: server.id,
+      launch,
+      tokens: this.tokens,
+      elicit: async (params) => (await [...calls].at(-1)?.elicit?.(params)) ?? { action: "decline" },
+      onClose: () => this.end(lease),
+    });
+    const client = connection.open(settings.start_timeout_seconds * 1000);
+    const holders = new Set(present?.holders);
+    const lease: Lease = { server, launch, settings, connection, client, holders, calls, lastUsed: 0, retired: false };
+    client
+      .then(
+        () => {
+          if (!this.leases.has(lease)) return;
+          lease.withdraw = announce(this.paths, { id: server.id, file: server.file, pid: connection.pid });
+        },
+        () => this.end(lease),
+      )
+      .catch((error) => this.log.failure("gateway", error));
+    this.leases.add(lease);
+    this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
+    return lease;
+  }
+
+  private sweep(): void {
+    for (const lease of this.leases) {
+      for (const holder of lease.holders) if (holder !== undefined && !existsSync(holder)) lease.holders.delete(holder);
+      const idle = performance.now() - lease.lastUsed > lease.settings.idle_seconds * 1000;
+      if (lease.calls.size === 0 && (idle || lease.retired || lease.holders.size === 0)) this.end(lease);
+    }
+  }
+
+  private end(lease: Lease): void {
+    if (!this.leases.delete(lease)) return;
+    if (this.leases.size === 0) {
+      clearInterval(this.sweeper);
+      this.sweeper = undefined;
+    }
+    const ended: Promise<void> = lease.connection
+      .close()
+      .then(lease.withdraw)
+      .catch((error) => this.log.failure("gateway", error))
+      .finally(() => this.ending.delete(ended));
+    this.ending.add(ended);
+  }
+}

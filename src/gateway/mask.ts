@@ -1,0 +1,54 @@
+import { redact } from "../memory/redact.js";
+import type { Definition, Launch } from "./definition.js";
+
+const MASK = "***";
+const SECRET_NAME = /key|token|secret|passw|auth|credential|cookie|header/i;
+/** Long, and with letters and digits in one run: more likely a key than a name. */
+const OPAQUE = /(?<![A-Za-z0-9])(?=[A-Za-z]{0,200}\d)[A-Za-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
+/** Shorter values would blank out ordinary words and numbers. */
+const MIN_SECRET_LENGTH = 6;
+
+/** A bare reference to a variable gives nothing away. */
+const maskValue = (value: string): string => (/^(Bearer )?\$\{\w+\}$/.test(value) ? value : MASK);
+
+/** An address or an argument, without what looks like a key. */
+export function maskWord(word: string): string {
+  const masked = word
+    .replace(/(\$\{\w+:-)[^}]+/g, `$1${MASK}`)
+    .replace(/(:\/\/)[^/\s]*@/, `$1${MASK}@`)
+    .replace(/([?&][^=&?]+=)([^&]*)/g, (_whole, name: string, value: string) => name + maskValue(value))
+    .replace(/^([\w-]+)(=|: ?)(?!\/\/)(.+)/s, (whole, name: string, separator: string, value: string) =>
+      SECRET_NAME.test(name) ? name + separator + maskValue(value) : whole,
+    );
+  return redact(masked).replace(OPAQUE, MASK);
+}
+
+/** Whether the argument at `index` is the value of a flag such as `--api-key`. */
+function followsSecretFlag(args: string[], index: number): boolean {
+  const flag = args[index - 1] ?? "";
+  return /^-[\w-]+$/.test(flag) && SECRET_NAME.test(flag) && !args[index]?.startsWith("--");
+}
+
+/** The command line or address as written, then the names of its variables or headers. */
+export function maskDefinition(definition: Definition): { target: string; values: Record<string, string> } {
+  const declared = definition.type === "stdio" ? definition.env : definition.headers;
+  const values = Object.fromEntries(Object.entries(declared).map(([name, value]) => [name, maskValue(value)]));
+  if (definition.type !== "stdio") return { target: maskWord(definition.url), values };
+  const { command, args } = definition;
+  const words = args.map((word, index) => (followsSecretFlag(args, index) ? maskValue(word) : maskWord(word)));
+  return { target: [maskWord(command), ...words].join(" "), values };
+}
+
+/** For an error or a server's stderr, either of which may repeat what the server was given. */
+export function maskSecrets(message: string, launch: Launch): string {
+  const literals =
+    launch.type === "stdio"
+      ? [
+          ...Object.entries(launch.env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : [])),
+          ...launch.args.filter((_word, index) => followsSecretFlag(launch.args, index)),
+        ]
+      : [...Object.values(launch.headers), ...new URL(launch.url).searchParams.values()];
+  const secrets = [...launch.secrets, ...literals].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  secrets.sort((a, b) => b.length - a.length);
+  return redact(secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), message));
+}

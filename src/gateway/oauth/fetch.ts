@@ -1,0 +1,117 @@
+// The SDK's own 401 handling refreshes without a lock and may begin a login in mid-call, so requests go through this.
+import {
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  isStrictScopeSuperset,
+  OAuthError,
+  OAuthErrorCode,
+  refreshAuthorization,
+} from "@modelcontextprotocol/client";
+import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import type { RemoteServer } from "../definition.js";
+import { maskWord } from "../mask.js";
+import { type Grant, hasExpired, resourceOf, type TokenStore, tokenFields } from "./tokens.js";
+
+export interface Challenge {
+  scope?: string;
+  resourceMetadataUrl?: URL;
+}
+
+const REQUEST_TIMEOUT_MS = 20_000;
+const GRANT_IS_DEAD: string[] = [
+  OAuthErrorCode.InvalidGrant,
+  OAuthErrorCode.InvalidClient,
+  OAuthErrorCode.UnauthorizedClient,
+];
+
+/** For the authorization server: bounded, and without the MCP server's headers. */
+export const boundedFetch: FetchLike = (url, init) =>
+  fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+
+const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+export class LoginRequired extends CortexError {
+  constructor(
+    id: string,
+    url: string,
+    readonly challenge: Challenge,
+    need = "a login",
+  ) {
+    // An address that holds a key is left out: the command then finds it by name.
+    const address = maskWord(url) === url ? ` --server-url ${shellWord(url)}` : "";
+    const command = `cortex mcp oauth login ${shellWord(id)}${address}`;
+    super("unauthorized", `MCP server "${id}" needs ${need}. Ask the user to run: ${command}`);
+  }
+}
+
+/** Replaces `stale`, unless another process has done so already. Resolves to nothing if only a login can help. */
+async function refresh(store: TokenStore, url: string, stale: string | undefined): Promise<Grant | undefined> {
+  const updated = await store.update(url, async (account) => {
+    const grant = account?.grant;
+    if (!account || !grant?.refreshToken || grant.accessToken !== stale) return account;
+    try {
+      const tokens = await refreshAuthorization(grant.authorizationServer, {
+        metadata: grant.metadata,
+        clientInformation: grant.client,
+        refreshToken: grant.refreshToken,
+        resource: grant.resource,
+        fetchFn: boundedFetch,
+      });
+      return { ...account, grant: { ...grant, ...tokenFields(tokens), scope: tokens.scope ?? grant.scope } };
+    } catch (error) {
+      if (error instanceof OAuthError && GRANT_IS_DEAD.includes(error.code)) {
+        return { name: account.name, wantedScope: computeScopeUnion(grant.requestedScope, account.wantedScope) };
+      }
+      throw new CortexError("unavailable", `its token could not be refreshed: ${messageOf(error)}`);
+    }
+  });
+  return updated?.grant?.accessToken === stale ? undefined : updated?.grant;
+}
+
+/** Sends the server's own token to the server's own origin. Refreshes at most once a request, and never logs in. */
+export function authorizedFetch(id: string, server: RemoteServer, store: TokenStore): FetchLike {
+  const { origin } = new URL(resourceOf(server.url));
+  return async (url, init) => {
+    if (server.oauth === false || new URL(url).origin !== origin) return fetch(url, init);
+    const send = (token?: string): Promise<Response> => {
+      const headers = new Headers(init?.headers);
+      if (token) headers.set("authorization", `Bearer ${token}`);
+      return fetch(url, { ...init, headers });
+    };
+    const account = store.account(server.url);
+    let grant = account?.grant;
+    const expired = grant !== undefined && hasExpired(grant);
+    if (expired) grant = await refresh(store, server.url, grant?.accessToken);
+    let response = await send((grant ?? (account?.loggedOut ? undefined : store.borrowed(server.url)))?.accessToken);
+    if (response.status === 401 && grant && !expired) {
+      grant = await refresh(store, server.url, grant.accessToken);
+      if (grant) {
+        await response.body?.cancel();
+        response = await send(grant.accessToken);
+      }
+    }
+    if (response.status !== 401 && response.status !== 403) return response;
+
+    const challenge = extractWWWAuthenticateParams(response);
+    if (response.status === 403 && !challenge.scope) return response;
+    await response.body?.cancel();
+    if (response.status === 401) throw new LoginRequired(id, server.url, challenge);
+
+    // Scopes come from the server and end up in a prompt.
+    const scopes = JSON.stringify(challenge.scope?.slice(0, 200));
+    if (
+      grant &&
+      !isStrictScopeSuperset(computeScopeUnion(grant.requestedScope, challenge.scope), grant.requestedScope)
+    ) {
+      throw new CortexError("forbidden", `access is denied (403) although the login asked for ${scopes}`);
+    }
+    await store.update(server.url, (latest) => ({
+      name: id,
+      ...latest,
+      wantedScope: computeScopeUnion(latest?.wantedScope, challenge.scope),
+    }));
+    throw new LoginRequired(id, server.url, challenge, `a login with the scopes ${scopes}`);
+  };
+}

@@ -1,0 +1,181 @@
+import { randomBytes } from "node:crypto";
+import {
+  checkResourceAllowed,
+  computeScopeUnion,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthServerInfo,
+  exchangeAuthorization,
+  type OAuthClientInformationMixed,
+  registerClient,
+  startAuthorization,
+} from "@modelcontextprotocol/client";
+import { CortexError } from "../../diagnostics/errors.js";
+import { Connection } from "../connection.js";
+import type { Launch, OAuthOptions, RemoteServer } from "../definition.js";
+import { Callback } from "./callback.js";
+import { boundedFetch, type Challenge, LoginRequired } from "./fetch.js";
+import { type Grant, resourceOf, TokenStore, tokenFields } from "./tokens.js";
+
+/** The person who logs in. */
+export interface LoginUser {
+  /** Sends them to `url`. `paste` takes the address where they ended up, for a browser on another machine. */
+  visit(url: URL, paste: (address: string) => void): void;
+  say(message: string): void;
+}
+
+type Remote = Launch & RemoteServer;
+type Authority = Pick<Grant, "authorizationServer" | "metadata" | "resource"> & { scopesSupported?: string[] };
+
+/** The first authorization and two step-ups. */
+const MAX_AUTHORIZATIONS = 3;
+const PROBE_TIMEOUT_MS = 30_000;
+
+/** Shows the server no token, so that its challenge says where and how to log in. */
+class NoTokens extends TokenStore {
+  override account = (): undefined => undefined;
+  override borrowed = (): undefined => undefined;
+  override update = async (): Promise<undefined> => undefined;
+}
+
+function requireSecure(address: string | URL, what: string): void {
+  const { protocol, hostname } = new URL(address);
+  if (protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname))) return;
+  throw new CortexError("validation", `${what} must use https, unless it is on this machine`);
+}
+
+/** What the server demands before it lists its tools, if anything. */
+async function probe(id: string, launch: Remote, tokens: TokenStore): Promise<Challenge | undefined> {
+  const connection = new Connection({ id, launch, tokens });
+  try {
+    const client = await connection.open(PROBE_TIMEOUT_MS);
+    await client.listTools(undefined, { timeout: PROBE_TIMEOUT_MS }).catch((error) => {
+      throw connection.explain(error);
+    });
+    return undefined;
+  } catch (error) {
+    if (error instanceof LoginRequired) return error.challenge;
+    throw error;
+  } finally {
+    await connection.close();
+  }
+}
+
+async function discover(url: string, { resourceMetadataUrl }: Challenge): Promise<Authority> {
+  const fetchFn = boundedFetch;
+  const found = await discoverOAuthServerInfo(resourceOf(url), { resourceMetadataUrl, fetchFn });
+  const { resourceMetadata: described, authorizationServerUrl, authorizationServerMetadata } = found;
+  if (described && !checkResourceAllowed({ requestedResource: url, configuredResource: described.resource })) {
+    throw new CortexError("validation", `the server asks for a token for another resource, ${described.resource}`);
+  }
+  requireSecure(authorizationServerUrl, "the authorization server");
+  // Without RFC 9728 the SDK looks at the origin only, but the issuer may also be the MCP address itself.
+  const metadata =
+    authorizationServerMetadata ??
+    (described ? undefined : await discoverAuthorizationServerMetadata(resourceOf(url), { fetchFn }));
+  const { origin, pathname } = new URL(url);
+  return {
+    authorizationServer: authorizationServerUrl,
+    metadata,
+    resource: described?.resource ?? origin + pathname,
+    scopesSupported: described?.scopes_supported,
+  };
+}
+
+/** Registers anew at each login, because the redirect URI names a port that was free only this time. */
+async function identify(
+  { authorizationServer, metadata }: Authority,
+  { clientId, clientSecret }: OAuthOptions,
+  redirectUri: string,
+  scope?: string,
+): Promise<OAuthClientInformationMixed> {
+  if (clientId) return { client_id: clientId, client_secret: clientSecret };
+  if (metadata && !metadata.registration_endpoint) {
+    throw new CortexError("config", "the authorization server does not register clients; give --client-id");
+  }
+  const methods = metadata?.token_endpoint_auth_methods_supported ?? ["none"];
+  const clientMetadata = {
+    client_name: "Cortex",
+    application_type: "native",
+    redirect_uris: [redirectUri],
+    grant_types: ["authorization_code", "refresh_token"],
+    response_types: ["code"],
+    token_endpoint_auth_method: ["none", "client_secret_basic", "client_secret_post"].find((m) => methods.includes(m)),
+  };
+  return registerClient(authorizationServer, { metadata, clientMetadata, scope, fetchFn: boundedFetch });
+}
+
+async function authorize(
+  { authorizationServer, metadata, resource }: Authority,
+  client: OAuthClientInformationMixed,
+  scope: string | undefined,
+  redirectUri: string,
+  ask: (url: URL, state: string) => Promise<URLSearchParams>,
+): Promise<Grant> {
+  const state = randomBytes(32).toString("base64url");
+  const shared = { metadata, clientInformation: client, resource };
+  const { authorizationUrl, codeVerifier } = await startAuthorization(authorizationServer, {
+    ...shared,
+    redirectUrl: redirectUri,
+    scope,
+    state,
+  });
+  requireSecure(authorizationUrl, "the authorization page");
+  const answer = await ask(authorizationUrl, state);
+  const authorizationCode = answer.get("code");
+  if (!authorizationCode) {
+    const reason = [answer.get("error"), answer.get("error_description")].filter(Boolean).join(": ");
+    throw new CortexError("unauthorized", `the login was refused: ${JSON.stringify(reason)}`);
+  }
+  const tokens = await exchangeAuthorization(authorizationServer, {
+    ...shared,
+    authorizationCode,
+    iss: answer.get("iss") ?? undefined,
+    codeVerifier,
+    redirectUri,
+    fetchFn: boundedFetch,
+  });
+  const scopes = { scope: tokens.scope ?? scope, requestedScope: scope };
+  return { ...tokenFields(tokens), ...scopes, resource, authorizationServer, metadata, client };
+}
+
+/** Authorizes Cortex at a server and stores the tokens, stepping up for as long as the server asks for new scopes. */
+export async function login(id: string, launch: Remote, store: TokenStore, user: LoginUser): Promise<Grant> {
+  const { url, oauth } = launch;
+  if (!oauth) throw new CortexError("config", `"${id}" has OAuth turned off, or an Authorization header of its own`);
+  requireSecure(url, "a server that is sent tokens");
+  const challenge = (await probe(id, launch, new NoTokens({}))) ?? {};
+  const authority = await discover(url, challenge);
+
+  const { wantedScope, grant: earlier } = store.account(url) ?? {};
+  let scope = oauth.scope ?? challenge.scope ?? authority.scopesSupported?.join(" ");
+  if (wantedScope) scope = computeScopeUnion(scope, earlier?.requestedScope, wantedScope);
+  if (scope && authority.metadata?.scopes_supported?.includes("offline_access")) {
+    scope = computeScopeUnion(scope, "offline_access");
+  }
+
+  const callback = new Callback(user.say);
+  try {
+    const redirectUri = await callback.listen(oauth.callbackPort);
+    for (let round = 1; ; round++) {
+      const client = await identify(authority, oauth, redirectUri, scope);
+      const grant = await authorize(authority, client, scope, redirectUri, (page, state) => {
+        const answer = callback.answer(state);
+        user.visit(page, (address) => callback.offer(address));
+        return answer;
+      });
+      await store.update(url, () => ({ name: id, grant }));
+      if (!(await probe(id, launch, store))) return grant;
+
+      const wanted = store.account(url)?.wantedScope;
+      const wider = computeScopeUnion(scope, wanted);
+      if (wider === scope) throw new CortexError("unauthorized", `"${id}" refuses the token that it was issued`);
+      if (round === MAX_AUTHORIZATIONS) {
+        throw new CortexError("forbidden", `"${id}" still asks for more scopes after ${round} authorizations`);
+      }
+      user.say("The server asks for more scopes.");
+      scope = wider;
+    }
+  } finally {
+    callback.close();
+  }
+}

@@ -1,0 +1,123 @@
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { messageOf } from "../diagnostics/errors.js";
+import type { LocalServer } from "./definition.js";
+
+const STDERR_TAIL_CHARS = 2000;
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+const GRACE_MS = 500;
+
+/** Waits on a pipe that only this process holds, so it ends the group even when this process gets SIGKILL. */
+const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
+
+/** Whether anything was left in the group to signal. */
+function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-leader, signal);
+  } catch {
+    return false;
+  }
+}
+
+async function within(ms: number, done: () => boolean): Promise<void> {
+  for (const deadline = Date.now() + ms; !done() && Date.now() < deadline; ) await sleep(5);
+}
+
+/**
+ * Stdio to a server in a process group of its own. The SDK's transport ends only the process that it started,
+ * which for `npx` or a shell script is not the server, and it adds variables from this process's environment.
+ */
+export class ProcessTransport implements Transport {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** How it ended, when it did so by itself. */
+  fate?: string;
+  private child?: ChildProcessWithoutNullStreams;
+  private watchdog?: ChildProcess;
+  private closing?: Promise<void>;
+  private tail = "";
+
+  constructor(private readonly server: LocalServer) {}
+
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
+  /** The end of what it wrote there. With `pid`, this is also how the SDK recognises stdio. */
+  get stderr(): string {
+    return this.tail.trim();
+  }
+
+  async start(): Promise<void> {
+    const { command, args, env, cwd } = this.server;
+    const child = spawn(command, args, { env, cwd, detached: true });
+    if (child.pid === undefined) {
+      const [error] = await once(child, "error");
+      throw new Error(`cannot run "${command}" in ${cwd}: ${error.code}`);
+    }
+    this.child = child;
+    this.watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "cortex-watchdog", String(child.pid)], {
+      env: { PATH: process.env.PATH },
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    });
+    for (const source of [this.watchdog, child, child.stdin]) source.on("error", (error) => this.onerror?.(error));
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.tail = (this.tail + text).slice(-STDERR_TAIL_CHARS);
+    });
+    child.once("exit", (code, signal) => {
+      if (!this.closing) this.fate = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+      void this.close();
+    });
+    this.read(child).catch((error) => {
+      if (!this.closing) this.fate = `was ended: ${messageOf(error)}`;
+      void this.close();
+    });
+  }
+
+  private async read({ stdout }: ChildProcessWithoutNullStreams): Promise<void> {
+    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
+    for await (const chunk of stdout) {
+      buffer.append(chunk);
+      for (;;) {
+        try {
+          const message = buffer.readMessage();
+          if (!message) break;
+          this.onmessage?.(message);
+          // The SDK handles a notification a tick later, and drops progress whose result it has seen by then.
+          if (!("id" in message)) await new Promise(setImmediate);
+        } catch (error) {
+          this.onerror?.(error as Error);
+        }
+      }
+    }
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    // A failed write is not reported here: the exit that caused it fails the request, with stderr.
+    this.child?.stdin.write(serializeMessage(message));
+  }
+
+  /** Resolves once the whole group is gone or has been sent SIGKILL. */
+  close(): Promise<void> {
+    this.closing ??= this.endGroup().then(() => this.onclose?.());
+    return this.closing;
+  }
+
+  private async endGroup(): Promise<void> {
+    const { child, watchdog } = this;
+    if (!child?.pid) return;
+    const leader = child.pid;
+    const exited = (process?: ChildProcess): boolean => process?.exitCode !== null || process.signalCode !== null;
+    child.stdin.end();
+    await within(GRACE_MS, () => exited(child));
+    if (signalGroup(leader, "SIGTERM")) await within(2 * GRACE_MS, () => !signalGroup(leader, 0));
+    signalGroup(leader, "SIGKILL");
+    watchdog?.kill("SIGKILL");
+    await within(GRACE_MS, () => exited(watchdog) && child.stdout.closed && child.stderr.closed);
+    for (const stream of child.stdio) stream?.destroy();
+  }
+}

@@ -17,6 +17,8 @@ export interface RuntimeRecord {
   challenge: string;
   proof: string;
   version: string;
+  /** `auto` when a plugin started it, `foreground` when a person did. */
+  mode: string;
 }
 
 export const CHALLENGE_HEADER = "x-cortex-challenge";

@@ -67,7 +67,7 @@ export interface Hook {
   order?: number;
   on: { [N in EventName]?: Handler<N> };
   /** Runs after every handler, at every event, and returns the effects that stand. For arbiters; must not throw. */
-  settle?(effects: readonly Effect[], event: HookEvent, context: HookContext): Effect[];
+  settle?(effects: readonly Effect[], event: HookEvent, context: Omit<HookContext, "signal">): Effect[];
   /** Without all of these the hook does not run on a host. */
   needs?: readonly Need[];
   /** Hosts where it does not run although it could, and why: usually that the host does the job itself. */

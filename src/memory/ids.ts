@@ -19,6 +19,15 @@ export function parseId(text: string | number): PublicId {
   throw new CortexError("invalid_id", "invalid id");
 }
 
+/** How a citation names an item: `#12` is a memory and `s12` a source. */
+export const handleOf = (kind: "memory" | "source", id: PublicId): string => `${kind === "source" ? "s" : "#"}${id}`;
+
+/** Reads a handle as it is cited or typed; a bare id is a memory's. */
+export function parseHandle(handle: string | number): { kind: "memory" | "source"; id: PublicId } {
+  const [, letter, id = ""] = /^\[?([sm])?(.*?)\]?$/i.exec(String(handle).trim()) ?? [];
+  return { kind: letter?.toLowerCase() === "s" ? "source" : "memory", id: parseId(id) };
+}
+
 /** Finds a row by id. One that the caller may not read is not found, exactly like one that does not exist. */
 export async function locate<Row extends { scope_key: number }>(
   ledger: Ledger,

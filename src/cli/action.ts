@@ -1,0 +1,115 @@
+import { text } from "node:stream/consumers";
+import { type Command, InvalidArgumentError } from "commander";
+import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
+import { CortexError } from "../diagnostics/errors.js";
+import { noteProject } from "../memory/scopes.js";
+import type { Cortex } from "../runtime/cortex.js";
+import { type Project, Projects } from "../scope/project.js";
+
+/** What a command answers: `json` under `--json`, else `text`. */
+export interface Output {
+  json: unknown;
+  text: string;
+  /** Exits with 1 after printing. */
+  failed?: boolean;
+}
+
+/** Adds a group of commands to the program. */
+export type CommandGroup = (program: Command) => void;
+
+/** Stored text must not be able to move the cursor, retitle the window or write to the clipboard. */
+const printable = (content: string): string => content.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+
+/** One run of a command. It opens only what the command asks for. */
+export class Cli {
+  readonly env: Environment = process.env;
+  readonly paths: Paths = resolvePaths(this.env);
+  private opened?: Promise<Cortex>;
+  private resolved?: Project;
+
+  constructor(readonly options: { json?: boolean; scope?: string }) {}
+
+  /** The working directory's project, with `--scope` applied. Faults in the settings are shown once. */
+  project(directory = process.cwd()): Project {
+    if (!this.resolved) {
+      this.resolved = new Projects(this.env).open(directory, this.options.scope);
+      for (const warning of this.resolved.warnings) this.progress(`warning: ${warning}`);
+    }
+    return this.resolved;
+  }
+
+  /** This machine's database, whether or not the runtime is up. It is closed when the command ends. */
+  cortex(): Promise<Cortex> {
+    this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) =>
+      searchingThroughRuntime(await openCortex(this.env)),
+    );
+    return this.opened;
+  }
+
+  /** Both of the above, for a command that works on the current scope. */
+  async scoped(directory?: string): Promise<{ cortex: Cortex; project: Project; scopeId: string }> {
+    const project = this.project(directory);
+    const cortex = await this.cortex();
+    await noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
+    return { cortex, project, scopeId: project.scope.scope_id };
+  }
+
+  /** Writes a line to stderr. */
+  progress(line: string): void {
+    process.stderr.write(`${printable(line)}\n`);
+  }
+
+  get interactive(): boolean {
+    return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  }
+
+  /** Asks on a terminal, and throws unless the answer is yes. Without a terminal it throws at once. */
+  async confirm(question: string): Promise<void> {
+    if (!this.interactive) throw new CortexError("invalid_request", `${question} Add --yes to confirm.`);
+    const { confirm } = await import("@clack/prompts");
+    if ((await confirm({ message: printable(question), initialValue: false, output: process.stderr })) !== true) {
+      throw new CortexError("conflict", "cancelled; nothing was changed");
+    }
+  }
+
+  async close(): Promise<void> {
+    await (await this.opened?.catch(() => undefined))?.close();
+  }
+}
+
+/** Makes a commander action. `run` gets the command's arguments and then its options. */
+export function action<Args extends unknown[]>(run: (cli: Cli, ...args: Args) => Promise<Output | undefined>): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    const cli = new Cli((args.pop() as Command).optsWithGlobals());
+    try {
+      const output = await run(cli, ...(args as Args));
+      if (!output) return;
+      const shown = cli.options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
+      if (shown !== "") process.stdout.write(`${shown}\n`);
+      if (output.failed) process.exitCode = 1;
+    } finally {
+      await cli.close();
+    }
+  };
+}
+
+/** Parses an option that is a whole number. */
+export function integer(value: string): number {
+  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(value);
+}
+
+/** Parses an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** An argument, or standard input when it is `-`. */
+export const orStdin = (value: string): Promise<string> | string => (value === "-" ? text(process.stdin) : value);
+
+/** Help text with a few commands to try. */
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+
+/** Aligns columns; the last may be of any width. */
+export function table(rows: readonly (readonly (string | number)[])[]): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
+  return rows.map((row) => row.map((cell, column) => String(cell).padEnd(widths[column] ?? 0)).join("  ").trimEnd()).join("\n");
+}

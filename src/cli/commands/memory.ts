@@ -1,0 +1,147 @@
+import type { Command } from "commander";
+import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
+import { handleOf, parseId, type Target } from "../../memory/ids.js";
+import { LINK_TYPES, type LinkFields, linkMemories } from "../../memory/links.js";
+import { listMemories, memoryHistory, restoreMemory, retireMemory, saveMemory, updateMemory } from "../../memory/memories.js";
+import { MEMORY_TYPES, type MemoryFields } from "../../memory/memory.js";
+import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
+import { listSources } from "../../memory/sources.js";
+import { clipBytes } from "../../memory/text.js";
+import { citeCode } from "../../recall/citations/cite.js";
+import { action, type Cli, type CommandGroup, examples, integer, orStdin, repeated } from "../action.js";
+
+interface FieldOptions {
+  type?: string;
+  topic?: string;
+  personal?: boolean;
+  tag?: string[];
+  cite?: string[];
+  evidence?: string[];
+}
+
+interface ListOptions {
+  type?: string;
+  retired?: boolean;
+  sources?: boolean;
+  limit: number;
+  offset?: number;
+}
+
+/** Local ids are unique in the database, so only an explicit `--scope` narrows them. */
+export const targetOf = (cli: Cli, id: string | number): Target => ({ id: parseId(id), scope_id: cli.options.scope });
+
+function withFieldOptions(command: Command): Command {
+  return command
+    .option("--type <type>", MEMORY_TYPES.join(", "))
+    .option("--topic <key>", "saving under the same key again revises the memory")
+    .option("--personal", "never sync it")
+    .option("--tag <tag>", "a tag (repeatable)", repeated)
+    .option("--cite <path:from-to>", "lines of code that it is about (repeatable)", repeated)
+    .option("--evidence <source_id>", "a source that it rests on (repeatable)", repeated);
+}
+
+function toFields(cli: Cli, { type, topic, personal, tag, cite, evidence }: FieldOptions): Partial<MemoryFields> {
+  const citations = cite && citeCode(cli.project().checkout.root, cite, process.cwd());
+  return { type, topic_key: topic, personal, tags: tag, citations, evidence };
+}
+
+const save = action(async (cli, title: string, content: string, options: FieldOptions) => {
+  const { cortex: { ledger }, scopeId } = await cli.scoped();
+  const before = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+  const memory = await saveMemory(ledger, scopeId, { ...toFields(cli, options), title, content: await orStdin(content) });
+  if (!before.known && before.similar.length > 0) {
+    cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
+  }
+  const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[memory.status];
+  return { json: memory, text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
+});
+
+const list = action(async (cli, { type, retired, sources, ...page }: ListOptions) => {
+  const { cortex: { ledger }, scopeId } = await cli.scoped();
+  const items = sources
+    ? (await listSources(ledger, scopeId, page)).map((item) => ({ item, line: `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}` }))
+    : (await listMemories(ledger, scopeId, { ...page, types: type ? [type] : undefined, state: retired ? "retired" : "active" })).map((item) => ({ item, line: memoryHeadline(item) }));
+  const json = items.map(({ item }) => item);
+  if (items.length > 0) return { json, text: items.map(({ line }) => line).join("\n") };
+  const text = explainEmpty(scopeId, await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)), "Nothing to list");
+  if (cli.options.json) cli.progress(text);
+  return { json, text };
+});
+
+const edit = action(async (cli, id: string, options: FieldOptions & { title?: string; content?: string; revision?: number }) => {
+  const patch = { ...toFields(cli, options), title: options.title, content: options.content && (await orStdin(options.content)) };
+  const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision);
+  return { json: memory, text: describeMemory(memory) };
+});
+
+const history = action(async (cli, id: string) => {
+  const revisions = await memoryHistory((await cli.cortex()).ledger, targetOf(cli, id), 1000);
+  const entries = revisions.map((each) => `Revision ${each.revision} (${each.reason}, ${each.created_at}): ${each.title}\n${each.content}`);
+  return { json: revisions, text: entries.join("\n\n") };
+});
+
+export const memoryCommands: CommandGroup = (program) => {
+  withFieldOptions(program.command("save <title> <content>").description("save a memory; content `-` reads standard input"))
+    .addHelpText(
+      "after",
+      examples('cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm', 'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62'),
+    )
+    .action(save);
+
+  program
+    .command("list")
+    .description("list the scope's memories, newest first")
+    .option("--type <type>", "only this type")
+    .option("--retired", "retired memories instead")
+    .option("--sources", "sources instead")
+    .option("--limit <n>", "how many", integer, 20)
+    .option("--offset <n>", "how many to skip", integer)
+    .addHelpText("after", examples("cortex list --type decision", "cortex list --sources --limit 5"))
+    .action(list);
+
+  program
+    .command("show <id>")
+    .description("print a memory (12) or a source (s12)")
+    .action(
+      action(async (cli, handle: string) => {
+        const { item, text } = await showItem((await cli.cortex()).ledger, handle, cli.options.scope);
+        return { json: item, text };
+      }),
+    );
+
+  withFieldOptions(program.command("edit <id>").description("change a memory; its earlier revisions stay"))
+    .option("--no-personal", "let it sync")
+    .option("--title <text>", "the new title")
+    .option("--content <text>", "the new content; `-` reads standard input")
+    .option("--revision <n>", "fail unless the memory is still at this revision", integer)
+    .addHelpText("after", examples('cortex edit 12 --content "We use bun now" --revision 1'))
+    .action(edit);
+
+  program.command("history <id>").description("print a memory's revisions, newest first").action(history);
+
+  for (const [name, change, description, done] of [
+    ["retire", retireMemory, "take a memory out of recall and keep its history", "Retired"],
+    ["restore", restoreMemory, "bring a retired memory back", "Restored"],
+  ] as const) {
+    program
+      .command(`${name} <id>`)
+      .description(description)
+      .action(
+        action(async (cli, id: string) => {
+          const memory = await change((await cli.cortex()).ledger, targetOf(cli, id));
+          return { json: memory, text: `${done} ${memoryHeadline(memory)}` };
+        }),
+      );
+  }
+
+  program
+    .command("link <from> <type> <to>")
+    .description(`link two memories: ${LINK_TYPES.join(", ")}`)
+    .addHelpText("after", examples("cortex link 14 supersedes 12    # recall no longer returns 12"))
+    .action(
+      action(async (cli, from: string, relation_type: LinkFields["relation_type"], to: string) => {
+        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), { relation_type });
+        return { json: link, text: `Linked: #${link.from_obs_id} ${relation_type} #${link.to_obs_id}` };
+      }),
+    );
+};

@@ -1,0 +1,41 @@
+import { CortexError } from "../../diagnostics/errors.js";
+import { parseHandle } from "../../memory/ids.js";
+import { type Purged, purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
+import { action, type Cli, type CommandGroup, examples } from "../action.js";
+import { targetOf } from "./memory.js";
+
+interface PurgeOptions {
+  session?: string;
+  all?: boolean;
+  yes?: boolean;
+}
+
+async function purge(cli: Cli, handle: string | undefined, { session, all, yes }: PurgeOptions): Promise<Purged> {
+  if ([handle, session, all].filter((choice) => choice !== undefined).length !== 1) {
+    throw new CortexError("invalid_request", "name one thing to purge: an id, --session ID or --all");
+  }
+  if (handle !== undefined) {
+    const { kind, id } = parseHandle(handle);
+    if (cli.interactive && !yes) await cli.confirm(`Erase ${kind} ${id} for good?`);
+    return (kind === "source" ? purgeSource : purgeMemory)((await cli.cortex()).ledger, targetOf(cli, id));
+  }
+  const { cortex, scopeId } = await cli.scoped();
+  if (!yes) await cli.confirm(`Erase ${all ? "everything" : `session ${session}`} in ${scopeId} for good?`);
+  return session === undefined ? purgeScope(cortex.ledger, scopeId) : purgeSession(cortex.ledger, scopeId, session);
+}
+
+export const purgeCommands: CommandGroup = (program) => {
+  program
+    .command("purge [id]")
+    .description("erase a memory (12), a source (s12), a session or the scope, with no way back")
+    .option("--session <id>", "a session of the scope, with its sources and memories")
+    .option("--all", "the whole scope")
+    .option("-y, --yes", "do not ask")
+    .addHelpText("after", examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes"))
+    .action(
+      action(async (cli, handle: string | undefined, options: PurgeOptions) => {
+        const purged = await purge(cli, handle, options);
+        return { json: purged, text: `Erased memories: ${purged.memories}, sources: ${purged.sources}.` };
+      }),
+    );
+};

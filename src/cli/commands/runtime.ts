@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { Option } from "commander";
+import { loadConfig } from "../../config/load.js";
+import { localToken } from "../../config/token.js";
+import { codeOf } from "../../diagnostics/errors.js";
+import { fileLog } from "../../diagnostics/log.js";
+import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
+import { action, type Cli, type CommandGroup, examples } from "../action.js";
+
+/** Resolves with the name of the first signal that asks the process to end. */
+export function untilSignalled(): Promise<string> {
+  return Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((name) => once(process, name).then(() => name)));
+}
+
+async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; auth: boolean }): Promise<void> {
+  const log = fileLog(cli.paths.log);
+  const signalled = untilSignalled();
+  const { startLocalServer } = await import("../../http/local-server.js");
+  const server = await startLocalServer(cli.env, { auto, noAuth: !auth }).catch((error) => {
+    // Nobody reads the stderr of an auto-started runtime. Losing the race to another one is no failure.
+    if (auto && codeOf(error) !== "conflict") log.failure(START_AREA, error);
+    throw error;
+  });
+  // One hook's stray promise must not take the guards away from every open session.
+  process.on("unhandledRejection", (error) => log.failure("runtime", error));
+  process.on("uncaughtException", (error) => log.failure("runtime", error));
+  for (const warning of loadConfig(cli.env).warnings) cli.progress(`warning: ${warning}`);
+  cli.progress(`Cortex is listening on ${server.url}, with its data in ${cli.paths.database}`);
+  log.info("runtime", "started", { pid: process.pid, url: server.url });
+
+  const reason = await Promise.race([signalled, server.runtime.finished]);
+  log.info("runtime", "stopping", { pid: process.pid, reason });
+  await server.close();
+}
+
+export const runtimeCommands: CommandGroup = (program) => {
+  program
+    .command("serve")
+    .description("run the runtime in the foreground; hosts otherwise start it by themselves")
+    .option("--no-auth", "let older clients on this machine call the data routes without a token")
+    .addOption(new Option("--auto").hideHelp())
+    .action(
+      action(async (cli, options: { auto?: boolean; auth: boolean }) => {
+        await serveLocally(cli, options);
+        // A user's hook may have left a timer behind.
+        process.exit();
+      }),
+    );
+
+  program
+    .command("stop")
+    .description("end the runtime")
+    .action(
+      action(async (cli) => {
+        const pid = await stopRuntime(cli.paths);
+        return { json: { stopped: pid !== undefined, pid }, text: pid ? `Stopped the runtime (pid ${pid}).` : "The runtime is not running." };
+      }),
+    );
+
+  program
+    .command("token")
+    .description("print the local API token")
+    .action(
+      action(async (cli) => {
+        const token = localToken(loadConfig(cli.env).config, cli.paths);
+        return { json: { token }, text: token };
+      }),
+    );
+
+  program
+    .command("mcp")
+    .description("serve MCP over stdio, for the project in the working directory")
+    .option("--tools <profile>", "core, agent or all; or a comma-separated list of tools", "core")
+    .addHelpText("after", examples("cortex mcp --tools=agent", "cortex mcp list"))
+    .action(
+      action(async (cli, { tools }: { tools: string }) => {
+        const { serveMcpOverStdio } = await import("../../mcp/stdio.js");
+        const { cortex, project } = await cli.scoped(cli.env.CLAUDE_PROJECT_DIR || undefined);
+        await serveMcpOverStdio(cortex, project, tools, untilSignalled());
+        return undefined;
+      }),
+    );
+
+  // For plugins.
+  program.command("ensure", { hidden: true }).action(
+    action(async (cli) => {
+      const { url, record } = await ensureRuntime(cli.env);
+      return { json: { url, pid: Number(record.pid) }, text: "" };
+    }),
+  );
+  program.command("log-failure <area> <message>", { hidden: true }).action(
+    action(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message)),
+  );
+};

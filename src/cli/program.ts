@@ -1,0 +1,38 @@
+import { Command } from "commander";
+import { VERSION } from "../config/package.js";
+import { type CommandGroup, examples } from "./action.js";
+import { doctorCommands } from "./commands/doctor.js";
+import { gatewayCommands } from "./commands/gateway.js";
+import { hookCommands } from "./commands/hooks.js";
+import { memoryCommands } from "./commands/memory.js";
+import { purgeCommands } from "./commands/purge.js";
+import { recallCommands } from "./commands/recall.js";
+import { runtimeCommands } from "./commands/runtime.js";
+import { scopeCommands } from "./commands/scope.js";
+import { setupCommands } from "./commands/setup.js";
+import { trustCommands } from "./commands/trust.js";
+
+const GROUPS: Record<string, CommandGroup[]> = {
+  "Memory:": [memoryCommands, recallCommands, purgeCommands, scopeCommands],
+  "Hosts and hooks:": [setupCommands, trustCommands, hookCommands, doctorCommands],
+  "Runtime:": [runtimeCommands, gatewayCommands],
+};
+
+export function createProgram(): Command {
+  const program = new Command("cortex")
+    .description("The context runtime for coding agents: shared memory, enforced hooks and MCP servers on demand.")
+    .version(VERSION)
+    .option("--scope <id>", "use this scope in place of the folder's")
+    .option("--json", "print one JSON value")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride()
+    .addHelpText(
+      "after",
+      examples("cortex setup claude-code", 'cortex save "Package manager" "We use pnpm, not npm" --type decision', 'cortex search "package manager"', "cortex doctor"),
+    );
+  for (const [heading, groups] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const group of groups) group(program);
+  }
+  return program;
+}

@@ -1,0 +1,88 @@
+import { messageOf } from "../diagnostics/errors.js";
+import type { Effect } from "./effects.js";
+import type { HookEvent } from "./events.js";
+import { collapse, eventAfter } from "./fold.js";
+import type { Handler, Hook, HookContext } from "./hook.js";
+
+/** All hooks of one event share this, so that with its transport a prompt waits at most 1.5 s. */
+const DEADLINE_MS = 1000;
+/** What a hook still gets after an earlier one has used up the deadline. */
+const GRACE_MS = 20;
+
+export type PipelineContext = Omit<HookContext, "signal">;
+
+/** What one hook did with one event. */
+export interface Step {
+  hook: string;
+  ms: number;
+  effects: Effect[];
+  /** Effects that the host cannot apply at this event. */
+  dropped: Effect[];
+  error?: string;
+}
+
+/** Waits for a promise for at most `limitMs`. A handler that answers at once costs no timer. */
+async function callHandler(handler: Handler<never>, event: HookEvent, context: PipelineContext, limitMs: number): Promise<Effect[]> {
+  const overrun = new AbortController();
+  let outcome: unknown = handler(event as never, {
+    ...context,
+    // Making a signal is the dearest part of a call, and few hooks want one.
+    get signal() {
+      return overrun.signal;
+    },
+  });
+  if (outcome instanceof Promise) {
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise((_, reject) => {
+      timer = setTimeout(() => {
+        reject(new Error(`overran its ${Math.round(limitMs)} ms`));
+        overrun.abort();
+      }, limitMs);
+    });
+    outcome = await Promise.race([outcome, timeout]).finally(() => clearTimeout(timer));
+  }
+  return [outcome ?? []].flat() as Effect[];
+}
+
+/** Runs `hooks`, which are in order, on one event. Never throws for a hook's sake. */
+export async function runPipeline(hooks: readonly Hook[], first: HookEvent, context: PipelineContext): Promise<{ effects: Effect[]; steps: Step[] }> {
+  const steps: Step[] = [];
+  let event = first;
+  let deadline = performance.now() + DEADLINE_MS;
+
+  for (const hook of hooks) {
+    const handler = hook.on[event.type] as Handler<never> | undefined;
+    if (!handler) continue;
+    const start = performance.now();
+    const step: Step = { hook: hook.name, ms: 0, effects: [], dropped: [] };
+    try {
+      for (const effect of await callHandler(handler, event, context, hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS))) {
+        // Text and notices can wait for a later event.
+        const usable = effect.type === "inject" || effect.type === "notify" || context.can(effect.type);
+        (usable ? step.effects : step.dropped).push(effect);
+      }
+      event = step.effects.reduce(eventAfter, event);
+    } catch (error) {
+      step.error = messageOf(error);
+      step.effects = hook.guard ? afterGuardFailure(hook, event, context) : [];
+      context.log.failure(`hook ${hook.name}`, error);
+    }
+    step.ms = performance.now() - start;
+    if (hook.timeoutMs !== undefined) deadline += step.ms;
+    steps.push(step);
+    if (step.effects.some((effect) => effect.type === "block")) break;
+  }
+
+  let effects = steps.flatMap((step) => step.effects);
+  for (const hook of hooks) effects = hook.settle?.(effects, event, context) ?? effects;
+  return { effects: collapse(effects), steps };
+}
+
+function afterGuardFailure({ name }: Hook, event: HookEvent, { config }: PipelineContext): Effect[] {
+  if (event.type !== "PreToolUse") return [];
+  if (config.guards.on_failure === "block") {
+    return [{ type: "block", reason: `The guard ${name} failed, and guards.on_failure is "block". Tell the user to run "cortex doctor".` }];
+  }
+  const message = `Cortex: the guard ${name} failed, so a tool call ran unchecked. See "cortex doctor".`;
+  return [{ type: "notify", level: "warning", message, once: `guard-failed:${name}` }];
+}

@@ -1,0 +1,15 @@
+import { contextInjector } from "./context-injector.js";
+import { gatewayHooks } from "./gateway/index.js";
+import type { Hook } from "./hook.js";
+import { memoryHooks } from "./memory/index.js";
+import { sessionHooks } from "./session/index.js";
+import { toolHooks } from "./tools/index.js";
+
+/** Every built-in hook. `cortex hooks list`, the host matrix and `docs/hooks.md` all come from this list. */
+export const BUILT_IN_HOOKS: readonly Hook[] = [
+  contextInjector,
+  ...memoryHooks,
+  ...toolHooks,
+  ...sessionHooks,
+  ...gatewayHooks,
+];

@@ -1,0 +1,81 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import type { Cortex } from "../runtime/cortex.js";
+import type { Authenticate } from "./auth.js";
+import { errorReply } from "./errors.js";
+import { allowedOriginsOnly, isLoopback, loopbackHostOnly } from "./origin.js";
+import { MIB, type Route } from "./route.js";
+
+export interface AppOptions {
+  cortex: Cortex;
+  routes: readonly Route[];
+  authenticate: Authenticate;
+  /** Lets anyone call the `legacy` routes. */
+  noAuth?: boolean;
+}
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+/** The content type is not checked, since `curl -d` and older plugins send the wrong one. */
+async function readJson(http: Context): Promise<unknown> {
+  const bytes = await http.req.arrayBuffer();
+  try {
+    return JSON.parse(UTF8.decode(bytes));
+  } catch {
+    throw new CortexError("invalid_json", "invalid JSON");
+  }
+}
+
+/** The API. More can be mounted on the result; it then stands behind the same checks of host and origin. */
+export function createApp({ cortex, routes, authenticate, noAuth = false }: AppOptions): Hono {
+  const app = new Hono();
+
+  async function admit(http: Context, open: boolean): Promise<Cortex> {
+    const caller = open ? cortex : await authenticate(http);
+    if (caller) return caller;
+    http.header("WWW-Authenticate", 'Bearer realm="cortex"');
+    throw new CortexError("unauthorized", "missing or invalid API token");
+  }
+
+  app.use(allowedOriginsOnly(cortex.config.http.allowed_origins));
+  if (isLoopback(cortex.config.http.host)) app.use(loopbackHostOnly);
+
+  for (const route of routes) {
+    const maxSize = route.maxBytes ?? MIB;
+    const onError = (http: Context): never => {
+      // The rest of the body is never read, so the connection cannot carry another request.
+      http.header("Connection", "close");
+      throw new CortexError("too_large", `the request is larger than the limit of ${maxSize} bytes`);
+    };
+    const limit = bodyLimit({ maxSize, onError });
+    app.on(route.method, route.path.replace("{id}", ":id"), async (http) => {
+      const caller = await admit(http, noAuth && route.legacy === true);
+      if (route.method !== "GET") await limit(http, async () => undefined);
+      const reply = await route.handle({
+        body: route.body && validate(route.body, await readJson(http)),
+        query: route.query && validate(route.query, http.req.query()),
+        id: http.req.param("id") ?? "",
+        cortex: caller,
+        http,
+      });
+      return reply instanceof Response ? reply : http.json(reply, route.status ?? 200);
+    });
+  }
+
+  app.notFound(async (http) => {
+    const { method, path } = http.req;
+    if (path.startsWith("/api/")) await admit(http, noAuth);
+    const allowed = routes.filter((route) => new RegExp(`^${route.path.replace("{id}", "[^/]+")}$`).test(path));
+    if (allowed.length === 0) throw new CortexError("not_found", "route not found");
+    http.header("Allow", allowed.map((route) => route.method).join(", "));
+    return http.json({ error: `${method} is not allowed here`, code: "invalid_request" }, 405);
+  });
+  app.onError((error, http) => {
+    const { status, body } = errorReply(error, cortex.log);
+    return http.json(body, status as ContentfulStatusCode);
+  });
+  return app;
+}

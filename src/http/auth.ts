@@ -1,0 +1,19 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { Context } from "hono";
+import type { Cortex } from "../runtime/cortex.js";
+
+/** Returns the parts as this caller may use them, or `undefined` for a caller who is not let in. */
+export type Authenticate = (http: Context) => Promise<Cortex | undefined>;
+
+/** The tokens that a request offers, as a bearer and as an API key. */
+export function offeredTokens(http: Context): string[] {
+  const bearer = /^Bearer (.*)/i.exec(http.req.header("authorization") ?? "")?.[1];
+  return [bearer, http.req.header("x-api-key")].flatMap((token) => token?.trim() || []);
+}
+
+const digest = (token: string): Buffer => createHash("sha256").update(token).digest();
+
+export function byLocalToken(cortex: Cortex, token: string): Authenticate {
+  const expected = digest(token);
+  return async (http) => (offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), expected)) ? cortex : undefined);
+}

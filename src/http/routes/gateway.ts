@@ -1,0 +1,3 @@
+import type { LocalRoutes } from "../route.js";
+
+export const gatewayRoutes: LocalRoutes = () => [];

@@ -1,0 +1,52 @@
+import { unescape as percentDecode } from "node:querystring";
+import { z } from "zod";
+import { CortexError } from "../../diagnostics/errors.js";
+import { unknownName } from "../../diagnostics/validate.js";
+import { HOST_ADAPTERS } from "../../hosts/registry.js";
+import { type LocalRoutes, MIB, route } from "../route.js";
+
+/** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */
+const payloadSchema = z.looseObject({ cortex_env: z.record(z.string(), z.string()).optional() });
+
+export const hookRoutes: LocalRoutes = (runtime) => [
+  route({
+    method: "POST",
+    path: "/api/hooks/{id}",
+    summary: "Run a host's event through the hooks. Headers: `X-Cortex-Scope`, `X-Cortex-Pid`",
+    maxBytes: 16 * MIB,
+    body: payloadSchema,
+    response: z.looseObject({}).describe("What the host's plugin should apply."),
+    handle({ id, body: { cortex_env: env, ...payload }, http }) {
+      const host = HOST_ADAPTERS.find((adapter) => adapter.name === id);
+      if (!host) throw new CortexError("not_found", unknownName("host", id, HOST_ADAPTERS.map(({ name }) => name)));
+      const header = http.req.header("x-cortex-scope");
+      // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
+      const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());
+      const pid = z.coerce.number().int().min(2).safeParse(http.req.header("x-cortex-pid")).data;
+      return host.handle(payload, (event) => {
+        const session = `${host.name}:${event.session.id}`;
+        if (event.type === "SessionEnd" && !event.session.subagent) runtime.presence.close(session);
+        else runtime.presence.open(session, pid);
+        return runtime.hooks.run(event, { host, explicitScope, env });
+      });
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/api/project",
+    summary: "The scope of a folder, and the settings that a plugin needs there",
+    body: z.object({ directory: z.string().min(1), scope_id: z.string().optional() }),
+    response: z.object({
+      scope_id: z.string(),
+      rule: z.string(),
+      capture: z.object({ prompts: z.boolean(), replies: z.boolean() }),
+      guards: z.object({ on_failure: z.enum(["allow", "block"]) }),
+    }),
+    async handle({ cortex, body }) {
+      const { scope, config } = cortex.projects.open(body.directory, body.scope_id);
+      const on = !config.disabled_hooks.includes("memory-capture");
+      const capture = { prompts: on && config.capture.prompts, replies: on && config.capture.replies };
+      return { ...scope, capture, guards: config.guards };
+    },
+  }),
+];

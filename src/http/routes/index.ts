@@ -1,0 +1,44 @@
+import { z } from "zod";
+import type { Runtime } from "../../runtime/runtime.js";
+import { type Route, route } from "../route.js";
+import { gatewayRoutes } from "./gateway.js";
+import { graphRoutes } from "./graph.js";
+import { hookRoutes } from "./hooks.js";
+import { mcpRoutes } from "./mcp.js";
+import { observationRoutes } from "./observations.js";
+import { recallRoutes } from "./recall.js";
+import { scopeRoutes } from "./scopes.js";
+import { searchRoutes } from "./search.js";
+import { sessionRoutes } from "./sessions.js";
+import { sourceRoutes } from "./sources.js";
+
+/** What both the local runtime and the team server answer. */
+export const SHARED_ROUTES: readonly Route[] = [
+  ...recallRoutes,
+  ...sourceRoutes,
+  ...observationRoutes,
+  ...searchRoutes,
+  ...graphRoutes,
+  ...sessionRoutes,
+  ...scopeRoutes,
+  ...mcpRoutes,
+];
+
+/** Adds the route that describes them all. */
+export function withOpenApi(routes: readonly Route[]): Route[] {
+  const described: Route[] = [
+    ...routes,
+    route({
+      method: "GET",
+      path: "/api/openapi.json",
+      summary: "This document",
+      response: z.looseObject({}),
+      handle: async () => (await import("../openapi.js")).openApiDocument(described),
+    }),
+  ];
+  return described;
+}
+
+export function localRoutes(runtime: Runtime): Route[] {
+  return withOpenApi([...SHARED_ROUTES, ...hookRoutes(runtime), ...gatewayRoutes(runtime)]);
+}

@@ -1,0 +1,203 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import { CortexError } from "../../diagnostics/errors.js";
+import { parseId } from "../../memory/ids.js";
+import {
+  getMemory,
+  listMemories,
+  memoryHistory,
+  restoreMemory,
+  retireMemory,
+  saveMemory,
+  updateMemory,
+} from "../../memory/memories.js";
+import { BLANK_STATE, type Memory, type MemoryFields } from "../../memory/memory.js";
+import { purgeMemory } from "../../memory/purge.js";
+import { scopeStatus } from "../../memory/scopes.js";
+import { getSession } from "../../memory/sessions.js";
+import { citeCode } from "../../recall/citations/cite.js";
+import { stripInjected } from "../../recall/frame.js";
+import type { Cortex } from "../../runtime/cortex.js";
+import { findCheckout } from "../../scope/checkout.js";
+import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
+import { memoryShape, purgedShape, statusShape } from "../shapes.js";
+
+const fieldsSchema = z.object({
+  ...scopeFields,
+  title: z.string(),
+  content: z.string(),
+  type: z.string().nullish(),
+  scope: z.string().nullish().describe("`personal`, or else `project`."),
+  topic_key: z.string().nullish(),
+  confidence: z.number().nullish(),
+  source: z.string().nullish(),
+  tags: z.array(z.string()).nullish(),
+  evidence: z.array(z.string()).optional().describe("The `source_id` of each source that the memory rests on."),
+  cite: z.array(z.string()).max(16).optional().describe("Code that the memory is about, as `PATH:FROM-TO`."),
+  directory: z.string().optional().describe("The absolute folder that the paths in `cite` start from."),
+});
+
+const expected = { expected_revision: z.int().optional().describe("Compare-and-swap: 409 carries the `current` memory.") };
+
+export const filterFields = { ...scopeFields, scope: z.string().optional(), type: z.string().optional() };
+
+export const isPersonal = (scope?: string | null): boolean | undefined => (scope ? scope.trim().toLowerCase() === "personal" : undefined);
+
+function citationsOf(cortex: Cortex, cite: string[], directory?: string): MemoryFields["citations"] {
+  if (cite.length === 0) return [];
+  if (cortex.ledger.store.ids === "uuid") throw new CortexError("invalid_request", "the team server reads no files, so it cannot take cite");
+  if (!directory) throw new CortexError("invalid_request", "directory is required with cite");
+  return citeCode(findCheckout(directory).root, cite, directory);
+}
+
+/** Existing clients send an empty string, 0 or null for a field that they leave out. */
+function toFields(cortex: Cortex, body: Partial<z.infer<typeof fieldsSchema>>): Partial<MemoryFields> {
+  return {
+    title: body.title,
+    content: body.type === "passive" && body.content ? stripInjected(body.content) : body.content,
+    type: body.type || undefined,
+    personal: isPersonal(body.scope),
+    topic_key: body.topic_key ?? undefined,
+    confidence: body.confidence || undefined,
+    origin: body.source || undefined,
+    tags: body.tags ?? undefined,
+    evidence: body.evidence,
+    citations: body.cite && citationsOf(cortex, body.cite, body.directory),
+  };
+}
+
+/** These replies are bare arrays, so what is known of the scope goes in headers. */
+export async function explainIfEmpty<T>(http: Context, { ledger }: Cortex, scopeId: string | undefined, list: T[]): Promise<T[]> {
+  if (list.length === 0 && scopeId !== undefined) {
+    const { known, similar } = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+    http.header("X-Cortex-Scope-Known", String(known));
+    http.header("X-Cortex-Scope-Similar", similar.map(encodeURIComponent).join(","));
+  }
+  return list;
+}
+
+function retiring(method: Route["method"], path: string, status: string): Route {
+  return route({
+    method,
+    path,
+    summary: "Retire a memory; it can be restored",
+    legacy: true,
+    response: statusShape,
+    async handle({ cortex, id }) {
+      await retireMemory(cortex.ledger, { id: parseId(id) });
+      return { status };
+    },
+  });
+}
+
+export const observationRoutes: Route[] = [
+  route({
+    method: "POST",
+    path: "/api/observations",
+    summary: "Save a memory; a topic key revises the one that has it, and a duplicate returns the original",
+    legacy: true,
+    body: fieldsSchema.extend({ session_id: z.string().nullish() }),
+    status: 201,
+    response: memoryShape.extend({ status: z.enum(["created", "updated", "duplicate"]) }),
+    async handle({ cortex, body }): Promise<Memory> {
+      const session_id = body.session_id || undefined;
+      const ofSession = optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
+      const project = ofSession ? ofSession.project : requiredScope(body);
+      const fields = toFields(cortex, body) as MemoryFields;
+      return { ...(await saveMemory(cortex.ledger, project, { ...fields, session_id })), project };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/observations",
+    summary: "List memories, newest first",
+    legacy: true,
+    query: z.object({
+      ...filterFields,
+      state: z.enum(["active", "retired"]).optional(),
+      limit: countParameter(20, 100),
+      offset: countParameter(0, 1e9),
+    }),
+    response: z.array(memoryShape),
+    async handle({ cortex, query, http }) {
+      const filter = { ...query, types: query.type ? [query.type] : undefined, personal: isPersonal(query.scope) };
+      const scopeId = optionalScope(query);
+      return explainIfEmpty(http, cortex, scopeId, await listMemories(cortex.ledger, scopeId, filter));
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/observations/{id}",
+    summary: "Read a memory; a retired one is 404 unless `retired=true`",
+    legacy: true,
+    query: z.object({ retired: z.stringbool().optional() }),
+    response: memoryShape,
+    handle: ({ cortex, id, query }) => getMemory(cortex.ledger, { id: parseId(id) }, query),
+  }),
+  route({
+    method: "PUT",
+    path: "/api/observations/{id}",
+    summary: "Replace a memory; fields that are left out return to their defaults, but citations and evidence stay",
+    legacy: true,
+    body: fieldsSchema.extend(expected),
+    response: memoryShape,
+    handle({ cortex, id, body }) {
+      const { citations: _citations, evidence: _evidence, retired: _retired, ...defaults } = BLANK_STATE;
+      const given = Object.entries(toFields(cortex, body)).filter(([, value]) => value !== undefined);
+      const target = { id: parseId(id), scope_id: optionalScope(body) };
+      return updateMemory(cortex.ledger, target, { ...defaults, ...Object.fromEntries(given) }, body.expected_revision);
+    },
+  }),
+  route({
+    method: "PATCH",
+    path: "/api/observations/{id}",
+    summary: "Change some fields of a memory",
+    body: fieldsSchema.partial().extend(expected),
+    response: memoryShape,
+    handle: ({ cortex, id, body }) =>
+      updateMemory(cortex.ledger, { id: parseId(id), scope_id: optionalScope(body) }, toFields(cortex, body), body.expected_revision),
+  }),
+  retiring("DELETE", "/api/observations/{id}", "deleted"),
+  retiring("POST", "/api/observations/{id}/archive", "archived"),
+  route({
+    method: "POST",
+    path: "/api/observations/{id}/restore",
+    summary: "Bring a retired memory back",
+    response: memoryShape,
+    handle: ({ cortex, id }) => restoreMemory(cortex.ledger, { id: parseId(id) }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/observations/{id}/purge",
+    summary: "Erase a memory with its revisions and links",
+    response: purgedShape,
+    handle: ({ cortex, id }) => purgeMemory(cortex.ledger, { id: parseId(id) }),
+  }),
+  route({
+    method: "GET",
+    path: "/api/observations/{id}/history",
+    summary: "Every revision in full, newest first",
+    query: z.object({ limit: countParameter(100, 1000) }),
+    response: z.array(z.looseObject({ revision: z.int(), reason: z.string(), title: z.string(), content: z.string(), created_at: z.string() })),
+    handle: ({ cortex, id, query }) => memoryHistory(cortex.ledger, { id: parseId(id) }, query.limit),
+  }),
+  route({
+    method: "GET",
+    path: "/api/observations/{id}/revisions",
+    summary: "One entry for each change, with a preview of the state before it",
+    legacy: true,
+    query: z.object({ limit: countParameter(20, 100) }),
+    response: z.array(
+      z.object({ timestamp: z.string(), reason: z.string(), revision_count: z.int(), title: z.string(), content_preview: z.string() }),
+    ),
+    async handle({ cortex, id, query }) {
+      const history = await memoryHistory(cortex.ledger, { id: parseId(id) }, query.limit + 1);
+      return history.flatMap(({ parent_uuid, created_at, reason }) => {
+        const before = history.find((revision) => revision.uuid === parent_uuid);
+        if (!before) return [];
+        const content_preview = [...before.content.slice(0, 300)].slice(0, 150).join("");
+        return { timestamp: created_at, reason, revision_count: before.revision, title: before.title, content_preview };
+      });
+    },
+  }),
+];

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { mergeScopes } from "../../memory/merge.js";
+import { purgeScope } from "../../memory/purge.js";
+import { listScopes } from "../../memory/scopes.js";
+import { scopeStats, totalStats } from "../../runtime/stats.js";
+import { optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
+import { purgedShape, scopeStatusShape, scopeSummaryShape } from "../shapes.js";
+
+export const scopeRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/api/stats",
+    summary: "Counts for one scope, or without one for all",
+    query: z.object(scopeFields),
+    response: scopeSummaryShape.partial({ scope_id: true, aliases: true }).extend({
+      pending_index: z.int(),
+      observations: z.int(),
+      edges: z.int(),
+      scope: scopeStatusShape.optional(),
+    }),
+    async handle({ cortex, query }) {
+      const scopeId = optionalScope(query);
+      const stats = scopeId === undefined ? await totalStats(cortex) : await scopeStats(cortex, scopeId);
+      return { ...stats, observations: stats.memories, edges: stats.links };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/scopes",
+    summary: "Every scope with data that the caller may read",
+    response: z.array(scopeSummaryShape),
+    handle: ({ cortex }) => listScopes(cortex.ledger),
+  }),
+  route({
+    method: "POST",
+    path: "/api/scopes/merge",
+    summary: "Move one scope into another and leave an alias",
+    body: z.object({ from: z.string(), into: z.string() }),
+    response: purgedShape.extend({ from: z.string(), into: z.string() }),
+    handle: ({ cortex, body }) => mergeScopes(cortex.ledger, body.from, body.into),
+  }),
+  route({
+    method: "POST",
+    path: "/api/scopes/purge",
+    summary: "Erase a whole scope",
+    body: z.object(scopeFields),
+    response: purgedShape,
+    handle: ({ cortex, body }) => purgeScope(cortex.ledger, requiredScope(body)),
+  }),
+];

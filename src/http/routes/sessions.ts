@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { stripInjected } from "../../recall/frame.js";
+import { purgeSession } from "../../memory/purge.js";
+import {
+  addPrompt,
+  createSession,
+  endSession,
+  getSession,
+  listSessions,
+  newPromptSchema,
+  newSessionSchema,
+  summarySchema,
+} from "../../memory/sessions.js";
+import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
+import { promptShape, purgedShape, sessionShape, statusShape } from "../shapes.js";
+
+export const sessionRoutes: Route[] = [
+  route({
+    method: "POST",
+    path: "/api/sessions",
+    summary: "Open a session; 409 when the id is taken",
+    legacy: true,
+    body: newSessionSchema.extend(scopeFields),
+    status: 201,
+    response: sessionShape,
+    handle: ({ cortex, body }) => createSession(cortex.ledger, requiredScope(body), body),
+  }),
+  route({
+    method: "GET",
+    path: "/api/sessions",
+    summary: "List sessions, newest first",
+    legacy: true,
+    query: z.object({ ...scopeFields, limit: countParameter(1000, 10_000) }),
+    response: z.array(sessionShape),
+    handle: ({ cortex, query }) => listSessions(cortex.ledger, optionalScope(query), query.limit),
+  }),
+  route({
+    method: "GET",
+    path: "/api/sessions/{id}",
+    summary: "Read a session",
+    legacy: true,
+    response: sessionShape,
+    handle: ({ cortex, id }) => getSession(cortex.ledger, id),
+  }),
+  route({
+    method: "POST",
+    path: "/api/sessions/{id}/end",
+    summary: "End a session; it still takes writes",
+    legacy: true,
+    body: z.object({ summary: summarySchema.nullish() }),
+    response: statusShape,
+    async handle({ cortex, id, body }) {
+      await endSession(cortex.ledger, id, body.summary ?? undefined);
+      return { status: "ended" };
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/api/sessions/{id}/purge",
+    summary: "Erase a session with its sources, prompts and memories",
+    body: z.object(scopeFields),
+    response: purgedShape,
+    handle: ({ cortex, id, body }) => purgeSession(cortex.ledger, requiredScope(body), id),
+  }),
+  route({
+    method: "POST",
+    path: "/api/prompts",
+    summary: "Store a user's prompt, which becomes a searchable source",
+    legacy: true,
+    body: newPromptSchema.extend(scopeFields),
+    status: 201,
+    response: promptShape,
+    handle: ({ cortex, body }) =>
+      addPrompt(cortex.ledger, requiredScope(body), { ...body, content: stripInjected(body.content) }),
+  }),
+];

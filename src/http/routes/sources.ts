@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { parseId } from "../../memory/ids.js";
+import { purgeSource } from "../../memory/purge.js";
+import { appendSources, getSource, listSources, newSourceSchema } from "../../memory/sources.js";
+import { countParameter, MIB, type Route, requiredScope, route, scopeFields } from "../route.js";
+import { purgedShape, sourceShape } from "../shapes.js";
+
+export const sourceRoutes: Route[] = [
+  route({
+    method: "POST",
+    path: "/api/sources",
+    summary: "Append sources, all or none; the same id with other content is 409",
+    maxBytes: 16 * MIB,
+    body: z.object({ ...scopeFields, sources: z.array(newSourceSchema) }),
+    response: z.object({ added: z.int(), existing: z.int() }),
+    handle: ({ cortex, body }) => appendSources(cortex.ledger, requiredScope(body), body.sources),
+  }),
+  route({
+    method: "GET",
+    path: "/api/sources",
+    summary: "List a scope's sources, newest first",
+    query: z.object({
+      ...scopeFields,
+      session_id: z.string().optional(),
+      limit: countParameter(20, 100),
+      offset: countParameter(0, 1e9),
+    }),
+    response: z.array(sourceShape),
+    handle: ({ cortex, query }) => listSources(cortex.ledger, requiredScope(query), { ...query, sessionId: query.session_id }),
+  }),
+  route({
+    method: "GET",
+    path: "/api/sources/{id}",
+    summary: "Read a source",
+    response: sourceShape,
+    handle: ({ cortex, id }) => getSource(cortex.ledger, { id: parseId(id) }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/sources/{id}/purge",
+    summary: "Erase a source",
+    response: purgedShape,
+    handle: ({ cortex, id }) => purgeSource(cortex.ledger, { id: parseId(id) }),
+  }),
+];

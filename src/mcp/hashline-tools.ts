@@ -1,0 +1,3 @@
+import type { ToolGroup } from "./tool.js";
+
+export const hashlineTools: ToolGroup = () => [];

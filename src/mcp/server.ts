@@ -1,0 +1,60 @@
+import { type CallToolResult, createMcpHandler, type Tool as ListedTool, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { VERSION } from "../config/package.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+import { unknownName, validate } from "../diagnostics/validate.js";
+import { type Connection, PROFILES, type Profile, type Tool } from "./tool.js";
+import { TOOL_GROUPS } from "./tools.js";
+
+/** `selection` is a comma-separated list of profiles and tool names, with or without their prefix. */
+export function selectTools(connection: Connection, selection: string): Tool[] {
+  const tools = TOOL_GROUPS.flatMap((group) => group(connection));
+  const chosen = selection.split(",").flatMap((entry) => {
+    const name = entry.trim();
+    const level = PROFILES.indexOf(name as Profile);
+    const matches = tools.filter((tool) =>
+      level >= 0 ? PROFILES.indexOf(tool.profile as Profile) <= level : [name, `cortex_${name}`].includes(tool.name),
+    );
+    if (matches.length > 0) return matches;
+    throw new CortexError("invalid_request", unknownName("profile or tool", name, [...PROFILES, ...tools.map((tool) => tool.name)]));
+  });
+  return tools.filter((tool) => tool.profile === "hidden" || chosen.includes(tool));
+}
+
+function listing({ name, description, input, readOnly }: Tool): ListedTool {
+  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, {
+    io: "input",
+    // Zod spells out the range of every integer, which tells a model nothing.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) } as ListedTool;
+}
+
+const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
+
+export function createMcpServer({ cortex }: Connection, tools: readonly Tool[]): Server {
+  const server = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
+  const listed = tools.filter((tool) => tool.profile !== "hidden");
+  server.setRequestHandler("tools/list", () => ({ tools: listed.map(listing) }));
+  server.setRequestHandler("tools/call", async ({ params }, request) => {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed.map(({ name }) => name)));
+    try {
+      const result = await tool.run(validate(tool.input, params.arguments ?? {}), request);
+      return typeof result === "string" ? textResult(result) : result;
+    } catch (error) {
+      if (!(error instanceof CortexError)) cortex.log.failure(`mcp ${tool.name}`, error);
+      return { ...textResult(messageOf(error)), isError: true };
+    }
+  });
+  return server;
+}
+
+/** Keeps nothing between requests, so any replica can answer any of them. */
+export function answerMcpRequest(connection: Connection, selection: string, request: Request): Promise<Response> {
+  const tools = selectTools(connection, selection);
+  return createMcpHandler(() => createMcpServer(connection, tools)).fetch(request);
+}

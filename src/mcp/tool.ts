@@ -1,0 +1,40 @@
+import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server";
+import type { z } from "zod";
+import type { Cortex } from "../runtime/cortex.js";
+import type { Project } from "../scope/project.js";
+
+/** One client. Its scope is fixed when it connects; the model never chooses it. */
+export interface Connection {
+  cortex: Cortex;
+  scopeId: string;
+  /** Only over stdio, where this process belongs to one host. Over HTTP each request is a connection of its own. */
+  stdio?: {
+    project: Project;
+    /** Runs when the host disconnects or the process is told to end. */
+    onClose(cleanUp: () => Promise<void> | void): void;
+  };
+}
+
+/** Each profile has the tools of those before it. */
+export const PROFILES = ["core", "agent", "all"] as const;
+export type Profile = (typeof PROFILES)[number];
+
+interface ToolSpec<Input extends z.ZodObject> {
+  name: string;
+  /** The smallest profile that has it; `hidden` tools can be called in any, but are never listed. */
+  profile: Profile | "hidden";
+  /** Every byte here and in `input` is paid for in each prompt. */
+  description: string;
+  input: Input;
+  readOnly?: boolean;
+  /** A string is the result's text. A throw becomes an error result with the message. */
+  run(input: z.output<Input>, request: ServerContext): Promise<string | CallToolResult>;
+}
+
+export type Tool = ToolSpec<z.ZodObject>;
+
+export type ToolGroup = (connection: Connection) => Tool[];
+
+export function tool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
+  return spec;
+}

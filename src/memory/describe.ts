@@ -1,0 +1,39 @@
+// Memories and sources as plain text, for the terminal and for tool results.
+import { handleOf, parseHandle } from "./ids.js";
+import type { Ledger } from "./ledger.js";
+import { getMemory } from "./memories.js";
+import type { Memory } from "./memory.js";
+import { getSource, type Source } from "./sources.js";
+
+/** One line. */
+export function memoryHeadline({ id, type, updated_at, title, scope, retired_at }: Memory): string {
+  const marks = [type, updated_at.slice(0, 10), scope === "personal" && scope, retired_at && "retired"].filter(Boolean);
+  return `${handleOf("memory", id)} ${title.replace(/\s+/g, " ")} (${marks.join(", ")})`;
+}
+
+export function describeMemory(memory: Memory): string {
+  const facts = {
+    revision: memory.revision,
+    topic: memory.topic_key,
+    tags: memory.tags.join(", "),
+    cites: memory.citations.map(({ path, from, to }) => `${path}:${from}-${to}`).join(", "),
+    evidence: memory.evidence.join(", "),
+  };
+  const given = Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  return `${memoryHeadline(memory)}\n${given.join("; ")}\n\n${memory.content}`;
+}
+
+export function sourceHeadline({ id, author, occurred_at }: Source): string {
+  return `${handleOf("source", id)} ${author ?? "source"} (${occurred_at.slice(0, 10)})`;
+}
+
+/** The memory, retired or not, or the source that a handle names. */
+export async function showItem(ledger: Ledger, handle: string | number, scope_id?: string): Promise<{ item: Memory | Source; text: string }> {
+  const { kind, id } = parseHandle(handle);
+  if (kind === "memory") {
+    const item = await getMemory(ledger, { id, scope_id }, { retired: true });
+    return { item, text: describeMemory(item) };
+  }
+  const item = await getSource(ledger, { id, scope_id });
+  return { item, text: `${sourceHeadline(item)}\n\n${item.content}` };
+}

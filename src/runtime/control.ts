@@ -1,0 +1,84 @@
+// Starting and stopping the one runtime of a home, from outside it.
+import { spawn } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect, type RuntimeConnection } from "../client/connect.js";
+import { readRuntimeRecord } from "../client/runtime-file.js";
+import { ENTRY, VERSION } from "../config/package.js";
+import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
+import { CortexError, codeOf } from "../diagnostics/errors.js";
+import { failuresSince } from "../diagnostics/log.js";
+import { tryProcessLock } from "../store/sqlite/process-lock.js";
+
+const START_TIMEOUT_MS = 30_000;
+const STOP_TIMEOUT_MS = 5000;
+const POLL_MS = 15;
+
+/** The log area in which an auto-started runtime leaves the reason why it could not start. */
+export const START_AREA = "runtime start";
+
+/** Held for the whole life of a runtime. */
+export function tryRuntimeLock(paths: Paths): (() => void) | undefined {
+  mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
+  return tryProcessLock(`${paths.runtimeFile}.lock`);
+}
+
+/** Whether a runtime process exists, answering or not. */
+export function isRuntimeAlive(paths: Paths): boolean {
+  const release = tryRuntimeLock(paths);
+  release?.();
+  return !release;
+}
+
+/** Ends the runtime, even a hung one, and returns its pid; `undefined` when none was running. */
+export async function stopRuntime(paths: Paths): Promise<number | undefined> {
+  let pid: number | undefined;
+  const giveUp = Date.now() + STOP_TIMEOUT_MS;
+  // While the lock is held, the record is its holder's: a runtime removes a stale one as soon as it has the lock.
+  while (isRuntimeAlive(paths)) {
+    const current = Number(readRuntimeRecord(paths)?.pid) || undefined;
+    if (pid !== undefined && current !== undefined && current !== pid) break;
+    const overdue = Date.now() > giveUp;
+    if (current !== undefined && (pid === undefined || overdue)) signal(current, overdue ? "SIGKILL" : "SIGTERM");
+    else if (overdue) throw new CortexError("unavailable", "a runtime holds this home but has not said where it listens");
+    pid ??= current;
+    await sleep(POLL_MS);
+  }
+  return pid;
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (codeOf(error) !== "ESRCH") throw error;
+  }
+}
+
+/** Returns the running runtime, after starting one in the background if need be. Any number of callers may race. */
+export async function ensureRuntime(env: Environment): Promise<RuntimeConnection> {
+  const paths = resolvePaths(env);
+  const running = await connect(paths);
+  if (running && (running.record.version === VERSION || running.record.mode !== "auto")) return running;
+  if (running) await stopRuntime(paths);
+
+  const started = new Date();
+  // The runtime serves every host, so the scope of the one that starts it must not stick.
+  const { CORTEX_SCOPE_ID: _scope, ...shared } = env;
+  const child = spawn(process.execPath, [ENTRY, "serve", "--auto"], {
+    env: { ...shared, ...(env.CORTEX_HOME && { CORTEX_HOME: paths.dataDir }) },
+    cwd: "/",
+    detached: true,
+    stdio: "ignore",
+  });
+  child.unref();
+  while (Date.now() - started.getTime() < START_TIMEOUT_MS) {
+    const ended = child.exitCode !== null || child.signalCode !== null;
+    const connection = await connect(paths, 2000);
+    if (connection) return connection;
+    if (ended) break;
+    await sleep(POLL_MS);
+  }
+  const reason = failuresSince(paths.log, started).findLast((entry) => entry.area === START_AREA)?.message;
+  throw new CortexError("unavailable", reason ?? 'the runtime did not start; run "cortex serve" to see why');
+}

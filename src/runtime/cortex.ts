@@ -1,0 +1,73 @@
+import { connect } from "../client/connect.js";
+import { loadConfig } from "../config/load.js";
+import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
+import type { Config } from "../config/schema.js";
+import { CortexError } from "../diagnostics/errors.js";
+import { fileLog, type Log } from "../diagnostics/log.js";
+import { Ledger } from "../memory/ledger.js";
+import { createRecall } from "../recall/recall.js";
+import type { Recall, Searcher } from "../recall/types.js";
+import { ScopeCache } from "../scope/cache.js";
+import { Projects } from "../scope/project.js";
+import { openSqliteStore } from "../store/sqlite/store.js";
+import type { Store } from "../store/store.js";
+
+/** The parts of one home, as every door receives them. */
+export interface Cortex {
+  env: Environment;
+  paths: Paths;
+  /** The user's settings. A project's are in `projects.open(folder).config`. */
+  config: Config;
+  log: Log;
+  projects: Projects;
+  ledger: Ledger;
+  recall: Recall;
+  /** What doors search with: `recall`, or the running runtime's. */
+  searcher: Searcher;
+  close(): Promise<void>;
+}
+
+/** Builds the parts around a store, and takes over closing it. */
+export function assembleCortex(env: Environment, config: Config, store: Store, log: Log): Cortex {
+  const paths = resolvePaths(env);
+  const recall = createRecall({ config, paths, log });
+  return {
+    env,
+    paths,
+    config,
+    log,
+    projects: new Projects(env),
+    ledger: new Ledger(store, recall.projection, new ScopeCache(config.scope_cache_size)),
+    recall,
+    searcher: recall,
+    async close() {
+      await recall.close();
+      await store.close();
+    },
+  };
+}
+
+/** Opens this machine's database, whether or not the runtime is up. */
+export async function openCortex(env: Environment): Promise<Cortex> {
+  const paths = resolvePaths(env);
+  const { config } = loadConfig(env);
+  return assembleCortex(env, config, await openSqliteStore(paths.database), fileLog(paths.log));
+}
+
+/** For short-lived processes: searches go to the runtime while it is up, since it has the model loaded. */
+export function searchingThroughRuntime(cortex: Cortex): Cortex {
+  async function ask<T>(path: string, body: object): Promise<T | undefined> {
+    try {
+      return await (await connect(cortex.paths))?.call<T>("POST", path, { body });
+    } catch (error) {
+      if (error instanceof CortexError) throw error;
+      cortex.log.failure("runtime", error);
+      return undefined;
+    }
+  }
+  const searcher: Searcher = {
+    search: async (ledger, request) => (await ask("/api/recall", request)) ?? cortex.recall.search(ledger, request),
+    context: async (ledger, request) => (await ask("/api/context", request)) ?? cortex.recall.context(ledger, request),
+  };
+  return { ...cortex, searcher };
+}

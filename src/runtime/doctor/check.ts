@@ -1,0 +1,18 @@
+import type { Environment, Paths } from "../../config/paths.js";
+import type { Config } from "../../config/schema.js";
+import type { Finding } from "../../diagnostics/finding.js";
+
+export interface CheckContext {
+  env: Environment;
+  paths: Paths;
+  /** The project's settings, or the defaults when they cannot be loaded. */
+  config: Config;
+  directory: string;
+  explicitScope?: string;
+}
+
+/** Never relies on the runtime, or on the part that it checks being sound. A throw becomes a failed finding. */
+export interface Check {
+  area: string;
+  run(context: CheckContext): Promise<Finding[]> | Finding[];
+}

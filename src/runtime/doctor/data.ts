@@ -1,0 +1,61 @@
+import { existsSync, statfsSync, statSync } from "node:fs";
+import { messageOf } from "../../diagnostics/errors.js";
+import type { Finding } from "../../diagnostics/finding.js";
+import { fileLog } from "../../diagnostics/log.js";
+import { describeScope, explainEmpty, noteProject } from "../../memory/scopes.js";
+import { findCheckout } from "../../scope/checkout.js";
+import { resolveScope } from "../../scope/resolve.js";
+import { integrityFaults } from "../../store/sqlite/inspect.js";
+import { openSqliteStore } from "../../store/sqlite/store.js";
+import { assembleCortex } from "../cortex.js";
+import type { Check } from "./check.js";
+
+const MB = 1024 * 1024;
+const LOW_DISK_MB = 100;
+
+export const scopeCheck: Check = {
+  area: "scope",
+  async run({ env, paths, config, directory, explicitScope }) {
+    const checkout = findCheckout(directory);
+    const scope = resolveScope(checkout, explicitScope ?? config.scope_id);
+    const chosen: Finding = { area: "scope", status: "ok", message: `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})` };
+    // A database that cannot be opened is the next check's to report.
+    const store = existsSync(paths.database) ? await openSqliteStore(paths.database).catch(() => undefined) : undefined;
+    if (!store) return [chosen];
+    const cortex = assembleCortex(env, config, store, fileLog(paths.log));
+    try {
+      await noteProject(cortex.ledger, { checkout, scope });
+      const { scope: status, memories, sources } = await describeScope(cortex.ledger, scope.scope_id);
+      const message = explainEmpty(scope.scope_id, status, `Memories: ${memories}, sources: ${sources}`);
+      const fix = `If that is the same project, run "cortex scope merge ${status.similar[0]} ${scope.scope_id}".`;
+      return [chosen, status.similar.length > 0 ? { area: "scope", status: "warn", message, fix } : { ...chosen, message }];
+    } finally {
+      await cortex.close();
+    }
+  },
+};
+
+export const databaseCheck: Check = {
+  area: "database",
+  async run({ paths }) {
+    const area = "database";
+    const file = paths.database;
+    if (!existsSync(file)) return [{ area, status: "ok", message: `none yet; the first write creates ${file}` }];
+    let faults: string[];
+    try {
+      faults = integrityFaults(file);
+    } catch (error) {
+      faults = [messageOf(error)];
+    }
+    if (faults.length > 0) {
+      const fix = 'Run "cortex stop", move the file aside and put a backup in its place.';
+      return [{ area, status: "fail", message: `${file} is damaged: ${faults.join("; ")}`, fix }];
+    }
+    await (await openSqliteStore(file)).close();
+    const findings: Finding[] = [{ area, status: "ok", message: `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)` }];
+    const { bavail, bsize } = statfsSync(paths.dataDir);
+    const free = Math.floor((bavail * bsize) / MB);
+    if (free < LOW_DISK_MB) findings.push({ area, status: "warn", message: `only ${free} MB of disk are free`, fix: "Free some space." });
+    return findings;
+  },
+};

@@ -1,0 +1,34 @@
+import { loadConfig } from "../../config/load.js";
+import { type Environment, resolvePaths } from "../../config/paths.js";
+import { type Config, configSchema } from "../../config/schema.js";
+import { messageOf } from "../../diagnostics/errors.js";
+import type { Finding } from "../../diagnostics/finding.js";
+import { findCheckout } from "../../scope/checkout.js";
+import type { Check } from "./check.js";
+import { databaseCheck, scopeCheck } from "./data.js";
+import { failuresCheck, runtimeCheck } from "./runtime.js";
+import { configCheck, hostsCheck, trustCheck } from "./settings.js";
+
+const CHECKS: readonly Check[] = [configCheck, trustCheck, scopeCheck, databaseCheck, runtimeCheck, hostsCheck, failuresCheck];
+
+function bestConfig(env: Environment, directory: string): Config {
+  try {
+    return loadConfig(env, findCheckout(directory).root).config;
+  } catch {
+    // The config check reports why.
+    return configSchema.parse({});
+  }
+}
+
+export async function diagnose(env: Environment, directory: string, explicitScope?: string): Promise<Finding[]> {
+  const context = { env, paths: resolvePaths(env), config: bestConfig(env, directory), directory, explicitScope };
+  const findings: Finding[] = [];
+  for (const { area, run } of CHECKS) {
+    try {
+      findings.push(...(await run(context)));
+    } catch (error) {
+      findings.push({ area, status: "fail", message: messageOf(error), fix: "Correct what the message names, then run doctor again." });
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:net";
+import { connect } from "../../client/connect.js";
+import { readRuntimeRecord } from "../../client/runtime-file.js";
+import { VERSION } from "../../config/package.js";
+import { failuresSince, type LogEntry } from "../../diagnostics/log.js";
+import { isRuntimeAlive } from "../control.js";
+import type { Check } from "./check.js";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Tries to listen, so that nothing is sent to whoever holds the port. */
+async function isPortFree(host: string, port: number): Promise<boolean> {
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, host), "listening");
+    await once(probe.close(), "close");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const runtimeCheck: Check = {
+  area: "runtime",
+  async run({ paths, config }) {
+    const area = "runtime";
+    const restart = 'Run "cortex stop"; the next prompt starts a new one.';
+    const running = await connect(paths, 2000);
+    if (running) {
+      const { pid, version, port } = running.record;
+      const message = `version ${version} answers at ${running.url} (pid ${pid})`;
+      const outdated = version !== VERSION || (config.http.port !== 0 && Number(port) !== config.http.port);
+      return [outdated ? { area, status: "warn", message: `${message}, which is not what is installed or configured`, fix: restart } : { area, status: "ok", message }];
+    }
+    const record = readRuntimeRecord(paths);
+    if (existsSync(paths.stateDir) && isRuntimeAlive(paths)) {
+      return [{ area, status: "fail", message: `the runtime (pid ${record?.pid ?? "unknown"}) is running but does not answer`, fix: restart }];
+    }
+    const { host, port } = config.http;
+    if (!(await isPortFree(host, port))) {
+      const fix = `Stop that program, or set http.port in ${paths.configFile}.`;
+      return [{ area, status: "fail", message: `another program holds port ${port}, so Cortex cannot start; plugins send it nothing`, fix }];
+    }
+    if (!record) return [{ area, status: "ok", message: "not running; a host starts it when it is needed" }];
+    return [{ area, status: "warn", message: `the runtime (pid ${record.pid}) was killed or crashed`, fix: "None needed: the next prompt starts a new one." }];
+  },
+};
+
+export const failuresCheck: Check = {
+  area: "failures",
+  run({ paths }) {
+    const byArea = new Map<string, LogEntry[]>();
+    for (const entry of failuresSince(paths.log, new Date(Date.now() - DAY_MS))) {
+      if (!byArea.has(entry.area)) byArea.set(entry.area, []);
+      byArea.get(entry.area)?.push(entry);
+    }
+    if (byArea.size === 0) return [{ area: "failures", status: "ok", message: "none in the last 24 hours" }];
+    return [...byArea].map(([area, entries]) => {
+      const { time, message } = entries.at(-1) as LogEntry;
+      const fix = `If it recurs, correct what the message names; the whole log is ${paths.log}.`;
+      return { area: "failures", status: "warn", message: `${area}: ${entries.length} in the last 24 hours, last at ${time}: ${message}`, fix };
+    });
+  },
+};

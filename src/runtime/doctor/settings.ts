@@ -1,0 +1,45 @@
+import { relative } from "node:path";
+import { readUserFile } from "../../config/files.js";
+import { loadConfig } from "../../config/load.js";
+import { isTrusted } from "../../config/trust.js";
+import type { Finding } from "../../diagnostics/finding.js";
+import { BUILT_IN_HOOKS } from "../../hooks/registry.js";
+import { disabledHookWarnings } from "../../hooks/select.js";
+import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
+import { findCheckout } from "../../scope/checkout.js";
+import { filesNeedingTrust } from "../project-files.js";
+import type { Check } from "./check.js";
+
+export const configCheck: Check = {
+  area: "config",
+  run({ env, paths, directory }) {
+    const loaded = loadConfig(env, findCheckout(directory).root);
+    const warnings = [...loaded.warnings, ...disabledHookWarnings(BUILT_IN_HOOKS, loaded)];
+    if (warnings.length === 0) return [{ area: "config", status: "ok", message: `settings are valid (${paths.configFile})` }];
+    return warnings.map((message) => ({ area: "config", status: "warn", message, fix: "Correct or remove that entry; docs/configuration.md lists the keys." }));
+  },
+};
+
+export const trustCheck: Check = {
+  area: "trust",
+  run({ paths, directory }) {
+    const { root } = findCheckout(directory);
+    const waiting = filesNeedingTrust(root).filter((file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""));
+    if (waiting.length === 0 || root === paths.userHome) return [];
+    const message = `new or changed, so Cortex runs nothing from them: ${waiting.map((file) => relative(root, file)).join(", ")}`;
+    return [{ area: "trust", status: "warn", message, fix: 'Read them, then run "cortex trust".' }];
+  },
+};
+
+export const hostsCheck: Check = {
+  area: "hosts",
+  run({ env, config }) {
+    const context = setupContext(env, config);
+    const findings = HOST_SETUPS.flatMap((host): Finding[] => {
+      const found = host.check(context);
+      if (found.length > 0 || !host.detect(context)) return found;
+      return [{ area: host.name, status: "warn", message: "installed, but not connected", fix: `Run "cortex setup ${host.name}".` }];
+    });
+    return findings.length > 0 ? findings : [{ area: "hosts", status: "warn", message: "no host is connected", fix: 'Run "cortex setup <host>".' }];
+  },
+};

@@ -1,0 +1,124 @@
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "../client/connect.js";
+import { readRuntimeRecord, writeRuntimeRecord } from "../client/runtime-file.js";
+import { fileStamp } from "../config/files.js";
+import { ENTRY, PACKAGE_ROOT, VERSION } from "../config/package.js";
+import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
+import { localToken } from "../config/token.js";
+import { CortexError } from "../diagnostics/errors.js";
+import { HookEngine } from "../hooks/engine.js";
+import { BUILT_IN_HOOKS } from "../hooks/registry.js";
+import { tryRuntimeLock } from "./control.js";
+import { type Cortex, openCortex } from "./cortex.js";
+import { Presence } from "./presence.js";
+
+/** Long enough for a predecessor to finish stopping, or a rival to finish starting, on a busy machine. */
+const LOCK_WAIT_MS = 10_000;
+const UPKEEP_MS = 60 * 60 * 1000;
+
+const installStamp = (): string => fileStamp(ENTRY) + fileStamp(join(PACKAGE_ROOT, "package.json"));
+
+async function takeLock(paths: Paths): Promise<() => void> {
+  const giveUp = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    const release = tryRuntimeLock(paths);
+    if (release) return release;
+    const other = await connect(paths);
+    if (other) {
+      throw new CortexError("conflict", `Cortex already runs at ${other.url} (pid ${other.record.pid}); "cortex stop" ends it`);
+    }
+    if (Date.now() > giveUp) {
+      const pid = readRuntimeRecord(paths)?.pid ?? "unknown";
+      throw new CortexError("unavailable", `the runtime (pid ${pid}) does not answer; end it with "cortex stop"`);
+    }
+    await sleep(25);
+  }
+}
+
+/** The one long-lived process of a home: what exists only there, and when it should end. */
+export class Runtime {
+  readonly hooks: HookEngine;
+  readonly presence = new Presence();
+  readonly token: string;
+  /** Resolves, with the reason, when the process should shut down. */
+  readonly finished: Promise<string>;
+  finish: (reason: string) => void = () => undefined;
+
+  private readonly challenge = randomBytes(16).toString("hex");
+  private readonly proof = randomBytes(16).toString("hex");
+  private readonly install = installStamp();
+  private readonly timers: NodeJS.Timeout[] = [];
+
+  private constructor(
+    readonly cortex: Cortex,
+    private readonly auto: boolean,
+    private readonly releaseLock: () => void,
+  ) {
+    const { projects, ledger, recall, paths, env, log } = cortex;
+    this.hooks = new HookEngine({ projects, ledger, recall, paths, env, log }, BUILT_IN_HOOKS);
+    this.token = localToken(cortex.config, paths);
+    this.finished = new Promise((resolve) => {
+      this.finish = resolve;
+    });
+  }
+
+  /** Throws a `conflict` when this home already has a runtime. An `auto` one ends by itself when it is not needed. */
+  static async open(env: Environment, auto: boolean): Promise<Runtime> {
+    const paths = resolvePaths(env);
+    const releaseLock = await takeLock(paths);
+    try {
+      rmSync(paths.runtimeFile, { force: true });
+      // Each request brings its own scope.
+      return new Runtime(await openCortex({ ...env, CORTEX_SCOPE_ID: undefined }), auto, releaseLock);
+    } catch (error) {
+      releaseLock();
+      throw error;
+    }
+  }
+
+  /** Call once the port is open: tells plugins where, and starts the background work. */
+  announce(host: string, port: number): void {
+    const { cortex, token, challenge, proof } = this;
+    const mode = this.auto ? "auto" : "foreground";
+    writeRuntimeRecord(cortex.paths, { pid: String(process.pid), host, port: String(port), token, challenge, proof, version: VERSION, mode });
+    cortex.recall.startIndexing(cortex.ledger);
+    this.every(UPKEEP_MS, "upkeep", () => this.hooks.trim());
+    if (this.auto) this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () => this.checkNeeded());
+  }
+
+  /** The runtime's half of the handshake in `client/runtime-file.ts`. After an upgrade it makes way instead. */
+  answer(challenge: string | undefined): string | undefined {
+    if (challenge !== this.challenge) return undefined;
+    if (!this.auto || installStamp() === this.install) return this.proof;
+    this.finish("the package was upgraded");
+    return undefined;
+  }
+
+  async close(): Promise<void> {
+    for (const timer of this.timers) clearInterval(timer);
+    try {
+      await this.hooks.flush();
+      await this.cortex.close();
+    } finally {
+      rmSync(this.cortex.paths.runtimeFile, { force: true });
+      this.releaseLock();
+    }
+  }
+
+  private checkNeeded(): void {
+    const { config, paths } = this.cortex;
+    if (this.presence.idleMs() >= config.runtime.idle_seconds * 1000) this.finish("idle");
+    // With its home deleted, nothing could find or stop this process.
+    if (readRuntimeRecord(paths)?.proof !== this.proof) this.finish("its record is gone");
+  }
+
+  /** Runs `job` now and then at intervals. A failure is logged. */
+  private every(ms: number, area: string, job: () => Promise<void>): void {
+    const run = (): Promise<void> => job().catch((error) => this.cortex.log.failure(area, error));
+    this.timers.push(setInterval(run, ms));
+    void run();
+  }
+}

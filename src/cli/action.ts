@@ -78,7 +78,9 @@ export class Cli {
 }
 
 /** Makes a commander action. `run` gets the command's arguments and then its options. */
-export function action<Args extends unknown[]>(run: (cli: Cli, ...args: Args) => Promise<Output | undefined>): (...args: unknown[]) => Promise<void> {
+export function action<Args extends unknown[]>(
+  run: (cli: Cli, ...args: Args) => Promise<Output | undefined>,
+): (...args: unknown[]) => Promise<void> {
   return async (...args) => {
     const cli = new Cli((args.pop() as Command).optsWithGlobals());
     try {
@@ -111,5 +113,12 @@ export const examples = (...lines: string[]): string => `\nExamples:\n${lines.ma
 /** Aligns columns; the last may be of any width. */
 export function table(rows: readonly (readonly (string | number)[])[]): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => String(row[column]).length)));
-  return rows.map((row) => row.map((cell, column) => String(cell).padEnd(widths[column] ?? 0)).join("  ").trimEnd()).join("\n");
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => String(cell).padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
 }

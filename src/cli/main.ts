@@ -16,7 +16,8 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    const { code, message, details } = error instanceof CortexError ? error : new CortexError("internal", messageOf(error));
+    const { code, message, details } =
+      error instanceof CortexError ? error : new CortexError("internal", messageOf(error));
     process.stderr.write(`cortex: ${message}\n`);
     if (program.opts().json) process.stdout.write(`${JSON.stringify({ ...details, error: message, code })}\n`);
     process.exitCode = WRONG_USAGE.includes(code) ? 2 : 1;

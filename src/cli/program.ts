@@ -28,7 +28,12 @@ export function createProgram(): Command {
     .exitOverride()
     .addHelpText(
       "after",
-      examples("cortex setup claude-code", 'cortex save "Package manager" "We use pnpm, not npm" --type decision', 'cortex search "package manager"', "cortex doctor"),
+      examples(
+        "cortex setup claude-code",
+        'cortex save "Package manager" "We use pnpm, not npm" --type decision',
+        'cortex search "package manager"',
+        "cortex doctor",
+      ),
     );
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

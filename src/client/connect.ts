@@ -21,7 +21,11 @@ export interface RuntimeConnection {
   call<T>(method: string, path: string, options?: CallOptions): Promise<T>;
 }
 
-function send(url: string, method: string, { body, headers, timeoutMs = 30_000 }: CallOptions): Promise<{ status: number; proof: unknown; text: string }> {
+function send(
+  url: string,
+  method: string,
+  { body, headers, timeoutMs = 30_000 }: CallOptions,
+): Promise<{ status: number; proof: unknown; text: string }> {
   return new Promise((resolve, reject) => {
     request(url, { method, headers, signal: AbortSignal.timeout(timeoutMs) }, (reply) => {
       const head = { status: reply.statusCode ?? 0, proof: reply.headers[PROOF_HEADER] };
@@ -44,7 +48,11 @@ export async function connect(paths: Paths, timeoutMs = 500): Promise<RuntimeCon
     record,
     url,
     async call<T>(method: string, path: string, options: CallOptions = {}): Promise<T> {
-      const headers = { ...options.headers, authorization: `Bearer ${record.token}`, "content-type": "application/json" };
+      const headers = {
+        ...options.headers,
+        authorization: `Bearer ${record.token}`,
+        "content-type": "application/json",
+      };
       const reply = await send(url + path, method, { ...options, headers });
       if (reply.status < 300) return JSON.parse(reply.text) as T;
       const { error, code, ...details } = JSON.parse(reply.text) as { error: string; code: ErrorCode };

@@ -2,12 +2,18 @@ import { z } from "zod";
 import { coreSettings } from "./sections/core.js";
 import { gatewaySettings } from "./sections/gateway.js";
 import { recallSettings } from "./sections/recall.js";
+import { sessionHookSettings } from "./sections/session-hooks.js";
+import { teamSettings } from "./sections/team.js";
+import { toolHookSettings } from "./sections/tool-hooks.js";
 
 /** Every setting. Variables, the unknown-key message and `docs/configuration.md` are derived from it. */
 export const configSchema = z.object({
   ...coreSettings,
   ...recallSettings,
+  ...toolHookSettings,
+  ...sessionHookSettings,
   ...gatewaySettings,
+  ...teamSettings,
 });
 
 export type Config = z.output<typeof configSchema>;

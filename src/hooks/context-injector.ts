@@ -32,7 +32,10 @@ function markSaid(state: SessionState, slot: Slot<string[]>, effects: readonly {
   if (keys.length > 0) state.set(slot, [...state.get(slot), ...keys].slice(-MAX_ONCE_KEYS));
 }
 
-function fit(texts: readonly Effect<"inject">[], budget: number): { now: Effect<"inject">[]; later: Effect<"inject">[] } {
+function fit(
+  texts: readonly Effect<"inject">[],
+  budget: number,
+): { now: Effect<"inject">[]; later: Effect<"inject">[] } {
   const now: Effect<"inject">[] = [];
   const later: Effect<"inject">[] = [];
   let left = budget;

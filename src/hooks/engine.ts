@@ -87,7 +87,9 @@ export class HookEngine {
 }
 
 function reporter(problems: readonly string[]): Hook {
-  const notices = problems.map((problem) => ({ type: "notify", level: "warning", message: `Cortex: ${problem}`, once: problem }) as const);
+  const notices = problems.map(
+    (problem) => ({ type: "notify", level: "warning", message: `Cortex: ${problem}`, once: problem }) as const,
+  );
   const on = { SessionStart: () => notices, Message: () => notices };
   return { name: "settings", tier: "core", summary: "Tells the user of faults in the settings.", required: true, on };
 }

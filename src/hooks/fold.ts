@@ -19,7 +19,8 @@ export function eventAfter(event: HookEvent, effect: Effect): HookEvent {
   if (effect.type === "replaceOutput" && event.type === "PostToolUse") {
     return { ...event, output: effect.output, images: effect.images ?? event.images };
   }
-  if (effect.type === "replaceOutput" && event.type === "ToolDefinition") return { ...event, description: effect.output };
+  if (effect.type === "replaceOutput" && event.type === "ToolDefinition")
+    return { ...event, description: effect.output };
   if (effect.type === "setParams" && (event.type === "Params" || event.type === "Message")) {
     const params = Object.entries(effect.params).map(([name, value]) => [name, value ?? undefined]);
     return { ...event, ...Object.fromEntries(params) };
@@ -43,7 +44,8 @@ function merged(earlier: Effect, later: Effect): Effect {
   if (earlier.type === "replaceOutput" && later.type === "replaceOutput") {
     return { ...later, images: later.images ?? earlier.images };
   }
-  if (earlier.type === "inject" && later.type === "inject") return { type: "inject", text: `${earlier.text}\n\n${later.text}` };
+  if (earlier.type === "inject" && later.type === "inject")
+    return { type: "inject", text: `${earlier.text}\n\n${later.text}` };
   // The later hook saw the earlier one's result, so its word stands.
   return later;
 }

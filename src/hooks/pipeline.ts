@@ -22,7 +22,12 @@ export interface Step {
 }
 
 /** Waits for a promise for at most `limitMs`. A handler that answers at once costs no timer. */
-async function callHandler(handler: Handler<never>, event: HookEvent, context: PipelineContext, limitMs: number): Promise<Effect[]> {
+async function callHandler(
+  handler: Handler<never>,
+  event: HookEvent,
+  context: PipelineContext,
+  limitMs: number,
+): Promise<Effect[]> {
   const overrun = new AbortController();
   let outcome: unknown = handler(event as never, {
     ...context,
@@ -45,7 +50,11 @@ async function callHandler(handler: Handler<never>, event: HookEvent, context: P
 }
 
 /** Runs `hooks`, which are in order, on one event. Never throws for a hook's sake. */
-export async function runPipeline(hooks: readonly Hook[], first: HookEvent, context: PipelineContext): Promise<{ effects: Effect[]; steps: Step[] }> {
+export async function runPipeline(
+  hooks: readonly Hook[],
+  first: HookEvent,
+  context: PipelineContext,
+): Promise<{ effects: Effect[]; steps: Step[] }> {
   const steps: Step[] = [];
   let event = first;
   let deadline = performance.now() + DEADLINE_MS;
@@ -56,7 +65,12 @@ export async function runPipeline(hooks: readonly Hook[], first: HookEvent, cont
     const start = performance.now();
     const step: Step = { hook: hook.name, ms: 0, effects: [], dropped: [] };
     try {
-      for (const effect of await callHandler(handler, event, context, hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS))) {
+      for (const effect of await callHandler(
+        handler,
+        event,
+        context,
+        hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS),
+      )) {
         // Text and notices can wait for a later event.
         const usable = effect.type === "inject" || effect.type === "notify" || context.can(effect.type);
         (usable ? step.effects : step.dropped).push(effect);
@@ -81,7 +95,12 @@ export async function runPipeline(hooks: readonly Hook[], first: HookEvent, cont
 function afterGuardFailure({ name }: Hook, event: HookEvent, { config }: PipelineContext): Effect[] {
   if (event.type !== "PreToolUse") return [];
   if (config.guards.on_failure === "block") {
-    return [{ type: "block", reason: `The guard ${name} failed, and guards.on_failure is "block". Tell the user to run "cortex doctor".` }];
+    return [
+      {
+        type: "block",
+        reason: `The guard ${name} failed, and guards.on_failure is "block". Tell the user to run "cortex doctor".`,
+      },
+    ];
   }
   const message = `Cortex: the guard ${name} failed, so a tool call ran unchecked. See "cortex doctor".`;
   return [{ type: "notify", level: "warning", message, once: `guard-failed:${name}` }];

@@ -47,9 +47,15 @@ export function disabledHookWarnings(hooks: readonly Hook[], settings: LoadedCon
   const names = new Set([...settings.config.disabled_hooks, ...settings.untrustedDisabledHooks]);
   return [...names].flatMap((name) => {
     const hook = hooks.find((candidate) => candidate.name === name);
-    if (!hook) return `disabled_hooks: ${unknownName("hook", name, hooks.map((known) => known.name))}`;
+    if (!hook)
+      return `disabled_hooks: ${unknownName(
+        "hook",
+        name,
+        hooks.map((known) => known.name),
+      )}`;
     if (hook.required) return `disabled_hooks: ${name} cannot be disabled, because other hooks rest on it`;
-    if (!whyOff(hook, settings)) return `disabled_hooks: this project cannot disable ${name} until you run "cortex trust"`;
+    if (!whyOff(hook, settings))
+      return `disabled_hooks: this project cannot disable ${name} until you run "cortex trust"`;
     return hook.protects ? `disabled_hooks: without ${name}, ${hook.protects}` : [];
   });
 }

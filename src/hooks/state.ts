@@ -91,7 +91,8 @@ export class SessionStates {
     const updated_at = new Date().toISOString();
     try {
       await this.store.write(async (db) => {
-        for (const [slot, value] of slots) await putHookState(db, { session_key, session_id, scope_id, slot, value, updated_at });
+        for (const [slot, value] of slots)
+          await putHookState(db, { session_key, session_id, scope_id, slot, value, updated_at });
       });
     } catch (error) {
       this.log.failure("hook state", error);

@@ -12,10 +12,13 @@ export function readForEdit(path: string): { text: string; value: Record<string,
 }
 
 const endOf = (node: Node): number => node.offset + node.length;
-const splice = (text: string, from: number, to: number, insert = ""): string => text.slice(0, from) + insert + text.slice(to);
+const splice = (text: string, from: number, to: number, insert = ""): string =>
+  text.slice(0, from) + insert + text.slice(to);
 // A space in place of the mark keeps every offset.
-const treeOf = (text: string): Node | undefined => parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
-const indentAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1))?.[0] ?? "";
+const treeOf = (text: string): Node | undefined =>
+  parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
+const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1))?.[0] ?? "";
 
 /** The offset of the comma that follows `node`, past any comments. */
 function commaAfter(text: string, node: Node): number | undefined {
@@ -52,7 +55,8 @@ export function setJson(text: string, path: readonly string[], value: unknown, f
   const root = treeOf(text);
   if (!root) return setJson(`${text}${/[^\n\uFEFF]$/.test(text) ? "\n" : ""}{}\n`, path, value, file);
   const existing = findNodeAtLocation(root, [...path]);
-  if (existing) return splice(text, existing.offset, endOf(existing), render(text, value, indentAt(text, existing.offset)));
+  if (existing)
+    return splice(text, existing.offset, endOf(existing), render(text, value, indentAt(text, existing.offset)));
   const parentPath = path.slice(0, -1);
   const name = path.at(-1) as string;
   const parent = findNodeAtLocation(root, parentPath);

@@ -15,5 +15,6 @@ const digest = (token: string): Buffer => createHash("sha256").update(token).dig
 
 export function byLocalToken(cortex: Cortex, token: string): Authenticate {
   const expected = digest(token);
-  return async (http) => (offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), expected)) ? cortex : undefined);
+  return async (http) =>
+    offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), expected)) ? cortex : undefined;
 }

@@ -21,7 +21,8 @@ const STATUS: Record<ErrorCode, number> = {
 
 /** The reply for anything that a request threw. What was not meant for the caller goes to the log alone. */
 export function errorReply(thrown: unknown, log: Log): { status: number; body: object } {
-  const error = thrown instanceof CortexError ? thrown : new CortexError("internal", 'internal error; see "cortex doctor"');
+  const error =
+    thrown instanceof CortexError ? thrown : new CortexError("internal", 'internal error; see "cortex doctor"');
   const status = STATUS[error.code];
   if (status >= 500) log.failure("http", thrown);
   return { status, body: { ...error.details, error: error.message, code: error.code } };

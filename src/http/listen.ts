@@ -14,7 +14,11 @@ export interface Listener {
   close(graceMs?: number): Promise<void>;
 }
 
-export async function listen(app: Hono, address: { host: string; port: number }, onRequest?: () => void): Promise<Listener> {
+export async function listen(
+  app: Hono,
+  address: { host: string; port: number },
+  onRequest?: () => void,
+): Promise<Listener> {
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   if (onRequest) server.on("request", onRequest);
   try {

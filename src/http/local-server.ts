@@ -23,7 +23,12 @@ export async function startLocalServer(env: Environment, { auto = false, noAuth 
     if (noAuth && !isLoopback(address.host)) {
       throw new CortexError("invalid_request", `--no-auth is for loopback only, but http.host is ${address.host}`);
     }
-    const app = createApp({ cortex, routes: localRoutes(runtime), authenticate: byLocalToken(cortex, runtime.token), noAuth });
+    const app = createApp({
+      cortex,
+      routes: localRoutes(runtime),
+      authenticate: byLocalToken(cortex, runtime.token),
+      noAuth,
+    });
     app.get("/health", (http) => {
       http.header(PROOF_HEADER, runtime.answer(http.req.header(CHALLENGE_HEADER)));
       return http.json({ status: "ok" });

@@ -8,7 +8,11 @@ const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } 
 export function openApiDocument(routes: readonly Route[]): object {
   const api = new OpenAPIHono();
   api.openAPIRegistry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
-  api.openAPIRegistry.registerComponent("securitySchemes", "apiKey", { type: "apiKey", in: "header", name: "X-API-Key" });
+  api.openAPIRegistry.registerComponent("securitySchemes", "apiKey", {
+    type: "apiKey",
+    in: "header",
+    name: "X-API-Key",
+  });
   const error = z.object({ error: z.string(), code: z.string() }).meta({ id: "Error" });
   for (const route of routes) {
     api.openAPIRegistry.registerPath({

@@ -10,7 +10,8 @@ export function isLoopback(host: string): boolean {
 /** A page whose domain was pointed at 127.0.0.1 counts as same-origin, but it still sends its own name. */
 export const loopbackHostOnly: MiddlewareHandler = async (context, next) => {
   const host = context.req.header("host") ?? new URL(context.req.url).host;
-  if (!isLoopback(host.replace(/:\d+$/, ""))) throw new CortexError("forbidden", "this server answers only to localhost");
+  if (!isLoopback(host.replace(/:\d+$/, "")))
+    throw new CortexError("forbidden", "this server answers only to localhost");
   await next();
 };
 

@@ -12,7 +12,10 @@ export const idShape = z.union([z.int(), z.string()]).describe("An integer local
 
 export const statusShape = z.object({ status: z.string() });
 
-export const scopeStatusShape = z.object({ known: z.boolean(), similar: z.array(z.string()) }) satisfies z.ZodType<ScopeStatus>;
+export const scopeStatusShape = z.object({
+  known: z.boolean(),
+  similar: z.array(z.string()),
+}) satisfies z.ZodType<ScopeStatus>;
 
 export const purgedShape = z.object({ sources: z.int(), memories: z.int() }) satisfies z.ZodType<Purged>;
 

@@ -56,7 +56,12 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       description: "Save a summary of this session.",
       input: z.object({ content: z.string(), session_id: z.string().optional() }),
       async run(input) {
-        const { id } = await saveMemory(ledger, scopeId, { ...input, title: "Session summary", type: "session_summary", origin: "ai" });
+        const { id } = await saveMemory(ledger, scopeId, {
+          ...input,
+          title: "Session summary",
+          type: "session_summary",
+          origin: "ai",
+        });
         return `Saved ${name(id)}.`;
       },
     }),
@@ -89,7 +94,11 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       input: z.object({ observation_id: idInput, limit: count(20, 100) }),
       async run({ observation_id, limit }) {
         const history = await memoryHistory(ledger, target(observation_id), limit);
-        return frame(history.map((each) => `${each.revision}. ${each.reason}, ${each.created_at}: ${each.title}\n${each.content}`).join("\n\n"));
+        return frame(
+          history
+            .map((each) => `${each.revision}. ${each.reason}, ${each.created_at}: ${each.title}\n${each.content}`)
+            .join("\n\n"),
+        );
       },
     }),
     tool({

@@ -29,9 +29,17 @@ const fields = z.object({
 
 const isPersonal = (scope?: string): boolean | undefined => (scope ? scope === "personal" : undefined);
 
-function toFields({ stdio }: Connection, { scope, cite, ...rest }: Partial<z.output<typeof fields>>): Partial<MemoryFields> {
-  if (cite?.length && !stdio) throw new CortexError("invalid_request", "cite needs a project folder, which only `cortex mcp` has");
-  return { ...rest, personal: isPersonal(scope), citations: cite && stdio && citeCode(stdio.project.checkout.root, cite) };
+function toFields(
+  { stdio }: Connection,
+  { scope, cite, ...rest }: Partial<z.output<typeof fields>>,
+): Partial<MemoryFields> {
+  if (cite?.length && !stdio)
+    throw new CortexError("invalid_request", "cite needs a project folder, which only `cortex mcp` has");
+  return {
+    ...rest,
+    personal: isPersonal(scope),
+    citations: cite && stdio && citeCode(stdio.project.checkout.root, cite),
+  };
 }
 
 export const memoryTools: ToolGroup = (connection) => {
@@ -57,9 +65,20 @@ export const memoryTools: ToolGroup = (connection) => {
       profile: "core",
       readOnly: true,
       description: "Search this project's memories and past conversations.",
-      input: z.object({ query: z.string(), type: z.string().optional(), scope: z.string().optional(), limit: z.int().optional() }),
+      input: z.object({
+        query: z.string(),
+        type: z.string().optional(),
+        scope: z.string().optional(),
+        limit: z.int().optional(),
+      }),
       async run({ scope, limit, ...request }) {
-        const found = await searcher.search(ledger, { ...request, scope_id, directory, limit: limit && limit > 0 ? limit : undefined, personal: isPersonal(scope) });
+        const found = await searcher.search(ledger, {
+          ...request,
+          scope_id,
+          directory,
+          limit: limit && limit > 0 ? limit : undefined,
+          personal: isPersonal(scope),
+        });
         if (found.hits.length === 0) return explainEmpty(scope_id, found.scope);
         return frame(found.hits.map((hit) => describeHit(hit)).join("\n"));
       },
@@ -79,7 +98,12 @@ export const memoryTools: ToolGroup = (connection) => {
       input: z.object({ id: idInput, ...fields.partial().shape, expected_revision: z.int().optional() }),
       async run({ id, expected_revision, ...input }) {
         try {
-          const memory = await updateMemory(ledger, { id: parseId(id), scope_id }, toFields(connection, input), expected_revision);
+          const memory = await updateMemory(
+            ledger,
+            { id: parseId(id), scope_id },
+            toFields(connection, input),
+            expected_revision,
+          );
           return `Updated ${handleOf("memory", memory.id)} (revision ${memory.revision}).`;
         } catch (error) {
           if (codeOf(error) !== "conflict") throw error;
@@ -99,9 +123,16 @@ export const memoryTools: ToolGroup = (connection) => {
           const { content, scope } = await searcher.context(ledger, { scope_id, query, directory });
           return content || explainEmpty(scope_id, scope);
         }
-        const latest = await listMemories(ledger, scope_id, { state: "recallable", limit: Math.min(Math.max(limit, 1), 100) });
+        const latest = await listMemories(ledger, scope_id, {
+          state: "recallable",
+          limit: Math.min(Math.max(limit, 1), 100),
+        });
         if (latest.length > 0) return frame(latest.map(memoryHeadline).join("\n"), "The latest memories");
-        return explainEmpty(scope_id, await ledger.store.read((db) => scopeStatus(ledger, db, scope_id)), "No memory is saved");
+        return explainEmpty(
+          scope_id,
+          await ledger.store.read((db) => scopeStatus(ledger, db, scope_id)),
+          "No memory is saved",
+        );
       },
     }),
   ];

@@ -1,4 +1,11 @@
-import { type CallToolResult, createMcpHandler, type Tool as ListedTool, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  createMcpHandler,
+  type Tool as ListedTool,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../diagnostics/errors.js";
@@ -16,7 +23,10 @@ export function selectTools(connection: Connection, selection: string): Tool[] {
       level >= 0 ? PROFILES.indexOf(tool.profile as Profile) <= level : [name, `cortex_${name}`].includes(tool.name),
     );
     if (matches.length > 0) return matches;
-    throw new CortexError("invalid_request", unknownName("profile or tool", name, [...PROFILES, ...tools.map((tool) => tool.name)]));
+    throw new CortexError(
+      "invalid_request",
+      unknownName("profile or tool", name, [...PROFILES, ...tools.map((tool) => tool.name)]),
+    );
   });
   return tools.filter((tool) => tool.profile === "hidden" || chosen.includes(tool));
 }
@@ -41,7 +51,15 @@ export function createMcpServer({ cortex }: Connection, tools: readonly Tool[]):
   server.setRequestHandler("tools/list", () => ({ tools: listed.map(listing) }));
   server.setRequestHandler("tools/call", async ({ params }, request) => {
     const tool = tools.find(({ name }) => name === params.name);
-    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed.map(({ name }) => name)));
+    if (!tool)
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        unknownName(
+          "tool",
+          params.name,
+          listed.map(({ name }) => name),
+        ),
+      );
     try {
       const result = await tool.run(validate(tool.input, params.arguments ?? {}), request);
       return typeof result === "string" ? textResult(result) : result;

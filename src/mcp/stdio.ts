@@ -6,7 +6,12 @@ import { createMcpServer, selectTools } from "./server.js";
 import type { Connection } from "./tool.js";
 
 /** Serves one host until it closes stdin or signals the process. */
-export async function serveMcpOverStdio(cortex: Cortex, project: Project, selection: string, signalled: Promise<unknown>): Promise<void> {
+export async function serveMcpOverStdio(
+  cortex: Cortex,
+  project: Project,
+  selection: string,
+  signalled: Promise<unknown>,
+): Promise<void> {
   const cleanUps: (() => Promise<void> | void)[] = [];
   const stdio = { project, onClose: (cleanUp: (typeof cleanUps)[number]) => void cleanUps.push(cleanUp) };
   const connection: Connection = { cortex, scopeId: project.scope.scope_id, stdio };
@@ -21,7 +26,9 @@ export async function serveMcpOverStdio(cortex: Cortex, project: Project, select
       return call;
     },
   }));
-  const server = serveStdio(() => createMcpServer(connection, tracked), { onerror: (error) => cortex.log.failure("mcp", error) });
+  const server = serveStdio(() => createMcpServer(connection, tracked), {
+    onerror: (error) => cortex.log.failure("mcp", error),
+  });
 
   await Promise.race([once(process.stdin, "close"), once(process.stdin, "end"), signalled]);
   await Promise.allSettled(cleanUps.map(async (cleanUp) => cleanUp()));

@@ -28,7 +28,11 @@ export function sourceHeadline({ id, author, occurred_at }: Source): string {
 }
 
 /** The memory, retired or not, or the source that a handle names. */
-export async function showItem(ledger: Ledger, handle: string | number, scope_id?: string): Promise<{ item: Memory | Source; text: string }> {
+export async function showItem(
+  ledger: Ledger,
+  handle: string | number,
+  scope_id?: string,
+): Promise<{ item: Memory | Source; text: string }> {
   const { kind, id } = parseHandle(handle);
   if (kind === "memory") {
     const item = await getMemory(ledger, { id, scope_id }, { retired: true });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
+import { indexCitations } from "../store/citations.js";
 import { supersededBy } from "../store/links.js";
 import { insertMemory, insertRevision, type MemoryRow, recallableAmong, updateMemoryHead } from "../store/memories.js";
 import type { ScopeWrite } from "./ledger.js";
@@ -61,6 +62,7 @@ async function record(
   reason: RevisionReason,
   parent?: MemoryRow,
 ): Promise<void> {
+  await indexCitations(write.db, head, { isNew: !parent });
   await insertRevision(write.db, {
     uuid: head.revision_uuid,
     memory_row: head.id,

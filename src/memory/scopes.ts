@@ -73,7 +73,10 @@ export async function requireKnownScope(ledger: Ledger, db: Db, scopeId: string,
 }
 
 /** Remembers which scope a folder resolved to, so that it can be named after the folder's remote has changed. */
-export async function noteProject(ledger: Ledger, { checkout, scope }: Pick<Project, "checkout" | "scope">): Promise<void> {
+export async function noteProject(
+  ledger: Ledger,
+  { checkout, scope }: Pick<Project, "checkout" | "scope">,
+): Promise<void> {
   if (scope.rule !== "remote" && scope.rule !== "path") return;
   const folder = pathScopeId(checkout);
   const noted = await ledger.store.read((db) => scopesOfSameFolder(db, scope.scope_id));

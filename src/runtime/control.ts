@@ -40,7 +40,8 @@ export async function stopRuntime(paths: Paths): Promise<number | undefined> {
     if (pid !== undefined && current !== undefined && current !== pid) break;
     const overdue = Date.now() > giveUp;
     if (current !== undefined && (pid === undefined || overdue)) signal(current, overdue ? "SIGKILL" : "SIGTERM");
-    else if (overdue) throw new CortexError("unavailable", "a runtime holds this home but has not said where it listens");
+    else if (overdue)
+      throw new CortexError("unavailable", "a runtime holds this home but has not said where it listens");
     pid ??= current;
     await sleep(POLL_MS);
   }

@@ -28,7 +28,10 @@ async function takeLock(paths: Paths): Promise<() => void> {
     if (release) return release;
     const other = await connect(paths);
     if (other) {
-      throw new CortexError("conflict", `Cortex already runs at ${other.url} (pid ${other.record.pid}); "cortex stop" ends it`);
+      throw new CortexError(
+        "conflict",
+        `Cortex already runs at ${other.url} (pid ${other.record.pid}); "cortex stop" ends it`,
+      );
     }
     if (Date.now() > giveUp) {
       const pid = readRuntimeRecord(paths)?.pid ?? "unknown";
@@ -83,10 +86,20 @@ export class Runtime {
   announce(host: string, port: number): void {
     const { cortex, token, challenge, proof } = this;
     const mode = this.auto ? "auto" : "foreground";
-    writeRuntimeRecord(cortex.paths, { pid: String(process.pid), host, port: String(port), token, challenge, proof, version: VERSION, mode });
+    writeRuntimeRecord(cortex.paths, {
+      pid: String(process.pid),
+      host,
+      port: String(port),
+      token,
+      challenge,
+      proof,
+      version: VERSION,
+      mode,
+    });
     cortex.recall.startIndexing(cortex.ledger);
     this.every(UPKEEP_MS, "upkeep", () => this.hooks.trim());
-    if (this.auto) this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () => this.checkNeeded());
+    if (this.auto)
+      this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () => this.checkNeeded());
   }
 
   /** The runtime's half of the handshake in `client/runtime-file.ts`. After an upgrade it makes way instead. */

@@ -7,7 +7,10 @@ export interface Stats extends ScopeCounts {
   pending_index: number;
 }
 
-export async function scopeStats({ ledger, recall }: Cortex, scopeId: string): Promise<Stats & ScopeSummary & { scope: ScopeStatus }> {
+export async function scopeStats(
+  { ledger, recall }: Cortex,
+  scopeId: string,
+): Promise<Stats & ScopeSummary & { scope: ScopeStatus }> {
   return { ...(await describeScope(ledger, scopeId)), pending_index: await recall.pending(ledger, scopeId) };
 }
 

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { moveCitations } from "./citations.js";
 import { logEveryRow, SCOPED_TABLES } from "./scoped-tables.js";
 import type { ScopeRow } from "./scopes.js";
 import { reservePositions } from "./sources.js";
@@ -38,6 +39,7 @@ export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Pro
   for (const table of Object.values(SCOPED_TABLES)) {
     await db.updateTable(table).set({ scope_key: into.id }).where("scope_key", "=", from.id).execute();
   }
+  await moveCitations(db, from.id, into.id);
   await db.deleteFrom("cursors").where("scope_key", "=", from.id).execute();
   await db.updateTable("sessions").set({ scope_id: into.scope_id }).where("scope_id", "=", from.scope_id).execute();
   return offset;

@@ -1,15 +1,17 @@
 import { CortexError } from "../diagnostics/errors.js";
+import { type CitationTables, createCitationTables } from "./citations.js";
 import type { Ddl } from "./ddl.js";
 import { createHookTables, type HookTables } from "./schema/hooks.js";
 import { createMemoryTables, type MemoryTables } from "./schema/memory.js";
 import { createSearchTables, type SearchTables } from "./schema/search.js";
 
-export type Tables = MemoryTables & SearchTables & HookTables;
+export type Tables = MemoryTables & CitationTables & SearchTables & HookTables;
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: append a new one. */
 const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
   async (ddl) => {
     await createMemoryTables(ddl);
+    await createCitationTables(ddl);
     await createSearchTables(ddl);
     await createHookTables(ddl);
   },

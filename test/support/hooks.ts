@@ -3,8 +3,10 @@ import { contextInjector } from "../../src/hooks/context-injector.js";
 import { HookEngine } from "../../src/hooks/engine.js";
 import { tempCortex, tempRepo } from "./home.js";
 
-const EVENTS = "SessionStart Message PreToolUse PostToolUse ToolDefinition Todos Params Transform ModelError Attention Stop PreCompact PostCompact SessionEnd";
-const EFFECTS = "block rewriteInput replaceOutput inject continue setParams switchModel switchAgent repairHistory compact notify";
+const EVENTS =
+  "SessionStart Message PreToolUse PostToolUse ToolDefinition Todos Params Transform ModelError Attention Stop PreCompact PostCompact SessionEnd";
+const EFFECTS =
+  "block rewriteInput replaceOutput inject continue setParams switchModel switchAgent repairHistory compact notify";
 
 /** A host that sends every event and applies every effect. */
 export const ABLE_HOST = Object.fromEntries(EVENTS.split(" ").map((event) => [event, EFFECTS.split(" ")]));
@@ -27,7 +29,10 @@ export async function hookRig(hooks, { config = {}, files = {}, host = "claude-c
       const event = { type, session: { host, id: "s1", cwd: root, ...session }, ...payload };
       const effects = await engine.run(event, { host: { name: event.session.host, abilities }, ...caller });
       const notices = effects.filter((effect) => effect.type === "notify").map((effect) => effect.message);
-      return { ...Object.fromEntries(effects.map((effect) => [effect.type, effect])), ...(notices.length > 0 && { notify: notices }) };
+      return {
+        ...Object.fromEntries(effects.map((effect) => [effect.type, effect])),
+        ...(notices.length > 0 && { notify: notices }),
+      };
     },
     /** As after a restart of the runtime: only what was stored remains. */
     async restart() {

@@ -2,7 +2,14 @@ import type { Command } from "commander";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
 import { handleOf, parseId, type Target } from "../../memory/ids.js";
 import { LINK_TYPES, type LinkFields, linkMemories } from "../../memory/links.js";
-import { listMemories, memoryHistory, restoreMemory, retireMemory, saveMemory, updateMemory } from "../../memory/memories.js";
+import {
+  listMemories,
+  memoryHistory,
+  restoreMemory,
+  retireMemory,
+  saveMemory,
+  updateMemory,
+} from "../../memory/memories.js";
 import { MEMORY_TYPES, type MemoryFields } from "../../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
@@ -46,9 +53,16 @@ function toFields(cli: Cli, { type, topic, personal, tag, cite, evidence }: Fiel
 }
 
 const save = action(async (cli, title: string, content: string, options: FieldOptions) => {
-  const { cortex: { ledger }, scopeId } = await cli.scoped();
+  const {
+    cortex: { ledger },
+    scopeId,
+  } = await cli.scoped();
   const before = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
-  const memory = await saveMemory(ledger, scopeId, { ...toFields(cli, options), title, content: await orStdin(content) });
+  const memory = await saveMemory(ledger, scopeId, {
+    ...toFields(cli, options),
+    title,
+    content: await orStdin(content),
+  });
   if (!before.known && before.similar.length > 0) {
     cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
   }
@@ -57,34 +71,63 @@ const save = action(async (cli, title: string, content: string, options: FieldOp
 });
 
 const list = action(async (cli, { type, retired, sources, ...page }: ListOptions) => {
-  const { cortex: { ledger }, scopeId } = await cli.scoped();
+  const {
+    cortex: { ledger },
+    scopeId,
+  } = await cli.scoped();
   const items = sources
-    ? (await listSources(ledger, scopeId, page)).map((item) => ({ item, line: `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}` }))
-    : (await listMemories(ledger, scopeId, { ...page, types: type ? [type] : undefined, state: retired ? "retired" : "active" })).map((item) => ({ item, line: memoryHeadline(item) }));
+    ? (await listSources(ledger, scopeId, page)).map((item) => ({
+        item,
+        line: `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}`,
+      }))
+    : (
+        await listMemories(ledger, scopeId, {
+          ...page,
+          types: type ? [type] : undefined,
+          state: retired ? "retired" : "active",
+        })
+      ).map((item) => ({ item, line: memoryHeadline(item) }));
   const json = items.map(({ item }) => item);
   if (items.length > 0) return { json, text: items.map(({ line }) => line).join("\n") };
-  const text = explainEmpty(scopeId, await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)), "Nothing to list");
+  const text = explainEmpty(
+    scopeId,
+    await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)),
+    "Nothing to list",
+  );
   if (cli.options.json) cli.progress(text);
   return { json, text };
 });
 
-const edit = action(async (cli, id: string, options: FieldOptions & { title?: string; content?: string; revision?: number }) => {
-  const patch = { ...toFields(cli, options), title: options.title, content: options.content && (await orStdin(options.content)) };
-  const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision);
-  return { json: memory, text: describeMemory(memory) };
-});
+const edit = action(
+  async (cli, id: string, options: FieldOptions & { title?: string; content?: string; revision?: number }) => {
+    const patch = {
+      ...toFields(cli, options),
+      title: options.title,
+      content: options.content && (await orStdin(options.content)),
+    };
+    const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision);
+    return { json: memory, text: describeMemory(memory) };
+  },
+);
 
 const history = action(async (cli, id: string) => {
   const revisions = await memoryHistory((await cli.cortex()).ledger, targetOf(cli, id), 1000);
-  const entries = revisions.map((each) => `Revision ${each.revision} (${each.reason}, ${each.created_at}): ${each.title}\n${each.content}`);
+  const entries = revisions.map(
+    (each) => `Revision ${each.revision} (${each.reason}, ${each.created_at}): ${each.title}\n${each.content}`,
+  );
   return { json: revisions, text: entries.join("\n\n") };
 });
 
 export const memoryCommands: CommandGroup = (program) => {
-  withFieldOptions(program.command("save <title> <content>").description("save a memory; content `-` reads standard input"))
+  withFieldOptions(
+    program.command("save <title> <content>").description("save a memory; content `-` reads standard input"),
+  )
     .addHelpText(
       "after",
-      examples('cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm', 'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62'),
+      examples(
+        'cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm',
+        'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62',
+      ),
     )
     .action(save);
 
@@ -140,7 +183,9 @@ export const memoryCommands: CommandGroup = (program) => {
     .addHelpText("after", examples("cortex link 14 supersedes 12    # recall no longer returns 12"))
     .action(
       action(async (cli, from: string, relation_type: LinkFields["relation_type"], to: string) => {
-        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), { relation_type });
+        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), {
+          relation_type,
+        });
         return { json: link, text: `Linked: #${link.from_obs_id} ${relation_type} #${link.to_obs_id}` };
       }),
     );

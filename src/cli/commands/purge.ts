@@ -31,7 +31,10 @@ export const purgeCommands: CommandGroup = (program) => {
     .option("--session <id>", "a session of the scope, with its sources and memories")
     .option("--all", "the whole scope")
     .option("-y, --yes", "do not ask")
-    .addHelpText("after", examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes"))
+    .addHelpText(
+      "after",
+      examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes"),
+    )
     .action(
       action(async (cli, handle: string | undefined, options: PurgeOptions) => {
         const purged = await purge(cli, handle, options);

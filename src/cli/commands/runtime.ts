@@ -53,7 +53,10 @@ export const runtimeCommands: CommandGroup = (program) => {
     .action(
       action(async (cli) => {
         const pid = await stopRuntime(cli.paths);
-        return { json: { stopped: pid !== undefined, pid }, text: pid ? `Stopped the runtime (pid ${pid}).` : "The runtime is not running." };
+        return {
+          json: { stopped: pid !== undefined, pid },
+          text: pid ? `Stopped the runtime (pid ${pid}).` : "The runtime is not running.",
+        };
       }),
     );
 
@@ -88,7 +91,7 @@ export const runtimeCommands: CommandGroup = (program) => {
       return { json: { url, pid: Number(record.pid) }, text: "" };
     }),
   );
-  program.command("log-failure <area> <message>", { hidden: true }).action(
-    action(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message)),
-  );
+  program
+    .command("log-failure <area> <message>", { hidden: true })
+    .action(action(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message)));
 };

@@ -18,9 +18,14 @@ const RULES: Record<ScopeRule, string> = {
 
 async function currentScope(cli: Cli): Promise<Output> {
   const { scope } = cli.project();
-  const lines = [scope.scope_id, `Rule: ${scope.rule}: ${RULES[scope.rule]}${scope.note ? `, since ${scope.note}` : ""}.`];
+  const lines = [
+    scope.scope_id,
+    `Rule: ${scope.rule}: ${RULES[scope.rule]}${scope.note ? `, since ${scope.note}` : ""}.`,
+  ];
   // Asking for the scope must not create a database.
-  const stored = existsSync(cli.paths.database) ? await describeScope((await cli.scoped()).cortex.ledger, scope.scope_id) : undefined;
+  const stored = existsSync(cli.paths.database)
+    ? await describeScope((await cli.scoped()).cortex.ledger, scope.scope_id)
+    : undefined;
   const status = stored?.scope ?? { known: false, similar: [] };
   const alias = stored && stored.scope_id !== scope.scope_id ? { merged_into: stored.scope_id } : undefined;
   if (alias) lines.push(`It was merged into ${alias.merged_into}.`);
@@ -34,12 +39,22 @@ export const scopeCommands: CommandGroup = (program) => {
     .command("scope")
     .description("print this folder's scope and the rule that chose it")
     .option("--remote <url>", "print the scope of a git remote instead")
-    .addHelpText("after", examples("cortex scope --remote git@example.com:org/repo.git", "cortex scope bind payments-rewrite", "cortex scope merge git:example.com/org/old-name"))
+    .addHelpText(
+      "after",
+      examples(
+        "cortex scope --remote git@example.com:org/repo.git",
+        "cortex scope bind payments-rewrite",
+        "cortex scope merge git:example.com/org/old-name",
+      ),
+    )
     .action(
       action(async (cli, { remote }: { remote?: string }) => {
         if (remote === undefined) return currentScope(cli);
         const scope_id = scopeFromRemote(remote);
-        return { json: { scope_id, rule: "remote" }, text: scope_id ?? "That is not a network remote, so it names no scope." };
+        return {
+          json: { scope_id, rule: "remote" },
+          text: scope_id ?? "That is not a network remote, so it names no scope.",
+        };
       }),
     );
 
@@ -49,8 +64,15 @@ export const scopeCommands: CommandGroup = (program) => {
     .action(
       action(async (cli) => {
         const scopes = await listScopes((await cli.cortex()).ledger);
-        const rows = scopes.map((each) => [each.memories, each.sources, each.scope_id + each.aliases.map((alias) => ` (also ${alias})`).join("")]);
-        return { json: scopes, text: rows.length > 0 ? table([["MEMORIES", "SOURCES", "SCOPE"], ...rows]) : "Nothing is stored yet." };
+        const rows = scopes.map((each) => [
+          each.memories,
+          each.sources,
+          each.scope_id + each.aliases.map((alias) => ` (also ${alias})`).join(""),
+        ]);
+        return {
+          json: scopes,
+          text: rows.length > 0 ? table([["MEMORIES", "SOURCES", "SCOPE"], ...rows]) : "Nothing is stored yet.",
+        };
       }),
     );
 
@@ -60,7 +82,8 @@ export const scopeCommands: CommandGroup = (program) => {
     .option("--clear", "remove the binding")
     .action(
       action(async (cli, id: string | undefined, { clear }: { clear?: boolean }) => {
-        if ((id === undefined) !== (clear === true)) throw new CortexError("invalid_request", "give either a scope id or --clear");
+        if ((id === undefined) !== (clear === true))
+          throw new CortexError("invalid_request", "give either a scope id or --clear");
         writeBinding(findCheckout(process.cwd()), id);
         return currentScope(cli);
       }),
@@ -72,7 +95,10 @@ export const scopeCommands: CommandGroup = (program) => {
     .action(
       action(async (cli, from: string, into: string | undefined) => {
         const merged = await mergeScopes((await cli.cortex()).ledger, from, into ?? cli.project().scope.scope_id);
-        return { json: merged, text: `Moved ${merged.memories} memories and ${merged.sources} sources into ${merged.into}. ${merged.from} is now an alias.` };
+        return {
+          json: merged,
+          text: `Moved ${merged.memories} memories and ${merged.sources} sources into ${merged.into}. ${merged.from} is now an alias.`,
+        };
       }),
     );
 

@@ -17,11 +17,18 @@ export interface SetupResult {
 }
 
 /** Plans for every host before it writes for any. */
-export function setUpHosts(cli: Cli, hosts: readonly HostSetup[], { dryRun, remove, todos }: SetupOptions): SetupResult {
+export function setUpHosts(
+  cli: Cli,
+  hosts: readonly HostSetup[],
+  { dryRun, remove, todos }: SetupOptions,
+): SetupResult {
   const context = setupContext(cli.env, undefined, todos);
   const plans = hosts.map((host) => (remove ? host.remove(context) : host.install(context)));
   const edits = plans.flatMap((plan) => plan.edits);
-  return { files: dryRun ? previewEdits(edits) : applyEdits(edits, cli.paths.userHome), notes: plans.flatMap((plan) => plan.notes) };
+  return {
+    files: dryRun ? previewEdits(edits) : applyEdits(edits, cli.paths.userHome),
+    notes: plans.flatMap((plan) => plan.notes),
+  };
 }
 
 export function describeSetup({ files, notes }: SetupResult, dryRun = false): string {
@@ -39,10 +46,14 @@ export const setupCommands: CommandGroup = (program) => {
     .option("--dry-run", "show what would change")
     .option("--remove", "undo it; without a host, for all of them")
     .option("--no-todos", "leave the host's todo tools as they are")
-    .addHelpText("after", examples("cortex setup claude-code", "cortex setup opencode codex --dry-run", "cortex setup --remove"))
+    .addHelpText(
+      "after",
+      examples("cortex setup claude-code", "cortex setup opencode codex --dry-run", "cortex setup --remove"),
+    )
     .action(
       action(async (cli, chosen: string[], options: SetupOptions) => {
-        if (chosen.length === 0 && !options.remove) throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
+        if (chosen.length === 0 && !options.remove)
+          throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
         const hosts = HOST_SETUPS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
         const result = setUpHosts(cli, hosts, options);
         return { json: result, text: describeSetup(result, options.dryRun) };

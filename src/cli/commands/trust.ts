@@ -15,9 +15,13 @@ export const trustCommands: CommandGroup = (program) => {
         const { root } = findCheckout(process.cwd());
         const files = revoke ? [] : filesNeedingTrust(root);
         const names = files.map((file) => `  ${relative(root, file)}`).join("\n");
-        if (files.length > 0 && cli.interactive && !yes) await cli.confirm(`These files can run commands as you:\n${names}\nTrust them?`);
+        if (files.length > 0 && cli.interactive && !yes)
+          await cli.confirm(`These files can run commands as you:\n${names}\nTrust them?`);
         trustFiles(cli.paths, root, files);
-        const text = files.length > 0 ? `Trusted in ${root}, until they change:\n${names}` : `No file of ${root} is trusted${revoke ? " now" : ": it has none that needs it"}.`;
+        const text =
+          files.length > 0
+            ? `Trusted in ${root}, until they change:\n${names}`
+            : `No file of ${root} is trusted${revoke ? " now" : ": it has none that needs it"}.`;
         return { json: { root, files }, text };
       }),
     );

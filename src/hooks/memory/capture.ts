@@ -1,8 +1,8 @@
+import { codeOf } from "../../diagnostics/errors.js";
 import { isWhollyHidden } from "../../memory/redact.js";
 import { endSession, openSession } from "../../memory/sessions.js";
 import { appendRedacted, type Turn, turnSource } from "../../memory/sources.js";
 import { stripInjected } from "../../recall/frame.js";
-import { codeOf } from "../../diagnostics/errors.js";
 import type { HostName, Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 
@@ -12,7 +12,12 @@ const OWN_BOOKKEEPING: readonly HostName[] = ["opencode", "opencode-2"];
 const isOurs = (session: Session, { replaying }: HookContext): boolean =>
   !replaying && !session.subagent && !OWN_BOOKKEEPING.includes(session.host);
 
-async function keep(session: Session, author: Turn["author"], text: string, { ledger, scopeId }: HookContext): Promise<void> {
+async function keep(
+  session: Session,
+  author: Turn["author"],
+  text: string,
+  { ledger, scopeId }: HookContext,
+): Promise<void> {
   const source = turnSource({ session_id: session.id, author, text: stripInjected(text) });
   if (!isWhollyHidden(source.content)) await ledger.write(scopeId, (write) => appendRedacted(write, [source]));
 }
@@ -20,15 +25,18 @@ async function keep(session: Session, author: Turn["author"], text: string, { le
 export const capture: Hook = {
   name: "memory-capture",
   tier: "memory",
-  summary: "Keeps each user prompt and each turn's final reply as a redacted source (`capture.prompts`, `capture.replies`).",
+  summary:
+    "Keeps each user prompt and each turn's final reply as a redacted source (`capture.prompts`, `capture.replies`).",
   // After recall, so that a prompt does not find itself.
   order: 90,
   on: {
     async SessionStart({ session }, context) {
-      if (isOurs(session, context)) await openSession(context.ledger, context.scopeId, { id: session.id, directory: session.cwd });
+      if (isOurs(session, context))
+        await openSession(context.ledger, context.scopeId, { id: session.id, directory: session.cwd });
     },
     async Message({ session, text, synthetic }, context) {
-      if (context.config.capture.prompts && !synthetic && isOurs(session, context)) await keep(session, "user", text, context);
+      if (context.config.capture.prompts && !synthetic && isOurs(session, context))
+        await keep(session, "user", text, context);
     },
     async Stop({ session, reply }, context) {
       // OpenCode's plugin keeps a sub-agent's result as a passive memory.

@@ -22,7 +22,8 @@ async function check({ session }: HookEvent, context: HookContext): Promise<Effe
 export const scopeWatch: Hook = {
   name: "scope-watch",
   tier: "memory",
-  summary: "Tells the user when the session's scope is empty beside a look-alike, or when the folder had another scope before.",
+  summary:
+    "Tells the user when the session's scope is empty beside a look-alike, or when the folder had another scope before.",
   order: 5,
   on: { SessionStart: check, Message: check },
 };

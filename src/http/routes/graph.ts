@@ -16,7 +16,8 @@ export const graphRoutes: Route[] = [
     body: linkFieldsSchema.extend({ from_obs_id: idShape, to_obs_id: idShape }),
     status: 201,
     response: linkShape,
-    handle: ({ cortex, body }) => linkMemories(cortex.ledger, { id: parseId(body.from_obs_id) }, parseId(body.to_obs_id), body),
+    handle: ({ cortex, body }) =>
+      linkMemories(cortex.ledger, { id: parseId(body.from_obs_id) }, parseId(body.to_obs_id), body),
   }),
   route({
     method: "DELETE",

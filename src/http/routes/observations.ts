@@ -37,15 +37,19 @@ const fieldsSchema = z.object({
   directory: z.string().optional().describe("The absolute folder that the paths in `cite` start from."),
 });
 
-const expected = { expected_revision: z.int().optional().describe("Compare-and-swap: 409 carries the `current` memory.") };
+const expected = {
+  expected_revision: z.int().optional().describe("Compare-and-swap: 409 carries the `current` memory."),
+};
 
 export const filterFields = { ...scopeFields, scope: z.string().optional(), type: z.string().optional() };
 
-export const isPersonal = (scope?: string | null): boolean | undefined => (scope ? scope.trim().toLowerCase() === "personal" : undefined);
+export const isPersonal = (scope?: string | null): boolean | undefined =>
+  scope ? scope.trim().toLowerCase() === "personal" : undefined;
 
 function citationsOf(cortex: Cortex, cite: string[], directory?: string): MemoryFields["citations"] {
   if (cite.length === 0) return [];
-  if (cortex.ledger.store.ids === "uuid") throw new CortexError("invalid_request", "the team server reads no files, so it cannot take cite");
+  if (cortex.ledger.store.ids === "uuid")
+    throw new CortexError("invalid_request", "the team server reads no files, so it cannot take cite");
   if (!directory) throw new CortexError("invalid_request", "directory is required with cite");
   return citeCode(findCheckout(directory).root, cite, directory);
 }
@@ -67,7 +71,12 @@ function toFields(cortex: Cortex, body: Partial<z.infer<typeof fieldsSchema>>): 
 }
 
 /** These replies are bare arrays, so what is known of the scope goes in headers. */
-export async function explainIfEmpty<T>(http: Context, { ledger }: Cortex, scopeId: string | undefined, list: T[]): Promise<T[]> {
+export async function explainIfEmpty<T>(
+  http: Context,
+  { ledger }: Cortex,
+  scopeId: string | undefined,
+  list: T[],
+): Promise<T[]> {
   if (list.length === 0 && scopeId !== undefined) {
     const { known, similar } = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
     http.header("X-Cortex-Scope-Known", String(known));
@@ -101,7 +110,8 @@ export const observationRoutes: Route[] = [
     response: memoryShape.extend({ status: z.enum(["created", "updated", "duplicate"]) }),
     async handle({ cortex, body }): Promise<Memory> {
       const session_id = body.session_id || undefined;
-      const ofSession = optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
+      const ofSession =
+        optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
       const project = ofSession ? ofSession.project : requiredScope(body);
       const fields = toFields(cortex, body) as MemoryFields;
       return { ...(await saveMemory(cortex.ledger, project, { ...fields, session_id })), project };
@@ -155,7 +165,12 @@ export const observationRoutes: Route[] = [
     body: fieldsSchema.partial().extend(expected),
     response: memoryShape,
     handle: ({ cortex, id, body }) =>
-      updateMemory(cortex.ledger, { id: parseId(id), scope_id: optionalScope(body) }, toFields(cortex, body), body.expected_revision),
+      updateMemory(
+        cortex.ledger,
+        { id: parseId(id), scope_id: optionalScope(body) },
+        toFields(cortex, body),
+        body.expected_revision,
+      ),
   }),
   retiring("DELETE", "/api/observations/{id}", "deleted"),
   retiring("POST", "/api/observations/{id}/archive", "archived"),
@@ -178,7 +193,15 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}/history",
     summary: "Every revision in full, newest first",
     query: z.object({ limit: countParameter(100, 1000) }),
-    response: z.array(z.looseObject({ revision: z.int(), reason: z.string(), title: z.string(), content: z.string(), created_at: z.string() })),
+    response: z.array(
+      z.looseObject({
+        revision: z.int(),
+        reason: z.string(),
+        title: z.string(),
+        content: z.string(),
+        created_at: z.string(),
+      }),
+    ),
     handle: ({ cortex, id, query }) => memoryHistory(cortex.ledger, { id: parseId(id) }, query.limit),
   }),
   route({
@@ -188,7 +211,13 @@ export const observationRoutes: Route[] = [
     legacy: true,
     query: z.object({ limit: countParameter(20, 100) }),
     response: z.array(
-      z.object({ timestamp: z.string(), reason: z.string(), revision_count: z.int(), title: z.string(), content_preview: z.string() }),
+      z.object({
+        timestamp: z.string(),
+        reason: z.string(),
+        revision_count: z.int(),
+        title: z.string(),
+        content_preview: z.string(),
+      }),
     ),
     async handle({ cortex, id, query }) {
       const history = await memoryHistory(cortex.ledger, { id: parseId(id) }, query.limit + 1);

@@ -11,7 +11,11 @@ import { explainIfEmpty, filterFields, isPersonal } from "./observations.js";
 
 type Filter = Pick<SearchRequest, "query" | "type" | "personal"> & { limit: number };
 
-async function searchMemories({ ledger, searcher }: Cortex, scopeId: string | undefined, filter: Filter): Promise<(Memory & { rank: number })[]> {
+async function searchMemories(
+  { ledger, searcher }: Cortex,
+  scopeId: string | undefined,
+  filter: Filter,
+): Promise<(Memory & { rank: number })[]> {
   if (filter.query === "*") {
     const types = filter.type ? [filter.type] : undefined;
     const recent = await listMemories(ledger, scopeId, { ...filter, types, state: "recallable" });
@@ -22,7 +26,9 @@ async function searchMemories({ ledger, searcher }: Cortex, scopeId: string | un
     hits.push(...(await searcher.search(ledger, { ...filter, scope_id, kind: "memory" })).hits);
   }
   const best = hits.sort((a, b) => b.score - a.score).slice(0, filter.limit);
-  return Promise.all(best.map(async ({ id, score }) => ({ ...(await getMemory(ledger, { id }, { retired: true })), rank: score })));
+  return Promise.all(
+    best.map(async ({ id, score }) => ({ ...(await getMemory(ledger, { id }, { retired: true })), rank: score })),
+  );
 }
 
 function searchRoute(path: string, defaultLimit: number, maxLimit: number): Route {

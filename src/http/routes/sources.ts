@@ -26,7 +26,8 @@ export const sourceRoutes: Route[] = [
       offset: countParameter(0, 1e9),
     }),
     response: z.array(sourceShape),
-    handle: ({ cortex, query }) => listSources(cortex.ledger, requiredScope(query), { ...query, sessionId: query.session_id }),
+    handle: ({ cortex, query }) =>
+      listSources(cortex.ledger, requiredScope(query), { ...query, sessionId: query.session_id }),
   }),
   route({
     method: "GET",

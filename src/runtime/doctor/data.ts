@@ -18,7 +18,11 @@ export const scopeCheck: Check = {
   async run({ env, paths, config, directory, explicitScope }) {
     const checkout = findCheckout(directory);
     const scope = resolveScope(checkout, explicitScope ?? config.scope_id);
-    const chosen: Finding = { area: "scope", status: "ok", message: `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})` };
+    const chosen: Finding = {
+      area: "scope",
+      status: "ok",
+      message: `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})`,
+    };
     // A database that cannot be opened is the next check's to report.
     const store = existsSync(paths.database) ? await openSqliteStore(paths.database).catch(() => undefined) : undefined;
     if (!store) return [chosen];
@@ -28,7 +32,10 @@ export const scopeCheck: Check = {
       const { scope: status, memories, sources } = await describeScope(cortex.ledger, scope.scope_id);
       const message = explainEmpty(scope.scope_id, status, `Memories: ${memories}, sources: ${sources}`);
       const fix = `If that is the same project, run "cortex scope merge ${status.similar[0]} ${scope.scope_id}".`;
-      return [chosen, status.similar.length > 0 ? { area: "scope", status: "warn", message, fix } : { ...chosen, message }];
+      return [
+        chosen,
+        status.similar.length > 0 ? { area: "scope", status: "warn", message, fix } : { ...chosen, message },
+      ];
     } finally {
       await cortex.close();
     }
@@ -52,10 +59,13 @@ export const databaseCheck: Check = {
       return [{ area, status: "fail", message: `${file} is damaged: ${faults.join("; ")}`, fix }];
     }
     await (await openSqliteStore(file)).close();
-    const findings: Finding[] = [{ area, status: "ok", message: `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)` }];
+    const findings: Finding[] = [
+      { area, status: "ok", message: `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)` },
+    ];
     const { bavail, bsize } = statfsSync(paths.dataDir);
     const free = Math.floor((bavail * bsize) / MB);
-    if (free < LOW_DISK_MB) findings.push({ area, status: "warn", message: `only ${free} MB of disk are free`, fix: "Free some space." });
+    if (free < LOW_DISK_MB)
+      findings.push({ area, status: "warn", message: `only ${free} MB of disk are free`, fix: "Free some space." });
     return findings;
   },
 };

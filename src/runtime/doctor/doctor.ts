@@ -9,7 +9,15 @@ import { databaseCheck, scopeCheck } from "./data.js";
 import { failuresCheck, runtimeCheck } from "./runtime.js";
 import { configCheck, hostsCheck, trustCheck } from "./settings.js";
 
-const CHECKS: readonly Check[] = [configCheck, trustCheck, scopeCheck, databaseCheck, runtimeCheck, hostsCheck, failuresCheck];
+const CHECKS: readonly Check[] = [
+  configCheck,
+  trustCheck,
+  scopeCheck,
+  databaseCheck,
+  runtimeCheck,
+  hostsCheck,
+  failuresCheck,
+];
 
 function bestConfig(env: Environment, directory: string): Config {
   try {
@@ -27,7 +35,12 @@ export async function diagnose(env: Environment, directory: string, explicitScop
     try {
       findings.push(...(await run(context)));
     } catch (error) {
-      findings.push({ area, status: "fail", message: messageOf(error), fix: "Correct what the message names, then run doctor again." });
+      findings.push({
+        area,
+        status: "fail",
+        message: messageOf(error),
+        fix: "Correct what the message names, then run doctor again.",
+      });
     }
   }
   return findings;

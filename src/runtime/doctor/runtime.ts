@@ -32,19 +32,44 @@ export const runtimeCheck: Check = {
       const { pid, version, port } = running.record;
       const message = `version ${version} answers at ${running.url} (pid ${pid})`;
       const outdated = version !== VERSION || (config.http.port !== 0 && Number(port) !== config.http.port);
-      return [outdated ? { area, status: "warn", message: `${message}, which is not what is installed or configured`, fix: restart } : { area, status: "ok", message }];
+      return [
+        outdated
+          ? { area, status: "warn", message: `${message}, which is not what is installed or configured`, fix: restart }
+          : { area, status: "ok", message },
+      ];
     }
     const record = readRuntimeRecord(paths);
     if (existsSync(paths.stateDir) && isRuntimeAlive(paths)) {
-      return [{ area, status: "fail", message: `the runtime (pid ${record?.pid ?? "unknown"}) is running but does not answer`, fix: restart }];
+      return [
+        {
+          area,
+          status: "fail",
+          message: `the runtime (pid ${record?.pid ?? "unknown"}) is running but does not answer`,
+          fix: restart,
+        },
+      ];
     }
     const { host, port } = config.http;
     if (!(await isPortFree(host, port))) {
       const fix = `Stop that program, or set http.port in ${paths.configFile}.`;
-      return [{ area, status: "fail", message: `another program holds port ${port}, so Cortex cannot start; plugins send it nothing`, fix }];
+      return [
+        {
+          area,
+          status: "fail",
+          message: `another program holds port ${port}, so Cortex cannot start; plugins send it nothing`,
+          fix,
+        },
+      ];
     }
     if (!record) return [{ area, status: "ok", message: "not running; a host starts it when it is needed" }];
-    return [{ area, status: "warn", message: `the runtime (pid ${record.pid}) was killed or crashed`, fix: "None needed: the next prompt starts a new one." }];
+    return [
+      {
+        area,
+        status: "warn",
+        message: `the runtime (pid ${record.pid}) was killed or crashed`,
+        fix: "None needed: the next prompt starts a new one.",
+      },
+    ];
   },
 };
 
@@ -60,7 +85,12 @@ export const failuresCheck: Check = {
     return [...byArea].map(([area, entries]) => {
       const { time, message } = entries.at(-1) as LogEntry;
       const fix = `If it recurs, correct what the message names; the whole log is ${paths.log}.`;
-      return { area: "failures", status: "warn", message: `${area}: ${entries.length} in the last 24 hours, last at ${time}: ${message}`, fix };
+      return {
+        area: "failures",
+        status: "warn",
+        message: `${area}: ${entries.length} in the last 24 hours, last at ${time}: ${message}`,
+        fix,
+      };
     });
   },
 };

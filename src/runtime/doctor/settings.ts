@@ -15,8 +15,14 @@ export const configCheck: Check = {
   run({ env, paths, directory }) {
     const loaded = loadConfig(env, findCheckout(directory).root);
     const warnings = [...loaded.warnings, ...disabledHookWarnings(BUILT_IN_HOOKS, loaded)];
-    if (warnings.length === 0) return [{ area: "config", status: "ok", message: `settings are valid (${paths.configFile})` }];
-    return warnings.map((message) => ({ area: "config", status: "warn", message, fix: "Correct or remove that entry; docs/configuration.md lists the keys." }));
+    if (warnings.length === 0)
+      return [{ area: "config", status: "ok", message: `settings are valid (${paths.configFile})` }];
+    return warnings.map((message) => ({
+      area: "config",
+      status: "warn",
+      message,
+      fix: "Correct or remove that entry; docs/configuration.md lists the keys.",
+    }));
   },
 };
 
@@ -38,8 +44,17 @@ export const hostsCheck: Check = {
     const findings = HOST_SETUPS.flatMap((host): Finding[] => {
       const found = host.check(context);
       if (found.length > 0 || !host.detect(context)) return found;
-      return [{ area: host.name, status: "warn", message: "installed, but not connected", fix: `Run "cortex setup ${host.name}".` }];
+      return [
+        {
+          area: host.name,
+          status: "warn",
+          message: "installed, but not connected",
+          fix: `Run "cortex setup ${host.name}".`,
+        },
+      ];
     });
-    return findings.length > 0 ? findings : [{ area: "hosts", status: "warn", message: "no host is connected", fix: 'Run "cortex setup <host>".' }];
+    return findings.length > 0
+      ? findings
+      : [{ area: "hosts", status: "warn", message: "no host is connected", fix: 'Run "cortex setup <host>".' }];
   },
 };

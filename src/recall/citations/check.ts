@@ -1,9 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Citation } from "../../memory/citation.js";
 import type { Freshness } from "../types.js";
 import { type Anchor, hasMostOf, hasMovedTo, isEditedIn, isIntactIn, parseAnchor, resembles } from "./anchor.js";
 import { pathWithin, readCode, stateOf } from "./files.js";
-import { destinationsOf, outlineOf } from "./survey.js";
+import { destinationsOf, outlineOf, type Survey, surveyOf } from "./survey.js";
 
 /** What one file says about a citation. */
 interface Verdict {
@@ -12,8 +13,6 @@ interface Verdict {
   freshness: Freshness;
   /** No other file can change the answer. */
   final: boolean;
-  /** When the file was read, by `performance.now()`. */
-  at: number;
 }
 
 /** The last verdicts of the cited file, and of the file that the code was last found in. */
@@ -21,13 +20,20 @@ interface Trail {
   anchor: Anchor | undefined;
   cited?: Verdict;
   moved?: Verdict;
+  /** When either was last seen to change, by `performance.now()`. */
+  changedAt: number;
+  /** The last search, which stands for as long as its survey does. */
+  search?: { surveyedAt: number; done: Promise<void> };
 }
+
+/** How long a check waits for the search of a large project. The search goes on, for the next check. */
+const PATIENCE_MS = 500;
 
 const trails = new LRUCache<string, Trail>({ max: 5000 });
 
 function trailOf(root: string, citation: Citation): Trail {
   const key = `${root}\0${citation.path}\0${citation.anchor}`;
-  const trail = trails.get(key) ?? { anchor: parseAnchor(citation.anchor) };
+  const trail = trails.get(key) ?? { anchor: parseAnchor(citation.anchor), changedAt: 0 };
   trails.set(key, trail);
   return trail;
 }
@@ -36,13 +42,7 @@ function judge(root: string, path: string, anchor: Anchor, last?: Verdict): Verd
   const state = stateOf(root, path);
   const stamp = state ? state.stamp : "absent";
   if (last && stamp !== undefined && stamp === last.stamp) return last;
-  const verdict = (freshness: Freshness, final = false): Verdict => ({
-    path,
-    stamp,
-    freshness,
-    final,
-    at: performance.now(),
-  });
+  const verdict = (freshness: Freshness, final = false): Verdict => ({ path, stamp, freshness, final });
   const file = state && readCode(root, path);
   if (!file) return verdict("missing");
   if (isIntactIn(file, anchor)) return verdict("fresh", true);
@@ -50,16 +50,11 @@ function judge(root: string, path: string, anchor: Anchor, last?: Verdict): Verd
   return verdict(isEditedIn(file, anchor) ? "stale" : "missing", hasMostOf(file, anchor));
 }
 
-async function searchElsewhere(
-  root: string,
-  anchor: Anchor,
-  cited: Verdict,
-  notBefore: number,
-): Promise<Verdict | undefined> {
+async function searchElsewhere(survey: Survey, anchor: Anchor, cited: Verdict): Promise<Verdict | undefined> {
   let edited: Verdict | undefined;
-  for await (const { path, outline } of destinationsOf(root, cited.path, notBefore)) {
+  for await (const { path, outline } of destinationsOf(survey, cited.path)) {
     if (hasMovedTo(outline, anchor) || (cited.freshness === "missing" && !edited && resembles(outline, anchor))) {
-      const verdict = judge(root, path, anchor);
+      const verdict = judge(survey.root, path, anchor);
       if (verdict.freshness === "fresh") return verdict;
       if (verdict.freshness === "stale") edited = verdict;
     }
@@ -75,15 +70,27 @@ async function checkCitation(root: string, citation: Citation): Promise<Freshnes
   if (!anchor) return readCode(root, citation.path) ? "stale" : "missing";
 
   const cited = judge(root, citation.path, anchor, trail.cited);
-  const changed = cited !== trail.cited;
+  if (cited !== trail.cited) trail.changedAt = performance.now();
   trail.cited = cited;
-  if (changed) trail.moved = undefined;
   if (cited.final) return cited.freshness;
 
-  let moved = trail.moved && judge(root, trail.moved.path, anchor, trail.moved);
-  if (!moved?.final) moved = await searchElsewhere(root, anchor, cited, Math.max(cited.at, moved?.at ?? 0));
+  const moved = trail.moved && judge(root, trail.moved.path, anchor, trail.moved);
+  if (moved !== trail.moved) trail.changedAt = performance.now();
   trail.moved = moved;
-  return (moved ?? cited).freshness;
+  if (moved?.freshness === "fresh") return "fresh";
+
+  // Lets the checks that began together look at their files first, so that one survey serves them all.
+  await Promise.resolve();
+  const survey = surveyOf(root, trail.changedAt);
+  if (trail.search?.surveyedAt !== survey.startedAt) {
+    const done = searchElsewhere(survey, anchor, cited).then((found) => {
+      trail.moved = found;
+    });
+    trail.search = { surveyedAt: survey.startedAt, done };
+  }
+  const { done } = trail.search;
+  await Promise.race([done, sleep(PATIENCE_MS, undefined, { ref: false }).then(() => survey.large || done)]);
+  return trail.moved && trail.moved.freshness !== "missing" ? trail.moved.freshness : cited.freshness;
 }
 
 /** The worst state of the cited code in the working tree at `root`. Reads nothing outside it, and never rejects. */

@@ -261,6 +261,21 @@ describe.each(["git", "a plain folder"])("following code in %s", (kind) => {
   });
 });
 
+test("a large project is listed again as soon as the code is seen to move", async () => {
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_600_000 });
+  for (let n = 0; n < 400; n++) write(`many/${n}.js`, `use(${n});`);
+  const check = cite();
+  for (const [from, to] of [
+    ["src/retry.js", "many/a.js"],
+    ["many/a.js", "many/b.js"],
+  ]) {
+    move(from, to);
+    await expect.poll(check, { timeout: 20_000 }).toBe("fresh");
+  }
+  rmSync(join(root, "many/b.js"));
+  expect(await check()).toBe("missing");
+}, 60_000);
+
 describe("stored anchors", () => {
   // Written by the first release. If this fails, fix the code: users' memories hold anchors like it.
   const anchor =

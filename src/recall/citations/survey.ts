@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { readdir } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { join, type ParsedPath, posix } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
@@ -8,20 +8,25 @@ import type { Outline } from "./code.js";
 import { type FileState, MAX_FILE_BYTES, readCode, stateOf } from "./files.js";
 
 /** One search looks at the times of this many files, and at the content of the likeliest of them. */
-const MAX_LISTED = 10_000;
+const MAX_LISTED = 50_000;
 const MAX_SEARCHED = { files: 2000, bytes: 8 * 1024 * 1024 };
 /** A larger project is listed at most once in `RELIST_MS`, unless a cited file changes. */
 const SMALL_PROJECT = 300;
-const RELIST_MS = 10_000;
+const RELIST_MS = 60_000;
 /** Without git there are no ignore rules to say what is a copy or a dependency. */
 const NOT_SOURCE = /^(\..*|node_modules|dist|build|target|vendor|venv|__pycache__)$/;
 
-interface Survey {
+type Listed = FileState & Pick<ParsedPath, "dir" | "name" | "ext"> & { path: string };
+
+/** The files of a project at one time. */
+export interface Survey {
+  root: string;
+  /** By `performance.now()`. */
   startedAt: number;
-  paths: Promise<string[]>;
-  /** Set once `paths` is known. */
-  count?: number;
-  states: Map<string, FileState | undefined>;
+  /** Last changed first: code that moved went to a file that was written or renamed since. */
+  files: Promise<Listed[]>;
+  /** Unset until the files are counted. */
+  large?: boolean;
 }
 
 const surveys = new LRUCache<string, Survey>({ max: 8 });
@@ -51,19 +56,29 @@ async function listByWalking(root: string): Promise<string[]> {
   return paths;
 }
 
-function surveyOf(root: string, notBefore: number): Survey {
+async function listFiles(root: string, onCount: (count: number) => void): Promise<Listed[]> {
+  const paths = await listWithGit(root).catch(() => listByWalking(root));
+  onCount(paths.length);
+  const files: Listed[] = [];
+  for (const [index, path] of paths.slice(0, MAX_LISTED).entries()) {
+    if (index % 200 === 199) await yieldTurn();
+    const state = stateOf(root, path);
+    if (!state || state.size > MAX_FILE_BYTES) continue;
+    const { dir, name, ext } = posix.parse(path);
+    files.push({ path, dir, name, ext, ...state });
+  }
+  return files.sort((a, b) => b.changedAt - a.changedAt);
+}
+
+/** Shares a survey between the searches that can use it, but none that began before `notBefore`. */
+export function surveyOf(root: string, notBefore: number): Survey {
   const now = performance.now();
   const last = surveys.get(root);
-  if (last && last.startedAt >= notBefore) {
-    if (last.count === undefined || (last.count > SMALL_PROJECT && now - last.startedAt < RELIST_MS)) return last;
-  }
-  const paths = listWithGit(root)
-    .catch(() => listByWalking(root))
-    .then((found) => {
-      survey.count = found.length;
-      return found;
-    });
-  const survey: Survey = { startedAt: now, paths, states: new Map() };
+  if (last && last.large !== false && last.startedAt >= Math.max(notBefore, now - RELIST_MS)) return last;
+  const files = listFiles(root, (count) => {
+    survey.large = count > SMALL_PROJECT;
+  });
+  const survey: Survey = { root, startedAt: now, files };
   surveys.set(root, survey);
   return survey;
 }
@@ -77,46 +92,27 @@ export function outlineOf(root: string, path: string, stamp: string | undefined)
   return { hashes, indents };
 }
 
-/** Lower is likelier: the same name, then the same kind of file in the same folder, then the same kind. */
-function distanceFrom(origin: string): (path: string) => number {
-  const from = posix.parse(origin);
-  return (path) => {
-    const { name, ext, dir } = posix.parse(path);
-    if (name === from.name) return 0;
-    if (ext !== from.ext) return 3;
-    return dir === from.dir ? 1 : 2;
-  };
+/** Files of the same name, then the newest few, then those of the same kind in the same folder, of that kind, of any. */
+function likeliest(files: readonly Listed[], origin: string): Listed[] {
+  const { dir, name, ext } = posix.parse(origin);
+  const tests: ((file: Listed, age: number) => boolean)[] = [
+    (file) => file.name === name,
+    (_, age) => age < 50,
+    (file) => file.ext === ext && file.dir === dir,
+    (file) => file.ext === ext,
+    () => true,
+  ];
+  const ordered = new Set(tests.flatMap((test) => files.filter(test).slice(0, MAX_SEARCHED.files)));
+  return [...ordered].filter(({ path }) => path !== origin).slice(0, MAX_SEARCHED.files);
 }
 
-/**
- * The files that code from `origin` may have moved to, likeliest first, within fixed limits. It uses no listing from
- * before `notBefore`, a time by `performance.now()`, and lets other work run as it goes.
- */
+/** The files that code from `origin` may have moved to, likeliest first. Lets other work run as it goes. */
 export async function* destinationsOf(
-  root: string,
+  { root, files }: Survey,
   origin: string,
-  notBefore: number,
 ): AsyncGenerator<{ path: string; outline: Outline }> {
-  const { paths, states } = surveyOf(root, notBefore);
-  const distanceTo = distanceFrom(origin);
-  const listed = (await paths)
-    .filter((path) => path !== origin)
-    .map((path) => ({ path, distance: distanceTo(path) }))
-    .sort((a, b) => a.distance - b.distance)
-    .slice(0, MAX_LISTED);
-
-  const files: (FileState & { path: string; distance: number })[] = [];
-  for (const [index, file] of listed.entries()) {
-    if (index % 500 === 499) await yieldTurn();
-    if (!states.has(file.path)) states.set(file.path, stateOf(root, file.path));
-    const state = states.get(file.path);
-    if (state && state.size <= MAX_FILE_BYTES) files.push({ ...file, ...state });
-  }
-  // Code that moved went to a file that was written or renamed since.
-  files.sort((a, b) => a.distance - b.distance || b.changedAt - a.changedAt);
-
   let bytes = 0;
-  for (const [index, { path, size, stamp }] of files.slice(0, MAX_SEARCHED.files).entries()) {
+  for (const [index, { path, size, stamp }] of likeliest(await files, origin).entries()) {
     bytes += size;
     if (bytes > MAX_SEARCHED.bytes) return;
     if (index % 20 === 19) await yieldTurn();

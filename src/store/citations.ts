@@ -20,25 +20,23 @@ export async function createCitationTables(ddl: Ddl): Promise<void> {
   await ddl.index("cited_paths", ["scope_key", "id"]);
 }
 
-const withIndex = (db: Db) => db.withTables<CitationTables>();
-
 /** Call with a head that was just written. `isNew` spares the delete. */
 export async function indexCitations(db: Db, head: MemoryRow, { isNew = false } = {}): Promise<MemoryRow> {
-  if (!isNew) await withIndex(db).deleteFrom("cited_paths").where("memory_row", "=", head.id).execute();
+  if (!isNew) await db.deleteFrom("cited_paths").where("memory_row", "=", head.id).execute();
   const paths = new Set((JSON.parse(head.citations) as { path: string }[]).map(({ path }) => path));
   if (paths.size > 0 && head.retired_at === null) {
     const rows = [...paths].map((path) => ({ scope_key: head.scope_key, memory_row: head.id, path }));
-    await withIndex(db).insertInto("cited_paths").values(rows).execute();
+    await db.insertInto("cited_paths").values(rows).execute();
   }
   return head;
 }
 
 export async function moveCitations(db: Db, fromKey: number, intoKey: number): Promise<void> {
-  await withIndex(db).updateTable("cited_paths").set({ scope_key: intoKey }).where("scope_key", "=", fromKey).execute();
+  await db.updateTable("cited_paths").set({ scope_key: intoKey }).where("scope_key", "=", fromKey).execute();
 }
 
 function newestIn(db: Db, scopeKey: number, limit: number) {
-  return withIndex(db).selectFrom("cited_paths").where("scope_key", "=", scopeKey).orderBy("id", "desc").limit(limit);
+  return db.selectFrom("cited_paths").where("scope_key", "=", scopeKey).orderBy("id", "desc").limit(limit);
 }
 
 /** The recallable ones among the `limit` memories that cited this file last, most recently changed first. */

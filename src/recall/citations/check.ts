@@ -89,7 +89,10 @@ async function checkCitation(root: string, citation: Citation): Promise<Freshnes
     trail.search = { surveyedAt: survey.startedAt, done };
   }
   const { done } = trail.search;
-  await Promise.race([done, sleep(PATIENCE_MS, undefined, { ref: false }).then(() => survey.large || done)]);
+  await Promise.race([
+    done,
+    sleep(PATIENCE_MS, undefined, { ref: false }).then(() => (survey.large ? undefined : done)),
+  ]);
   return trail.moved && trail.moved.freshness !== "missing" ? trail.moved.freshness : cited.freshness;
 }
 

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { agentSettings } from "./sections/agents.js";
 import { coreSettings } from "./sections/core.js";
+import { fallbackSettings } from "./sections/fallback.js";
 import { gatewaySettings } from "./sections/gateway.js";
 import { recallSettings } from "./sections/recall.js";
 import { sessionHookSettings } from "./sections/session-hooks.js";
@@ -12,6 +14,8 @@ export const configSchema = z.object({
   ...recallSettings,
   ...toolHookSettings,
   ...sessionHookSettings,
+  ...fallbackSettings,
+  ...agentSettings,
   ...gatewaySettings,
   ...teamSettings,
 });

@@ -1,7 +1,9 @@
+import { agentHooks } from "./agents/index.js";
 import { contextInjector } from "./context-injector.js";
 import { gatewayHooks } from "./gateway/index.js";
 import type { Hook } from "./hook.js";
 import { memoryHooks } from "./memory/index.js";
+import { recoveryHooks } from "./recovery/index.js";
 import { sessionHooks } from "./session/index.js";
 import { toolHooks } from "./tools/index.js";
 
@@ -11,5 +13,7 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   ...memoryHooks,
   ...toolHooks,
   ...sessionHooks,
+  ...recoveryHooks,
+  ...agentHooks,
   ...gatewayHooks,
 ];

@@ -1,12 +1,20 @@
 // Every server of the three tiers, read from disk. Nothing here starts a server.
 import { dirname, join, relative } from "node:path";
 import { isRecord, parseJsonc, readUserFile } from "../config/files.js";
+import { loadConfig } from "../config/load.js";
 import { type Environment, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { isTrusted } from "../config/trust.js";
 import { CortexError, messageOf } from "../diagnostics/errors.js";
 import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
-import { type Definition, expand, type Launch, parseDefinition, variablesOf } from "./definition.js";
+import {
+  type Definition,
+  expand,
+  type Launch,
+  minimalEnvironment,
+  parseDefinition,
+  variablesOf,
+} from "./definition.js";
 import { claudeStateFile, hostServers, type McpHost, recordAt, targetOf } from "./host-servers.js";
 import { findSkills, type Skill } from "./skills.js";
 
@@ -43,6 +51,7 @@ const UNTRUSTED = {
   state: "untrusted",
   reason: 'this project is not trusted; review it and run "cortex trust"',
 } as const;
+const FOLDER_VARIABLE = /^(CORTEX_HOME|XDG_\w+_HOME|CODEX_HOME|(CLAUDE|OPENCODE)_CONFIG_DIR)$/;
 const VALID_NAME = /^[^\p{C}]{1,80}$/u;
 /** Cortex's own entry, which would make the gateway start itself. */
 const CORTEX_ITSELF = /(^|[\\/ ])(cortex|dist[\\/]cli[\\/]main\.js) mcp( |$)/;
@@ -144,6 +153,19 @@ export function launchOf(server: Server, { env, root, host }: Viewpoint): Launch
     const hint = '; Codex passes on only what env_vars lists for Cortex, so run "cortex setup codex" here again';
     throw fault(messageOf(error) + (filtered ? hint : ""));
   }
+}
+
+/**
+ * For callers over HTTP, which bring neither a folder nor an environment: the user's own servers. They get the
+ * variables of a runtime that the user started, but not those of whichever host happened to start it.
+ */
+export function sharedViewpoint(env: Environment, startedByHost: boolean): Viewpoint {
+  const folders = Object.entries(env).filter(([name]) => FOLDER_VARIABLE.test(name));
+  return {
+    env: startedByHost ? { ...minimalEnvironment(env), ...Object.fromEntries(folders) } : env,
+    root: resolvePaths(env).userHome,
+    config: loadConfig(env).config,
+  };
 }
 
 /** The variables that trusted entries name, for a host that must be told which ones to pass on. */

@@ -75,7 +75,7 @@ export class Leases {
     work: (client: Client, options: RequestOptions) => Promise<T>,
     isRetry = false,
   ): Promise<T> {
-    const lease = this.acquire(target);
+    const lease = this.acquire(target, call.elicit !== undefined);
     lease.holders.add(holder);
     lease.calls.add(call);
     try {
@@ -112,18 +112,19 @@ export class Leases {
     return [...this.leases].find((lease) => lease.server.id === id && !lease.retired);
   }
 
-  private acquire({ server, launch, settings }: Target): Lease {
+  private acquire({ server, launch, settings }: Target, canElicit: boolean): Lease {
     if (this.closed) throw new CortexError("unavailable", "the gateway is closed");
     const present = this.find(server.id);
     if (present && JSON.stringify(present.launch) === JSON.stringify(launch)) return present;
     if (present) present.retired = true;
 
     const calls = new Set<Call>();
+    const elicit: Elicit = async (params) => (await [...calls].at(-1)?.elicit?.(params)) ?? { action: "decline" };
     const connection = new Connection({
       id: server.id,
       launch,
       tokens: this.tokens,
-      elicit: async (params) => (await [...calls].at(-1)?.elicit?.(params)) ?? { action: "decline" },
+      elicit: canElicit ? elicit : undefined,
       onClose: () => this.end(lease),
     });
     const client = connection.open(settings.start_timeout_seconds * 1000);

@@ -22,8 +22,8 @@ export interface ServerOverview {
   pids: number[];
 }
 
-function obstacle(server: Server, viewpoint: Viewpoint): Server["withheld"] {
-  if (server.withheld) return server.withheld;
+function obstacle(server: Server, viewpoint: Viewpoint, checkVariables: boolean): Server["withheld"] {
+  if (server.withheld || !checkVariables) return server.withheld;
   try {
     launchOf(server, viewpoint);
     return undefined;
@@ -34,7 +34,10 @@ function obstacle(server: Server, viewpoint: Viewpoint): Server["withheld"] {
 }
 
 /** Every server with its state across all Cortex processes. Starts nothing. */
-export function overview(viewpoint: Viewpoint): { servers: ServerOverview[]; problems: string[] } {
+export function overview(
+  viewpoint: Viewpoint,
+  { checkVariables = true } = {},
+): { servers: ServerOverview[]; problems: string[] } {
   const { servers, problems } = readCatalog(viewpoint);
   const running = runningServers(resolvePaths(viewpoint.env));
   const names = servers.flatMap(({ id, name }) => [id, name]);
@@ -50,7 +53,9 @@ export function overview(viewpoint: Viewpoint): { servers: ServerOverview[]; pro
         skill,
         transport: definition?.type,
         ...(definition && maskDefinition(definition)),
-        ...(instances.length > 0 ? { state: "running" } : (obstacle(server, viewpoint) ?? { state: "idle" })),
+        ...(instances.length > 0
+          ? { state: "running" }
+          : (obstacle(server, viewpoint, checkVariables) ?? { state: "idle" })),
         pids: instances.flatMap(({ pid }) => pid ?? []),
       };
     }),

@@ -1,3 +1,76 @@
-import type { ToolGroup } from "./tool.js";
+import type { ServerContext } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { readRuntimeRecord } from "../client/runtime-file.js";
+import { sharedViewpoint } from "../gateway/catalog.js";
+import { Gateway } from "../gateway/gateway.js";
+import { hostOfClient } from "../gateway/host-servers.js";
+import type { Call } from "../gateway/leases.js";
+import type { Projects } from "../scope/project.js";
+import { type Connection, type ToolGroup, tool } from "./tool.js";
 
-export const gatewayTools: ToolGroup = () => [];
+/** The user may take longer over a form than the SDK's default allows. */
+const ELICITATION_MS = 10 * 60 * 1000;
+
+/** Over HTTP every request is a new connection, so a runtime's callers share one gateway. */
+const overHttp = new WeakMap<Projects, Gateway>();
+
+function gatewayOf({ cortex, stdio }: Connection): Gateway {
+  const { env, projects, paths, log } = cortex;
+  if (!stdio) {
+    const startedByHost = (): boolean => readRuntimeRecord(paths)?.mode !== "foreground";
+    const shared = overHttp.get(projects) ?? new Gateway(() => sharedViewpoint(env, startedByHost()), log);
+    overHttp.set(projects, shared);
+    return shared;
+  }
+  const { root } = stdio.project.checkout;
+  const gateway = new Gateway(
+    () => ({ env, root, config: projects.open(root).config, host: hostOfClient(stdio.client.name) }),
+    log,
+  );
+  stdio.onClose(() => gateway.close());
+  return gateway;
+}
+
+function callOf({ cortex, stdio }: Connection, { mcpReq }: ServerContext): Call {
+  const { signal, _meta: { progressToken } = {} } = mcpReq;
+  return {
+    signal,
+    onProgress(progress) {
+      if (progressToken === undefined) return;
+      const notification = { method: "notifications/progress", params: { ...progress, progressToken } };
+      mcpReq.notify(notification).catch((error) => cortex.log.failure("gateway", error));
+    },
+    elicit: stdio?.client.canElicit
+      ? (params) => mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: ELICITATION_MS })
+      : undefined,
+  };
+}
+
+export const gatewayTools: ToolGroup = (connection) => {
+  // The team server must not run programs for its callers.
+  if (connection.cortex.ledger.store.ids === "uuid") return [];
+  const gateway = gatewayOf(connection);
+  const name = z.string().optional();
+  return [
+    tool({
+      name: "skill",
+      profile: "core",
+      description: () => `Load a skill or MCP server and see its tools; no name lists all. Has: ${gateway.index()}`,
+      input: z.object({ name }),
+      run: (input, request) => gateway.load(input.name, callOf(connection, request)),
+    }),
+    tool({
+      name: "skill_mcp",
+      profile: "core",
+      description: "Use one tool, resource (URI) or prompt of a server that skill loaded.",
+      input: z.object({
+        mcp_name: z.string(),
+        tool_name: name,
+        resource_name: name,
+        prompt_name: name,
+        arguments: z.unknown().optional().meta({ type: "object" }),
+      }),
+      run: (input, request) => gateway.call(input, callOf(connection, request)),
+    }),
+  ];
+};

@@ -1,10 +1,13 @@
 import {
   type CallToolResult,
+  CLIENT_INFO_META_KEY,
   createMcpHandler,
+  type Implementation,
   type Tool as ListedTool,
   ProtocolError,
   ProtocolErrorCode,
   Server,
+  type ServerContext,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
@@ -40,16 +43,33 @@ function listing({ name, description, input, readOnly }: Tool): ListedTool {
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
   });
-  return { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) } as ListedTool;
+  const text = typeof description === "string" ? description : description();
+  return {
+    name,
+    description: text,
+    inputSchema,
+    ...(readOnly && { annotations: { readOnlyHint: true } }),
+  } as ListedTool;
 }
 
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 
-export function createMcpServer({ cortex }: Connection, tools: readonly Tool[]): Server {
+export function createMcpServer({ cortex, stdio }: Connection, tools: readonly Tool[]): Server {
   const server = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
   const listed = tools.filter((tool) => tool.profile !== "hidden");
-  server.setRequestHandler("tools/list", () => ({ tools: listed.map(listing) }));
+  // A stateless client names itself in each request, and cannot be sent one.
+  const noteClient = ({ mcpReq: { envelope } }: ServerContext): void => {
+    if (!stdio) return;
+    const stateless = (envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY];
+    const canElicit = !envelope && server.getClientCapabilities()?.elicitation !== undefined;
+    stdio.client = { name: (stateless ?? server.getClientVersion())?.name, canElicit };
+  };
+  server.setRequestHandler("tools/list", (_message, request) => {
+    noteClient(request);
+    return { tools: listed.map(listing) };
+  });
   server.setRequestHandler("tools/call", async ({ params }, request) => {
+    noteClient(request);
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool)
       throw new ProtocolError(

@@ -13,7 +13,7 @@ export async function serveMcpOverStdio(
   signalled: Promise<unknown>,
 ): Promise<void> {
   const cleanUps: (() => Promise<void> | void)[] = [];
-  const stdio = { project, onClose: (cleanUp: (typeof cleanUps)[number]) => void cleanUps.push(cleanUp) };
+  const stdio = { project, client: {}, onClose: (cleanUp: (typeof cleanUps)[number]) => void cleanUps.push(cleanUp) };
   const connection: Connection = { cortex, scopeId: project.scope.scope_id, stdio };
   const tools = selectTools(connection, selection);
 

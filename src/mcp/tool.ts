@@ -10,6 +10,8 @@ export interface Connection {
   /** Only over stdio, where this process belongs to one host. Over HTTP each request is a connection of its own. */
   stdio?: {
     project: Project;
+    /** What the host says of itself. Empty until its first request. */
+    client: { name?: string; canElicit?: boolean };
     /** Runs when the host disconnects or the process is told to end. */
     onClose(cleanUp: () => Promise<void> | void): void;
   };
@@ -23,8 +25,8 @@ interface ToolSpec<Input extends z.ZodObject> {
   name: string;
   /** The smallest profile that has it; `hidden` tools can be called in any, but are never listed. */
   profile: Profile | "hidden";
-  /** Every byte here and in `input` is paid for in each prompt. */
-  description: string;
+  /** Every byte here and in `input` is paid for in each prompt. A function is called when tools are listed. */
+  description: string | (() => string);
   input: Input;
   readOnly?: boolean;
   /** A string is the result's text. A throw becomes an error result with the message. */

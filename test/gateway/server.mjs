@@ -30,7 +30,8 @@ const tools = {
     await new Promise((resolve) => child.stdout.once("data", resolve));
     return text({ pid: child.pid });
   },
-  async wait({ file }) {
+  async wait({ file }, { progressToken }) {
+    send({ method: "notifications/progress", params: { progressToken, progress: 0 } });
     while (!existsSync(file)) await new Promise((resolve) => setTimeout(resolve, 10));
     return text("done");
   },

@@ -2,7 +2,7 @@
 import { CortexError } from "../../diagnostics/errors.js";
 import { unknownName } from "../../diagnostics/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "../catalog.js";
-import { expand, type Launch, parseDefinition, type RemoteServer } from "../definition.js";
+import { type Launch, parseDefinition, type RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
 import { hasExpired, resourceOf, TokenStore } from "./tokens.js";
 
@@ -19,11 +19,10 @@ export interface LoginStatus {
 
 type Remote = Launch & RemoteServer;
 
-function remoteOf(server: Server, viewpoint: Viewpoint): Remote {
-  const launch = launchOf(server, viewpoint);
-  if (launch.type === "stdio") throw new CortexError("validation", `"${server.id}" is a local server and has no login`);
-  return launch;
-}
+const isRemote = ({ definition }: Server): boolean => definition !== undefined && definition.type !== "stdio";
+
+const lastAddress = ({ env }: Viewpoint, name: string): string | undefined =>
+  Object.entries(new TokenStore(env).accounts()).find(([, account]) => account.name === name)?.[0];
 
 /**
  * The server that a command means: by `url`, else by its name in the catalog, else by its name at an earlier login.
@@ -32,17 +31,35 @@ function remoteOf(server: Server, viewpoint: Viewpoint): Remote {
 export function findRemote(viewpoint: Viewpoint, name: string, url?: string): Remote {
   const { servers } = readCatalog(viewpoint);
   const named = servers.find((server) => server.id === name);
-  if (named && url === undefined) return remoteOf(named, viewpoint);
-
-  const accounts = Object.entries(new TokenStore(viewpoint.env).accounts());
-  const address = url ?? accounts.find(([, account]) => account.name === name)?.[0];
+  if (named && url === undefined) {
+    const launch = launchOf(named, viewpoint);
+    if (launch.type === "stdio") throw new CortexError("validation", `"${name}" is a local server and has no login`);
+    return launch;
+  }
+  const address = url ?? lastAddress(viewpoint, name);
   if (address === undefined) {
-    const known = servers.filter(({ definition }) => definition?.type !== "stdio").map(({ id }) => id);
+    const known = servers.filter(isRemote).map(({ id }) => id);
     throw new CortexError("not_found", `${unknownName("server", name, known)} For a new one, give --server-url.`);
   }
-  const given = expand(parseDefinition({ url: address }), viewpoint) as Remote;
-  const configured = named && !named.withheld && named.definition?.type !== "stdio" && remoteOf(named, viewpoint);
-  return configured && resourceOf(configured.url) === resourceOf(given.url) ? configured : given;
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
+    throw new CortexError("validation", "--server-url must be an http or https address");
+  }
+  const configured = named && !named.withheld && isRemote(named) ? (launchOf(named, viewpoint) as Remote) : undefined;
+  if (configured && resourceOf(configured.url) === resourceOf(address)) return configured;
+  return { ...(parseDefinition({ url: address }) as RemoteServer), secrets: [] };
+}
+
+/** Where the login of that name is, even if its server has since been disabled or lacks a variable. */
+export function addressOf(viewpoint: Viewpoint, name: string, url?: string): string {
+  try {
+    const configured = findRemote(viewpoint, name, url).url;
+    if (url !== undefined || new TokenStore(viewpoint.env).account(configured)) return configured;
+    return lastAddress(viewpoint, name) ?? configured;
+  } catch (error) {
+    const earlier = url === undefined ? lastAddress(viewpoint, name) : undefined;
+    if (earlier === undefined) throw error;
+    return earlier;
+  }
 }
 
 export function loginStatus(store: TokenStore, name: string, url: string): LoginStatus {

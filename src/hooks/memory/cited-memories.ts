@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Citation } from "../../memory/citation.js";
+import { handleOf } from "../../memory/ids.js";
 import { clipBytes } from "../../memory/text.js";
 import { checkCitations } from "../../recall/citations/check.js";
 import { type CitingMemory, memoriesCitingFile, orphanedCitations } from "../../recall/citations/citing.js";
@@ -61,7 +62,7 @@ async function unsaidAbout(paths: readonly string[], session: Session, context: 
 
 function entryOf({ memory, citations }: CitingMemory, freshness: Freshness, maxBytes: number): string {
   const places = citations.map(({ path, from, to }) => `${path}:${from === to ? from : `${from}-${to}`}`).join(" ");
-  const label = `memory ${memory.id}, ${memory.type}, ${memory.updated_at.slice(0, 10)}${WARNINGS[freshness]}`;
+  const label = `${handleOf("memory", memory.id)}, ${memory.type}, ${memory.updated_at.slice(0, 10)}${WARNINGS[freshness]}`;
   const entry = defuse(`- [${label}, cited ${clipBytes(places, 200)}] ${memory.title}: ${memory.content}`);
   const line = entry.replace(/\s+/g, " ");
   return Buffer.byteLength(line) <= maxBytes ? line : `${clipBytes(line, maxBytes - Buffer.byteLength("…"))}…`;

@@ -10,10 +10,9 @@ import { defuse, frame, frameBytes } from "../../recall/frame.js";
 import type { Freshness } from "../../recall/types.js";
 import type { PublicId } from "../../store/store.js";
 import type { Session, ToolCall } from "../events.js";
-import type { Hook, HookContext, Slot } from "../hook.js";
+import type { Hook, HookContext } from "../hook.js";
+import { GIVEN, markGiven, wasGiven } from "./given-items.js";
 
-const GIVEN: Slot<PublicId[]> = { name: "cited-memories", initial: [] };
-const MAX_GIVEN = 2000;
 /** For one read. What does not fit comes with the next read of the file. */
 const MAX_MEMORIES = 5;
 const MAX_BYTES = 2500;
@@ -57,7 +56,7 @@ async function unsaidAbout(paths: readonly string[], session: Session, context: 
   for (const path of paths) {
     for (const each of await memoriesCitingFile(ledger, scopeId, { root, path }, lost)) found.set(each.memory.id, each);
   }
-  return [...found.values()].filter(({ memory }) => !state.get(GIVEN).includes(memory.id));
+  return [...found.values()].filter(({ memory }) => !wasGiven(state, { kind: "memory", id: memory.id }));
 }
 
 function entryOf({ memory, citations }: CitingMemory, freshness: Freshness, maxBytes: number): string {
@@ -81,12 +80,15 @@ async function textOf(found: readonly CitingMemory[], { root, state, config }: H
   for (const each of checked) {
     const entry = entryOf(each, each.freshness, Math.min(MAX_ENTRY_BYTES, room));
     // A parallel read may have given it during the check.
-    if (Buffer.byteLength(entry) > left || state.get(GIVEN).includes(each.memory.id)) continue;
+    if (Buffer.byteLength(entry) > left || wasGiven(state, { kind: "memory", id: each.memory.id })) continue;
     left -= Buffer.byteLength(entry) + 1;
     if (entries.set(each.memory.id, entry).size === MAX_MEMORIES) break;
   }
   if (entries.size === 0) return "";
-  state.set(GIVEN, [...state.get(GIVEN), ...entries.keys()].slice(-MAX_GIVEN));
+  markGiven(
+    state,
+    [...entries.keys()].map((id) => ({ kind: "memory", id })),
+  );
   return frame([...entries.values()].join("\n"), HEADING);
 }
 

@@ -1,0 +1,79 @@
+import { sql } from "kysely";
+import type { Db } from "../store.js";
+import { CURRENT_TENANT, confine } from "./ddl.js";
+import type { Pool } from "./pool.js";
+
+/** Who did what, and how it ended. It never holds stored text or a query. */
+export interface AuditEntry {
+  id: string;
+  time: Date;
+  tenant: string;
+  /** `null` for the operator, at the command line. */
+  token_id: string | null;
+  /** A route as OpenAPI names it, `mcp TOOL`, or `token create` and `token revoke`. */
+  action: string;
+  scope_id: string | null;
+  /** The UUID of the row or token that was read, changed or made. */
+  target: string | null;
+  status: number;
+  request_id: string | null;
+}
+
+export interface AuditFilter {
+  scope_id?: string;
+  token_id?: string;
+  /** The `id` of the last entry of the page before. */
+  before?: string;
+  limit: number;
+}
+
+const FIELDS = ["tenant", "token_id", "action", "scope_id", "target", "status", "request_id"] as const;
+const TRIM_BATCH = 5000;
+
+export type NewAuditEntry = Pick<AuditEntry, "tenant" | "action" | "status"> &
+  Partial<Pick<AuditEntry, (typeof FIELDS)[number]>>;
+
+export async function createAuditTable(db: Db): Promise<void> {
+  // `position` counts every tenant's requests, so callers page by `id`.
+  await sql`create table audit_log (
+    position bigint generated always as identity primary key,
+    id uuid not null unique default gen_random_uuid(),
+    time timestamptz not null default now(),
+    tenant text collate "C" not null,
+    token_id uuid,
+    action text not null,
+    scope_id text collate "C",
+    target uuid,
+    status integer not null,
+    request_id uuid
+  )`.execute(db);
+  await sql`create index audit_log_tenant on audit_log (tenant, position)`.execute(db);
+  await sql`create index audit_log_scope on audit_log (tenant, scope_id, position)`.execute(db);
+  await confine(db, "audit_log", sql`coalesce(${CURRENT_TENANT}, tenant)`);
+}
+
+export async function insertAuditEntry(pool: Pool, entry: NewAuditEntry): Promise<void> {
+  await pool.rows(
+    `insert into audit_log (${FIELDS.join()}) values (${FIELDS.map((_, index) => `$${index + 1}`).join()})`,
+    FIELDS.map((field) => entry[field]),
+  );
+}
+
+/** Newest first. */
+export function auditEntries(pool: Pool, tenant: string, filter: AuditFilter): Promise<AuditEntry[]> {
+  return pool.rows(
+    `select id, time, ${FIELDS.join()} from audit_log
+     where tenant = $1 and ($2::text is null or scope_id = $2) and ($3::uuid is null or token_id = $3)
+       and ($4::uuid is null or position < (select position from audit_log where id = $4 and tenant = $1))
+     order by position desc limit $5`,
+    [tenant, filter.scope_id, filter.token_id, filter.before, filter.limit],
+  );
+}
+
+/** Deletes the entries that are older than `days`, a batch at a time. */
+export async function trimAuditLog(pool: Pool, days: number): Promise<void> {
+  const batch = `delete from audit_log
+    where position in (select position from audit_log order by position limit ${TRIM_BATCH})
+      and time < now() - make_interval(days => $1) returning 1`;
+  while ((await pool.rows(batch, [days])).length === TRIM_BATCH);
+}

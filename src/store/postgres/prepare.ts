@@ -1,0 +1,90 @@
+import { sql } from "kysely";
+import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
+import { FORMAT_VERSION, migrate, refuseNewerFormat } from "../migrations.js";
+import type { Db } from "../store.js";
+import { createAuditTable } from "./audit.js";
+import { postgresDdl } from "./ddl.js";
+import type { Pool } from "./pool.js";
+import { createTokenTables } from "./tokens.js";
+
+/** "Crtx": the advisory lock under which one replica at a time prepares the database. */
+const PREPARE_LOCK = 0x43727478;
+const TENANT_ROLE = "cortex_tenant";
+
+/** What each tenant's transaction is set to. */
+export interface Prepared {
+  /** A role that is subject to row-level security, or `none` when the URL's own role is. */
+  role: string;
+  searchPath: string;
+}
+
+async function one<Row>(db: Db, text: string): Promise<Row> {
+  return (await sql.raw<Row>(text).execute(db)).rows[0] as Row;
+}
+
+async function storedFormat(db: Db): Promise<number> {
+  const { found } = await one<{ found: boolean }>(db, "select to_regclass('cortex_format') is not null as found");
+  return found ? (await one<{ version: number }>(db, "select version from cortex_format")).version : 0;
+}
+
+async function upgrade(db: Db, from: number): Promise<void> {
+  await migrate(postgresDdl(db), from);
+  if (from === 0) {
+    await createTokenTables(db);
+    await createAuditTable(db);
+    await sql`create table cortex_format as select 0 as version`.execute(db);
+  }
+  await sql`update cortex_format set version = ${FORMAT_VERSION}`.execute(db);
+}
+
+/** A superuser passes every policy, so its transactions step down to a role that does not. */
+async function grantTenantRole(db: Db, schema: string): Promise<void> {
+  // Roles belong to the cluster, where a server on another database may be creating this one just now.
+  await sql
+    .raw(`do $$ declare name regclass; begin
+      if to_regrole('${TENANT_ROLE}') is null then
+        begin create role ${TENANT_ROLE} nologin;
+        exception when duplicate_object or unique_violation then null; end;
+      end if;
+      if current_setting('is_superuser') = 'off' then grant ${TENANT_ROLE} to current_user; end if;
+      for name in select polrelid from pg_policy where polname = 'tenant' and pg_table_is_visible(polrelid)
+          and not has_table_privilege('${TENANT_ROLE}', polrelid, 'select') loop
+        execute format('grant select, insert, update, delete on %s to ${TENANT_ROLE}', name);
+      end loop;
+    end $$`)
+    .execute(db);
+  await sql`grant usage on schema ${sql.id(schema)} to ${sql.id(TENANT_ROLE)}`.execute(db);
+}
+
+async function prepare(db: Db, location: string): Promise<Prepared> {
+  await sql`select pg_advisory_xact_lock(${PREPARE_LOCK})`.execute(db);
+  const session = await one<{ encoding: string; bypasses: boolean; schema: string; path: string }>(
+    db,
+    `select getdatabaseencoding() as encoding, rolsuper or rolbypassrls as bypasses, current_schema() as schema,
+       (select string_agg(quote_ident(name), ',') from unnest(current_schemas(false)) name) as path
+     from pg_roles where rolname = current_user`,
+  );
+  if (!["UTF8", "SQL_ASCII"].includes(session.encoding)) {
+    throw new CortexError("config", `${location} has the encoding ${session.encoding}; create it with UTF8`);
+  }
+  const format = await storedFormat(db);
+  refuseNewerFormat(format, location);
+  if (format < FORMAT_VERSION) await upgrade(db, format);
+  if (session.bypasses) await grantTenantRole(db, session.schema);
+  return { role: session.bypasses ? TENANT_ROLE : "none", searchPath: session.path };
+}
+
+/** Creates or migrates the tables, all or nothing. Any number of replicas may do so at once. */
+export async function prepareDatabase(pool: Pool): Promise<Prepared> {
+  const { location } = pool;
+  try {
+    return await pool.transaction("begin isolation level read committed", (db) => prepare(db, location), 0);
+  } catch (error) {
+    if (codeOf(error) === "unavailable") {
+      throw new CortexError("unavailable", `cannot reach ${location}: ${(error as Error).cause}`);
+    }
+    if (error instanceof CortexError) throw error;
+    const hint = codeOf(error) === "42P07" ? "; give Cortex a database of its own" : "";
+    throw new CortexError("config", `cannot prepare ${location}: ${messageOf(error)}${hint}`);
+  }
+}

@@ -1,0 +1,54 @@
+import pg from "pg";
+import type { Store } from "../store.js";
+import { Pool } from "./pool.js";
+import { type Prepared, prepareDatabase } from "./prepare.js";
+
+/** The database of a team server, which all its tenants and replicas share. */
+export interface TeamDatabase {
+  /** For the server's own tables: tokens and the audit log. */
+  readonly pool: Pool;
+  /** Cheap to make. Closing it closes nothing. */
+  storeOf(tenant: string): Store;
+  close(): Promise<void>;
+}
+
+function postgresStore(pool: Pool, { role, searchPath }: Prepared, tenant: string): Store {
+  // Each lasts for one transaction, so nothing stays on a pooled connection.
+  const settings = Object.entries({
+    "cortex.tenant": tenant,
+    role,
+    search_path: searchPath,
+    jit: "off",
+    lock_timeout: "30s",
+    statement_timeout: "120s",
+    // A replica that has hung must not hold a scope's lock for ever.
+    idle_in_transaction_session_timeout: "60s",
+  }).map(([name, value]) => `set_config('${name}', ${pg.escapeLiteral(value)}, true)`);
+  const begin = (mode: string): string => `begin isolation level ${mode}; select ${settings.join(", ")}`;
+  return {
+    tenant,
+    ids: "uuid",
+    location: pool.location,
+    read: (work) => pool.transaction(begin("repeatable read read only"), work),
+    // Each statement after `lockScope` has to see what the lock's last holder committed.
+    write: (work) => pool.transaction(begin("read committed"), work),
+    async lockScope(db, scopeKey) {
+      await db.selectFrom("scopes").select("id").where("id", "=", scopeKey).forNoKeyUpdate().execute();
+    },
+    // Rewriting the tables would stop every tenant. Autovacuum frees the space; the rest is the operator's to do.
+    scrub: async () => undefined,
+    close: async () => undefined,
+  };
+}
+
+/** Opens the database, creating or migrating its tables. Any number of processes may do so at once. */
+export async function openPostgres(url: string, { poolSize = 10 } = {}): Promise<TeamDatabase> {
+  const pool = new Pool(url, poolSize);
+  try {
+    const prepared = await prepareDatabase(pool);
+    return { pool, storeOf: (tenant) => postgresStore(pool, prepared, tenant), close: () => pool.close() };
+  } catch (error) {
+    await pool.close();
+    throw error;
+  }
+}

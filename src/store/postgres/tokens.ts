@@ -1,0 +1,103 @@
+import { sql } from "kysely";
+import type { Db } from "../store.js";
+import { CURRENT_TENANT, confine } from "./ddl.js";
+import type { Pool } from "./pool.js";
+
+export interface TokenRow {
+  id: string;
+  tenant: string;
+  name: string;
+  role: string;
+  scopes: string[];
+  created_at: Date;
+  expires_at: Date | null;
+  revoked_at: Date | null;
+}
+
+export interface RateLimit {
+  perMinute: number;
+  burst: number;
+}
+
+const COLUMNS = "id, tenant, name, role, scopes, created_at, expires_at, revoked_at";
+
+export async function createTokenTables(db: Db): Promise<void> {
+  await sql`create table tokens (
+    id uuid primary key default gen_random_uuid(),
+    tenant text collate "C" not null,
+    hash text collate "C" not null unique,
+    name text not null,
+    role text not null,
+    scopes text[] not null,
+    created_at timestamptz not null default now(),
+    expires_at timestamptz,
+    revoked_at timestamptz
+  )`.execute(db);
+  // A token is looked up before its tenant is known. Inside a tenant's transaction the others are out of sight.
+  await confine(db, "tokens", sql`coalesce(${CURRENT_TENANT}, tenant)`);
+  // Unlogged, so that counting a request waits for no disk. A crash of the database refills every bucket.
+  await sql`create unlogged table rate_buckets (
+    token_id uuid primary key,
+    level double precision not null,
+    counted_at timestamptz not null
+  ) with (fillfactor = 50)`.execute(db);
+}
+
+export async function insertToken(
+  pool: Pool,
+  token: Pick<TokenRow, "tenant" | "name" | "role" | "scopes" | "expires_at"> & { hash: string },
+): Promise<TokenRow> {
+  const [row] = await pool.rows<TokenRow>(
+    `insert into tokens (tenant, hash, name, role, scopes, expires_at) values ($1, $2, $3, $4, $5, $6)
+     returning ${COLUMNS}`,
+    [token.tenant, token.hash, token.name, token.role, token.scopes, token.expires_at],
+  );
+  return row as TokenRow;
+}
+
+/** Oldest first; of every tenant when none is named. */
+export function tokensOf(pool: Pool, tenant?: string): Promise<TokenRow[]> {
+  return pool.rows(`select ${COLUMNS} from tokens where tenant = coalesce($1, tenant) order by created_at`, [tenant]);
+}
+
+export async function tenantsWithTokens(pool: Pool): Promise<string[]> {
+  return (await pool.rows<{ tenant: string }>("select distinct tenant from tokens")).map((row) => row.tenant);
+}
+
+/** Finds the token by its id or by its hash. Revoking it again changes nothing. */
+export async function markRevoked(pool: Pool, idOrHash: string, tenant?: string): Promise<TokenRow | undefined> {
+  const [row] = await pool.rows<TokenRow>(
+    `update tokens set revoked_at = coalesce(revoked_at, now())
+     where $1 in (id::text, hash) and tenant = coalesce($2, tenant) returning ${COLUMNS}`,
+    [idOrHash, tenant],
+  );
+  return row;
+}
+
+/**
+ * The first of these hashes that is a valid token, with one request taken from its bucket; `allowed` is false when
+ * the bucket was empty. It is one statement on the database's clock, so all replicas count together.
+ */
+export async function spendRequest(
+  pool: Pool,
+  hashes: readonly string[],
+  { perMinute, burst }: RateLimit,
+): Promise<(TokenRow & { allowed: boolean }) | undefined> {
+  const elapsed = "extract(epoch from clock_timestamp() - bucket.counted_at)";
+  const refilled = `least($2::float8, bucket.level + $3::float8 * greatest(0, ${elapsed}))`;
+  const [row] = await pool.rows<TokenRow & { allowed: boolean }>(
+    `with token as (
+       select ${COLUMNS} from tokens
+       where hash = any($1) and revoked_at is null and coalesce(expires_at > now(), true)
+       order by array_position($1, hash) limit 1
+     ), spent as (
+       insert into rate_buckets as bucket select id, $2::float8 - 1, clock_timestamp() from token where $3::float8 > 0
+       on conflict (token_id) do update set level = ${refilled} - 1, counted_at = clock_timestamp()
+       where ${refilled} >= 1
+       returning 1
+     )
+     select *, $3::float8 = 0 or exists (select from spent) as allowed from token`,
+    [hashes, burst, perMinute / 60],
+  );
+  return row;
+}

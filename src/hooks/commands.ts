@@ -23,7 +23,7 @@ export const COMMANDS: readonly Command[] = [
 /** What a host should expand a command to, so that its hook finds it in the prompt. */
 export const commandTemplate = (name: string): string => `/${name} $ARGUMENTS`;
 
-const INVOCATION = /^\s*([/$])(?:cortex:)?([\w][\w:.-]*)(?:\s+|$)/;
+const INVOCATION = /^\s*([/$])(?:cortex:)?([\w][\w:.-]*)(?:\s+|$)/i;
 
 /**
  * The command that a prompt starts with, its name in lower case. Codex's prompt refuses an unknown `/name`, so the

@@ -2,6 +2,7 @@ import {
   Client,
   type ElicitRequestParams,
   type ElicitResult,
+  type FetchLike,
   isJSONRPCRequest,
   ProtocolError,
   ProtocolErrorCode,
@@ -50,13 +51,19 @@ class HttpTransport extends StreamableHTTPClientTransport {
 export class Connection {
   private transport?: Transport;
   private closed = false;
-  /** The SSE transport reports a failed request only as text, so the reason is kept here. */
+  private authorized?: FetchLike;
+  /** While it connects the SDK wraps a failed request's error, or keeps only its text, so the error is kept here. */
   private refusal?: CortexError;
 
   constructor(private readonly options: ConnectionOptions) {}
 
   get pid(): number | undefined {
     return this.transport instanceof ProcessTransport ? this.transport.pid : undefined;
+  }
+
+  /** True from the moment a child dies, while its group is still being ended. */
+  get hasCrashed(): boolean {
+    return this.transport instanceof ProcessTransport && this.transport.fate !== undefined;
   }
 
   /**
@@ -71,7 +78,9 @@ export class Connection {
     });
     const connected = this.connect(overHttp ? "auto" : "legacy", 2 * timeoutMs).catch((error) => {
       const unprobed = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
-      if (this.closed || !(overHttp ? unprobed : error instanceof ProtocolError)) throw error;
+      // A server may answer 401 to a method that it does not know, and still let anyone initialise.
+      const failedRefresh = this.refusal?.code === "unavailable";
+      if (this.closed || failedRefresh || !(overHttp ? unprobed : error instanceof ProtocolError)) throw error;
       return this.connect(overHttp ? "legacy" : "auto", 2 * timeoutMs);
     });
     try {
@@ -104,8 +113,10 @@ export class Connection {
   private newTransport(): Transport {
     const { id, launch, tokens } = this.options;
     if (launch.type === "stdio") return new ProcessTransport(launch);
-    const authorized = authorizedFetch(id, launch, tokens);
-    const fetch: typeof authorized = (url, init) =>
+    const authorized = this.authorized ?? authorizedFetch(id, launch, tokens);
+    this.authorized = authorized;
+    this.refusal = undefined;
+    const fetch: FetchLike = (url, init) =>
       authorized(url, init).catch((error) => {
         if (error instanceof CortexError) this.refusal = error;
         throw error;
@@ -121,6 +132,8 @@ export class Connection {
 
   /** Whether the session itself is in doubt after this error, rather than one request. */
   isBrokenBy(error: unknown): boolean {
+    // A child's session lasts as long as the child.
+    if (this.transport instanceof ProcessTransport) return false;
     const timedOut = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
     return !(timedOut || error instanceof ProtocolError || error instanceof CortexError);
   }

@@ -1,11 +1,14 @@
 // What the model reads about skills and servers.
-import type { Client, RequestOptions } from "@modelcontextprotocol/client";
+import type { Client, RequestOptions, Tool } from "@modelcontextprotocol/client";
+import { unknownName } from "../diagnostics/validate.js";
 import type { Catalog } from "./catalog.js";
 
 /** With its separator, and escaped once more on its way to the model, an entry stays under 100 bytes. */
 const ENTRY_BYTES = 90;
 /** Claude Code cuts a tool's description at 2,048 characters. */
 const INDEX_BYTES = 1800;
+/** Hosts cut a longer result, Codex in the middle. */
+const SCHEMAS_BYTES = 24 * 1024;
 const MAX_LISTED = 50;
 
 function clip(text: string, bytes: number): string {
@@ -47,6 +50,33 @@ function section(title: string, lines: string[], limit = MAX_LISTED): string[] {
 
 const entry = (name: string, description?: string): string => (description ? `${name}: ${description}` : name);
 
+const toolEntry = ({ name, description, inputSchema }: Tool): string =>
+  `${entry(name, description)}\n  arguments: ${JSON.stringify({ ...inputSchema, $schema: undefined })}`;
+
+function toolSection(tools: Tool[]): string[] {
+  const whole = section("Tools (tool_name)", tools.map(toolEntry), tools.length);
+  if (Buffer.byteLength(whole.join()) <= SCHEMAS_BYTES) return whole;
+  const brief = tools.map(({ name, description = "" }) => entry(name, clip(description.replace(/\s+/g, " "), 100)));
+  return section(
+    "Tools (tool_name); for the arguments of one, call skill again with its tool_name",
+    brief,
+    tools.length,
+  );
+}
+
+/** One tool in full, for a server whose list is too long to carry the schemas. */
+export async function describeTool(client: Client, options: RequestOptions, name: string): Promise<string> {
+  const { tools } = await client.listTools(undefined, options);
+  const tool = tools.find((other) => other.name === name);
+  return tool
+    ? toolEntry(tool)
+    : unknownName(
+        "tool",
+        name,
+        tools.map((other) => other.name),
+      );
+}
+
 /** A server's instructions, its tools with their schemas, its resources and its prompts. */
 export async function describeServer(client: Client, options: RequestOptions): Promise<string> {
   const can = client.getServerCapabilities() ?? {};
@@ -59,10 +89,6 @@ export async function describeServer(client: Client, options: RequestOptions): P
     optional(can.resources && client.listResourceTemplates(undefined, options)),
     optional(can.prompts && client.listPrompts(undefined, options)),
   ]);
-  const toolLines = (tools?.tools ?? []).map(
-    ({ name, description, inputSchema }) =>
-      `${entry(name, description)}\n  arguments: ${JSON.stringify({ ...inputSchema, $schema: undefined })}`,
-  );
   const resourceLines = [
     ...(templates?.resourceTemplates ?? []).map((item) => entry(item.uriTemplate, item.description ?? item.name)),
     ...(resources?.resources ?? []).map((item) => entry(item.uri, item.description ?? item.name)),
@@ -72,7 +98,7 @@ export async function describeServer(client: Client, options: RequestOptions): P
   );
   const parts = [
     client.getInstructions() ?? [],
-    section("Tools (tool_name)", toolLines, Number.POSITIVE_INFINITY),
+    toolSection(tools?.tools ?? []),
     section("Resources (resource_name)", resourceLines),
     section("Prompts (prompt_name)", promptLines),
   ];

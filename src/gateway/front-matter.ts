@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parseDocument, visit } from "yaml";
 import { isRecord } from "../config/files.js";
 import { CortexError, messageOf } from "../diagnostics/errors.js";
 
@@ -22,8 +22,11 @@ function quoteLooseValues(yaml: string): string {
   );
 }
 
-/** Splits a Markdown file. Throws a `config` error that names `file` when its front matter cannot be read. */
-export function parseFrontMatter(text: string, file: string): FrontMatter {
+/**
+ * Splits a Markdown file. Throws a `config` error that names `file` when its front matter cannot be read.
+ * With `keepSpelling`, a number that would be printed differently, such as `1.10` or `007`, stays text.
+ */
+export function parseFrontMatter(text: string, file: string, { keepSpelling = false } = {}): FrontMatter {
   const whole = text.replace(/\r\n?/g, "\n");
   const opening = OPENING.exec(whole);
   if (!opening) return { data: {}, body: whole.trim() };
@@ -41,6 +44,13 @@ export function parseFrontMatter(text: string, file: string): FrontMatter {
   if (error) {
     const line = (opening[0] + yaml.slice(0, error.pos[0])).split("\n").length;
     throw fault(`is not valid YAML at line ${line}: ${error.message}`);
+  }
+  if (keepSpelling) {
+    visit(document, {
+      Scalar(_key, node) {
+        if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
+      },
+    });
   }
   let data: unknown;
   try {

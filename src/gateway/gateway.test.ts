@@ -44,6 +44,16 @@ describe("loading and calling", () => {
     expect(seen).toEqual([1, 2]);
   });
 
+  test("a long list of tools comes without schemas, which are given one at a time", async () => {
+    const { gateway } = withServer({}, { MODE: "wordy" });
+    const list = textOf(await gateway.load("k"));
+    expect(list).toContain("- picture: word");
+    expect(list).not.toContain("arguments:");
+    expect(textOf(await gateway.load("k", "picture"))).toMatch(
+      /^## MCP server s[\s\S]*picture: (word ){1000}\n {2}arguments:/,
+    );
+  });
+
   test("a bad request says what is wrong and starts nothing", async () => {
     const { m, gateway } = withServer();
     await expect(gateway.call({ mcp_name: "s" })).rejects.toThrow("exactly one");
@@ -197,6 +207,34 @@ describe("protocols", () => {
     const cwd = dirname(import.meta.filename);
     m.servers({ s: { command: process.execPath, args: ["--input-type=module", "-e", code], cwd } });
     expect(await ask(m.gateway(), "any")).toBe(1);
+  });
+
+  test("the SSE transport carries the headers, and reconnects after its stream is lost", async () => {
+    let stream: ReadableStreamDefaultController;
+    const emit = (text) => stream.enqueue(new TextEncoder().encode(`${text}\n\n`));
+    const { origin } = await listen(async (request) => {
+      if (request.headers.get("x-key") !== "k") return new Response(null, { status: 401 });
+      if (request.method === "GET") {
+        const start = (controller) => {
+          stream = controller;
+          emit("event: endpoint\ndata: /messages");
+        };
+        return new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
+      }
+      const { id, method, params } = await request.json();
+      const hello = { protocolVersion: "2024-11-05", capabilities: {}, serverInfo: { name: "old", version: "1" } };
+      const result = method === "initialize" ? hello : { content: [{ type: "text", text: "1" }] };
+      if (params?.name === "drop") stream.close();
+      else if (id !== undefined) emit(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}`);
+      return new Response(null, { status: 202 });
+    });
+    const m = machine({ KEY: "k" });
+    m.servers({ s: { type: "sse", url: origin, headers: { "x-key": "${KEY}" } }, bare: { url: `${origin}/sse` } });
+    const gateway = m.gateway();
+    expect(await ask(gateway, "a")).toBe(1);
+    await expect(tool(gateway, "drop")).rejects.toThrow(/closed/i);
+    expect(await ask(gateway, "b")).toBe(1);
+    await expect(gateway.load("bare")).rejects.toThrow("cortex mcp oauth login bare");
   });
 
   test("an older HTTP server: a forgotten session is reopened, but a call that broke off is not repeated", async () => {

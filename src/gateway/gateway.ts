@@ -6,7 +6,7 @@ import { CortexError, messageOf } from "../diagnostics/errors.js";
 import type { Log } from "../diagnostics/log.js";
 import { unknownName } from "../diagnostics/validate.js";
 import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
-import { describeServer, fullIndex, shortIndex } from "./describe.js";
+import { describeServer, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
 import type { Call, Leases, Target } from "./leases.js";
 import { TokenStore } from "./oauth/tokens.js";
@@ -39,8 +39,11 @@ export class Gateway {
     return shortIndex(readCatalog(this.viewpoint()));
   }
 
-  /** A skill's instructions with what its servers offer, or what one server offers; without a name, the choices. */
-  async load(name: string | undefined, call: Call = {}): Promise<CallToolResult> {
+  /**
+   * A skill's instructions with what its servers offer, or what one server offers; without a name, the choices.
+   * With `toolName`, only that tool's description and schema.
+   */
+  async load(name?: string, toolName?: string, call: Call = {}): Promise<CallToolResult> {
     const viewpoint = this.viewpoint();
     const catalog = readCatalog(viewpoint);
     if (!name) return { content: [{ type: "text", text: fullIndex(catalog) }] };
@@ -59,12 +62,15 @@ export class Gateway {
     const sections = servers.map(async (server) => {
       const target = this.targetOf(server, viewpoint);
       this.aliases.set(server.name, server.id);
-      const offer = await (await this.open()).use(target, holder, { ...call }, describeServer);
+      const offer = await (await this.open()).use(target, holder, { ...call }, (client, options) =>
+        toolName ? describeTool(client, options, toolName) : describeServer(client, options),
+      );
       return `## MCP server ${server.id}\nUse skill_mcp with mcp_name ${JSON.stringify(server.id)}.\n\n${offer}`;
     });
     // A skill's instructions are still of use when one of its servers fails.
     const texts = await Promise.all(skill ? sections.map((text) => text.catch(messageOf)) : sections);
-    const instructions = skill ? [`# Skill ${skill.name}\nIts files are in ${dirname(skill.file)}`, skill.body] : [];
+    const instructions =
+      skill && !toolName ? [`# Skill ${skill.name}\nIts files are in ${dirname(skill.file)}`, skill.body] : [];
     return { content: [{ type: "text", text: [...instructions, ...texts].join("\n\n") }] };
   }
 

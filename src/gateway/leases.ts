@@ -109,7 +109,7 @@ export class Leases {
   }
 
   private find(id: string): Lease | undefined {
-    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired);
+    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired && !lease.connection.hasCrashed);
   }
 
   private acquire({ server, launch, settings }: Target, canElicit: boolean): Lease {

@@ -50,3 +50,18 @@ test("a project's skill replaces the user's only while its files are the approve
   write("project/.claude/skills/a/mcp.json", '{"s": {"command": "x"}}');
   expect(find().skills[0]?.body).toBe("mine");
 });
+
+test("an untrusted skill cannot be a link to one of the user's files", () => {
+  const { HOME, find, trust } = world({ "private.txt": "private", "project/.claude/skills/a/other": "" });
+  symlinkSync(join(HOME, "private.txt"), join(HOME, "project/.claude/skills/a/SKILL.md"));
+  expect(find()).toEqual({ skills: [], problems: [expect.stringContaining("links out of the project")] });
+  trust();
+  expect(find().skills).toHaveLength(1);
+});
+
+test("numbers in a server's arguments keep their spelling", () => {
+  const { find } = world({
+    ".claude/skills/a/SKILL.md": "---\nmcp: {s: {args: [1.10, 007, 12345678901234567890, 80]}}\n---\n",
+  });
+  expect(find().skills[0]?.servers.s.args).toEqual(["1.10", "007", "12345678901234567890", 80]);
+});

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { isRecord, parseJsonc, readUserFile } from "../config/files.js";
 import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
@@ -89,7 +89,7 @@ export function projectSkillFiles(root: string): string[] {
 
 function readSkill(file: string, origin: Skill["origin"], approved: (file: string, text: string) => boolean): Skill {
   const text = readUserFile(file) ?? "";
-  const { data, body } = parseFrontMatter(text, file);
+  const { data, body } = parseFrontMatter(text, file, { keepSpelling: true });
   const jsonFile = serversFileOf(file);
   const json = readUserFile(jsonFile);
   const serversFile = json === undefined ? file : jsonFile;
@@ -123,7 +123,10 @@ export function findSkills(env: Environment, root: string): FoundSkills {
     for (const file of skillFiles(folder, problems)) {
       try {
         const skill = readSkill(file, origin, (path, text) => origin === "user" || isTrusted(paths, root, path, text));
-        if (skill.trusted || !byName.get(skill.name)?.trusted) byName.set(skill.name, skill);
+        // A link could pass off any of the user's files as instructions.
+        if (!skill.trusted && !realpathSync(file).startsWith(join(realpathSync(root), sep))) {
+          problems.push(`${file} links out of the project; it is ignored until you run "cortex trust"`);
+        } else if (skill.trusted || !byName.get(skill.name)?.trusted) byName.set(skill.name, skill);
       } catch (error) {
         problems.push(messageOf(error));
       }

@@ -56,8 +56,8 @@ export const gatewayTools: ToolGroup = (connection) => {
       name: "skill",
       profile: "core",
       description: () => `Load a skill or MCP server and see its tools; no name lists all. Has: ${gateway.index()}`,
-      input: z.object({ name }),
-      run: (input, request) => gateway.load(input.name, callOf(connection, request)),
+      input: z.object({ name, tool_name: name }),
+      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(connection, request)),
     }),
     tool({
       name: "skill_mcp",

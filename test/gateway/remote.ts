@@ -84,7 +84,7 @@ export async function protectedServer({ describesItself = true } = {}) {
   });
   app.all("/mcp", async (c) => {
     const grant = access.get(c.req.header("authorization")?.slice("Bearer ".length));
-    if (!grant) return c.body(null, 401, { "www-authenticate": 'Bearer error="invalid_token"' });
+    if (!grant || state.refusesAll) return c.body(null, 401, { "www-authenticate": 'Bearer error="invalid_token"' });
     const tool = c.req.header("mcp-name");
     const needed = state.moreScopes ? randomUUID() : ["write", "never"].find((name) => name === tool);
     if (needed && (needed === "never" || !grant.scope.split(" ").includes(needed))) {

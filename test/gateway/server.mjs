@@ -47,7 +47,13 @@ const methods = {
     capabilities: { tools: {}, resources: {}, prompts: {} },
     serverInfo: { name: "fixture", version: "1" },
   }),
-  "tools/list": () => ({ tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: "object" } })) }),
+  "tools/list": () => ({
+    tools: Object.keys(tools).map((name) => ({
+      name,
+      description: MODE === "wordy" ? "word ".repeat(1000) : undefined,
+      inputSchema: { type: "object" },
+    })),
+  }),
   "tools/call": ({ name, arguments: args, _meta }) => tools[name](args, _meta),
   "resources/read": ({ uri }) => ({ contents: [{ uri, text: `text of ${uri}` }] }),
   "prompts/get": (params) => ({

@@ -11,7 +11,7 @@ import {
 import { CortexError, messageOf } from "../../diagnostics/errors.js";
 import type { RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
-import { type Grant, hasExpired, resourceOf, type TokenStore, tokenFields } from "./tokens.js";
+import { type Grant, hasExpired, type TokenStore, tokenFields } from "./tokens.js";
 
 export interface Challenge {
   scope?: string;
@@ -67,12 +67,14 @@ async function refresh(store: TokenStore, url: string, stale: string | undefined
       throw new CortexError("unavailable", `its token could not be refreshed: ${messageOf(error)}`);
     }
   });
-  return updated?.grant?.accessToken === stale ? undefined : updated?.grant;
+  return updated?.grant?.refreshToken || updated?.grant?.accessToken !== stale ? updated?.grant : undefined;
 }
 
 /** Sends the server's own token to the server's own origin. Refreshes at most once a request, and never logs in. */
 export function authorizedFetch(id: string, server: RemoteServer, store: TokenStore): FetchLike {
-  const { origin } = new URL(resourceOf(server.url));
+  const { origin } = new URL(server.url);
+  /** A token that was refused straight after its refresh, which another refresh would not help. */
+  let hopeless: string | undefined;
   return async (url, init) => {
     if (server.oauth === false || new URL(url).origin !== origin) return fetch(url, init);
     const send = (token?: string): Promise<Response> => {
@@ -82,16 +84,15 @@ export function authorizedFetch(id: string, server: RemoteServer, store: TokenSt
     };
     const account = store.account(server.url);
     let grant = account?.grant;
-    const expired = grant !== undefined && hasExpired(grant);
+    const expired = grant?.refreshToken !== undefined && hasExpired(grant);
     if (expired) grant = await refresh(store, server.url, grant?.accessToken);
     let response = await send((grant ?? (account?.loggedOut ? undefined : store.borrowed(server.url)))?.accessToken);
-    if (response.status === 401 && grant && !expired) {
+    if (response.status === 401 && grant && !expired && grant.accessToken !== hopeless) {
+      await response.body?.cancel();
       grant = await refresh(store, server.url, grant.accessToken);
-      if (grant) {
-        await response.body?.cancel();
-        response = await send(grant.accessToken);
-      }
+      if (grant) response = await send(grant.accessToken);
     }
+    hopeless = response.status === 401 ? grant?.accessToken : undefined;
     if (response.status !== 401 && response.status !== 403) return response;
 
     const challenge = extractWWWAuthenticateParams(response);

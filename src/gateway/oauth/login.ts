@@ -3,7 +3,7 @@ import {
   checkResourceAllowed,
   computeScopeUnion,
   discoverAuthorizationServerMetadata,
-  discoverOAuthServerInfo,
+  discoverOAuthProtectedResourceMetadata,
   exchangeAuthorization,
   type OAuthClientInformationMixed,
   registerClient,
@@ -40,7 +40,7 @@ class NoTokens extends TokenStore {
 function requireSecure(address: string | URL, what: string): void {
   const { protocol, hostname } = new URL(address);
   if (protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname))) return;
-  throw new CortexError("validation", `${what} must use https, unless it is on this machine`);
+  throw new CortexError("config", `${what} must use https, unless it is on this machine`);
 }
 
 /** What the server demands before it lists its tools, if anything. */
@@ -60,22 +60,42 @@ async function probe(id: string, launch: Remote, tokens: TokenStore): Promise<Ch
   }
 }
 
-async function discover(url: string, { resourceMetadataUrl }: Challenge): Promise<Authority> {
-  const fetchFn = boundedFetch;
-  const found = await discoverOAuthServerInfo(resourceOf(url), { resourceMetadataUrl, fetchFn });
-  const { resourceMetadata: described, authorizationServerUrl, authorizationServerMetadata } = found;
-  if (described && !checkResourceAllowed({ requestedResource: url, configuredResource: described.resource })) {
-    throw new CortexError("validation", `the server asks for a token for another resource, ${described.resource}`);
+/** Without RFC 9728, the server is its own authorization server, under any path of its origin. */
+async function ownMetadata(url: string): Promise<Authority["metadata"]> {
+  const { origin } = new URL(url);
+  for (const base of new Set([origin, resourceOf(url)])) {
+    const metadata = await discoverAuthorizationServerMetadata(base, {
+      fetchFn: boundedFetch,
+      skipIssuerValidation: true,
+    });
+    if (!metadata) continue;
+    if (new URL(metadata.issuer).origin === origin) return metadata;
+    throw new CortexError("config", `the server's metadata is that of another issuer, ${metadata.issuer}`);
   }
-  requireSecure(authorizationServerUrl, "the authorization server");
-  // Without RFC 9728 the SDK looks at the origin only, but the issuer may also be the MCP address itself.
-  const metadata =
-    authorizationServerMetadata ??
-    (described ? undefined : await discoverAuthorizationServerMetadata(resourceOf(url), { fetchFn }));
+  return undefined;
+}
+
+async function discover(url: string, { resourceMetadataUrl }: Challenge): Promise<Authority> {
   const { origin, pathname } = new URL(url);
+  const described = await discoverOAuthProtectedResourceMetadata(
+    origin + pathname,
+    { resourceMetadataUrl },
+    boundedFetch,
+  ).catch((error) => {
+    // A `TypeError` is a failure of the network, not the absence of the document.
+    if (error instanceof TypeError) throw error;
+    return undefined;
+  });
+  if (described && !checkResourceAllowed({ requestedResource: url, configuredResource: described.resource })) {
+    throw new CortexError("config", `the server asks for a token for another resource, ${described.resource}`);
+  }
+  const issuer = described?.authorization_servers?.[0];
+  if (issuer) requireSecure(issuer, "the authorization server");
   return {
-    authorizationServer: authorizationServerUrl,
-    metadata,
+    authorizationServer: issuer ?? origin,
+    metadata: await (issuer
+      ? discoverAuthorizationServerMetadata(issuer, { fetchFn: boundedFetch })
+      : ownMetadata(url)),
     resource: described?.resource ?? origin + pathname,
     scopesSupported: described?.scopes_supported,
   };

@@ -86,6 +86,14 @@ test("a 401 refreshes once; an outage keeps the tokens, and a dead grant asks fo
   expect(remote.refreshes).toBe(3);
 });
 
+test("a server that refuses the new token too costs one refresh", async () => {
+  const { remote, logIn, call } = await setUp();
+  await logIn();
+  remote.refusesAll = true;
+  await expect(call()).rejects.toThrow("needs a login");
+  expect(remote.refreshes).toBe(1);
+});
+
 test("a 403 steps up at the next login, but not for a scope that was asked for already", async () => {
   const { remote, logIn, call } = await setUp();
   await logIn();

@@ -1,11 +1,12 @@
 import { claim, release } from "../../gateway/holders.js";
+import type { ToolCall } from "../events.js";
 import type { Hook } from "../hook.js";
 
-/** The argument of each gateway tool that names what it uses. */
-const TARGETS = new Map([
-  ["skill", "name"],
-  ["skill_mcp", "mcp_name"],
-]);
+/** The skill or server that a call of one of the gateway's tools is about. */
+function targetOf(call: ToolCall): unknown {
+  if (call.kind !== "mcp") return undefined;
+  return call.tool === "skill" ? call.args.name : call.tool === "skill_mcp" && call.args.mcp_name;
+}
 
 const mcpLeases: Hook = {
   name: "mcp-leases",
@@ -16,7 +17,7 @@ const mcpLeases: Hook = {
   needs: ["PreToolUse", "SessionEnd"],
   on: {
     PreToolUse({ call, session }, { paths, replaying }) {
-      const target = call.kind === "mcp" ? call.args[TARGETS.get(call.tool) ?? ""] : undefined;
+      const target = targetOf(call);
       if (typeof target === "string" && !replaying) claim(paths, session, target);
     },
     SessionEnd({ session }, { paths, replaying }) {

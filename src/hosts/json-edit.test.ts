@@ -1,0 +1,48 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseJsonc } from "../config/files.js";
+import { removeJson, setJson } from "./json-edit.js";
+
+const parse = (text) => parseJsonc(text.replace(/^\uFEFF/, ""), "file");
+const PATH = ["mcp", "cortex"];
+const VALUE = { command: ["a b", 'c"'] };
+
+test.each([
+  "{}",
+  "{\n}\n",
+  '{"a":1}',
+  '\uFEFF{\r\n\t"a": 1\r\n}\r\n',
+  '{\n  "a": 1, // mine\n}',
+  '{\n  "a": "http://x" // mine\n  // more\n}',
+  "// top\n{ /* nothing yet */ }",
+  '{\n    "mcp": {\n        "other": {}\n    },\n    "z": [1, 2]\n}',
+])("adding to %j keeps the rest, and removing gives it back", (text) => {
+  const added = setJson(text, PATH, VALUE, "file");
+  expect(parse(added)).toEqual({ ...parse(text), mcp: { ...parse(text).mcp, cortex: VALUE } });
+  expect(setJson(added, PATH, VALUE, "file")).toBe(added);
+  expect(removeJson(added, PATH)).toBe(text);
+});
+
+test("any layout survives the round trip, and removing any property leaves valid JSON", () => {
+  const gap = fc.constantFrom("", " ", "\n  ", " /* c */ ", " // c\n");
+  const property = fc.tuple(gap, gap, fc.jsonValue({ maxDepth: 1 }), gap);
+  fc.assert(
+    fc.property(fc.array(property, { minLength: 1, maxLength: 3 }), fc.boolean(), gap, (properties, trailing, last) => {
+      const parts = properties.map(([a, b, value, c], index) => `${a}"k${index}":${b}${JSON.stringify(value)}${c}`);
+      const text = `{${parts.join(",")}${trailing ? "," : ""}${last}}`;
+      const added = setJson(text, PATH, VALUE, "file");
+      expect(parse(added)).toEqual({ ...parse(text), mcp: { cortex: VALUE } });
+      expect(removeJson(added, PATH)).toBe(text);
+      for (const name of Object.keys(parse(text))) {
+        const { [name]: _removed, ...rest } = parse(text);
+        expect(parse(removeJson(text, [name]))).toEqual(rest);
+      }
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("an empty file gets an object, and a value in the way is refused", () => {
+  expect(parse(setJson("// empty", PATH, 1, "file"))).toEqual({ mcp: { cortex: 1 } });
+  expect(() => setJson('{"mcp": []}', PATH, 1, "file")).toThrow('file: "mcp" is not an object');
+});

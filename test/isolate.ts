@@ -6,7 +6,8 @@ import fc from "fast-check";
 import { afterAll } from "vitest";
 
 for (const name of Object.keys(process.env)) {
-  if (/^(CORTEX_|XDG_|CLAUDE|CODEX|OPENCODE|OPENCLAW|ANTHROPIC|OPENAI|GIT_)/.test(name)) delete process.env[name];
+  if (/^(CORTEX_(?!TEST_)|XDG_|CLAUDE|CODEX|OPENCODE|OPENCLAW|ANTHROPIC|OPENAI|GIT_)/.test(name))
+    delete process.env[name];
 }
 const home = mkdtempSync(join(tmpdir(), "cortex-home-"));
 process.env.HOME = home;

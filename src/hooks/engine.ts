@@ -78,7 +78,7 @@ export class HookEngine {
       if (type === "Message") log.failure("scope", error);
       problems.push(`memory is off, because ${messageOf(error)}`);
       project = projects.open(session.cwd, "cortex:unresolved");
-      hooks = hooks.filter((hook) => hook.tier !== "memory");
+      hooks = hooks.filter((hook) => hook.tier !== "memory" || hook.required);
     }
     if (type !== "SessionStart" && type !== "Message") return { project, hooks: selectHooks(hooks, project, host) };
     problems.push(...project.warnings, ...disabledHookWarnings(this.hooks, project));

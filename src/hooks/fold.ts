@@ -1,6 +1,31 @@
 // How effects combine: with the event that later hooks see, and with each other.
-import type { Effect, InputPatch } from "./effects.js";
+import { unknownName } from "../diagnostics/validate.js";
+import type { Effect, EffectName, InputPatch } from "./effects.js";
 import type { HookEvent, ToolCall } from "./events.js";
+
+const REQUIRED_FIELD: Record<EffectName, [name: string, type: "string" | "object"]> = {
+  block: ["reason", "string"],
+  rewriteInput: ["patch", "object"],
+  replaceOutput: ["output", "string"],
+  inject: ["text", "string"],
+  continue: ["prompt", "string"],
+  setParams: ["params", "object"],
+  switchModel: ["model", "string"],
+  switchAgent: ["agent", "string"],
+  repairHistory: ["repairs", "object"],
+  compact: ["type", "string"],
+  notify: ["message", "string"],
+};
+
+/** A user's hook is plain JavaScript: a malformed effect must fail that hook, not the ones that handle it later. */
+export function checkedEffect(value: unknown): Effect {
+  const effect = value as Record<string, unknown> | null;
+  const type = String(effect?.type);
+  if (!Object.hasOwn(REQUIRED_FIELD, type)) throw new Error(unknownName("effect", type, Object.keys(REQUIRED_FIELD)));
+  const [name, kind] = REQUIRED_FIELD[type as EffectName];
+  if (typeof (effect?.[name] ?? undefined) !== kind) throw new Error(`the ${type} effect needs the ${kind} "${name}"`);
+  return value as Effect;
+}
 
 function patchedCall(call: ToolCall, { edit, args, ...fields }: InputPatch): ToolCall {
   if (call.kind !== "change") return { ...call, ...fields, args: { ...call.args, ...args } } as ToolCall;

@@ -1,7 +1,7 @@
 import { messageOf } from "../diagnostics/errors.js";
 import type { Effect } from "./effects.js";
 import type { HookEvent } from "./events.js";
-import { collapse, eventAfter } from "./fold.js";
+import { checkedEffect, collapse, eventAfter } from "./fold.js";
 import type { Handler, Hook, HookContext } from "./hook.js";
 
 /** All hooks of one event share this, so that with its transport a prompt waits at most 1.5 s. */
@@ -46,7 +46,7 @@ async function callHandler(
     });
     outcome = await Promise.race([outcome, timeout]).finally(() => clearTimeout(timer));
   }
-  return [outcome ?? []].flat() as Effect[];
+  return [outcome ?? []].flat().map(checkedEffect);
 }
 
 /** Runs `hooks`, which are in order, on one event. Never throws for a hook's sake. */

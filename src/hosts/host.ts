@@ -2,6 +2,7 @@ import type { Environment, Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Finding } from "../diagnostics/finding.js";
 import type { Effect } from "../hooks/effects.js";
+import type { EngineParts } from "../hooks/engine.js";
 import type { HookEvent, HostName } from "../hooks/events.js";
 import type { HostAbilities } from "../hooks/hook.js";
 
@@ -11,12 +12,20 @@ import type { HostAbilities } from "../hooks/hook.js";
  */
 export type RunHooks = (event: HookEvent) => Promise<Effect[]>;
 
+/** For payloads that are no event, such as a plugin asking what to offer or running one of its tools. */
+export interface HostRequest {
+  cortex: EngineParts;
+  explicitScope?: string;
+  /** Aborted when the plugin gives up waiting. */
+  signal: AbortSignal;
+}
+
 /** Serves `POST /api/hooks/<name>`: a host's payload in, what its plugin should apply out. */
 export interface HostAdapter {
   name: HostName;
   abilities: HostAbilities;
   /** One payload may be no event or several. Throws a `validation` error for a payload that it cannot read. */
-  handle(payload: unknown, run: RunHooks): Promise<object>;
+  handle(payload: unknown, run: RunHooks, request: HostRequest): Promise<object>;
 }
 
 export interface SetupContext {

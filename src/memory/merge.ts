@@ -22,6 +22,7 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
     if (fromKey === into.id) throw new CortexError("validation", `${fromId} and ${intoId} are already one scope`);
     await store.lockScope(db, fromKey);
     const from = await scopeByKey(db, fromKey);
+    if (!from.known) throw new CortexError("conflict", `${fromId} was merged or purged meanwhile`);
     const counts = await countScope(db, from);
 
     await projection.clear(db, from.id);

@@ -28,7 +28,7 @@ const ASSIGNMENT =
 function isLiteral(value: string, separator: string, quoted: boolean): boolean {
   if (value.length < 6 || /^[$<{%[*=]/.test(value)) return false;
   if (quoted) return !/\s/.test(value) || /\d/.test(value);
-  if (value.includes("(") || /^[a-z_]+(\.\w+)+\W*$/i.test(value)) return false;
+  if (/^[a-z_.]+\d{0,2}[([]|^[a-z_]+(\.\w+)+\W*$/i.test(value)) return false;
   return separator === "=" || /\d/.test(value);
 }
 

@@ -3,13 +3,14 @@ import { z } from "zod";
 import { CortexError } from "../diagnostics/errors.js";
 import { validate } from "../diagnostics/validate.js";
 import {
+  endSessionRow,
   insertPrompt,
   insertSession,
+  reopenSessionRow,
   type SessionRow,
   scopesWithSessions,
-  sessionById,
+  sessionsById,
   sessionsIn,
-  updateSession,
 } from "../store/sessions.js";
 import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
 import { type Db, type PublicId, publicId } from "../store/store.js";
@@ -65,10 +66,15 @@ function toSession(row: SessionRow): SessionRecord {
   };
 }
 
+async function visibleSession(ledger: Ledger, db: Db, id: string): Promise<SessionRow | undefined> {
+  const rows = label().safeParse(id).success ? await sessionsById(db, id) : [];
+  return rows.find((row) => ledger.access(row.scope_id, "read"));
+}
+
 async function findSession(ledger: Ledger, db: Db, id: string): Promise<SessionRow> {
-  const row = label().safeParse(id).success ? await sessionById(db, id) : undefined;
-  if (row && ledger.access(row.scope_id, "read")) return row;
-  throw new CortexError("not_found", "session not found");
+  const row = await visibleSession(ledger, db, id);
+  if (!row) throw new CortexError("not_found", "session not found");
+  return row;
 }
 
 async function addSession(
@@ -78,10 +84,12 @@ async function addSession(
   input: z.input<typeof newSessionSchema>,
 ): Promise<SessionRow | undefined> {
   const { id, directory, started_at, summary } = validate(newSessionSchema, input);
+  const scope_id = (await ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId;
+  if (await visibleSession(ledger, db, id)) return undefined;
   return insertSession(db, {
     uuid: randomUUID(),
     session_id: id,
-    scope_id: (await ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId,
+    scope_id,
     directory,
     started_at: started_at ?? new Date().toISOString(),
     summary: summary ? redact(summary) : null,
@@ -104,7 +112,7 @@ export function createSession(
 export function openSession(ledger: Ledger, scopeId: string, input: z.input<typeof newSessionSchema>): Promise<void> {
   return ledger.store.write(async (db) => {
     if (await addSession(ledger, db, scopeId, input)) return;
-    await updateSession(db, (await findSession(ledger, db, input.id)).id, { ended_at: null });
+    await reopenSessionRow(db, (await findSession(ledger, db, input.id)).id);
   });
 }
 
@@ -128,9 +136,8 @@ export function endSession(ledger: Ledger, id: string, summary?: string): Promis
   return ledger.store.write(async (db) => {
     const row = await findSession(ledger, db, id);
     requireAccess(ledger.access, row.scope_id, "write");
-    if (row.ended_at) throw new CortexError("conflict", "the session has already ended");
-    const ended_at = new Date().toISOString();
-    await updateSession(db, row.id, { ended_at, summary: summary ? redact(summary) : row.summary });
+    const fields = { ended_at: new Date().toISOString(), summary: summary ? redact(summary) : row.summary };
+    if (!(await endSessionRow(db, row.id, fields))) throw new CortexError("conflict", "the session has already ended");
   });
 }
 

@@ -4,7 +4,7 @@ import { fitsScopeLength, sha256 } from "./id.js";
 const DEFAULT_PORTS: Readonly<Record<string, number>> = { http: 80, https: 443, ssh: 22, git: 9418 };
 const HOST = String.raw`\[[0-9a-f:.]+\]|[^\s:/\\@[\]?#]+`;
 // The WHATWG URL class rewrites spaces, dots and non-ASCII letters, which would split one repository in two.
-const URL_FORM = new RegExp(String.raw`^(?:git\+)?([a-z]+)(?:\+git)?://(?:[^/]*@)?(${HOST})(?::(\d*))?(/[^?#]*)`, "i");
+const URL_FORM = new RegExp(String.raw`^(?:git\+)?([a-z]+)(?:\+git)?://(?:[^/]*@)?(${HOST})(?::(\d*))?(/.*)`, "i");
 const SCP_FORM = new RegExp(String.raw`^(?:[^/\s]*@)?(${HOST}):(.+)$`, "i");
 
 function locate(remote: string): { authority: string; path: string } | undefined {
@@ -13,14 +13,17 @@ function locate(remote: string): { authority: string; path: string } | undefined
     // One letter is a Windows drive, and an "@" past the colon may end a password that holds a slash.
     return host.length > 1 && !/@[^/]*:/.test(path) ? { authority: host, path } : undefined;
   }
-  const [, scheme = "", host = "", port, path = ""] = URL_FORM.exec(remote) ?? [];
+  const [, scheme = "", host = "", port, rest = ""] = URL_FORM.exec(remote) ?? [];
   const defaultPort = DEFAULT_PORTS[scheme.toLowerCase()];
   if (typeof defaultPort !== "number") return undefined;
   const number = port ? Number(port) : defaultPort;
   if (number > 65535) return undefined;
   // "user:123/abc@host/repo" reads as host "user", port 123: the rest of a password must not become a path.
-  if (port !== undefined && path.includes("@") && !/[.[]|^localhost$/.test(host)) return undefined;
-  return { authority: number === defaultPort ? host : `${host}:${number}`, path: percentDecode(path) };
+  if (port !== undefined && rest.includes("@") && !/[.[]|^localhost$/.test(host)) return undefined;
+  return {
+    authority: number === defaultPort ? host : `${host}:${number}`,
+    path: percentDecode(rest.replace(/[?#].*/, "")),
+  };
 }
 
 /** The scope of a git remote, or `null` when it is not a network remote. Never throws or keeps a credential. */

@@ -41,6 +41,8 @@ export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Pro
   }
   await moveCitations(db, from.id, into.id);
   await db.deleteFrom("cursors").where("scope_key", "=", from.id).execute();
+  const shared = db.selectFrom("sessions").select("session_id").where("scope_id", "=", into.scope_id);
+  await db.deleteFrom("sessions").where("scope_id", "=", from.scope_id).where("session_id", "in", shared).execute();
   await db.updateTable("sessions").set({ scope_id: into.scope_id }).where("scope_id", "=", from.scope_id).execute();
   return offset;
 }

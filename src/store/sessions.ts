@@ -15,16 +15,23 @@ export function insertSession(db: Db, row: Insertable<Tables["sessions"]>): Prom
     .executeTakeFirst();
 }
 
-export function sessionById(db: Db, sessionId: string): Promise<SessionRow | undefined> {
-  return db.selectFrom("sessions").selectAll().where("session_id", "=", sessionId).executeTakeFirst();
+/** More than one only on the team server, where callers who cannot see each other may choose the same id. */
+export function sessionsById(db: Db, sessionId: string): Promise<SessionRow[]> {
+  return db.selectFrom("sessions").selectAll().where("session_id", "=", sessionId).orderBy("id").execute();
 }
 
-export async function updateSession(
+export async function reopenSessionRow(db: Db, id: number): Promise<void> {
+  await db.updateTable("sessions").set({ ended_at: null }).where("id", "=", id).execute();
+}
+
+/** Returns whether the session was still open. */
+export async function endSessionRow(
   db: Db,
   id: number,
-  fields: Partial<Pick<SessionRow, "ended_at" | "summary">>,
-): Promise<void> {
-  await db.updateTable("sessions").set(fields).where("id", "=", id).execute();
+  fields: Pick<SessionRow, "ended_at" | "summary">,
+): Promise<boolean> {
+  const update = db.updateTable("sessions").set(fields).where("id", "=", id).where("ended_at", "is", null);
+  return (await update.executeTakeFirst()).numUpdatedRows > 0n;
 }
 
 /** Newest first. */

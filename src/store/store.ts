@@ -23,6 +23,14 @@ export interface Store {
   write<T>(work: (db: Db) => Promise<T>): Promise<T>;
   /** Inside `write`: keeps other processes from writing to the scope until the commit. */
   lockScope(db: Db, scopeKey: number): Promise<void>;
+  /** Where the database can compare vectors itself: a scope's entries by cosine similarity, best first. */
+  nearestVectors?(
+    db: Db,
+    scopeKey: number,
+    model: string,
+    query: ArrayLike<number>,
+    limit: number,
+  ): Promise<{ entry: number; similarity: number }[]>;
   /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
   scrub(): Promise<void>;
   close(): Promise<void>;

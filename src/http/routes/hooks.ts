@@ -2,6 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { CortexError } from "../../diagnostics/errors.js";
 import { unknownName } from "../../diagnostics/validate.js";
+import type { RunHooks } from "../../hosts/host.js";
 import { HOST_ADAPTERS } from "../../hosts/registry.js";
 import { type LocalRoutes, MIB, route } from "../route.js";
 
@@ -31,11 +32,19 @@ export const hookRoutes: LocalRoutes = (runtime) => [
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());
       const pid = z.coerce.number().int().min(2).safeParse(http.req.header("x-cortex-pid")).data;
-      return host.handle(payload, (event) => {
+      const run: RunHooks = (event) => {
         const session = `${host.name}:${event.session.id}`;
         if (event.type === "SessionEnd" && !event.session.subagent) runtime.presence.close(session);
         else runtime.presence.open(session, pid);
         return runtime.hooks.run(event, { host, explicitScope, env });
+      };
+      return host.handle(payload, run, {
+        cortex: runtime.cortex,
+        explicitScope,
+        // Asking for the signal builds a whole Request, which most events have no use for.
+        get signal() {
+          return http.req.raw.signal;
+        },
       });
     },
   }),

@@ -158,7 +158,7 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
       .addColumn("ended_at", "text")
       .addColumn("summary", "text"),
   );
-  await ddl.index("sessions", ["session_id"], { unique: true, perTenant: true });
+  await ddl.index("sessions", ["session_id", "scope_id"], { unique: true, perTenant: true });
   await ddl.index("sessions", ["scope_id", "started_at"], { perTenant: true });
 
   await ddl.table("user_prompts", (table) =>

@@ -19,7 +19,7 @@ function locate(remote: string): { authority: string; path: string } | undefined
   const number = port ? Number(port) : defaultPort;
   if (number > 65535) return undefined;
   // "user:123/abc@host/repo" reads as host "user", port 123: the rest of a password must not become a path.
-  if (port !== undefined && rest.includes("@") && !/[.[]|^localhost$/.test(host)) return undefined;
+  if (/:\/\/[^/]*:/.test(remote) && rest.includes("@") && !/[.[]|^localhost$/.test(host)) return undefined;
   return {
     authority: number === defaultPort ? host : `${host}:${number}`,
     path: percentDecode(rest.replace(/[?#].*/, "")),

@@ -1,3 +1,82 @@
-import type { ToolGroup } from "./tool.js";
+import { z } from "zod";
+import { connect, type RuntimeConnection } from "../client/connect.js";
+import { readRuntimeRecord } from "../client/runtime-file.js";
+import { CortexError, messageOf } from "../diagnostics/errors.js";
+import type { Effect } from "../hooks/effects.js";
+import { RELAY_TOOL, relayedPayload } from "../hosts/classic/relay.js";
+import { replyTo } from "../hosts/classic/reply.js";
+import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
+import type { Cortex } from "../runtime/cortex.js";
+import { forwardHook, reportOutage, within } from "../runtime/forward-hook.js";
+import { type ToolGroup, tool } from "./tool.js";
 
-export const hookRelayTools: ToolGroup = () => [];
+const HANDSHAKE_MS = 1500;
+const START_MS = 5000;
+/** For this long after a failure, an event waits only briefly and starts nothing. */
+const BACK_OFF_MS = 30_000;
+const BRIEF_HANDSHAKE_MS = 200;
+
+/** Returns a function that finds the runtime, and starts it again if it has died. */
+function runtimeFinder({ env, paths }: Cortex): () => Promise<RuntimeConnection> {
+  let failure: { at: number; error: unknown } | undefined;
+  return async () => {
+    const recent = failure && Date.now() - failure.at < BACK_OFF_MS ? failure : undefined;
+    const running = await connect(paths, recent ? BRIEF_HANDSHAKE_MS : HANDSHAKE_MS);
+    if (running) {
+      failure = undefined;
+      return running;
+    }
+    if (recent) throw recent.error;
+    try {
+      // A runtime that is still starting has no record yet.
+      if (isRuntimeAlive(paths) && readRuntimeRecord(paths))
+        throw new CortexError("timeout", "its runtime does not answer");
+      return await within(START_MS, ensureRuntime(env), "its runtime did not start in time");
+    } catch (error) {
+      failure = { at: Date.now(), error };
+      throw error;
+    }
+  };
+}
+
+/** Takes the `mcp_tool` hooks of Claude Code and Codex to the runtime, where every session's state is. */
+export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
+  if (!stdio) return [];
+  const findRuntime = runtimeFinder(cortex);
+  const failsClosed = (): boolean => {
+    try {
+      return cortex.projects.open(stdio.project.checkout.root).config.guards.on_failure === "block";
+    } catch {
+      // The config file has broken since this process read it.
+      return stdio.project.config.guards.on_failure === "block";
+    }
+  };
+  return [
+    tool({
+      name: RELAY_TOOL,
+      profile: "hidden",
+      description: "Relays a host's hook event.",
+      input: z.looseObject({ host: z.enum(["claude-code", "codex"]), hook_event_name: z.string() }),
+      async run({ host, ...input }, request) {
+        const sender = { host, pid: process.ppid, env: cortex.env };
+        const event = input.hook_event_name;
+        try {
+          const payload = relayedPayload(host, input, request.mcpReq._meta?.threadId);
+          const reply = await forwardHook(await findRuntime(), sender, payload);
+          return "plainText" in reply ? String(reply.plainText) : JSON.stringify(reply);
+        } catch (error) {
+          // The user sees a message only at a tool call, so it is kept for one.
+          if (!event.includes("ToolUse")) return "";
+          const closed = failsClosed();
+          const message = reportOutage(sender, error, closed ? "tool calls are refused" : undefined);
+          const effects: Effect[] = message ? [{ type: "notify", message }] : [];
+          if (closed && event === "PreToolUse") {
+            const reason = `Cortex cannot check this call, because ${messageOf(error)}, and guards.on_failure is "block".`;
+            effects.push({ type: "block", reason });
+          }
+          return JSON.stringify(replyTo(event, effects));
+        }
+      },
+    }),
+  ];
+};

@@ -1,3 +1,71 @@
+import { dirname, join } from "node:path";
+import { validate } from "../../diagnostics/validate.js";
+import { type Effect, effectsOf } from "../../hooks/effects.js";
+import type { Session } from "../../hooks/events.js";
+import { CLASSIC_ABILITIES, callOf, dispatch } from "../classic/dispatch.js";
+import { type Payload, payloadSchema, sessionOf } from "../classic/payload.js";
+import { type Reply, replyTo } from "../classic/reply.js";
+import { fieldsOf, numberOf } from "../classic/tool-input.js";
+import { findInTranscript } from "../classic/transcript.js";
 import type { HostAdapter } from "../host.js";
+import { outputOf } from "./output.js";
+import { claudeCodeTools, patchedInput } from "./tools.js";
 
-export const claudeCodeAdapter: HostAdapter = { name: "claude-code", abilities: {}, handle: async () => ({}) };
+export const claudeCodeAdapter: HostAdapter = {
+  name: "claude-code",
+  abilities: {
+    ...CLASSIC_ABILITIES,
+    PreToolUse: [...CLASSIC_ABILITIES.PreToolUse, "rewriteInput"],
+    PostToolUse: [...CLASSIC_ABILITIES.PostToolUse, "replaceOutput"],
+    PreCompact: ["inject"],
+    ModelError: [],
+  },
+
+  async handle(input, run) {
+    const payload = validate(payloadSchema, input);
+    const event = payload.hook_event_name;
+    // The summariser of a compaction stops like a sub-agent that has no type.
+    if (event === "SubagentStop" && !payload.agent_type) return {};
+    const session = { ...sessionOf("claude-code", payload), usage: usageOf(payload) };
+    if (event === "StopFailure") {
+      const message = payload.last_assistant_message ?? payload.error ?? "";
+      const status = Number(/\b[45]\d\d\b/.exec(message)?.[0]) || undefined;
+      await run({ type: "ModelError", session, message, name: payload.error, status, retrying: false });
+      return {};
+    }
+
+    const effects = await dispatch(payload, session, claudeCodeTools, run);
+    // Whatever this hook prints joins the summariser's prompt as it is, so the relay prints only the text.
+    if (event === "PreCompact") return { plainText: effectsOf(effects, "inject")[0]?.text ?? "" };
+    const [rewrite] = effectsOf(effects, "rewriteInput");
+    if (rewrite) {
+      return replyTo(event, effects, { updatedInput: patchedInput(callOf(claudeCodeTools, payload), rewrite.patch) });
+    }
+    const [replacement] = effectsOf(effects, "replaceOutput");
+    return replacement ? replaceOutput(payload, effects, replacement) : replyTo(event, effects);
+  },
+};
+
+function replaceOutput(payload: Payload, effects: Effect[], { output, images }: Effect<"replaceOutput">): Reply {
+  const original = payload.error
+    ? { text: payload.error }
+    : outputOf(callOf(claudeCodeTools, payload), payload.tool_response);
+  const updatedToolOutput = original.replaced?.(output, images);
+  if (updatedToolOutput !== undefined) return replyTo(payload.hook_event_name, effects, { updatedToolOutput });
+  // A failure or an edit has no text to replace, but what a hook appended can still follow it.
+  const text = output.startsWith(original.text) ? output.slice(original.text.length).trim() : "";
+  return replyTo(payload.hook_event_name, text ? [{ type: "inject", text }, ...effects] : effects);
+}
+
+const COUNTED = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+
+function usageOf({ transcript_path: main, session_id, agent_id, context_window, source }: Payload): Session["usage"] {
+  if (source === "compact") return undefined;
+  const path = main && agent_id ? join(dirname(main), session_id, "subagents", `agent-${agent_id}.jsonl`) : main;
+  const tokens = findInTranscript(path, '"usage":', (entry) => {
+    const usage = fieldsOf(fieldsOf(entry.message).usage);
+    // A failed request is recorded with no tokens.
+    return COUNTED.reduce((sum, field) => sum + (numberOf(usage[field]) ?? 0), 0) || undefined;
+  });
+  return { tokens, limit: context_window?.context_window_size ?? undefined };
+}

@@ -1,9 +1,81 @@
-import type { HostSetup } from "../host.js";
+import { join, resolve } from "node:path";
+import { VERSION } from "../../config/package.js";
+import { COMMANDS, type Command, commandTemplate } from "../../hooks/commands.js";
+import { relayHook } from "../classic/relay.js";
+import { classicSetup, json, jsonFile } from "../classic/setup.js";
+import type { HostSetup, SetupContext } from "../host.js";
 
-export const claudeCodeSetup: HostSetup = {
+/** Claude Code loads a plugin from its skills folder with no command and no change to its settings. */
+const PLUGIN = "skills/cortex";
+
+const AGENT = ["agent_id", "agent_type", "model", "permission_mode", "context_window"];
+const CALL = [...AGENT, "tool_name", "tool_input", "tool_use_id", "mcp_server"];
+
+function hooks({ config }: SetupContext): object {
+  const script = (name: string, timeout: number, args = "") => ({
+    hooks: [{ type: "command", command: `exec "\${CLAUDE_PLUGIN_ROOT}/scripts/${name}.sh"${args}`, timeout }],
+  });
+  const relay = (fields: string[], failClosed = false) => ({
+    hooks: [relayHook("claude-code", "plugin:cortex:cortex", fields, failClosed)],
+  });
+  return {
+    SessionStart: [
+      { matcher: "startup|resume|clear|fork", ...script("session-start", 10) },
+      { matcher: "compact", ...script("post-compaction", 10) },
+    ],
+    UserPromptSubmit: [script("user-prompt-submit", 2)],
+    PreToolUse: [relay(CALL, config.guards.on_failure === "block")],
+    PermissionRequest: [relay(CALL)],
+    PostToolUse: [relay([...CALL, "tool_response"])],
+    PostToolUseFailure: [relay([...CALL, "error"])],
+    SubagentStart: [relay(AGENT)],
+    SubagentStop: [script("subagent-stop", 600)],
+    PreCompact: [relay([...AGENT, "trigger"])],
+    Stop: [script("session-stop", 600)],
+    StopFailure: [script("session-stop", 2, " end")],
+    SessionEnd: [script("session-stop", 2, " end")],
+  };
+}
+
+/** Only the user may run one: a model must not start or stop its own loop. */
+function commandFile({ name, description, argumentHint }: Command): [path: string, text: string] {
+  const fields = {
+    description,
+    ...(argumentHint && { "argument-hint": argumentHint }),
+    "disable-model-invocation": true,
+  };
+  const head = Object.entries(fields).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
+  return [`${PLUGIN}/commands/${name}.md`, `---\n${head.join("")}---\n${commandTemplate(name)}\n`];
+}
+
+export const claudeCodeSetup: HostSetup = classicSetup({
   name: "claude-code",
-  detect: () => false,
-  install: () => ({ edits: [], notes: [] }),
-  remove: () => ({ edits: [], notes: [] }),
-  check: () => [],
-};
+  home: ({ env, paths }) => resolve(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude")),
+  folder: PLUGIN,
+  formats: { "settings.json": json },
+  files: (context) => ({
+    ...Object.fromEntries(COMMANDS.map(commandFile)),
+    [`${PLUGIN}/.claude-plugin/plugin.json`]: jsonFile({
+      name: "cortex",
+      version: VERSION,
+      description: "Scoped memory, guards and MCP servers on demand.",
+    }),
+    [`${PLUGIN}/hooks/hooks.json`]: jsonFile({ hooks: hooks(context) }),
+    [`${PLUGIN}/.mcp.json`]: jsonFile({
+      mcpServers: { cortex: { command: context.node, args: [context.entry, "mcp"] } },
+    }),
+  }),
+  settings: () => [],
+  todos: { file: "settings.json", path: ["env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"], value: "1" },
+  notes: ["Restart Claude Code to load the plugin. It runs no hook in a folder that you have not trusted."],
+  check(_context, draft) {
+    const area = "claude-code";
+    if (draft.get("settings.json", ["disableAllHooks"]) === true) {
+      return [{ area, status: "fail", message: "all hooks are off", fix: "remove disableAllHooks from settings.json" }];
+    }
+    if (draft.get("settings.json", ["enabledPlugins", "cortex@skills-dir"]) === false) {
+      return [{ area, status: "fail", message: "the plugin is disabled", fix: "enable cortex under /plugin" }];
+    }
+    return [];
+  },
+});

@@ -1,3 +1,50 @@
+import { validate } from "../../diagnostics/validate.js";
+import type { Session } from "../../hooks/events.js";
+import { CLASSIC_ABILITIES, dispatch } from "../classic/dispatch.js";
+import { type Payload, payloadSchema, sessionOf } from "../classic/payload.js";
+import { replyTo } from "../classic/reply.js";
+import { fieldsOf, numberOf } from "../classic/tool-input.js";
+import { findInTranscript } from "../classic/transcript.js";
 import type { HostAdapter } from "../host.js";
+import { codexTools } from "./tools.js";
 
-export const codexAdapter: HostAdapter = { name: "codex", abilities: {}, handle: async () => ({}) };
+export const codexAdapter: HostAdapter = {
+  name: "codex",
+  // No `rewriteInput`: Codex matches its rules against the rewritten command, so `CI=true git push` slips past a
+  // rule that forbids `git push`. No `replaceOutput`: in code mode it is ignored or fails the model's whole script.
+  abilities: CLASSIC_ABILITIES,
+
+  async handle(input, run) {
+    const payload = validate(payloadSchema, input);
+    const session = { ...sessionOf("codex", payload), agent: agentOf(payload), usage: usageOf(payload) };
+    if (payload.hook_event_name !== "Interrupt") {
+      return replyTo(payload.hook_event_name, await dispatch(payload, session, codexTools, run));
+    }
+    const effects = await run({ type: "Stop", session, reply: "", aborted: true });
+    return replyTo(
+      "Interrupt",
+      effects.filter(({ type }) => type === "notify"),
+    );
+  },
+};
+
+const MAX_SUBAGENTS = 1000;
+const agentTypes = new Map<string, string>();
+
+/** A relayed tool event names a sub-agent but not its type, which came with its start. */
+function agentOf({ agent_id, agent_type }: Payload): string | undefined {
+  if (!agent_id) return agent_type;
+  if (agent_type) agentTypes.set(agent_id, agent_type);
+  if (agentTypes.size > MAX_SUBAGENTS) agentTypes.delete(agentTypes.keys().next().value as string);
+  return agentTypes.get(agent_id);
+}
+
+function usageOf({ transcript_path, hook_event_name }: Payload): Session["usage"] {
+  // This one event of a sub-agent names its parent's transcript.
+  if (hook_event_name === "SubagentStop") return undefined;
+  return findInTranscript(transcript_path, '"token_count"', (entry) => {
+    const info = fieldsOf(fieldsOf(entry.payload).info);
+    const tokens = numberOf(fieldsOf(info.last_token_usage).total_tokens);
+    return tokens === undefined ? undefined : { tokens, limit: numberOf(info.model_context_window) };
+  });
+}

@@ -1,9 +1,104 @@
-import type { HostSetup } from "../host.js";
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { SETTINGS } from "../../config/schema.js";
+import type { Finding } from "../../diagnostics/finding.js";
+import { neededVariables } from "../../gateway/catalog.js";
+import { findCheckout } from "../../scope/checkout.js";
+import { RELAY_TOOL, relayHook } from "../classic/relay.js";
+import type { Setting, SettingsDraft } from "../classic/settings.js";
+import { classicSetup, json, shellWord } from "../classic/setup.js";
+import { fieldsOf } from "../classic/tool-input.js";
+import type { HostSetup, SetupContext } from "../host.js";
+import { toml } from "./toml-edit.js";
 
-export const codexSetup: HostSetup = {
+const FOLDER = "cortex";
+const SERVER = ["mcp_servers", "cortex"];
+const TRUST = 'start Codex, and trust the Cortex hooks under "Hooks need review" or /hooks';
+
+/** Codex skips a hook whose template names a field that the payload lacks, so these must always be there. */
+const CALL = ["model", "permission_mode", "tool_name", "tool_input"];
+
+const home = ({ env, paths }: SetupContext): string => resolve(env.CODEX_HOME || join(paths.userHome, ".codex"));
+
+// Loose hooks rather than a Codex plugin, whose trust would be revoked by every upgrade of a script.
+function hooks(context: SetupContext): Setting[] {
+  const script = (event: string, name: string, timeout: number, { matcher = "", args = "" } = {}): Setting => {
+    const item = `/${FOLDER}/scripts/${name}.sh`;
+    const hook = { type: "command", command: `exec ${shellWord(home(context) + item)}${args}`, timeout };
+    return { file: "hooks.json", path: ["hooks", event], item, value: { ...(matcher && { matcher }), hooks: [hook] } };
+  };
+  const relay = (event: string, fields: string[], failClosed = false): Setting => ({
+    file: "hooks.json",
+    path: ["hooks", event],
+    item: `"tool":"${RELAY_TOOL}"`,
+    value: { hooks: [relayHook("codex", "cortex", fields, failClosed)] },
+  });
+  return [
+    script("SessionStart", "session-start", 10, { matcher: "startup|resume|clear|fork" }),
+    script("SessionStart", "post-compaction", 10, { matcher: "compact" }),
+    script("UserPromptSubmit", "user-prompt-submit", 2),
+    relay("PreToolUse", [...CALL, "tool_use_id"], context.config.guards.on_failure === "block"),
+    relay("PermissionRequest", CALL),
+    relay("PostToolUse", [...CALL, "tool_use_id", "tool_response"]),
+    script("SubagentStart", "session-start", 10),
+    script("SubagentStop", "subagent-stop", 600),
+    relay("PreCompact", ["model", "trigger"]),
+    script("Stop", "session-stop", 600),
+    script("Interrupt", "session-stop", 2, { args: " end" }),
+    script("SessionEnd", "session-stop", 2, { args: " end" }),
+  ];
+}
+
+/** The MCP process may be the one that starts the runtime, so it must agree with the hook scripts on these. */
+const SHARED_VARIABLES = [
+  ...["HOME", "SCOPE_ID", "HTTP_HOST", "HTTP_PORT", "HTTP_TOKEN", "MODEL_DIR", "GUARDS_ON_FAILURE"].map(
+    (name) => `CORTEX_${name}`,
+  ),
+  ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
+];
+
+function server({ env, config, node, entry }: SetupContext, draft: SettingsDraft): Setting[] {
+  // Codex hands an MCP server only the variables that are listed. Those of other projects stay listed.
+  const listed = draft.get("config.toml", [...SERVER, "env_vars"]);
+  const needed = neededVariables({ env, config, root: findCheckout(process.cwd()).root });
+  const inUse = SETTINGS.map(({ variable }) => variable).filter((variable) => env[variable] !== undefined);
+  const variables = [...(Array.isArray(listed) ? listed : []), ...SHARED_VARIABLES, ...inUse, ...needed];
+  const values = { command: node, args: [entry, "mcp"], env_vars: [...new Set(variables)], tool_timeout_sec: 600 };
+  return Object.entries(values).map(([key, value]) => ({ file: "config.toml", path: [...SERVER, key], value }));
+}
+
+function check(context: SetupContext, draft: SettingsDraft): Finding[] {
+  const area = "codex";
+  const off = [
+    ["features", "hooks"],
+    [...SERVER, "enabled"],
+  ].find((path) => draft.get("config.toml", path) === false);
+  if (off)
+    return [{ area, status: "fail", message: `${off.join(".")} is false`, fix: "remove that line from config.toml" }];
+  const trusted = Object.entries(fieldsOf(draft.get("config.toml", ["hooks", "state"])))
+    .filter(([, state]) => fieldsOf(state).trusted_hash && fieldsOf(state).enabled !== false)
+    .map(([key]) => key);
+  const folders = [home(context), realpathSync(home(context))];
+  const skipped = hooks(context).filter((hook) => {
+    const event = String(hook.path[1])
+      .replace(/\B[A-Z]/g, "_$&")
+      .toLowerCase();
+    return !folders.some((folder) => trusted.includes(`${folder}/hooks.json:${event}:${draft.indexOf(hook)}:0`));
+  });
+  if (skipped.length === 0) return [{ area, status: "ok", message: "its hooks have been trusted" }];
+  return [
+    { area, status: "warn", message: `Codex skips ${skipped.length} hooks that are untrusted or disabled`, fix: TRUST },
+  ];
+}
+
+export const codexSetup: HostSetup = classicSetup({
   name: "codex",
-  detect: () => false,
-  install: () => ({ edits: [], notes: [] }),
-  remove: () => ({ edits: [], notes: [] }),
-  check: () => [],
-};
+  home,
+  folder: FOLDER,
+  formats: { "hooks.json": json, "config.toml": toml },
+  files: () => ({}),
+  settings: (context, draft) => [...hooks(context), ...server(context, draft)],
+  todos: { file: "config.toml", path: ["tools", "update_plan", "enabled"], value: true },
+  notes: [`One step is left: ${TRUST}. Until then Codex skips them without a word, also in "codex exec".`],
+  check,
+});

@@ -1,0 +1,29 @@
+// Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS`, with the event on stdin.
+// It is an entry of its own because a prompt waits for it, and the limits count from the start of the process.
+import { json } from "node:stream/consumers";
+import { readRuntimeRecord } from "../client/runtime-file.js";
+import { resolvePaths } from "../config/paths.js";
+import type { Reply } from "../hosts/classic/reply.js";
+import { ensureRuntime } from "../runtime/control.js";
+import { forwardHook, reportOutage, type Sender, within } from "../runtime/forward-hook.js";
+
+const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
+
+const [host = "", pid, startMs, limitMs] = process.argv.slice(2);
+const sender: Sender = { host, pid: Number(pid), env: process.env };
+const left = (ms: string | undefined): number => Number(ms) - performance.now();
+
+async function answer(): Promise<Reply> {
+  const former = readRuntimeRecord(resolvePaths(process.env));
+  const runtime = await within(left(startMs), ensureRuntime(process.env), "its runtime did not start in time");
+  const payload = (await json(process.stdin)) as { hook_event_name?: string };
+  const reply: Reply = await forwardHook(runtime, sender, payload);
+  // Only a runtime that was killed leaves its record behind.
+  if (!former || former.pid === runtime.record.pid || payload.hook_event_name === "SessionStart") return reply;
+  return { ...reply, systemMessage: [RESTARTED, reply.systemMessage].filter(Boolean).join("\n") };
+}
+
+const reply = await within(left(limitMs), answer(), "its runtime did not answer in time").catch((error) => ({
+  systemMessage: reportOutage(sender, error),
+}));
+process.stdout.write(`${JSON.stringify(reply)}\n`, () => process.exit(0));

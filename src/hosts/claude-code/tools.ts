@@ -1,0 +1,126 @@
+// Claude Code's tools in neutral terms, and back. Their shapes are in the package's sdk-tools.d.ts.
+import { resolve } from "node:path";
+import type { InputPatch } from "../../hooks/effects.js";
+import type { FileChange, ToolAction, ToolCall } from "../../hooks/events.js";
+import type { ToolDialect } from "../classic/dispatch.js";
+import type { Payload } from "../classic/payload.js";
+import {
+  type Fields,
+  fieldsOf,
+  listOf,
+  mcpOrOther,
+  numberOf,
+  questionsOf,
+  statusOf,
+  stringOf,
+  todosOf,
+} from "../classic/tool-input.js";
+import { outputOf } from "./output.js";
+
+function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload): ToolAction {
+  const args = fieldsOf(tool_input);
+  const text = (field: string): string => stringOf(args[field]) ?? "";
+  const path = (field: string): string => resolve(cwd, text(field));
+  const change = (field: string, op: FileChange["op"], edits: FileChange["edits"]): ToolAction => ({
+    kind: "change",
+    changes: [{ path: path(field), op, edits }],
+  });
+  switch (name) {
+    case "Bash":
+    case "PowerShell":
+      return { kind: "shell", command: text("command") };
+    case "Read":
+      return { kind: "read", path: path("file_path"), offset: numberOf(args.offset), limit: numberOf(args.limit) };
+    case "Write":
+      return change("file_path", "write", [{ before: "", after: text("content") }]);
+    case "Edit":
+      return change("file_path", "modify", [{ before: text("old_string"), after: text("new_string") }]);
+    case "NotebookEdit":
+      return change("notebook_path", "modify", [{ before: "", after: text("new_source") }]);
+    case "Grep":
+    case "Glob":
+      return {
+        kind: "search",
+        tool: name === "Grep" ? "grep" : "glob",
+        pattern: text("pattern"),
+        path: text("path") ? path("path") : undefined,
+      };
+    case "WebFetch":
+      return { kind: "fetch", url: text("url") };
+    case "Agent":
+      return {
+        kind: "task",
+        prompt: text("prompt"),
+        agent: stringOf(args.subagent_type)?.split(":").at(-1),
+        description: stringOf(args.description),
+        model: stringOf(args.model),
+        background: typeof args.run_in_background === "boolean" ? args.run_in_background : undefined,
+      };
+    case "TodoWrite":
+    case "TaskCreate":
+    case "TaskUpdate":
+      return { kind: "todo" };
+    case "AskUserQuestion":
+      return { kind: "question", questions: questionsOf(args.questions) };
+  }
+  const action = mcpOrOther(name);
+  // A plugin's server is `plugin:PLUGIN:SERVER`.
+  return action.kind === "mcp"
+    ? { ...action, server: mcp_server?.name?.replace(/^plugin:[^:]+:/, "") ?? action.server }
+    : action;
+}
+
+export const claudeCodeTools: ToolDialect = {
+  actionOf,
+
+  resultOf(call, { hook_event_name, tool_response, error = "" }) {
+    if (hook_event_name === "PostToolUseFailure") {
+      const exitCode = call.kind === "shell" ? /^Exit code (\d+)/.exec(error)?.[1] : undefined;
+      return { output: error, failed: true, exitCode: exitCode ? Number(exitCode) : undefined };
+    }
+    const { text, images } = outputOf(call, tool_response);
+    const response = fieldsOf(tool_response);
+    const subagent = call.kind === "task" ? stringOf(response.agentId) : undefined;
+    return { output: text, images, subagent, failed: call.kind === "todo" && response.success === false };
+  },
+
+  todosOf({ name, args }, { tool_response }) {
+    if (name === "TodoWrite") return { todos: todosOf(args.todos, "content") };
+    const created = name === "TaskCreate";
+    const id = stringOf(created ? fieldsOf(fieldsOf(tool_response).task).id : args.taskId);
+    const text = stringOf(args.subject);
+    const status = created ? "pending" : statusOf(args.status);
+    if (id === undefined) return undefined;
+    return { item: { id, ...(text && { text }), ...(status && { status }) }, deleted: args.status === "deleted" };
+  },
+};
+
+const PATH_FIELDS: Record<string, string> = { NotebookEdit: "notebook_path", Grep: "path", Glob: "path" };
+
+/** The call's whole input, as Claude Code wants it, with a patch applied. */
+export function patchedInput({ name, args }: ToolCall, patch: InputPatch): Fields {
+  const { path, command, url, prompt, model, edit, questions } = patch;
+  const after = name === "Write" ? "content" : name === "Edit" ? "new_string" : "new_source";
+  const changed: Fields = {
+    [PATH_FIELDS[name] ?? "file_path"]: path,
+    command,
+    url,
+    prompt,
+    model,
+    old_string: name === "Edit" ? edit?.before : undefined,
+    [after]: edit?.after,
+    questions: questions?.map(({ question, options }, index) => {
+      const original = listOf(args.questions)[index];
+      const merged = options.map((option, at) => ({
+        ...listOf(original?.options)[at],
+        description: "",
+        ...defined(option),
+      }));
+      return { ...original, question, options: merged };
+    }),
+  };
+  return { ...args, ...defined(changed), ...patch.args };
+}
+
+const defined = (fields: object): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

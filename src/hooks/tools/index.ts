@@ -1,3 +1,4 @@
+import { hashlineReadEnhancer } from "../hashline/read-enhancer.js";
 import type { Hook } from "../hook.js";
 
-export const toolHooks: readonly Hook[] = [];
+export const toolHooks: readonly Hook[] = [hashlineReadEnhancer];

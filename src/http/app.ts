@@ -1,4 +1,4 @@
-import { type Context, Hono } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { CortexError } from "../diagnostics/errors.js";
@@ -15,6 +15,10 @@ export interface AppOptions {
   authenticate: Authenticate;
   /** Lets anyone call the `legacy` routes. */
   noAuth?: boolean;
+  /** Runs around every request, the refused ones too. */
+  observe?: MiddlewareHandler;
+  /** Answers to any host name even on loopback, as a server behind a proxy must. */
+  anyHost?: boolean;
 }
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
@@ -30,7 +34,7 @@ async function readJson(http: Context): Promise<unknown> {
 }
 
 /** The API. More can be mounted on the result; it then stands behind the same checks of host and origin. */
-export function createApp({ cortex, routes, authenticate, noAuth = false }: AppOptions): Hono {
+export function createApp({ cortex, routes, authenticate, noAuth = false, observe, anyHost }: AppOptions): Hono {
   const app = new Hono();
 
   async function admit(http: Context, open: boolean): Promise<Cortex> {
@@ -40,8 +44,9 @@ export function createApp({ cortex, routes, authenticate, noAuth = false }: AppO
     throw new CortexError("unauthorized", "missing or invalid API token");
   }
 
+  if (observe) app.use(observe);
   app.use(allowedOriginsOnly(cortex.config.http.allowed_origins));
-  if (isLoopback(cortex.config.http.host)) app.use(loopbackHostOnly);
+  if (!anyHost && isLoopback(cortex.config.http.host)) app.use(loopbackHostOnly);
 
   for (const route of routes) {
     const maxSize = route.maxBytes ?? MIB;

@@ -13,8 +13,9 @@ export function offeredTokens(http: Context): string[] {
 
 const digest = (token: string): Buffer => createHash("sha256").update(token).digest();
 
+export const offersToken = (http: Context, token: string): boolean =>
+  offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), digest(token)));
+
 export function byLocalToken(cortex: Cortex, token: string): Authenticate {
-  const expected = digest(token);
-  return async (http) =>
-    offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), expected)) ? cortex : undefined;
+  return async (http) => (offersToken(http, token) ? cortex : undefined);
 }

@@ -19,7 +19,9 @@ export async function listen(
   address: { host: string; port: number },
   onRequest?: () => void,
 ): Promise<Listener> {
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(app.fetch));
+  // Longer than proxies keep an idle connection, so that they never send a request into one that is closing.
+  server.keepAliveTimeout = 125_000;
   if (onRequest) server.on("request", onRequest);
   try {
     await once(server.listen(address.port, address.host), "listening");

@@ -6,6 +6,7 @@ import { codeOf } from "../../diagnostics/errors.js";
 import { fileLog } from "../../diagnostics/log.js";
 import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
 import { action, type Cli, type CommandGroup, examples } from "../action.js";
+import { addTeamCommands, serveTeam } from "./team.js";
 
 /** Resolves with the name of the first signal that asks the process to end. */
 export function untilSignalled(): Promise<string> {
@@ -36,12 +37,14 @@ async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; 
 export const runtimeCommands: CommandGroup = (program) => {
   program
     .command("serve")
-    .description("run the runtime in the foreground; hosts otherwise start it by themselves")
+    .description("run the runtime in the foreground; with CORTEX_DATABASE_URL, the team server")
     .option("--no-auth", "let older clients on this machine call the data routes without a token")
     .addOption(new Option("--auto").hideHelp())
     .action(
       action(async (cli, options: { auto?: boolean; auth: boolean }) => {
-        await serveLocally(cli, options);
+        // A host that starts a runtime wants this machine's, whatever else the environment holds.
+        const isTeam = !options.auto && loadConfig(cli.env).config.database.url !== undefined;
+        await (isTeam ? serveTeam(cli, options, untilSignalled()) : serveLocally(cli, options));
         // A user's hook may have left a timer behind.
         process.exit();
       }),
@@ -60,15 +63,16 @@ export const runtimeCommands: CommandGroup = (program) => {
       }),
     );
 
-  program
+  const tokenCommand = program
     .command("token")
-    .description("print the local API token")
+    .description("print the local API token, or manage a team server's tokens")
     .action(
       action(async (cli) => {
         const token = localToken(loadConfig(cli.env).config, cli.paths);
         return { json: { token }, text: token };
       }),
     );
+  addTeamCommands(program, tokenCommand);
 
   program
     .command("mcp")

@@ -97,6 +97,10 @@ export class Pool {
     return this.borrow(async (connection) => (await connection.query<Row>(text, values, SHORT_QUERY_TIMEOUT_MS)).rows);
   }
 
+  async ping(): Promise<void> {
+    await this.rows("select");
+  }
+
   /** `begin` opens the transaction and may hold further statements. A `timeout` of 0 is none. */
   transaction<T>(begin: string, work: (db: Db) => Promise<T>, timeout = QUERY_TIMEOUT_MS): Promise<T> {
     return this.borrow(async (connection) => {

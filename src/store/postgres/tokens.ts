@@ -14,11 +14,6 @@ export interface TokenRow {
   revoked_at: Date | null;
 }
 
-export interface RateLimit {
-  perMinute: number;
-  burst: number;
-}
-
 const COLUMNS = "id, tenant, name, role, scopes, created_at, expires_at, revoked_at";
 
 export async function createTokenTables(db: Db): Promise<void> {
@@ -76,28 +71,29 @@ export async function markRevoked(pool: Pool, idOrHash: string, tenant?: string)
 
 /**
  * The first of these hashes that is a valid token, with one request taken from its bucket; `allowed` is false when
- * the bucket was empty. It is one statement on the database's clock, so all replicas count together.
+ * the bucket was empty. A bucket holds a minute's requests and refills evenly. This is one statement on the
+ * database's clock, so all replicas count together.
  */
 export async function spendRequest(
   pool: Pool,
   hashes: readonly string[],
-  { perMinute, burst }: RateLimit,
+  perMinute: number,
 ): Promise<(TokenRow & { allowed: boolean }) | undefined> {
   const elapsed = "extract(epoch from clock_timestamp() - bucket.counted_at)";
-  const refilled = `least($2::float8, bucket.level + $3::float8 * greatest(0, ${elapsed}))`;
+  const refilled = `least($2::float8, bucket.level + $2::float8 / 60 * greatest(0, ${elapsed}))`;
   const [row] = await pool.rows<TokenRow & { allowed: boolean }>(
     `with token as (
        select ${COLUMNS} from tokens
        where hash = any($1) and revoked_at is null and coalesce(expires_at > now(), true)
        order by array_position($1, hash) limit 1
      ), spent as (
-       insert into rate_buckets as bucket select id, $2::float8 - 1, clock_timestamp() from token where $3::float8 > 0
+       insert into rate_buckets as bucket select id, $2::float8 - 1, clock_timestamp() from token where $2::float8 > 0
        on conflict (token_id) do update set level = ${refilled} - 1, counted_at = clock_timestamp()
        where ${refilled} >= 1
        returning 1
      )
-     select *, $3::float8 = 0 or exists (select from spent) as allowed from token`,
-    [hashes, burst, perMinute / 60],
+     select *, $2::float8 = 0 or exists (select from spent) as allowed from token`,
+    [hashes, perMinute],
   );
   return row;
 }

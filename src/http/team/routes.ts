@@ -1,0 +1,99 @@
+import { z } from "zod";
+import { requireAccess } from "../../memory/access.js";
+import { createToken, newTokenSchema, requireTenantAdmin, revokeToken } from "../../runtime/team/tokens.js";
+import { auditEntries } from "../../store/postgres/audit.js";
+import type { Pool } from "../../store/postgres/pool.js";
+import { tokensOf } from "../../store/postgres/tokens.js";
+import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
+import { SHARED_ROUTES, withOpenApi } from "../routes/index.js";
+import { guarded } from "./admission.js";
+import { tokenOf } from "./visit.js";
+
+const tokenShape = z.object({
+  id: z.string(),
+  tenant: z.string(),
+  name: z.string(),
+  role: z.string(),
+  scopes: z.array(z.string()),
+  created_at: z.string(),
+  expires_at: z.string().nullable(),
+  revoked_at: z.string().nullable(),
+});
+
+const auditShape = z.object({
+  id: z.string(),
+  time: z.string(),
+  tenant: z.string(),
+  token_id: z.string().nullable(),
+  action: z.string(),
+  scope_id: z.string().nullable(),
+  target: z.string().nullable(),
+  status: z.int(),
+  request_id: z.string().nullable(),
+});
+
+const ownRoutes = (pool: Pool): Route[] => [
+  route({
+    method: "GET",
+    path: "/api/me",
+    summary: "The caller's tenant, role and scopes",
+    response: tokenShape,
+    handle: async ({ http }) => tokenOf(http),
+  }),
+  route({
+    method: "GET",
+    path: "/api/audit",
+    summary: "The audit log, newest first: of one scope for its admin, or of the whole tenant",
+    query: z.object({
+      ...scopeFields,
+      token_id: z.guid().optional(),
+      before: z.guid().optional().describe("The `id` of the last entry of the page before."),
+      limit: countParameter(100, 1000),
+    }),
+    response: z.array(auditShape),
+    async handle({ cortex, query, http }) {
+      const scope_id = optionalScope(query);
+      if (scope_id === undefined) requireTenantAdmin(tokenOf(http));
+      else requireAccess(cortex.ledger.access, scope_id, "admin");
+      return auditEntries(pool, tokenOf(http).tenant, { ...query, scope_id });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/tokens",
+    summary: "The tenant's tokens, without their secrets",
+    response: z.array(tokenShape),
+    async handle({ http }) {
+      requireTenantAdmin(tokenOf(http));
+      return tokensOf(pool, tokenOf(http).tenant);
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/api/tokens",
+    summary: "Create a token in the caller's tenant; it expires no later than the caller's",
+    body: newTokenSchema,
+    status: 201,
+    response: tokenShape.extend({ token: z.string() }),
+    async handle({ body, http }) {
+      const issuer = tokenOf(http);
+      requireTenantAdmin(issuer);
+      return createToken(pool, { ...body, tenant: issuer.tenant }, issuer);
+    },
+  }),
+  route({
+    method: "DELETE",
+    path: "/api/tokens/{id}",
+    summary: "Revoke a token",
+    response: tokenShape,
+    async handle({ id, http }) {
+      requireTenantAdmin(tokenOf(http));
+      return revokeToken(pool, id, tokenOf(http).tenant);
+    },
+  }),
+];
+
+/** Everything that the team server answers to a token. Each needs a case in e2e/postgres/access/. */
+export function teamRoutes(pool: Pool): Route[] {
+  return withOpenApi([...SHARED_ROUTES, ...ownRoutes(pool)]).map(guarded);
+}

@@ -1,0 +1,90 @@
+import type { Environment } from "../../config/paths.js";
+import type { Config } from "../../config/schema.js";
+import { CortexError } from "../../diagnostics/errors.js";
+import type { Log } from "../../diagnostics/log.js";
+import { type Access, FULL_ACCESS } from "../../memory/access.js";
+import type { Searcher } from "../../recall/types.js";
+import { trimAuditLog } from "../../store/postgres/audit.js";
+import type { Pool } from "../../store/postgres/pool.js";
+import { openPostgres, type TeamDatabase } from "../../store/postgres/store.js";
+import { spendRequest, type TokenRow, tenantsWithTokens } from "../../store/postgres/tokens.js";
+import { assembleCortex, type Cortex } from "../cortex.js";
+import { hashOfToken } from "./tokens.js";
+
+const UPKEEP_MS = 60 * 60 * 1000;
+
+export async function openTeamDatabase({ database }: Config): Promise<TeamDatabase> {
+  if (database.url === undefined) {
+    throw new CortexError("config", "this is for a team server: set CORTEX_DATABASE_URL to its PostgreSQL URL");
+  }
+  return openPostgres(database.url, { poolSize: database.pool_size });
+}
+
+/** A request's `directory` is on the caller's machine. Passing it on would check citations against this one's files. */
+const withoutFiles = (searcher: Searcher): Searcher => ({
+  search: (ledger, request) => searcher.search(ledger, { ...request, directory: undefined }),
+  context: (ledger, request) => searcher.context(ledger, { ...request, directory: undefined }),
+});
+
+/** One replica of the team server. It has no hooks and no gateway, and holds nothing that another would miss. */
+export class Team {
+  readonly pool: Pool;
+  /** Belongs to no tenant, so its ledger reaches no row. */
+  readonly cortex: Cortex;
+  private readonly indexing = new Set<string>();
+  private readonly timer = setInterval(() => this.keepUp(), UPKEEP_MS).unref();
+
+  private constructor(
+    env: Environment,
+    config: Config,
+    log: Log,
+    private readonly database: TeamDatabase,
+  ) {
+    const cortex = assembleCortex(env, config, database.storeOf(""), log);
+    this.cortex = { ...cortex, searcher: withoutFiles(cortex.searcher) };
+    this.pool = database.pool;
+  }
+
+  static async open(env: Environment, config: Config, log: Log): Promise<Team> {
+    const team = new Team(env, config, log, await openTeamDatabase(config));
+    void team.keepUp();
+    return team;
+  }
+
+  /** Asks the database each time, so a revocation holds at once on every replica. `allowed` is false past the rate limit. */
+  async identify(secrets: readonly string[]): Promise<{ token: TokenRow; allowed: boolean } | undefined> {
+    if (secrets.length === 0) return undefined;
+    const found = await spendRequest(this.pool, secrets.map(hashOfToken), this.cortex.config.team.rate_limit);
+    if (!found) return undefined;
+    const { allowed, ...token } = found;
+    return { token, allowed };
+  }
+
+  /** The parts as one caller may use them. */
+  as(tenant: string, access: Access): Cortex {
+    this.index(tenant);
+    return { ...this.cortex, ledger: this.cortex.ledger.as(this.database.storeOf(tenant), access) };
+  }
+
+  private index(tenant: string): void {
+    if (this.indexing.has(tenant)) return;
+    this.indexing.add(tenant);
+    this.cortex.recall.startIndexing(this.cortex.ledger.as(this.database.storeOf(tenant), FULL_ACCESS));
+  }
+
+  private async keepUp(): Promise<void> {
+    const { audit_days } = this.cortex.config.team;
+    try {
+      for (const tenant of await tenantsWithTokens(this.pool)) this.index(tenant);
+      if (audit_days > 0) await trimAuditLog(this.pool, audit_days);
+    } catch (error) {
+      this.cortex.log.failure("upkeep", error);
+    }
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    await this.cortex.close();
+    await this.database.close();
+  }
+}

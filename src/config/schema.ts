@@ -7,6 +7,7 @@ import { recallSettings } from "./sections/recall.js";
 import { sessionHookSettings } from "./sections/session-hooks.js";
 import { teamSettings } from "./sections/team.js";
 import { toolHookSettings } from "./sections/tool-hooks.js";
+import { traceSettings } from "./sections/traces.js";
 
 /** Every setting. Variables, the unknown-key message and `docs/configuration.md` are derived from it. */
 export const configSchema = z.object({
@@ -16,6 +17,7 @@ export const configSchema = z.object({
   ...sessionHookSettings,
   ...fallbackSettings,
   ...agentSettings,
+  ...traceSettings,
   ...gatewaySettings,
   ...teamSettings,
 });

@@ -2,11 +2,13 @@ import type { Environment } from "../config/paths.js";
 import { messageOf } from "../diagnostics/errors.js";
 import type { Project, Projects } from "../scope/project.js";
 import type { Effect } from "./effects.js";
-import type { HookEvent } from "./events.js";
+import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
 import { runPipeline } from "./pipeline.js";
 import { disabledHookWarnings, type HostProfile, selectHooks } from "./select.js";
-import { SessionStates } from "./state.js";
+import { MemoryState, SessionStates, sessionKey } from "./state.js";
+import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
+import { UserHooks } from "./user-hooks.js";
 
 export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "paths" | "env" | "log"> {
   projects: Projects;
@@ -19,42 +21,40 @@ export interface Caller {
   env?: Environment;
 }
 
+type LendState = (session: Session, scopeId: string, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
+
 /** Gives each event its project, its session's state and the hooks that apply, and runs them. */
 export class HookEngine {
   private readonly states: SessionStates;
+  private readonly traces: TraceRecorder;
+  private readonly hooks: UserHooks;
 
   constructor(
     private readonly parts: EngineParts,
-    private readonly hooks: readonly Hook[],
+    builtIn: readonly Hook[],
   ) {
     this.states = new SessionStates(parts.ledger.store, parts.log);
+    this.traces = new TraceRecorder(parts.ledger.store, parts.log);
+    this.hooks = new UserHooks(parts.paths, builtIn);
   }
 
   async run(event: HookEvent, caller: Caller): Promise<Effect[]> {
-    const { projects, ...parts } = this.parts;
-    const { session } = event;
-    const { project, hooks } = this.prepare(event, caller);
-    const scopeId = project.scope.scope_id;
-    const abilities = caller.host.abilities[event.type] ?? [];
+    const run = await this.dispatch(event, caller, (...args) => this.states.use(...args), false);
+    this.traces.record(run);
+    return run.effects;
+  }
 
-    const run = async (state: SessionState, mainState: SessionState): Promise<Effect[]> => {
-      const { effects } = await runPipeline(hooks, event, {
-        ...parts,
-        env: caller.env ?? parts.env,
-        project,
-        config: project.config,
-        root: project.checkout.root,
-        scopeId,
-        state,
-        mainState,
-        can: (effect) => abilities.includes(effect),
-        replaying: false,
-      });
-      return effects;
+  /** Runs recorded events through today's settings, from empty session state, and stores nothing. */
+  async replay(events: readonly { event: HookEvent; caller: Caller }[]): Promise<Trace[]> {
+    const states = new Map<string, MemoryState>();
+    const lend: LendState = (session, _scopeId, work) => {
+      const state = states.get(sessionKey(session)) ?? new MemoryState();
+      states.set(sessionKey(session), state);
+      return work(state);
     };
-    return this.states.use({ ...session, subagent: undefined }, scopeId, (main) =>
-      session.subagent ? this.states.use(session, scopeId, (own) => run(own, main)) : run(main, main),
-    );
+    const traces: Trace[] = [];
+    for (const { event, caller } of events) traces.push(toTrace(await this.dispatch(event, caller, lend, true)));
+    return traces;
   }
 
   /** Bounds what past sessions have left behind. */
@@ -62,27 +62,70 @@ export class HookEngine {
     return this.states.trim();
   }
 
-  flush(): Promise<void> {
-    return this.states.flush();
+  async flush(): Promise<void> {
+    await this.states.flush();
+    await this.traces.flush();
   }
 
-  private prepare({ session, type }: HookEvent, { host, explicitScope }: Caller): { project: Project; hooks: Hook[] } {
+  private async dispatch(event: HookEvent, caller: Caller, lend: LendState, replaying: boolean): Promise<Run> {
+    const { ledger, recall, paths, env, log } = this.parts;
+    const { session } = event;
+    const time = new Date().toISOString();
+    const { project, hooks } = await this.prepare(event, caller);
+    const { config } = project;
+    const scopeId = project.scope.scope_id;
+    const abilities = caller.host.abilities[event.type] ?? [];
+
+    const run = async (state: SessionState, mainState: SessionState): Promise<Run> => {
+      const outcome = await runPipeline(hooks, event, {
+        ledger,
+        recall,
+        paths,
+        log,
+        env: caller.env ?? env,
+        project,
+        config,
+        root: project.checkout.root,
+        scopeId,
+        state,
+        mainState,
+        can: (effect) => abilities.includes(effect),
+        replaying,
+      });
+      return { ...outcome, time, scopeId, config, event };
+    };
+    return lend({ ...session, subagent: undefined }, scopeId, (main) =>
+      session.subagent ? lend(session, scopeId, (own) => run(own, main)) : run(main, main),
+    );
+  }
+
+  private async prepare(
+    { session, type }: HookEvent,
+    { host, explicitScope }: Caller,
+  ): Promise<{ project: Project; hooks: Hook[] }> {
     const { projects, log } = this.parts;
-    const problems: string[] = [];
-    let hooks = this.hooks;
     let project: Project;
+    let noMemory: string | undefined;
     try {
       project = projects.open(session.cwd, explicitScope);
     } catch (error) {
       // A bad scope must not send text to some other scope, and must not take the guards away either.
       if (type === "Message") log.failure("scope", error);
-      problems.push(`memory is off, because ${messageOf(error)}`);
+      noMemory = `memory is off, because ${messageOf(error)}`;
       project = projects.open(session.cwd, "cortex:unresolved");
-      hooks = hooks.filter((hook) => hook.tier !== "memory" || hook.required);
     }
-    if (type !== "SessionStart" && type !== "Message") return { project, hooks: selectHooks(hooks, project, host) };
-    problems.push(...project.warnings, ...disabledHookWarnings(this.hooks, project));
-    return { project, hooks: selectHooks(problems.length > 0 ? [reporter(problems), ...hooks] : hooks, project, host) };
+    const known = await this.hooks.for(project.checkout.root);
+    const hooks = known.hooks.filter((hook) => !noMemory || hook.tier !== "memory" || hook.required || hook.guard);
+    if (type === "SessionStart" || type === "Message") {
+      const problems = [
+        noMemory ?? [],
+        project.warnings,
+        known.problems,
+        disabledHookWarnings(known.hooks, project),
+      ].flat();
+      if (problems.length > 0) hooks.unshift(reporter(problems));
+    }
+    return { project, hooks: selectHooks(hooks, project, host) };
   }
 }
 

@@ -7,7 +7,8 @@ import type { Project } from "../scope/project.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
 import type { EventName, HookEvent, HostName } from "./events.js";
 
-export type Tier = "core" | "continuation" | "skill" | "memory";
+/** `memory` is for Cortex's own hooks, and `user` for those loaded from a module. */
+export type Tier = "core" | "continuation" | "skill" | "memory" | "user";
 
 /** Names one JSON value of per-session state. Hooks that share a slot share the value. */
 export interface Slot<T> {

@@ -3,18 +3,18 @@ import { readUserFile } from "../../config/files.js";
 import { loadConfig } from "../../config/load.js";
 import { isTrusted } from "../../config/trust.js";
 import type { Finding } from "../../diagnostics/finding.js";
-import { BUILT_IN_HOOKS } from "../../hooks/registry.js";
-import { disabledHookWarnings } from "../../hooks/select.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findCheckout } from "../../scope/checkout.js";
+import { listHooks } from "../hook-tools.js";
 import { filesNeedingTrust } from "../project-files.js";
 import type { Check } from "./check.js";
 
 export const configCheck: Check = {
   area: "config",
-  run({ env, paths, directory }) {
-    const loaded = loadConfig(env, findCheckout(directory).root);
-    const warnings = [...loaded.warnings, ...disabledHookWarnings(BUILT_IN_HOOKS, loaded)];
+  async run({ env, paths, directory }) {
+    const checkout = findCheckout(directory);
+    const loaded = loadConfig(env, checkout.root);
+    const warnings = [...loaded.warnings, ...(await listHooks(paths, { ...loaded, checkout })).warnings];
     if (warnings.length === 0)
       return [{ area: "config", status: "ok", message: `settings are valid (${paths.configFile})` }];
     return warnings.map((message) => ({

@@ -1,0 +1,42 @@
+import type { Insertable } from "kysely";
+import type { Tables } from "./migrations.js";
+import { batches, type Db } from "./store.js";
+
+/** Adds traces and drops all but the newest `keep`. */
+export async function appendTraces(
+  db: Db,
+  rows: readonly Insertable<Tables["hook_traces"]>[],
+  keep: number,
+): Promise<void> {
+  for (const batch of batches(rows)) await db.insertInto("hook_traces").values(batch).execute();
+  const newest = db.selectFrom("hook_traces").select((row) => row(row.fn.max<number>("id"), "-", keep).as("id"));
+  await db.deleteFrom("hook_traces").where("id", "<=", newest).execute();
+}
+
+/** The newest `limit` traces of a session, oldest first. */
+export async function tracesOfSession(db: Db, sessionId: string, limit: number): Promise<string[]> {
+  const query = db.selectFrom("hook_traces").select("trace").where("session_id", "=", sessionId);
+  return (await query.orderBy("id", "desc").limit(limit).execute()).map((row) => row.trace).reverse();
+}
+
+export interface TracedSession {
+  session_id: string;
+  scope_id: string;
+  events: number;
+  last_at: string;
+}
+
+/** Most recently active first. */
+export function tracedSessions(db: Db, scopeId?: string): Promise<TracedSession[]> {
+  const query = db
+    .selectFrom("hook_traces")
+    .select([
+      "session_id",
+      "scope_id",
+      db.fn.countAll<number>().as("events"),
+      db.fn.max<string>("hook_traces.created_at").as("last_at"),
+    ])
+    .groupBy(["session_id", "scope_id"])
+    .orderBy((group) => group.fn.max("id"), "desc");
+  return (scopeId === undefined ? query : query.where("scope_id", "=", scopeId)).execute();
+}

@@ -6,16 +6,17 @@ const NEWLINE = 10;
 const buffer = Buffer.alloc(TAIL_BYTES);
 
 /**
- * Offers `pick` the entries of a JSON-lines transcript that contain `marker`, newest first, and returns its first
- * answer. Only the file's end is read, and a transcript is no documented interface, so there may be none.
+ * Offers `pick` the entries of a JSON-lines transcript that contain `marker`, newest first and back to the last that
+ * contains `barrier`, and returns its first answer. Only the file's end is read, and a transcript is no documented
+ * interface, so there may be none.
  */
 export function findInTranscript<T>(
   path: string | undefined,
-  marker: string,
+  { marker, barrier }: { marker: string; barrier?: string },
   pick: (entry: Fields) => T | undefined,
 ): T | undefined {
   const tail = path === undefined ? buffer.subarray(0, 0) : readTail(path);
-  for (let at = tail.lastIndexOf(marker); at >= 0; ) {
+  for (let at = tail.lastIndexOf(marker); at >= 0 && !(barrier && tail.includes(barrier, at)); ) {
     const start = tail.lastIndexOf(NEWLINE, at) + 1;
     const end = tail.indexOf(NEWLINE, at);
     const found = pick(parseLine(tail.toString("utf8", start, end < 0 ? undefined : end)));

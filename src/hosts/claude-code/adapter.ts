@@ -62,7 +62,7 @@ const COUNTED = ["input_tokens", "cache_creation_input_tokens", "cache_read_inpu
 function usageOf({ transcript_path: main, session_id, agent_id, context_window, source }: Payload): Session["usage"] {
   if (source === "compact") return undefined;
   const path = main && agent_id ? join(dirname(main), session_id, "subagents", `agent-${agent_id}.jsonl`) : main;
-  const tokens = findInTranscript(path, '"usage":', (entry) => {
+  const tokens = findInTranscript(path, { marker: '"usage":', barrier: '"subtype":"compact_boundary"' }, (entry) => {
     const usage = fieldsOf(fieldsOf(entry.message).usage);
     // A failed request is recorded with no tokens.
     return COUNTED.reduce((sum, field) => sum + (numberOf(usage[field]) ?? 0), 0) || undefined;

@@ -42,7 +42,7 @@ function agentOf({ agent_id, agent_type }: Payload): string | undefined {
 function usageOf({ transcript_path, hook_event_name }: Payload): Session["usage"] {
   // This one event of a sub-agent names its parent's transcript.
   if (hook_event_name === "SubagentStop") return undefined;
-  return findInTranscript(transcript_path, '"token_count"', (entry) => {
+  return findInTranscript(transcript_path, { marker: '"token_count"', barrier: '"type":"compacted"' }, (entry) => {
     const info = fieldsOf(fieldsOf(entry.payload).info);
     const tokens = numberOf(fieldsOf(info.last_token_usage).total_tokens);
     return tokens === undefined ? undefined : { tokens, limit: numberOf(info.model_context_window) };

@@ -49,7 +49,7 @@ function actionOf({ tool_name: name = "", tool_input, cwd }: Payload): ToolActio
 
 /** The payload has a command's output but not its exit code. */
 function exitCodeOf(callId: string, transcript: string | undefined): number | undefined {
-  return findInTranscript(transcript, `"id":${JSON.stringify(callId)}`, (entry) =>
+  return findInTranscript(transcript, { marker: `"id":${JSON.stringify(callId)}` }, (entry) =>
     numberOf(fieldsOf(fieldsOf(entry.payload).item).exit_code),
   );
 }

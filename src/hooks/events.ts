@@ -22,6 +22,8 @@ export interface Session {
   usage?: { tokens?: number; limit?: number };
   permissionMode?: string;
   transcriptPath?: string;
+  /** On hosts that let Cortex replace the edit tool: whether this agent really has the one that takes anchors. */
+  anchoredEdit?: boolean;
 }
 
 export interface Todo {

@@ -1,0 +1,887 @@
+// Cortex for OpenCode. `cortex setup opencode` writes this file, and `cortex setup opencode --remove` deletes it.
+// It forwards what happens to the local Cortex runtime and applies the answers; every rule lives in the runtime.
+// It has to stand alone, so it imports only Node's modules, and types, which are erased when it loads.
+import { spawn } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { request } from "node:http";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Job, Manifest, Model, Notice, Payload, Reply, Where } from "../../src/hosts/opencode/protocol.js";
+
+/** The command line that runs Cortex. Setup puts the real paths here. */
+function executable(): string | string[] {
+  return "cortex";
+}
+
+// ── The runtime ──────────────────────────────────────────────────────────────────────────────────────────────────
+
+/** How long the runtime may stay silent before it counts as gone. A user is waiting at a prompt. */
+const PATIENCE_MS = { prompt: 1200, again: 250, work: 5000 };
+/** How long loading waits for a runtime that it has just started, since tools and agents can only be added then. */
+const FIRST_START_MS = 10_000;
+const RESTART_EVERY_MS = 10_000;
+const MAX_PROMPT_CHARS = 250_000;
+const MAX_SESSIONS = 1000;
+
+// biome-ignore lint/suspicious/noExplicitAny: the host's own objects, which differ between its versions
+type Loose = any;
+
+const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+const within = <T>(ms: number, work: Promise<T>): Promise<unknown> =>
+  Promise.race([work, sleep(Math.max(ms, 0), undefined, { ref: false })]);
+
+function cortexFile(variable: string, fallback: string, name: string): string {
+  const { env } = process;
+  const folder = env.CORTEX_HOME || join(env[variable] || join(env.HOME || homedir(), fallback), "cortex");
+  const path = resolve(folder, name);
+  return existsSync(path) ? readFileSync(path, "utf8") : "";
+}
+
+/** Runs a `cortex` command, and resolves with what it complained of, if it failed. */
+function cortex(...args: string[]): Promise<string | undefined> {
+  const [command = "", ...rest] = [executable(), args].flat();
+  return new Promise((done) => {
+    let complaint = "";
+    const child = spawn(command, rest, { stdio: ["ignore", "ignore", "pipe"], detached: true });
+    child.stderr.on("data", (chunk) => (complaint += chunk));
+    child.on("error", (error) => done(`${error.message}; run "cortex setup opencode" again`));
+    child.on("close", (code) => done(code === 0 ? undefined : complaint.trim() || `exit code ${code}`));
+    child.unref();
+  });
+}
+
+/** The runtime answered, and refused this one request. */
+class Refusal extends Error {
+  status = 0;
+}
+
+function exchange(url: string, headers: Record<string, string>, body: string | undefined, signal: AbortSignal) {
+  return new Promise<{ status: number; proof: unknown; text: string }>((done, fail) => {
+    const outgoing = request(url, { method: body ? "POST" : "GET", headers }, (incoming) => {
+      const chunks: Buffer[] = [];
+      incoming.on("data", (chunk) => chunks.push(chunk)).on("error", fail);
+      incoming.on("end", () => {
+        const { statusCode: status = 0, headers } = incoming;
+        done({ status, proof: headers["x-cortex-proof"], text: Buffer.concat(chunks).toString() });
+      });
+    });
+    const giveUp = (): void => {
+      fail(signal.reason);
+      outgoing.destroy();
+    };
+    signal.addEventListener("abort", giveUp, { once: true });
+    outgoing.on("error", fail).end(body);
+    if (signal.aborted) giveUp();
+  });
+}
+
+/** Posts to the runtime. Anything may hold its port, so the token and the text go only after the handshake. */
+async function post(path: string, body: object, signal: AbortSignal): Promise<Loose> {
+  const lines = cortexFile("XDG_STATE_HOME", ".local/state", "runtime").matchAll(/^(\w+)=(.*)$/gm);
+  const record = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+  if (!record.proof) throw new Error("it is not running");
+  const origin = `http://${record.host}:${record.port}`;
+  const { proof } = await exchange(`${origin}/health`, { "x-cortex-challenge": record.challenge }, undefined, signal);
+  if (proof !== record.proof) throw new Error(`something else answers on port ${record.port}`);
+
+  const scope = process.env.CORTEX_SCOPE_ID;
+  const headers = {
+    authorization: `Bearer ${record.token}`,
+    "content-type": "application/json",
+    "x-cortex-pid": String(process.pid),
+    // A blank scope is an error to report, and an empty header would pass for none.
+    ...(scope !== undefined && { "x-cortex-scope": encodeURIComponent(scope || " ") }),
+  };
+  const { status, text } = await exchange(origin + path, headers, JSON.stringify(body), signal);
+  const answer = JSON.parse(text);
+  if (status >= 300) throw Object.assign(new Refusal(answer.error ?? `status ${status}`), { status });
+  if (typeof answer !== "object" || answer === null) throw new Error("its answer makes no sense");
+  return answer;
+}
+
+/** One project's line to the runtime. Only `require` throws. */
+class Link {
+  /** The names of the tools that Cortex added to the host. */
+  tools: string[] = [];
+  /** Why the runtime is out of reach. While it is, nothing but a prompt waits for it. */
+  private outage?: { hung: boolean };
+  private told = false;
+  private starting?: Promise<string | undefined>;
+  private startedAt = 0;
+  private blocks?: boolean;
+  private readonly background = new Set<Promise<unknown>>();
+  private readonly registered = new Set<string>();
+  private readonly path: string;
+  private readonly directory: string;
+  private readonly show: (notice: Notice) => void;
+
+  constructor(host: string, directory: string, show: (notice: Notice) => void) {
+    this.path = `/api/hooks/${host}`;
+    this.directory = directory;
+    this.show = show;
+  }
+
+  /** What Cortex adds to the host here; nothing when the runtime cannot be had. */
+  async manifest(): Promise<Manifest> {
+    const payload: Payload = { event: "Manifest", cwd: this.directory };
+    const reply = await this.revive(payload, 1000, FIRST_START_MS).catch((error) => this.lost(error));
+    this.blocks = reply?.manifest?.failClosed;
+    this.tools = reply?.manifest?.tools.map(({ name }) => name) ?? [];
+    return reply?.manifest ?? { agents: {}, commands: {}, tools: [], schemas: {} };
+  }
+
+  /** Sends an event that a prompt waits for, until `deadline` at most if the runtime is not well. */
+  async prompt(payload: Payload, deadline: number): Promise<Reply | undefined> {
+    const left = Math.max(deadline - Date.now(), PATIENCE_MS.again);
+    const patience = this.outage?.hung ? PATIENCE_MS.again : left;
+    return this.revive(payload, patience, left).catch((error) => this.lost(error));
+  }
+
+  async send(payload: Payload): Promise<Reply | undefined> {
+    if (this.outage) return undefined;
+    return this.call(payload, PATIENCE_MS.work).catch((error) => this.lost(error));
+  }
+
+  /** Asks the guards about a tool call, and throws their refusal. */
+  async guard(payload: Payload): Promise<Reply | undefined> {
+    const reply = await this.send(payload);
+    if (reply?.block) throw new Error(reply.block);
+    if (reply) return reply;
+    if (this.outage && Date.now() - this.startedAt > RESTART_EVERY_MS) void this.start();
+    if (!this.failsClosed()) return undefined;
+    throw new Error(
+      `Cortex's guards could not check this call, and guards.on_failure is "block". Tell the user to run "cortex doctor".`,
+    );
+  }
+
+  /** For work that the model asked for, which fails loudly. */
+  require(payload: Payload, signal?: AbortSignal): Promise<Reply> {
+    return this.revive(payload, PATIENCE_MS.work, FIRST_START_MS, signal).catch((error) => {
+      throw error instanceof Refusal ? error : new Error(`The Cortex runtime failed: ${messageOf(error)}`);
+    });
+  }
+
+  /** Carries out what the runtime's tools ask of the host, for as long as the runtime has use for it. */
+  async work(channel: string, perform: (job: Job) => Promise<unknown>): Promise<void> {
+    const answer = async (job: Job): Promise<unknown> => {
+      const outcome = await perform(job).then(
+        (result) => ({ result }),
+        (error) => ({ error: messageOf(error) }),
+      );
+      return this.send({ event: "JobDone", channel, id: job.id, ...outcome });
+    };
+    for (;;) {
+      const jobs = (await this.send({ event: "Jobs", channel }))?.jobs;
+      if (!jobs) return;
+      for (const job of jobs) void answer(job);
+    }
+  }
+
+  keepPrompt(session: string, text: string): void {
+    this.keep(session, "prompts", "/api/prompts", { content: text.slice(0, MAX_PROMPT_CHARS) });
+  }
+
+  keepTaskResult(session: string, content: string): void {
+    const memory = { title: "Passive capture from task", type: "passive", scope: "project", content };
+    this.keep(session, "replies", "/api/observations", memory);
+  }
+
+  /** Ends a primary session's record. One that was never registered, or has ended, is no fault. */
+  async endSession(session: string): Promise<void> {
+    await Promise.all(this.background);
+    await this.store(`/api/sessions/${encodeURIComponent(session)}/end`, {}, 404, 409).catch(() => undefined);
+    this.registered.delete(session);
+  }
+
+  /** Runs `work` off the host's path. `flush` waits for it. */
+  later(work: Promise<unknown>): void {
+    const tracked = work.catch((error) => this.report(error)).finally(() => this.background.delete(tracked));
+    this.background.add(tracked);
+  }
+
+  async flush(): Promise<void> {
+    await within(this.outage?.hung ? 0 : PATIENCE_MS.work, Promise.all(this.background));
+  }
+
+  report(error: unknown): void {
+    void cortex("log-failure", "opencode plugin", messageOf(error));
+  }
+
+  private keep(session: string, kind: "prompts" | "replies", path: string, fields: object): void {
+    const store = async (): Promise<void> => {
+      await this.starting;
+      if (this.outage) return;
+      const { directory } = this;
+      const settings = await this.store("/api/project", { directory, scope_id: process.env.CORTEX_SCOPE_ID });
+      const project = settings.scope_id;
+      this.blocks = settings.guards.on_failure === "block";
+      if (!this.registered.has(session)) await this.store("/api/sessions", { id: session, project, directory }, 409);
+      this.registered.add(session);
+      if (settings.capture[kind]) await this.store(path, { ...fields, project, session_id: session });
+    };
+    // The session may have been purged, so the next text registers it again.
+    const failed = (error: unknown): never => {
+      this.registered.delete(session);
+      throw error;
+    };
+    this.later(store().catch(failed));
+  }
+
+  private store(path: string, body: object, ...harmless: number[]): Promise<Loose> {
+    return post(path, body, AbortSignal.timeout(PATIENCE_MS.work)).catch((error) => {
+      if (!(error instanceof Refusal && harmless.includes(error.status))) throw error;
+    });
+  }
+
+  /** A user's hook command may take minutes, so a call has no time limit. The runtime must answer pings meanwhile. */
+  private async call(payload: Payload, patience: number, signal?: AbortSignal): Promise<Reply> {
+    const giveUp = new AbortController();
+    const hang = Object.assign(new Error("it does not answer"), { name: "Hang" });
+    const watchdog = setTimeout(() => giveUp.abort(hang), patience);
+    const ping = (): unknown =>
+      post(this.path, { event: "Ping" }, giveUp.signal).then(
+        (reply) => reply.alive && !giveUp.signal.aborted && watchdog.refresh(),
+        () => undefined,
+      );
+    const pings = setInterval(ping, patience / 4);
+    const cancel = (): void => giveUp.abort(new Refusal("cancelled"));
+    signal?.addEventListener("abort", cancel);
+    try {
+      const reply: Reply = await post(this.path, { ...payload, cortex_env: process.env }, giveUp.signal);
+      this.outage = undefined;
+      this.told = false;
+      for (const notice of reply.notices ?? []) this.show(notice);
+      return reply;
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      clearTimeout(watchdog);
+      clearInterval(pings);
+      giveUp.abort();
+    }
+  }
+
+  /** As `call`, but a dead runtime is started, and given `startMs` to come up. */
+  private async revive(payload: Payload, patience: number, startMs: number, signal?: AbortSignal): Promise<Reply> {
+    const deadline = Date.now() + startMs;
+    try {
+      return await this.call(payload, patience, signal);
+    } catch (error) {
+      if (error instanceof Refusal || (error as Error).name === "Hang") throw error;
+      const starting = this.start();
+      const started = starting.then((complaint) => complaint ?? true);
+      const outcome = await within(deadline - Date.now() - PATIENCE_MS.again, started);
+      if (outcome !== true) throw new Error(typeof outcome === "string" ? outcome : "it is still starting");
+      // A tool that lost its runtime midway may have done its work already.
+      if (payload.event === "Tool" && (error as Loose).code === "ECONNRESET") throw error;
+      return this.call(payload, Math.min(patience, Math.max(deadline - Date.now(), PATIENCE_MS.again)), signal);
+    }
+  }
+
+  private start(): Promise<string | undefined> {
+    this.startedAt = Date.now();
+    this.starting ??= cortex("ensure").then((complaint) => {
+      this.starting = undefined;
+      if (!complaint) this.outage = undefined;
+      return complaint;
+    });
+    return this.starting;
+  }
+
+  private lost(error: unknown): undefined {
+    if (!(error instanceof Refusal)) this.outage = { hung: (error as Error).name === "Hang" };
+    if (this.told) return;
+    this.told = true;
+    const guards = this.failsClosed() ? "tool calls are refused" : "its guards are off";
+    const message = `Cortex cannot be reached (${messageOf(error)}), so ${guards} until it is back. See "cortex doctor".`;
+    this.show({ level: "warning", message });
+    this.report(`the runtime could not be reached: ${messageOf(error)}`);
+  }
+
+  /** The runtime's word where it has given one; else the user's own setting, read without it. */
+  private failsClosed(): boolean {
+    const variable = process.env.CORTEX_GUARDS_ON_FAILURE;
+    if (variable) return variable === "block";
+    if (this.blocks !== undefined) return this.blocks;
+    const stringsAndComments = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+    const settings = cortexFile("XDG_CONFIG_HOME", ".config", "config.jsonc").replace(stringsAndComments, "$1");
+    return /"on_failure"\s*:\s*"block"/.test(settings);
+  }
+}
+
+// ── What both versions of OpenCode share ─────────────────────────────────────────────────────────────────────────
+
+/** What the plugin knows of one of OpenCode's sessions. */
+interface Thread {
+  id: string;
+  /** The id of the user's own session: `id`, except in a sub-agent. */
+  root?: string;
+  parent?: string;
+  /** Created in this process, rather than resumed. */
+  fresh?: boolean;
+  /** `SessionStart` has been delivered. */
+  started?: boolean;
+  agent?: string;
+  model?: Model;
+  usage: { tokens?: number; limit?: number };
+  /** Model parameters that were set for the whole turn. */
+  turnParams?: Reply["turnParams"];
+  /** This turn was started by Cortex. */
+  continued?: boolean;
+  /** Text for the next request, asked for at a moment when there was no message to put it in. */
+  carried?: Promise<string | undefined>;
+}
+
+class Threads<T extends Thread> {
+  readonly all = new Map<string, T>();
+  private readonly link: Link;
+  private readonly cwd: string;
+  private readonly parentOf: (id: string) => Promise<string | undefined>;
+
+  constructor(link: Link, cwd: string, parentOf: (id: string) => Promise<string | undefined>) {
+    this.link = link;
+    this.cwd = cwd;
+    this.parentOf = parentOf;
+  }
+
+  get(id: string): T {
+    const thread = this.all.get(id) ?? ({ id, usage: {} } as T);
+    this.all.delete(id);
+    this.all.set(id, thread);
+    if (this.all.size > MAX_SESSIONS) this.all.delete(this.all.keys().next().value as string);
+    return thread;
+  }
+
+  async where(thread: T): Promise<Where> {
+    if (!thread.root) {
+      thread.parent ??= await this.parentOf(thread.id);
+      thread.root = thread.parent ? (await this.where(this.get(thread.parent))).id : thread.id;
+    }
+    const { id, root, agent, model, usage } = thread;
+    return {
+      id: root,
+      subagent: root === id ? undefined : id,
+      agent,
+      model,
+      usage,
+      cwd: this.cwd,
+      own: this.link.tools,
+    };
+  }
+
+  /** Runs the hooks for a prompt and keeps it. The reply's `text` is all that is to be added to the prompt. */
+  async prompt(thread: T, message: { text: string; id?: string; synthetic: boolean; variant?: string }) {
+    const deadline = Date.now() + PATIENCE_MS.prompt;
+    const session = await this.where(thread);
+    const start = thread.started ? undefined : thread.fresh ? "startup" : "resume";
+    const reply = await this.link.prompt({ event: "Message", session, start, ...message }, deadline);
+    if (reply) thread.started = true;
+    if (reply?.block) {
+      thread.carried = Promise.resolve(reply.text);
+      throw new Error(reply.block);
+    }
+    if (!message.synthetic && !session.subagent && message.text.trim()) this.link.keepPrompt(thread.id, message.text);
+    thread.continued = message.synthetic;
+    thread.turnParams = { ...(message.synthetic && thread.turnParams), ...reply?.turnParams };
+    thread.agent = reply?.agent ?? thread.agent;
+    thread.model = reply?.model ?? thread.model;
+    return reply;
+  }
+
+  compacted(thread: T): void {
+    thread.usage.tokens = undefined;
+    thread.carried = this.where(thread)
+      .then((session) => this.link.send({ event: "PostCompact", session }))
+      .then((reply) => reply?.text);
+  }
+
+  async end(thread: T, reason: string): Promise<void> {
+    if (!thread.started) return;
+    thread.started = thread.fresh = false;
+    await this.link.send({ event: "SessionEnd", session: await this.where(thread), reason });
+  }
+
+  async deleted(id: string): Promise<void> {
+    const thread = this.all.get(id);
+    if (!thread) return;
+    if (thread.root === id) await this.link.endSession(id);
+    await this.end(thread, "deleted");
+    this.all.delete(id);
+  }
+
+  async close(): Promise<void> {
+    for (const thread of [...this.all.values()]) this.link.later(this.end(thread, "exit"));
+    await this.link.flush();
+  }
+}
+
+/** Runs the tools that Cortex contributes, and meanwhile does what they ask of the host. */
+function toolRunner(link: Link, perform: (job: Job, call: Loose) => Promise<unknown>) {
+  const channel = crypto.randomUUID();
+  const calls = new Map<string, Loose>();
+  let working: Promise<void> | undefined;
+  return async (session: Where, name: string, args: Loose, call: Loose, signal: AbortSignal) => {
+    const id = crypto.randomUUID();
+    calls.set(id, call);
+    try {
+      await link.require({ event: "Ping" });
+      working ??= link
+        .work(channel, (job) => perform(job, job.op === "ask" ? calls.get(job.call) : undefined))
+        .finally(() => (working = undefined));
+      const reply = await link.require({ event: "Tool", session, channel, tool: { id, name, args } }, signal);
+      if (!reply.result) throw new Error(reply.block);
+      return reply.result;
+    } catch (error) {
+      // The host knows its own refusal of a permission, and ends the turn on it.
+      throw call.refusal ?? error;
+    } finally {
+      calls.delete(id);
+    }
+  };
+}
+
+// ── OpenCode 1 ───────────────────────────────────────────────────────────────────────────────────────────────────
+
+interface Thread1 extends Thread {
+  busy?: boolean;
+  /** The agent's model was asked in this run of the loop, which so was no compaction or shell command. */
+  asked?: boolean;
+  /** The latest assistant message, and the text of its parts. */
+  last?: { id: string; finish?: string; texts: Map<string, string> };
+  variant?: string;
+  error?: Loose;
+  /** The plugin itself is interrupting the turn, to go on with it. */
+  interrupting?: boolean;
+  summarising?: boolean;
+  compactionQueued?: () => void;
+  /** Calls that passed the guards and have not been reported as done. */
+  running?: Set<string>;
+  /** The handling of the latest stop, with any turn that follows from it, and how many are under way. */
+  settling?: Promise<void>;
+  holds?: number;
+  held?: boolean;
+}
+
+/** The host's own requests, which hooks have no say in. */
+const UTILITY_AGENTS = ["title", "summary", "compaction"];
+
+/** Ids sort by time, so one that extends the last part's comes right after it. */
+function addedPart({ info, parts }: Loose, text: string): Loose {
+  const id = `${parts.at(-1)?.id ?? `prt_${info.id}`}c`;
+  return { id, sessionID: info.sessionID, messageID: info.id, type: "text", text, synthetic: true };
+}
+
+function outline({ info, parts }: Loose) {
+  const shape = ({ type, callID, state, metadata }: Loose) => {
+    if (type === "tool") return { type, callId: callID, answered: ["completed", "error"].includes(state.status) };
+    if (type !== "reasoning") return type === "text" ? { type } : [];
+    const { signature, redactedData } = metadata?.anthropic ?? metadata?.bedrock ?? {};
+    return { type: "thinking", signed: Boolean(signature ?? redactedData) };
+  };
+  return { id: info.id, role: info.role, parts: parts.flatMap(shape) };
+}
+
+function repair(messages: Loose[], repairs: Reply["repairs"] = []): void {
+  for (const step of repairs) {
+    const message = messages.find(({ info }) => info.id === step.messageId);
+    if (step.repair === "answerTool") {
+      const part = message.parts.find((part: Loose) => part.callID === step.callId);
+      part.state = { ...part.state, status: "error", error: step.text };
+      continue;
+    }
+    const thinking = message.parts.filter((part: Loose) => part.type === "reasoning");
+    const rest = message.parts.filter((part: Loose) => part.type !== "reasoning");
+    if (step.repair === "thinkingFirst") rest.splice(rest[0]?.type === "step-start" ? 1 : 0, 0, ...thinking);
+    message.parts = rest;
+  }
+}
+
+/** A built-in tool's result has `output` and `attachments`; an MCP tool's has `content`. */
+function readResult({ output, attachments = [], content = [] }: Loose) {
+  const texts = content.flatMap((item: Loose) => (item.type === "text" ? item.text : []));
+  const images = [
+    ...attachments.map(({ mime, url }: Loose) => ({ mime, base64: /^data:[^,]*;base64,(.*)/s.exec(url)?.[1] })),
+    ...content.map(({ mimeType, data }: Loose) => ({ mime: mimeType, base64: data })),
+  ];
+  return { output: output ?? texts.join("\n\n"), images: images.filter((item) => isImage(item) && item.base64) };
+}
+
+const isImage = (item: Loose): boolean => (item.mime ?? item.mimeType)?.startsWith("image/") ?? false;
+
+function writeResult(result: Loose, { output, images }: Reply): void {
+  if (typeof result.output !== "string") {
+    const kept = result.content.filter(
+      (item: Loose) => !(item.type === "text" && output !== undefined) && !(item.type === "image" && images),
+    );
+    const added = images?.map(({ mime, base64 }) => ({ type: "image", mimeType: mime, data: base64 })) ?? [];
+    result.content = [...(output === undefined ? [] : [{ type: "text", text: output }]), ...kept, ...added];
+    return;
+  }
+  result.output = output ?? result.output;
+  const old: Loose[] = result.attachments?.filter(isImage) ?? [];
+  if (!images || old.length === 0) return;
+  result.attachments = [
+    ...result.attachments.filter((item: Loose) => !isImage(item)),
+    ...images
+      .slice(0, old.length)
+      .map(({ mime, base64 }, index) => ({ ...old[index], mime, url: `data:${mime};base64,${base64}` })),
+  ];
+}
+
+async function server({ client, directory, worktree }: Loose) {
+  const headless =
+    process.argv.includes("run") && !process.argv.some((word) => /^(-i|--interactive|--mini)$/.test(word));
+  const show = ({ message, level = "info" }: Notice): void => {
+    if (headless) process.stderr.write(`${message}\n`);
+    else client.tui.showToast({ body: { message, variant: level, duration: 10_000 } }).catch(() => undefined);
+  };
+  const api = async (method: string, id: string | undefined, body?: object): Promise<Loose> => {
+    const { data, error } = await client.session[method]({ path: { id }, body });
+    if (error) throw new Error(error.data?.message ?? error.message ?? JSON.stringify(error));
+    return data;
+  };
+  const savePart = (part: Loose): Promise<unknown> =>
+    client._client.patch({ url: `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`, body: part });
+
+  const link = new Link("opencode", directory, show);
+  const threads = new Threads<Thread1>(
+    link,
+    directory,
+    async (id) => (await api("get", id).catch(() => ({}))).parentID,
+  );
+  const manifest = await link.manifest();
+  const descriptions = new Map<string, string>();
+  let config: Loose = {};
+  let latest: Thread1 | undefined;
+  let summarising: Thread1 | undefined;
+
+  const toolPayload = async (thread: Thread1, id: string, name: string, args: Loose) => ({
+    session: await threads.where(thread),
+    tool: { id, name, args: args ?? {} },
+    servers: Object.keys(config.mcp ?? {}),
+  });
+  const replyOf = (thread: Thread1): string => [...(thread.last?.texts.values() ?? [])].join("\n\n");
+  const busyBelow = (thread: Thread1): Thread1[] =>
+    [...threads.all.values()].filter(
+      (other) => other !== thread && [other.root, other.parent].includes(thread.id) && (other.busy || other.holds),
+    );
+
+  /** Waits until a thread has stopped for good, through any turns that hooks add. */
+  async function settled(thread: Thread1): Promise<void> {
+    for (let seen: unknown; seen !== thread.settling; await seen) seen = thread.settling;
+  }
+
+  /**
+   * `opencode run` exits when it sees its session go idle, which would leave no time to continue or to recover.
+   * So while a stop is being handled, the idle event is shown to it as busy, and is sent again at the end.
+   */
+  function hold(thread: Thread1, work: () => Promise<void>): void {
+    thread.holds = (thread.holds ?? 0) + 1;
+    thread.settling = work()
+      .catch((error) => link.report(error))
+      .then(() => {
+        thread.holds = (thread.holds ?? 1) - 1;
+        const root = threads.get(thread.root ?? thread.id);
+        // A background sub-agent that has just finished is about to wake its parent, or to make room for the next.
+        if (root.held) setTimeout(() => release(root), root === thread ? 0 : 1000);
+      });
+  }
+
+  function release(thread: Thread1): void {
+    if (!thread.held || thread.holds || thread.busy || busyBelow(thread).length > 0) return;
+    thread.held = false;
+    // On a session that is not running, this does nothing but announce that it is idle.
+    link.later(api("abort", thread.id));
+  }
+
+  async function goOn(thread: Thread1, reply: Reply): Promise<void> {
+    if (reply.compact) await api("summarize", thread.id, { ...thread.model, auto: false });
+    if (!reply.prompt || thread.busy) return;
+    const parts = [{ type: "text", text: reply.prompt, synthetic: true }];
+    const variant = reply.model ? undefined : thread.variant;
+    await api("prompt", thread.id, { parts, agent: thread.agent, model: reply.model ?? thread.model, variant });
+  }
+
+  /** Ends the host's own attempts, and goes on as the hooks say. */
+  async function takeOver(thread: Thread1, reply: Reply): Promise<void> {
+    thread.interrupting = true;
+    await api("abort", thread.id).finally(() => (thread.interrupting = false));
+    if (reply.block) show({ level: "error", message: reply.block });
+    if (reply.block && headless) process.exitCode = 1;
+    if (!reply.block) await goOn(thread, reply);
+  }
+
+  async function failed(thread: Thread1, error: Loose, retry?: { attempt: number; delayMs: number }) {
+    const { message, statusCode, responseHeaders } = error.data ?? {};
+    const hostCompacts = error.name === "ContextOverflowError" && thread.busy;
+    const reply = await link.send({
+      event: "ModelError",
+      session: await threads.where(thread),
+      error: { name: error.name, message, status: statusCode, headers: responseHeaders },
+      retry,
+      retrying: Boolean(retry ?? hostCompacts),
+    });
+    if (!reply?.prompt && !reply?.block) return false;
+    await takeOver(thread, reply);
+    return !reply.block;
+  }
+
+  async function stopped(thread: Thread1, error: Loose): Promise<void> {
+    const session = await threads.where(thread);
+    if (error && error.name !== "MessageAbortedError") {
+      if (await failed(thread, error)) return;
+    } else {
+      // A loop that ends on a tool call was ended by the user, who refused a permission or a question.
+      const aborted = Boolean(error) || !thread.last?.finish || thread.last.finish === "tool-calls";
+      const { continued } = thread;
+      const backgroundTasks = busyBelow(thread).length;
+      const stop = { session, reply: replyOf(thread), aborted, continued, backgroundTasks };
+      const reply = await link.send({ event: "Stop", ...stop });
+      if (reply) await goOn(thread, reply);
+      if (reply?.prompt) return;
+    }
+    if (session.subagent) await threads.end(thread, "done");
+  }
+
+  function statusChanged(thread: Thread1, status: Loose): void {
+    if (status.type === "retry") {
+      const retry = { attempt: status.attempt, delayMs: status.next - Date.now() };
+      if (!thread.asked) return;
+      hold(thread, async () => void (await failed(thread, { data: { message: status.message } }, retry)));
+    } else if (status.type === "busy") {
+      thread.busy = true;
+    } else {
+      const { asked, error } = thread;
+      Object.assign(thread, { busy: false, asked: false, error: undefined });
+      if (asked && !thread.interrupting) hold(thread, () => stopped(thread, error));
+      if (!headless || thread.root !== thread.id) return;
+      thread.held = Boolean(thread.holds);
+      if (thread.held) status.type = "busy";
+    }
+  }
+
+  function observe(type: string, event: Loose): void {
+    const id = event.sessionID ?? event.info?.id;
+    if (type === "session.created") Object.assign(threads.get(id), { fresh: true, parent: event.info.parentID });
+    const thread = threads.all.get(id);
+    if (!thread) return;
+    const { info, part, error } = event;
+    if (type === "session.status") statusChanged(thread, event.status);
+    else if (type === "session.deleted") link.later(threads.deleted(id));
+    else if (type === "session.compacted") threads.compacted(thread);
+    else if (type === "session.error" && error?.name === "ContextOverflowError" && config.compaction?.auto !== false)
+      link.later(failed(thread, error));
+    else if (type === "session.error") thread.error = error;
+    else if (type === "message.updated" && info.role === "assistant" && !info.summary) {
+      if (!thread.last || info.id > thread.last.id) thread.last = { id: info.id, texts: new Map() };
+      if (info.id !== thread.last.id) return;
+      const { input, output, cache } = info.tokens;
+      thread.last.finish = info.finish;
+      thread.usage.tokens = input + output + cache.read + cache.write || thread.usage.tokens;
+    } else if (type === "message.part.updated") {
+      if (part.type === "compaction") thread.compactionQueued?.();
+      if (part.type === "text" && part.messageID === thread.last?.id) thread.last?.texts.set(part.id, part.text);
+    } else if ((type === "permission.asked" || type === "question.asked") && !headless) {
+      const reason = type === "question.asked" ? "question" : "permission";
+      const message = event.questions?.[0]?.question ?? `${event.permission}: ${event.patterns?.join(", ")}`;
+      link.later(threads.where(thread).then((session) => link.send({ event: "Attention", session, reason, message })));
+    }
+  }
+
+  /** In mid-turn: the loop takes up a queued compaction at its next step, and goes on after it. */
+  async function compactSoon(thread: Thread1): Promise<void> {
+    const queued = new Promise<void>((done) => (thread.compactionQueued = done));
+    const finished = api("summarize", thread.id, { ...thread.model, auto: true }).catch((error) => link.report(error));
+    await Promise.race([queued, finished]);
+  }
+
+  async function perform(job: Job, call: Loose): Promise<unknown> {
+    if (job.op === "ask") {
+      return call.ask(job.request).catch((refusal: unknown) => {
+        call.refusal = refusal;
+        throw refusal;
+      });
+    }
+    if (job.op === "create")
+      return (await api("create", undefined, { parentID: job.parent, title: job.title, permission: job.permission }))
+        .id;
+    if (job.op === "abort") return api("abort", job.session);
+    const thread = threads.get(job.session);
+    if (job.op === "wake") {
+      while (thread.holds && !thread.busy) await thread.settling;
+      if (!thread.busy) hold(thread, () => stopped(thread, undefined));
+      return;
+    }
+    if (job.op === "prompt") {
+      const { text, synthetic, agent = thread.agent, model, variant, noReply } = job;
+      const parts = [{ type: "text", text, synthetic }];
+      const body = { parts, agent, model: model ?? (synthetic ? thread.model : undefined), variant, noReply };
+      const prompted = api("prompt", thread.id, body);
+      hold(thread, () => prompted.catch(() => undefined));
+      await prompted;
+      if (!noReply) await settled(thread);
+    }
+    const messages = (await api("messages", thread.id)).map(({ info, parts }: Loose) => ({
+      role: info.role,
+      text: parts.flatMap((part: Loose) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n\n"),
+      tools: parts.flatMap((part: Loose) => part.tool ?? []),
+      error: info.error && (info.error.data?.message ?? info.error.name),
+    }));
+    return { busy: Boolean(thread.busy || thread.holds), messages };
+  }
+
+  const runTool = toolRunner(link, perform);
+  const tool = manifest.tools.map(({ name, description }) => {
+    const execute = async (args: Loose, call: Loose) => {
+      const session = { ...(await threads.where(threads.get(call.sessionID))), worktree };
+      return runTool(session, name, args, call, call.abort);
+    };
+    // The real schema goes in at `tool.definition`: given here, every argument would be required.
+    return [name, { description, args: {}, execute }];
+  });
+
+  return {
+    tool: Object.fromEntries(tool),
+
+    async config(settings: Loose) {
+      config = settings;
+      config.command = { ...manifest.commands, ...config.command };
+      config.agent ??= {};
+      for (const [name, agent] of Object.entries(manifest.agents))
+        config.agent[name] = { ...agent, ...config.agent[name] };
+    },
+
+    async event({ event }: Loose) {
+      if (event.properties) observe(event.type, event.properties);
+    },
+
+    dispose: () => threads.close(),
+
+    async "chat.message"({ sessionID }: Loose, { message, parts }: Loose) {
+      const thread = threads.get(sessionID);
+      const { providerID, modelID, variant } = message.model;
+      Object.assign(thread, { agent: message.agent, model: { providerID, modelID }, variant });
+      const texts = parts.filter((part: Loose) => part.type === "text");
+      const typed = texts.filter((part: Loose) => !part.synthetic);
+      const synthetic = texts.length === parts.length && typed.length === 0;
+      const text = (synthetic ? texts : typed).map((part: Loose) => part.text).join("\n");
+      const reply = await threads.prompt(thread, { text, id: message.id, synthetic, variant }).catch((error) => {
+        show({ level: "error", message: messageOf(error) });
+        throw error;
+      });
+      latest = thread;
+      if (reply?.text) parts.push(addedPart({ info: message, parts }, reply.text));
+      message.agent = thread.agent;
+      if (reply?.model) message.model = { ...reply.model, variant };
+    },
+
+    async "chat.params"({ sessionID, agent, model }: Loose, request: Loose) {
+      if (UTILITY_AGENTS.includes(agent)) return;
+      const thread = threads.get(sessionID);
+      Object.assign(thread, { asked: true, agent, model: { providerID: model.providerID, modelID: model.id } });
+      thread.usage.limit = model.limit?.input || model.limit?.context || undefined;
+      const { temperature, topP, maxOutputTokens, options } = request;
+      const reply = await link.send({
+        event: "Params",
+        session: await threads.where(thread),
+        params: { temperature, topP, maxOutputTokens, effort: thread.variant ?? options.reasoningEffort },
+        turnParams: thread.turnParams,
+        variants: model.variants,
+      });
+      for (const [target, changes] of [
+        [request, reply?.params],
+        [options, reply?.options],
+      ]) {
+        for (const [name, value] of Object.entries(changes ?? {})) target[name] = value ?? undefined;
+      }
+    },
+
+    async "tool.definition"({ toolID }: Loose, definition: Loose) {
+      definition.jsonSchema = manifest.schemas[toolID] ?? definition.jsonSchema;
+      if (link.tools.includes(toolID)) return;
+      // Asked once for each tool: the answer is part of what providers cache.
+      const key = toolID + definition.description;
+      if (!descriptions.has(key) && latest) {
+        const session = await threads.where(latest);
+        const reply = await link.send({
+          event: "ToolDefinition",
+          session,
+          name: toolID,
+          description: definition.description,
+        });
+        if (reply) descriptions.set(key, reply.output ?? definition.description);
+      }
+      definition.description = descriptions.get(key) ?? definition.description;
+    },
+
+    async "tool.execute.before"({ tool, sessionID, callID }: Loose, { args }: Loose) {
+      const thread = threads.get(sessionID);
+      const reply = await link.guard({ event: "PreToolUse", ...(await toolPayload(thread, callID, tool, args)) });
+      // OpenCode keeps its own reference to `args`, so a new object would be ignored.
+      if (reply?.args) Object.assign(args, reply.args);
+      thread.running = (thread.running ?? new Set()).add(callID);
+    },
+
+    async "tool.execute.after"({ tool, sessionID, callID, args }: Loose, result: Loose) {
+      if (!result) return;
+      const thread = threads.get(sessionID);
+      thread.running?.delete(callID);
+      const { exit, sessionId: subagent, background } = result.metadata ?? {};
+      const child = tool === "task" && !background ? threads.all.get(subagent) : undefined;
+      const answered = child?.last;
+      if (child) await settled(child);
+      const reply = await link.send({
+        event: "PostToolUse",
+        ...(await toolPayload(thread, callID, tool, args)),
+        ...readResult(result),
+        exitCode: exit ?? undefined,
+        subagent,
+        // The host took the sub-agent's first answer, and hooks have had it go on since.
+        laterReply: child && child.last !== answered ? replyOf(child) : undefined,
+      });
+      if (!reply) return;
+      writeResult(result, reply);
+      if (reply.keep) link.keepTaskResult(thread.root ?? thread.id, reply.keep);
+      if (reply.compact) await compactSoon(thread);
+    },
+
+    async "experimental.session.compacting"({ sessionID }: Loose, { context }: Loose) {
+      const thread = threads.get(sessionID);
+      thread.summarising = true;
+      const reply = await link.send({ event: "PreCompact", session: await threads.where(thread) });
+      if (reply?.text) context.push(reply.text);
+      summarising = thread;
+    },
+
+    async "experimental.chat.messages.transform"(_input: unknown, { messages }: Loose) {
+      const thread = messages[0] ? threads.get(messages[0].info.sessionID) : summarising;
+      if (!thread) return;
+      const forSummariser = thread.summarising;
+      thread.summarising = false;
+      if (forSummariser) return;
+
+      // OpenCode calls no hook after a tool that threw, so this is the last moment before the model reads the error.
+      for (const part of thread.running?.size ? messages.flatMap(({ parts }: Loose) => parts) : []) {
+        if (part.state?.status !== "error" || !thread.running?.delete(part.callID)) continue;
+        const call = await toolPayload(thread, part.callID, part.tool, part.state.input);
+        const reply = await link.send({ event: "PostToolUse", ...call, output: part.state.error, failed: true });
+        if (reply?.output === undefined) continue;
+        part.state.error = reply.output;
+        await savePart(part);
+      }
+      thread.running?.clear();
+
+      const text = await thread.carried;
+      const prompt = messages.findLast(({ info }: Loose) => info.role === "user");
+      thread.carried = undefined;
+      if (text && prompt) {
+        prompt.parts.push(addedPart(prompt, text));
+        await savePart(prompt.parts.at(-1));
+      }
+      const session = await threads.where(thread);
+      repair(messages, (await link.send({ event: "Transform", session, messages: messages.map(outline) }))?.repairs);
+    },
+  };
+}
+
+export default { id: "cortex", server };

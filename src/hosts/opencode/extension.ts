@@ -1,0 +1,128 @@
+// How runtime code adds agents, slash commands and tools to OpenCode. extensions.ts lists who does.
+import type { z } from "zod";
+import type { EngineParts } from "../../hooks/engine.js";
+import type { Session, ToolAction } from "../../hooks/events.js";
+import type { Project } from "../../scope/project.js";
+import type { Model } from "./protocol.js";
+
+export type Permission = "allow" | "ask" | "deny";
+
+/** An entry of `agent` in OpenCode's config. The user's own entry of that name wins, key by key. */
+export interface AgentDefinition {
+  description: string;
+  mode: "primary" | "subagent" | "all";
+  prompt?: string;
+  /** `provider/model`. */
+  model?: string;
+  variant?: string;
+  temperature?: number;
+  hidden?: boolean;
+  /** By tool, or by tool and pattern. A tool that is denied outright is not described to the model. */
+  permission?: Record<string, Permission | Record<string, Permission>>;
+}
+
+/** An entry of `command` in OpenCode's config. */
+export interface CommandDefinition {
+  description: string;
+  template: string;
+  agent?: string;
+}
+
+export interface ToolResult {
+  output: string;
+  title?: string;
+  /** For OpenCode's interface, not for the model. A `sessionId` arrives as `PostToolUse.subagent`. */
+  metadata?: Record<string, unknown>;
+}
+
+export interface PermissionRequest {
+  permission: string;
+  patterns: string[];
+  /** What the user's "always" would allow. */
+  always: string[];
+  metadata: Record<string, unknown>;
+}
+
+export interface NewSession {
+  parent: string;
+  title: string;
+  /** Rules on top of the agent's own. */
+  permission?: { permission: string; pattern: string; action: Permission }[];
+}
+
+export interface SessionPrompt {
+  session: string;
+  text: string;
+  /** Default: the agent that the session last ran. */
+  agent?: string;
+  model?: Model;
+  variant?: string;
+  /** Cortex's own words: hidden from the user, never captured, and answered on the session's present model. */
+  synthetic?: boolean;
+  /** Only adds the message. A running turn sees it at its next step. */
+  noReply?: boolean;
+}
+
+export interface Transcript {
+  busy: boolean;
+  /** `text` leaves out what Cortex injected. `tools` names the tools that the message called. */
+  messages: { role: "user" | "assistant"; text: string; tools: string[]; error?: string }[];
+}
+
+/** What the plugin can be asked to do. */
+export type Request =
+  | ({ op: "create" } & NewSession)
+  | ({ op: "prompt" } & SessionPrompt)
+  | { op: "abort" | "read" | "wake"; session: string }
+  | { op: "ask"; call: string; request: PermissionRequest };
+
+/** OpenCode's sessions. Usable after the tool has returned; every call rejects once that OpenCode has gone. */
+export interface Sessions {
+  /** Resolves with the new session's id. */
+  create(session: NewSession): Promise<string>;
+  /** Resolves when the session has stopped for good, after any turns that hooks added. */
+  prompt(prompt: SessionPrompt): Promise<Transcript>;
+  abort(session: string): Promise<void>;
+  read(session: string): Promise<Transcript>;
+  /** Runs `Stop` again for a session that is idle, so that a hook can ask to continue it. A busy one stops by itself. */
+  wake(session: string): Promise<void>;
+}
+
+export interface ToolContext {
+  cortex: EngineParts;
+  project: Project;
+  /** The caller. OpenCode's id for its session is `session.subagent ?? session.id`. */
+  session: Session;
+  /** The folder that OpenCode's permission patterns start from. */
+  worktree: string;
+  sessions: Sessions;
+  /** Applies the user's permission rules, asking where they say so. Rejects on a refusal. */
+  ask(request: PermissionRequest): Promise<void>;
+  /** Aborted when the user interrupts the call. */
+  signal: AbortSignal;
+}
+
+export interface ContributedTool<Input extends z.ZodType = z.ZodType> {
+  /** The name of one of OpenCode's own tools replaces that tool. */
+  name: string;
+  description: string;
+  input: Input;
+  /** What hooks should take a call for, before its arguments are checked. Default: `other`. */
+  action?(args: Record<string, unknown>, cwd: string): ToolAction;
+  /** What it throws is shown to the model as the tool's error. */
+  run(args: z.output<Input>, context: ToolContext): Promise<string | ToolResult>;
+}
+
+export interface Contribution {
+  agents?: Record<string, AgentDefinition>;
+  commands?: Record<string, CommandDefinition>;
+  tools?: ContributedTool[];
+  /** JSON Schemas to show the model for OpenCode's own tools. Hooks see any added arguments in `call.args`. */
+  schemas?: Record<string, object>;
+}
+
+/** Asked when OpenCode opens a project, and again for each call of a contributed tool, so keep it cheap. */
+export type Extension = (project: Project, cortex: EngineParts) => Contribution;
+
+/** Gives `run` the type of `input`. */
+export const defineTool = <Input extends z.ZodType>(tool: ContributedTool<Input>): ContributedTool => tool;

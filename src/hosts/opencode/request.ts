@@ -1,0 +1,49 @@
+// A request to the model and its failure, between OpenCode's terms and the hooks'.
+import type { ModelParams } from "../../hooks/effects.js";
+import type { Effort, EventPayloads } from "../../hooks/events.js";
+import type { Payload, Reply } from "./protocol.js";
+
+const EFFORTS: readonly Effort[] = ["minimal", "low", "medium", "high", "xhigh", "max"];
+
+/** OpenCode calls a level of effort a variant, and users may name others. */
+export const effortOf = (variant: string | undefined): Effort | undefined => EFFORTS.find((name) => name === variant);
+
+/** The parameters as hooks should see them: with what was set for the whole turn. */
+export function paramsOf({ params, turnParams }: Payload<"Params">): EventPayloads["Params"] {
+  const all = { ...params, effort: effortOf(params.effort), ...turnParams };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null && value !== undefined));
+}
+
+/** An effort becomes the options of the model's nearest variant, the lower one first. A model without any keeps its own. */
+export function changeRequest({ effort, ...params }: ModelParams, variants: Payload<"Params">["variants"] = {}): Reply {
+  if (effort === undefined) return { params };
+  if (effort === null) {
+    const names = ["reasoningEffort", ...Object.values(variants).flatMap(Object.keys)];
+    return { params, options: Object.fromEntries(names.map((name) => [name, null])) };
+  }
+  const rank = EFFORTS.indexOf(effort);
+  const nearest = [...EFFORTS.slice(0, rank + 1).reverse(), ...EFFORTS.slice(rank + 1)].find((name) => variants[name]);
+  return { params, options: nearest && variants[nearest] };
+}
+
+function headerDelayMs(headers: Record<string, string> = {}): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  const readings = [Number.parseFloat(headers["retry-after-ms"] ?? ""), after ? Number(after) * 1000 : Number.NaN];
+  return [...readings, Date.parse(after) - Date.now()].find((ms) => ms >= 0);
+}
+
+/**
+ * OpenCode's retry event has no headers, but it says when the next attempt is due. Its own back-off is 2 s, doubled
+ * at each attempt, plus up to a quarter, and at times capped at 30 s. Any other delay came from `Retry-After`.
+ */
+function impliedDelayMs({ attempt, delayMs }: { attempt: number; delayMs: number }): number | undefined {
+  const backOff = 2000 * 2 ** (attempt - 1);
+  const slack = 250;
+  return delayMs >= Math.min(backOff, 30_000) - slack && delayMs <= backOff * 1.25 ? undefined : Math.max(delayMs, 0);
+}
+
+export function modelErrorOf({ error, retry, retrying }: Payload<"ModelError">): EventPayloads["ModelError"] {
+  const { name, status, message = name ?? "" } = error;
+  const retryAfterMs = headerDelayMs(error.headers) ?? (retry && impliedDelayMs(retry));
+  return { message, name, status, retryAfterMs, retrying };
+}

@@ -7,7 +7,7 @@ import { delimiter, join } from "node:path";
 import pg from "pg";
 
 export interface Cluster {
-  /** The URL of a new, empty database: as the superuser, or as an `owner` with no further rights. */
+  /** The URL of a new, empty database: as the superuser, or as an `owner`, who may not even install pgvector. */
   createDatabase(options?: { as?: "superuser" | "owner" }): Promise<string>;
   /** The path of one of PostgreSQL's programs, such as `pg_dump`. */
   program(name: string): string;
@@ -108,7 +108,6 @@ export async function startCluster({ durable = false } = {}): Promise<Cluster> {
       }
       await query(admin, `create role ${name} login`);
       await query(admin, `create database ${name} owner ${name}`);
-      await query(urlOf("postgres", name), "create extension vector");
       return urlOf(name, name);
     },
     async remove() {

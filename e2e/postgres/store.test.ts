@@ -114,3 +114,30 @@ test("a database that cannot be used is refused with the reason, and without the
   expect(missing.message).toMatch(/^cannot reach postgres:\/\/127.* does not exist$/);
   expect(missing.message).not.toContain("hunter2");
 });
+
+test("pgvector ranks one scope's vectors of one model, and is taken up once it is installed", async () => {
+  const url = await cluster.createDatabase({ as: "owner" });
+  const before = ledgerOn(await tempDatabase(url));
+  expect(before.store.nearestVectors).toBeUndefined();
+  const vectors = [[-127, 0], [127, 0], [90, -90], [0, 0], [], [127, 0, 0]];
+  for (const index of vectors.keys()) await saveMemory(before, "app", { title: "Note", content: `note ${index}` });
+  const entries = await before.store.read((db) => db.selectFrom("search_entries").selectAll().orderBy("id").execute());
+  const [{ scope_key }] = entries;
+  const rows = entries.map(({ id }, index) => {
+    return { scope_key, model: "m", entry_id: id, vector: Buffer.from(vectors[index]) };
+  });
+  await before.store.write((db) => db.insertInto("search_vectors").values(rows).execute());
+
+  await query(url.replace(/\w+@/, "postgres@"), "create extension vector");
+  const database = await tempDatabase(url);
+  const nearest = (tenant, model) => {
+    const store = database.storeOf(tenant);
+    return store.read((db) => store.nearestVectors(db, scope_key, model, Int8Array.of(127, 0), 10));
+  };
+  expect(await nearest("acme", "m")).toEqual([
+    { entry: entries[1].id, similarity: 1 },
+    { entry: entries[2].id, similarity: expect.closeTo(Math.SQRT1_2, 4) },
+    { entry: entries[0].id, similarity: -1 },
+  ]);
+  expect([await nearest("acme", "other"), await nearest("globex", "m")]).toEqual([[], []]);
+});

@@ -27,7 +27,13 @@ export async function serveTeam(cli: Cli, { auth }: { auth: boolean }, signalled
   for (const warning of warnings) log.failure("config", warning);
   const { startTeamServer } = await import("../../http/team/server.js");
   const server = await startTeamServer(cli.env, config, log);
-  log.info("server", "listening", { url: server.url, database: server.team.pool.location, pid: process.pid });
+  const { location, nearestVectors } = server.team.cortex.ledger.store;
+  log.info("server", "listening", {
+    url: server.url,
+    database: location,
+    pgvector: !!nearestVectors,
+    pid: process.pid,
+  });
   log.info("server", "stopping", { reason: await signalled });
   await server.close();
   log.info("server", "stopped");

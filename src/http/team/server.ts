@@ -43,7 +43,7 @@ function probes({ pool, cortex }: Team, metrics: Metrics): Record<string, Probe>
   };
 }
 
-function teamApp(team: Team): Hono {
+export function teamApp(team: Team): Hono {
   const metrics = new Metrics(team.pool);
   const open = probes(team, metrics);
   const app = createApp({

@@ -6,16 +6,18 @@ import { createAuditTable } from "./audit.js";
 import { postgresDdl } from "./ddl.js";
 import type { Pool } from "./pool.js";
 import { createTokenTables } from "./tokens.js";
+import { prepareVectors } from "./vectors.js";
 
 /** "Crtx": the advisory lock under which one replica at a time prepares the database. */
 const PREPARE_LOCK = 0x43727478;
 const TENANT_ROLE = "cortex_tenant";
 
-/** What each tenant's transaction is set to. */
 export interface Prepared {
   /** A role that is subject to row-level security, or `none` when the URL's own role is. */
   role: string;
+  /** Fixed, since `$user` in it would follow the role. */
   searchPath: string;
+  pgvector: boolean;
 }
 
 async function one<Row>(db: Db, text: string): Promise<Row> {
@@ -71,7 +73,11 @@ async function prepare(db: Db, location: string): Promise<Prepared> {
   refuseNewerFormat(format, location);
   if (format < FORMAT_VERSION) await upgrade(db, format);
   if (session.bypasses) await grantTenantRole(db, session.schema);
-  return { role: session.bypasses ? TENANT_ROLE : "none", searchPath: session.path };
+  return {
+    role: session.bypasses ? TENANT_ROLE : "none",
+    searchPath: session.path,
+    pgvector: await prepareVectors(db),
+  };
 }
 
 /** Creates or migrates the tables, all or nothing. Any number of replicas may do so at once. */

@@ -2,6 +2,7 @@ import pg from "pg";
 import type { Store } from "../store.js";
 import { Pool } from "./pool.js";
 import { type Prepared, prepareDatabase } from "./prepare.js";
+import { nearestVectors } from "./vectors.js";
 
 /** The database of a team server, which all its tenants and replicas share. */
 export interface TeamDatabase {
@@ -12,7 +13,7 @@ export interface TeamDatabase {
   close(): Promise<void>;
 }
 
-function postgresStore(pool: Pool, { role, searchPath }: Prepared, tenant: string): Store {
+function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, tenant: string): Store {
   // Each lasts for one transaction, so nothing stays on a pooled connection.
   const settings = Object.entries({
     "cortex.tenant": tenant,
@@ -35,6 +36,7 @@ function postgresStore(pool: Pool, { role, searchPath }: Prepared, tenant: strin
     async lockScope(db, scopeKey) {
       await db.selectFrom("scopes").select("id").where("id", "=", scopeKey).forNoKeyUpdate().execute();
     },
+    ...(pgvector && { nearestVectors }),
     // Rewriting the tables would stop every tenant. Autovacuum frees the space; the rest is the operator's to do.
     scrub: async () => undefined,
     close: async () => undefined,

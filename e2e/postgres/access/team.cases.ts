@@ -1,0 +1,13 @@
+import { byId, type Cases } from "./case.js";
+
+export const cases: Cases = {
+  "GET /api/openapi.json": { needs: "read", by: "all" },
+  "GET /api/me": { needs: "read", by: "all" },
+  "GET /api/audit": [
+    { needs: "admin", by: "scope", request: ({ scope }) => ({ query: { scope_id: scope } }) },
+    { needs: "tenant", by: "all" },
+  ],
+  "GET /api/tokens": { needs: "tenant", by: "all" },
+  "POST /api/tokens": { needs: "tenant", by: "all", request: () => ({ body: { scopes: ["*"], role: "admin" } }) },
+  "DELETE /api/tokens/{id}": byId("tenant", "token"),
+};

@@ -3,10 +3,12 @@ import { VERSION } from "../config/package.js";
 import { type CommandGroup, examples } from "./action.js";
 import { doctorCommands } from "./commands/doctor.js";
 import { gatewayCommands } from "./commands/gateway.js";
+import { handoffCommands } from "./commands/handoff.js";
 import { hookCommands } from "./commands/hooks.js";
 import { memoryCommands } from "./commands/memory.js";
 import { purgeCommands } from "./commands/purge.js";
 import { recallCommands } from "./commands/recall.js";
+import { reviewCommands } from "./commands/review.js";
 import { runtimeCommands } from "./commands/runtime.js";
 import { scopeCommands } from "./commands/scope.js";
 import { setupCommands } from "./commands/setup.js";
@@ -14,6 +16,7 @@ import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
   "Memory:": [memoryCommands, recallCommands, purgeCommands, scopeCommands],
+  "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [setupCommands, trustCommands, hookCommands, doctorCommands],
   "Runtime:": [runtimeCommands, gatewayCommands],
 };

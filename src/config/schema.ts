@@ -8,6 +8,7 @@ import { sessionHookSettings } from "./sections/session-hooks.js";
 import { teamSettings } from "./sections/team.js";
 import { toolHookSettings } from "./sections/tool-hooks.js";
 import { traceSettings } from "./sections/traces.js";
+import { workSettings } from "./sections/work.js";
 
 /** Every setting. Variables, the unknown-key message and `docs/configuration.md` are derived from it. */
 export const configSchema = z.object({
@@ -18,6 +19,7 @@ export const configSchema = z.object({
   ...fallbackSettings,
   ...agentSettings,
   ...traceSettings,
+  ...workSettings,
   ...gatewaySettings,
   ...teamSettings,
 });

@@ -6,11 +6,13 @@ import { memoryHooks } from "./memory/index.js";
 import { recoveryHooks } from "./recovery/index.js";
 import { sessionHooks } from "./session/index.js";
 import { toolHooks } from "./tools/index.js";
+import { workHooks } from "./work/index.js";
 
 /** Every built-in hook. `cortex hooks list`, the host matrix and `docs/hooks.md` all come from this list. */
 export const BUILT_IN_HOOKS: readonly Hook[] = [
   contextInjector,
   ...memoryHooks,
+  ...workHooks,
   ...toolHooks,
   ...sessionHooks,
   ...recoveryHooks,

@@ -4,5 +4,13 @@ import { hashlineTools } from "./hashline-tools.js";
 import { hookRelayTools } from "./hook-relay.js";
 import { memoryTools } from "./memory-tools.js";
 import type { ToolGroup } from "./tool.js";
+import { workTools } from "./work-tools.js";
 
-export const TOOL_GROUPS: readonly ToolGroup[] = [memoryTools, graphTools, gatewayTools, hashlineTools, hookRelayTools];
+export const TOOL_GROUPS: readonly ToolGroup[] = [
+  memoryTools,
+  graphTools,
+  workTools,
+  gatewayTools,
+  hashlineTools,
+  hookRelayTools,
+];

@@ -11,13 +11,16 @@ import {
 } from "../store/erase.js";
 import { linksAt } from "../store/links.js";
 import { memoryById } from "../store/memories.js";
+import { recordsIn } from "../store/records.js";
 import { logEveryRow } from "../store/scoped-tables.js";
 import { aliasesOf, countScope, markScopeKnown } from "../store/scopes.js";
 import { sourceById } from "../store/sources.js";
+import { CANDIDATES } from "./candidates.js";
 import { type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { dropLink } from "./links.js";
 import type { ItemRef } from "./projection.js";
+import { type Family, finderOf } from "./records.js";
 import { requireKnownScope } from "./scopes.js";
 
 export interface Purged {
@@ -56,7 +59,26 @@ export async function eraseItems(
   return { sources: sources.length, memories: memories.length };
 }
 
-async function scrubbed(ledger: Ledger, deletion: Promise<Purged>): Promise<Purged> {
+export async function eraseRecords(write: ScopeWrite, rows: readonly RowIdentity[]): Promise<void> {
+  await deleteRows(
+    write.db,
+    "records",
+    rows.map(({ id }) => id),
+  );
+  await deleteTraces(write.db, await namesOf(write));
+  await write.log(changed("record", "purge", rows));
+}
+
+/** Hooks may have kept a session's prompts: as its objective or constraints, or in its checkpoint. */
+async function eraseHookCopies(write: ScopeWrite, sessionId: string): Promise<void> {
+  await deleteHookState(write.db, sessionId);
+  await eraseRecords(
+    write,
+    await recordsIn(write.db, write.scope.id, { kinds: ["checkpoint"], sessionId, limit: 1000 }),
+  );
+}
+
+async function scrubbed<T>(ledger: Ledger, deletion: Promise<T>): Promise<T> {
   const purged = await deletion;
   await ledger.store.scrub();
   return purged;
@@ -71,11 +93,19 @@ export function purgeMemory(ledger: Ledger, target: Target): Promise<Purged> {
 
 export function purgeSource(ledger: Ledger, target: Target): Promise<Purged> {
   const deletion = writeRow(ledger, "source", target, sourceById, async (write, row) => {
-    // Hooks may have kept the prompt, as a session's objective or constraint.
-    if (row.session_id) await deleteHookState(write.db, row.session_id);
+    if (row.session_id) await eraseHookCopies(write, row.session_id);
     return eraseItems(write, { sources: [row] });
   });
   return scrubbed(ledger, deletion);
+}
+
+/** Erasing a candidate can end a rule, so it takes the right to review. */
+export function purgeRecord(family: Family<unknown>, ledger: Ledger, target: Target): Promise<void> {
+  const right = family === CANDIDATES ? "review" : "write";
+  return scrubbed(
+    ledger,
+    writeRow(ledger, family.what, target, finderOf(family), (write, row) => eraseRecords(write, [row]), right),
+  );
 }
 
 /** Erases a session of the scope with its sources, its prompts and the memories saved in it. */
@@ -88,7 +118,8 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     if (!recorded && sources.length + memories.length === 0) {
       throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
     }
-    await deleteHookState(db, sessionId);
+    await eraseHookCopies(write, sessionId);
+    await eraseRecords(write, await rowsOfSession(db, "records", scope.id, sessionId));
     return eraseItems(write, { sources, memories });
   });
   return scrubbed(ledger, deletion);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SIZE_LIMIT } from "../diagnostics/validate.js";
+import { redact } from "./redact.js";
 
 export const MAX_MEMORY_BYTES = 64 * 1024;
 export const MAX_SOURCE_BYTES = 256 * 1024;
@@ -36,3 +37,13 @@ export function label(maxLength = 256): z.ZodString {
 export const timestamp: z.ZodType<string, string> = z
   .union([z.iso.datetime({ offset: true, local: true }), z.iso.date()], "must be a time such as 2026-01-31T09:30:00Z")
   .transform((text) => new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text).toISOString());
+
+/** Text that a person or an agent wrote, of at most `maxBytes`. Parsing redacts it. */
+export const prose = (maxBytes: number): z.ZodType<string, string> =>
+  body(maxBytes).transform((text) => redact(text).trim());
+
+/** `text` on one line, ending in an ellipsis where it had to be cut. */
+export function oneLine(text: string, maxBytes: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return Buffer.byteLength(line) <= maxBytes ? line : `${clipBytes(line, maxBytes - 3)}…`;
+}

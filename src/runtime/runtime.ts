@@ -53,7 +53,7 @@ export class Runtime {
   private readonly challenge = randomBytes(16).toString("hex");
   private readonly proof = randomBytes(16).toString("hex");
   private readonly install = installStamp();
-  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly closing = new AbortController();
 
   private constructor(
     readonly cortex: Cortex,
@@ -97,9 +97,17 @@ export class Runtime {
       mode,
     });
     cortex.recall.startIndexing(cortex.ledger);
-    this.every(UPKEEP_MS, "upkeep", () => this.hooks.trim());
+    void this.every(UPKEEP_MS, "upkeep", () => this.hooks.trim());
+    const { extraction } = cortex.config;
+    if (extraction.model && extraction.every_minutes) {
+      void this.every(extraction.every_minutes * 60_000, "extraction", async () =>
+        (await import("../memory/extraction/extract.js")).extractEverywhere(cortex.ledger, extraction, cortex.log),
+      );
+    }
     if (this.auto)
-      this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () => this.checkNeeded());
+      void this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () =>
+        this.checkNeeded(),
+      );
   }
 
   /** The runtime's half of the handshake in `client/runtime-file.ts`. After an upgrade it makes way instead. */
@@ -111,7 +119,7 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
-    for (const timer of this.timers) clearInterval(timer);
+    this.closing.abort();
     try {
       await this.hooks.flush();
       await this.cortex.close();
@@ -128,10 +136,12 @@ export class Runtime {
     if (readRuntimeRecord(paths)?.proof !== this.proof) this.finish("its record is gone");
   }
 
-  /** Runs `job` now and then at intervals. A failure is logged. */
-  private every(ms: number, area: string, job: () => Promise<void>): void {
-    const run = (): Promise<void> => job().catch((error) => this.cortex.log.failure(area, error));
-    this.timers.push(setInterval(run, ms));
-    void run();
+  /** Runs `job` now, and again `ms` after each run has ended. A failure is logged. */
+  private async every(ms: number, area: string, job: () => Promise<void>): Promise<void> {
+    const { signal } = this.closing;
+    while (!signal.aborted) {
+      await job().catch((error) => signal.aborted || this.cortex.log.failure(area, error));
+      await sleep(ms, undefined, { signal }).catch(() => undefined);
+    }
   }
 }

@@ -13,7 +13,7 @@ export async function deleteRows(db: Db, table: ScopedTable, ids: readonly numbe
 
 export function rowsOfSession(
   db: Db,
-  table: "sources" | "memories",
+  table: "sources" | "memories" | "records",
   scopeKey: number,
   sessionId: string,
 ): Promise<RowIdentity[]> {

@@ -3,9 +3,10 @@ import { type CitationTables, createCitationTables } from "./citations.js";
 import type { Ddl } from "./ddl.js";
 import { createHookTables, type HookTables } from "./schema/hooks.js";
 import { createMemoryTables, type MemoryTables } from "./schema/memory.js";
+import { createRecordTables, type RecordTables } from "./schema/records.js";
 import { createSearchTables, type SearchTables } from "./schema/search.js";
 
-export type Tables = MemoryTables & CitationTables & SearchTables & HookTables;
+export type Tables = MemoryTables & CitationTables & SearchTables & HookTables & RecordTables;
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: append a new one. */
 const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
@@ -14,6 +15,7 @@ const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
     await createCitationTables(ddl);
     await createSearchTables(ddl);
     await createHookTables(ddl);
+    await createRecordTables(ddl);
   },
 ];
 

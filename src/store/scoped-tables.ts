@@ -6,7 +6,7 @@ import type { Db } from "./store.js";
  * Each table whose rows have a `scope_key` and a `uuid`, by its name in the change log, with rows before those that
  * refer to them. Purging or merging a scope covers every table that is listed here.
  */
-export const SCOPED_TABLES = { source: "sources", memory: "memories", link: "links" } as const;
+export const SCOPED_TABLES = { source: "sources", memory: "memories", link: "links", record: "records" } as const;
 
 export type ScopedTable = (typeof SCOPED_TABLES)[keyof typeof SCOPED_TABLES];
 

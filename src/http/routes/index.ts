@@ -11,6 +11,7 @@ import { scopeRoutes } from "./scopes.js";
 import { searchRoutes } from "./search.js";
 import { sessionRoutes } from "./sessions.js";
 import { sourceRoutes } from "./sources.js";
+import { workRoutes } from "./work.js";
 
 /** What both the local runtime and the team server answer. */
 export const SHARED_ROUTES: readonly Route[] = [
@@ -21,6 +22,7 @@ export const SHARED_ROUTES: readonly Route[] = [
   ...graphRoutes,
   ...sessionRoutes,
   ...scopeRoutes,
+  ...workRoutes,
   ...mcpRoutes,
 ];
 

@@ -1,0 +1,150 @@
+import { Option } from "commander";
+import { handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
+import {
+  defaultLine,
+  findHandoff,
+  HANDOFFS,
+  OUTCOMES,
+  respondToHandoff,
+  saveHandoff,
+  UNFINISHED,
+} from "../../memory/handoffs.js";
+import type { Target } from "../../memory/ids.js";
+import type { Ledger } from "../../memory/ledger.js";
+import { purgeRecord } from "../../memory/purge.js";
+import { listRecords, readRecord } from "../../memory/records.js";
+import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
+import { citeCode } from "../../recall/citations/cite.js";
+import { gitPosition } from "../../scope/git.js";
+import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";
+
+interface CreateOptions {
+  line?: string;
+  progress?: string[];
+  blocker?: string[];
+  next?: string;
+  omission?: string[];
+  revision?: number;
+}
+
+const REVISION = ["--revision <n>", "fail unless the line is still at this revision", integer] as const;
+
+async function chosen(cli: Cli, line: string | undefined): Promise<[Ledger, Target]> {
+  const { cortex, project, scopeId } = await cli.scoped();
+  return [
+    cortex.ledger,
+    await findHandoff(cortex.ledger, scopeId, line ?? defaultLine((await gitPosition(project.checkout)).branch)),
+  ];
+}
+
+const create = action(
+  async (cli, objective: string | undefined, { line, progress, blocker, next, omission, revision }: CreateOptions) => {
+    const { cortex, project, scopeId } = await cli.scoped();
+    const fields = {
+      objective,
+      line,
+      progress,
+      blockers: blocker,
+      next_step: next,
+      omissions: omission,
+      ...(await gitPosition(project.checkout)),
+    };
+    const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
+    const handoff = await saveHandoff(cortex.ledger, scopeId, fields, { expected: revision, checkCode });
+    return { json: handoff, text: handoffHeadline(handoff) };
+  },
+);
+
+const list = action(async (cli, { all }: { all?: boolean }) => {
+  const {
+    cortex: { ledger },
+    scopeId,
+  } = await cli.scoped();
+  const handoffs = await listRecords(HANDOFFS, ledger, scopeId, { statuses: all ? undefined : UNFINISHED });
+  const none = async (): Promise<string> =>
+    explainEmpty(scopeId, await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)), "No unfinished work");
+  return { json: handoffs, text: handoffs.map(handoffHeadline).join("\n") || (await none()) };
+});
+
+export const handoffCommands: CommandGroup = (program) => {
+  const handoff = program
+    .command("handoff")
+    .description("leave unfinished work for another session, or take it up")
+    .addHelpText(
+      "after",
+      examples(
+        'cortex handoff create "Move billing to v2" --progress "Schema done @ src/db.ts:10-40" --next "Port the webhooks"',
+        "cortex handoff show > HANDOFF.md",
+        "cortex handoff close --outcome succeeded",
+      ),
+    );
+
+  handoff
+    .command("list", { isDefault: true })
+    .description("list unfinished work")
+    .option("--all", "also what is closed or declined")
+    .action(list);
+
+  handoff
+    .command("create [objective]")
+    .description("write the next revision; what is left out comes from the line's latest handoff or checkpoint")
+    .option("--line <name>", "the line of work (default: the branch)")
+    .option(
+      "--progress <claim>",
+      'what is done; end it with " @ #12", " @ s12" or " @ PATH:FROM-TO" to verify it (repeatable)',
+      repeated,
+    )
+    .option("--blocker <text>", "what stands in the way (repeatable)", repeated)
+    .option("--next <text>", "the next step")
+    .option("--omission <text>", "what was left out or not checked (repeatable)", repeated)
+    .option(...REVISION)
+    .action(create);
+
+  handoff
+    .command("show [line]")
+    .description("print a line, or an id such as h12, as Markdown")
+    .option("--history", "every revision")
+    .action(
+      action(async (cli, line: string | undefined, { history }: { history?: boolean }) => {
+        const found = await readRecord(HANDOFFS, ...(await chosen(cli, line)));
+        return { json: found, text: (history ? found.history : [found]).map(handoffMarkdown).join("\n\n") };
+      }),
+    );
+
+  const responses = {
+    accept: "take the work over",
+    ask: "ask the sender a question",
+    decline: "turn it down",
+    close: "record the outcome and close the line",
+  } as const;
+  for (const name of Object.keys(responses) as (keyof typeof responses)[]) {
+    const command = handoff
+      .command(`${name} [line]`)
+      .description(responses[name])
+      .option("--note <text>", "the question, reason or result")
+      .option(...REVISION);
+    if (name === "close") command.addOption(new Option("--outcome <outcome>", "how it ended").choices(OUTCOMES));
+    command.action(
+      action(
+        async (
+          cli,
+          line: string | undefined,
+          { revision, ...fields }: { note?: string; outcome?: (typeof OUTCOMES)[number]; revision?: number },
+        ) => {
+          const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
+          return { json: changed, text: handoffHeadline(changed) };
+        },
+      ),
+    );
+  }
+
+  handoff
+    .command("purge <line>")
+    .description("erase a handoff with its revisions")
+    .action(
+      action(async (cli, line: string) => {
+        await purgeRecord(HANDOFFS, ...(await chosen(cli, line)));
+        return { json: { status: "purged" }, text: "Erased." };
+      }),
+    );
+};

@@ -1,0 +1,199 @@
+import { resolve } from "node:path";
+import { Argument, type Command, Option } from "commander";
+import { CortexError } from "../../diagnostics/errors.js";
+import {
+  CANDIDATE_KINDS,
+  CANDIDATE_STATUSES,
+  CANDIDATES,
+  type Candidate,
+  type NewCandidate,
+  propose,
+  review,
+} from "../../memory/candidates.js";
+import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
+import { parseId, type Target } from "../../memory/ids.js";
+import type { Ledger } from "../../memory/ledger.js";
+import { purgeRecord } from "../../memory/purge.js";
+import { listRecords, readRecord } from "../../memory/records.js";
+import { citeCode } from "../../recall/citations/cite.js";
+import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";
+
+const FIELDS = {
+  situation: "experience: what happened",
+  error: "experience: text that the failing command prints",
+  action: "experience: what was done",
+  outcome: "experience: what came of it",
+  lesson: "experience: what to do next time",
+  name: "skill: lower-case words joined by hyphens",
+  description: "skill: when to use it",
+  instructions: "skill: its body",
+  path: "rule: a glob of files that must not be changed",
+  command: "rule: a command that must not be run",
+  reason: "rule: why",
+};
+
+function withFields(command: Command): Command {
+  for (const [name, description] of Object.entries(FIELDS)) command.option(`--${name} <text>`, description);
+  return command;
+}
+
+async function chosen(cli: Cli, id: string): Promise<[Ledger, Target]> {
+  const { cortex, scopeId } = await cli.scoped();
+  return [cortex.ledger, { id: parseId(id.replace(/^c(?=\d+$)/, "")), scope_id: scopeId }];
+}
+
+/** Shows each candidate and asks, against the revision that was shown. */
+async function reviewInTurn(cli: Cli, ledger: Ledger, pending: readonly Candidate[]): Promise<void> {
+  const { select } = await import("@clack/prompts");
+  const options = (["skip", "approve", "reject"] as const).map((value) => ({ value }));
+  for (const candidate of pending) {
+    cli.progress(`\n${describeCandidate(candidate)}`);
+    const answer = await select({ message: `What about c${candidate.id}?`, options, output: process.stderr });
+    if (typeof answer === "symbol") return;
+    if (answer !== "skip") await review(ledger, candidate, { action: answer, expected_revision: candidate.revision });
+  }
+}
+
+async function listed(cli: Cli, status: string): Promise<{ json: Candidate[]; text: string }> {
+  const { cortex, scopeId } = await cli.scoped();
+  const json = await listRecords(CANDIDATES, cortex.ledger, scopeId, { statuses: [status], limit: 1000 });
+  return { json, text: json.map(candidateHeadline).join("\n") || `No ${status} candidates in scope ${scopeId}.` };
+}
+
+function decision(name: "approve" | "edit" | "reject" | "retire"): (...args: unknown[]) => Promise<void> {
+  return action(async (cli, id: string, { revision, note, ...fields }: { revision?: number; note?: string }) => {
+    const [ledger, target] = await chosen(cli, id);
+    const current = await readRecord(CANDIDATES, ledger, target);
+    // What was edited after it was proposed is approved only by someone who says which text they read.
+    if (name === "approve" && revision === undefined && current.status === "pending" && current.revision > 1) {
+      throw new CortexError(
+        "conflict",
+        `it was edited; read it with "cortex review show ${id}", then add --revision ${current.revision}`,
+      );
+    }
+    const candidate = await review(ledger, target, {
+      action: name,
+      expected_revision: revision ?? current.revision,
+      fields,
+      note,
+    });
+    return { json: candidate, text: describeCandidate(candidate) };
+  });
+}
+
+export const reviewCommands: CommandGroup = (program) => {
+  withFields(program.command("propose").description("put an experience, a skill or a rule in the inbox for review"))
+    .addArgument(new Argument("<kind>").choices(CANDIDATE_KINDS))
+    .option("--evidence <text>", "#12, s12, PATH:FROM-TO or a note (repeatable)", repeated)
+    .addHelpText(
+      "after",
+      examples(
+        'cortex propose rule --command npm --reason "Use pnpm"',
+        'cortex propose rule --path "generated/**" --reason "Edit the schema instead"',
+      ),
+    )
+    .action(
+      action(async (cli, kind: string, fields: object) => {
+        const { cortex, project, scopeId } = await cli.scoped();
+        const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
+        const candidate = await propose(cortex.ledger, scopeId, { ...fields, kind } as NewCandidate, { checkCode });
+        return { json: candidate, text: candidateHeadline(candidate) };
+      }),
+    );
+
+  const inbox = program
+    .command("review")
+    .description("go through what agents have proposed; nothing takes effect before you approve it")
+    .addHelpText(
+      "after",
+      examples(
+        "cortex review",
+        "cortex review approve c3",
+        "cortex review list --status approved",
+        "cortex review export c5 --host codex",
+      ),
+    )
+    .action(
+      action(async (cli) => {
+        const pending = await listed(cli, "pending");
+        if (!cli.interactive || cli.options.json || pending.json.length === 0) return pending;
+        await reviewInTurn(cli, (await cli.cortex()).ledger, pending.json);
+        return listed(cli, "pending");
+      }),
+    );
+
+  inbox
+    .command("list")
+    .description("list candidates")
+    .addOption(new Option("--status <status>").choices(CANDIDATE_STATUSES).default("pending"))
+    .action(action((cli, { status }: { status: string }) => listed(cli, status)));
+
+  inbox
+    .command("show <id>")
+    .description("print a candidate in full")
+    .action(
+      action(async (cli, id: string) => {
+        const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
+        return { json: candidate, text: describeCandidate(candidate) };
+      }),
+    );
+
+  const decisions = {
+    approve: "let it take effect",
+    edit: "change a pending candidate",
+    reject: "turn it down",
+    retire: "end an approved one",
+  } as const;
+  for (const name of Object.keys(decisions) as (keyof typeof decisions)[]) {
+    const command = inbox.command(`${name} <id>`).description(decisions[name]);
+    if (name === "edit" || name === "approve") withFields(command);
+    command
+      .option("--revision <n>", "the revision that you read", integer)
+      .option("--note <text>", "why")
+      .action(decision(name));
+  }
+
+  inbox
+    .command("export <id>")
+    .description("write an approved skill as SKILL.md, never over an existing one")
+    .addOption(
+      new Option("--host <host>", "whose skill folder")
+        .choices(["claude-code", "opencode", "codex", "openclaw"])
+        .default("claude-code"),
+    )
+    .option("--user", "for all your projects instead of this one")
+    .option("--to <folder>", "a skills folder of your own choice")
+    .action(
+      action(async (cli, id: string, { host, user, to }: { host: string; user?: boolean; to?: string }) => {
+        const { exportSkill, skillFolder } = await import("../../hosts/skill-export.js");
+        const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
+        const folder = to
+          ? resolve(to)
+          : skillFolder(host, user ? undefined : cli.project().checkout.root, cli.env, cli.paths);
+        const file = exportSkill(candidate, folder);
+        return { json: { file }, text: `Wrote ${file}` };
+      }),
+    );
+
+  inbox
+    .command("purge <id>")
+    .description("erase a candidate with its revisions")
+    .action(
+      action(async (cli, id: string) => {
+        await purgeRecord(CANDIDATES, ...(await chosen(cli, id)));
+        return { json: { status: "purged" }, text: "Erased." };
+      }),
+    );
+
+  program
+    .command("extract")
+    .description("let the configured model turn new sources into memories and candidates")
+    .action(
+      action(async (cli) => {
+        const { describeExtraction, extract } = await import("../../memory/extraction/extract.js");
+        const { cortex, scopeId } = await cli.scoped();
+        const report = await extract(cortex.ledger, scopeId, cortex.config.extraction, cortex.log);
+        return { json: report, text: describeExtraction(report), failed: report.stopped === "error" };
+      }),
+    );
+};

@@ -1,0 +1,45 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import type { Environment, Paths } from "../config/paths.js";
+import { CortexError, codeOf } from "../diagnostics/errors.js";
+import type { Candidate } from "../memory/candidates.js";
+
+/** Where each host looks for skills: in a project, or with no `root` for the user. */
+export function skillFolder(
+  host: string,
+  root: string | undefined,
+  env: Environment,
+  { userHome, xdgConfig }: Paths,
+): string {
+  if (host === "claude-code")
+    return join(root ? join(root, ".claude") : env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "skills");
+  if (host === "opencode")
+    return join(root ? join(root, ".opencode") : env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode"), "skills");
+  return join(root ?? userHome, ".agents", "skills");
+}
+
+/** Writes `<folder>/<name>/SKILL.md` and returns its path. It never replaces one that is there. */
+export function exportSkill(candidate: Candidate, folder: string): string {
+  if (candidate.kind !== "skill" || candidate.status !== "approved") {
+    throw new CortexError(
+      "conflict",
+      `only an approved skill can be exported; this is a ${candidate.status} ${candidate.kind}`,
+    );
+  }
+  const { name, description, instructions } = candidate;
+  const file = join(folder, name, "SKILL.md");
+  mkdirSync(join(folder, name), { recursive: true });
+  try {
+    writeFileSync(
+      file,
+      `---\n${stringify({ name, description: description.replace(/\s+/g, " ") }, { lineWidth: 0 })}---\n\n${instructions}\n`,
+      { flag: "wx" },
+    );
+  } catch (error) {
+    throw codeOf(error) === "EEXIST"
+      ? new CortexError("conflict", `${file} already exists; it was left as it is`)
+      : error;
+  }
+  return file;
+}

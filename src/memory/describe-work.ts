@@ -1,0 +1,63 @@
+// Handoffs and candidates as text.
+import type { Candidate } from "./candidates.js";
+import type { Handoff } from "./handoffs.js";
+import { oneLine } from "./text.js";
+
+const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
+
+export function handoffHeadline({ id, line, status, automatic, updated_at, objective }: Handoff): string {
+  return `h${id} ${line} (${status}${automatic ? ", automatic" : ""}, ${minute(updated_at)}): ${oneLine(objective, 100)}`;
+}
+
+export function handoffMarkdown(handoff: Handoff): string {
+  const { id, line, status, outcome, revision, updated_at, host, branch, commit } = handoff;
+  const facts = [
+    `h${id}`,
+    outcome ? `${status}: ${outcome}` : status,
+    `revision ${revision}`,
+    minute(updated_at),
+    host && `from ${host}`,
+    branch && `branch ${branch}`,
+    commit && `commit ${commit.slice(0, 12)}`,
+  ];
+  const list = (items: readonly string[]): string =>
+    items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+  const sections = {
+    Objective: handoff.objective,
+    Progress: list(
+      handoff.progress.map(({ claim, basis, evidence }) => `${claim} (${basis}${evidence ? `: ${evidence}` : ""})`),
+    ),
+    "Open todos": list(handoff.todos),
+    Blockers: list(handoff.blockers),
+    "Next step": handoff.next_step,
+    "Files changed": list(handoff.files),
+    "Last tests": list(handoff.tests.map(({ command, result }) => `${result}: ${command}`)),
+    "Left out": list(handoff.omissions),
+    [status === "asked" ? "Question" : "Note"]: handoff.note,
+  };
+  const filled = Object.entries(sections).flatMap(([title, body]) => (body ? `## ${title}\n\n${body}` : []));
+  return [`# Handoff: ${line}`, facts.filter(Boolean).join(", "), ...filled].join("\n\n");
+}
+
+export function describeRule({ path, command }: Candidate<"rule">): string {
+  return path === undefined ? `never run "${command}"` : `never change ${path}`;
+}
+
+export function candidateHeadline(candidate: Candidate): string {
+  const gist =
+    candidate.kind === "rule"
+      ? describeRule(candidate)
+      : candidate.kind === "skill"
+        ? candidate.name
+        : candidate.lesson;
+  return `c${candidate.id} ${candidate.kind} (${candidate.status}, revision ${candidate.revision}): ${oneLine(gist, 120)}`;
+}
+
+/** Everything that a reviewer approves, uncut. */
+export function describeCandidate(candidate: Candidate): string {
+  const { id, uuid, scope_id, revision, created_at, updated_at, status, kind, evidence, ...fields } = candidate;
+  const lines = Object.entries(fields).flatMap(([name, value]) =>
+    typeof value === "string" ? `${name}: ${value}` : [],
+  );
+  return [candidateHeadline(candidate), ...lines, ...evidence.map((entry) => `evidence: ${entry}`)].join("\n");
+}

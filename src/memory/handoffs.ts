@@ -1,0 +1,244 @@
+import { z } from "zod";
+import { CortexError } from "../diagnostics/errors.js";
+import { validate } from "../diagnostics/validate.js";
+import { deleteRows } from "../store/erase.js";
+import { deleteRecordRevisionsBefore, type RecordRow, recordsIn } from "../store/records.js";
+import { type CheckCode, checkedCitation } from "./evidence.js";
+import { parseId, type Target } from "./ids.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
+import {
+  changeRecord,
+  checkRevision,
+  type Family,
+  listRecords,
+  putRecord,
+  type RecordHead,
+  viewOf,
+} from "./records.js";
+import { label, prose } from "./text.js";
+
+export const HANDOFF_STATUSES = ["open", "accepted", "asked", "declined", "closed"] as const;
+export const OUTCOMES = ["succeeded", "partial", "blocked", "failed", "cancelled"] as const;
+/** Work that someone may still take up. */
+export const UNFINISHED: readonly HandoffStatus[] = ["open", "accepted", "asked"];
+
+type HandoffStatus = (typeof HANDOFF_STATUSES)[number];
+
+const KEPT_CHECKPOINTS = 200;
+const KEPT_CHECKPOINT_REVISIONS = 10;
+
+const text = prose(8192);
+const texts = z.array(text).max(64);
+
+export const handoffFieldsSchema = z.object({
+  objective: text.optional(),
+  progress: z
+    .array(z.union([text, z.object({ claim: text, evidence: label(1024).optional() })]))
+    .max(64)
+    .optional()
+    .describe(
+      "A claim is verified when it cites evidence: `#12`, `s12`, a source id or `PATH:FROM-TO`. A string may end in ` @ EVIDENCE`.",
+    ),
+  blockers: texts.optional(),
+  next_step: text.optional(),
+  omissions: texts.optional(),
+  branch: label().optional(),
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{7,64}$/)
+    .optional(),
+});
+
+export const responseSchema = z.object({
+  action: z.enum(["accept", "ask", "decline", "close"]),
+  note: text.optional().describe("The question, the reason, or how it ended."),
+  outcome: z.enum(OUTCOMES).optional().describe("For `close`; the default is `succeeded`."),
+});
+
+export interface Claim {
+  claim: string;
+  /** `verified` says that the evidence existed when the claim was made, not that the claim is true. */
+  basis: "declared" | "verified";
+  evidence?: string;
+}
+
+export interface HandoffState {
+  objective: string;
+  progress: Claim[];
+  blockers: string[];
+  next_step?: string;
+  omissions: string[];
+  branch?: string;
+  commit?: string;
+  /** These four come from the hooks. */
+  host?: string;
+  todos: string[];
+  files: string[];
+  tests: { command: string; result: "passed" | "failed" | "unknown" }[];
+  /** From the receiver. */
+  note?: string;
+  outcome?: (typeof OUTCOMES)[number];
+}
+
+export interface Handoff extends RecordHead, HandoffState {
+  line: string;
+  status: HandoffStatus;
+  /** A checkpoint that the hooks keep for a session. */
+  automatic: boolean;
+  session_id?: string;
+}
+
+export const HANDOFFS: Family<Handoff> = {
+  what: "handoff",
+  kinds: ["handoff", "checkpoint"],
+  view: (head, row) => ({
+    ...head,
+    line: row.name,
+    status: row.status as HandoffStatus,
+    automatic: row.kind === "checkpoint",
+    session_id: row.session_id || undefined,
+    ...(JSON.parse(row.state) as HandoffState),
+  }),
+};
+
+export const EMPTY_HANDOFF: Omit<HandoffState, "objective"> = {
+  progress: [],
+  blockers: [],
+  omissions: [],
+  todos: [],
+  files: [],
+  tests: [],
+};
+
+/** The line of work that a caller on this branch means when it names none. */
+export const defaultLine = (branch?: string): string => branch ?? "default";
+
+const stateOf = (row: RecordRow): HandoffState => JSON.parse(row.state);
+
+async function toClaim(
+  write: ScopeWrite,
+  entry: string | { claim: string; evidence?: string },
+  checkCode?: CheckCode,
+): Promise<Claim> {
+  const [, head, tail] = typeof entry === "string" ? (/^(.+) @ (\S+)$/s.exec(entry) ?? []) : [];
+  const { claim, evidence: cited } = typeof entry === "string" ? { claim: head ?? entry, evidence: tail } : entry;
+  const evidence = cited && (await checkedCitation(write, cited, checkCode));
+  if (evidence) return { claim, basis: "verified", evidence };
+  if (typeof entry === "string") return { claim: entry, basis: "declared" };
+  if (!cited) return { claim, basis: "declared" };
+  throw new CortexError(
+    "validation",
+    "evidence must be a memory (#12), a source (s12 or its id) or, in a project, PATH:FROM-TO",
+  );
+}
+
+/**
+ * Writes the next revision of a line, and opens it. Fields that are left out come from the line's latest unfinished
+ * work, a checkpoint included.
+ */
+export async function saveHandoff(
+  ledger: Ledger,
+  scopeId: string,
+  input: z.input<typeof handoffFieldsSchema> & { line?: string },
+  { expected, checkCode }: { expected?: number; checkCode?: CheckCode } = {},
+): Promise<Handoff> {
+  const { line, progress, ...fields } = validate(handoffFieldsSchema.extend({ line: label().optional() }), input);
+  const name = line ?? defaultLine(fields.branch);
+  return ledger.write(scopeId, async (write) => {
+    const [head] = await recordsIn(write.db, write.scope.id, { kinds: ["handoff"], name, limit: 1 });
+    checkRevision(HANDOFFS, write, head, expected);
+    const [base] = await recordsIn(write.db, write.scope.id, {
+      kinds: HANDOFFS.kinds,
+      statuses: UNFINISHED,
+      name,
+      limit: 1,
+    });
+    const { note: _note, ...earlier }: Partial<HandoffState> = base ? stateOf(base) : {};
+    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+    const state = { ...EMPTY_HANDOFF, ...earlier, ...given };
+    if (!state.objective) throw new CortexError("validation", "objective: a new handoff needs one");
+    if (progress) {
+      state.progress = [];
+      for (const entry of progress) state.progress.push(await toClaim(write, entry, checkCode));
+    }
+    const row = await putRecord(write, head ?? { kind: "handoff", name, session_id: "" }, "open", state);
+    return viewOf(HANDOFFS, write.store, write.scope.scope_id, row);
+  });
+}
+
+/** Closes the line's other checkpoints that were last touched before `time`. */
+async function closeCheckpoints(write: ScopeWrite, line: string, time: string): Promise<void> {
+  const filter = { kinds: ["checkpoint"], statuses: UNFINISHED, name: line, limit: KEPT_CHECKPOINTS };
+  for (const row of await recordsIn(write.db, write.scope.id, filter)) {
+    if (row.updated_at < time)
+      await putRecord(write, row, "closed", { ...stateOf(row), note: "Later work on this line finished." });
+  }
+}
+
+/** The receiver accepts, asks or declines; an outcome closes the line. */
+export async function respondToHandoff(
+  ledger: Ledger,
+  target: Target,
+  input: z.input<typeof responseSchema>,
+  expected?: number,
+): Promise<Handoff> {
+  const { action, note, outcome = "succeeded" } = validate(responseSchema, input);
+  if (action === "ask" && !note) throw new CortexError("validation", "note: say what you need to know");
+  const status = ({ accept: "accepted", ask: "asked", decline: "declined", close: "closed" } as const)[action];
+  return changeRecord(HANDOFFS, ledger, target, { expected }, async (write, row) => {
+    if (row.status === "closed")
+      throw new CortexError("conflict", `the line "${row.name}" is closed; a new handoff opens it again`);
+    const next = await putRecord(write, row, status, { ...stateOf(row), note, ...(action === "close" && { outcome }) });
+    if (action === "close") await closeCheckpoints(write, row.name, write.now);
+    return next;
+  });
+}
+
+/** Keeps a session's running checkpoint. A session that finishes also finishes what was cut off before it began. */
+export function saveCheckpoint(
+  ledger: Ledger,
+  scopeId: string,
+  session: { id: string; started_at: string },
+  state: HandoffState,
+  finished: boolean,
+): Promise<void> {
+  const name = defaultLine(state.branch);
+  return ledger.write(scopeId, async (write) => {
+    const { db, scope } = write;
+    const own = await recordsIn(db, scope.id, {
+      kinds: ["checkpoint"],
+      sessionId: session.id,
+      limit: KEPT_CHECKPOINTS,
+    });
+    // After a change of branch the work goes on under the new line alone.
+    const obsolete = own.filter((row) => row.name !== name);
+    const head = own.find((row) => row.name === name);
+    if (!head)
+      obsolete.push(
+        ...(await recordsIn(db, scope.id, { kinds: ["checkpoint"], offset: KEPT_CHECKPOINTS, limit: 100 })),
+      );
+    await deleteRows(
+      db,
+      "records",
+      obsolete.map(({ id }) => id),
+    );
+    const row = await putRecord(
+      write,
+      head ?? { kind: "checkpoint", name, session_id: session.id },
+      finished ? "closed" : "open",
+      state,
+    );
+    await deleteRecordRevisionsBefore(db, row.id, row.revision - KEPT_CHECKPOINT_REVISIONS + 1);
+    if (finished) await closeCheckpoints(write, name, session.started_at);
+  });
+}
+
+/** The handoff that a line's name or an id (`h12`) means: of a line, its unfinished work before its past. */
+export async function findHandoff(ledger: Ledger, scopeId: string, lineOrId: string): Promise<Target> {
+  const ofLine = await listRecords(HANDOFFS, ledger, scopeId, { name: lineOrId });
+  const unfinished = ofLine.filter(({ status }) => UNFINISHED.includes(status));
+  const found = unfinished.find(({ automatic }) => !automatic) ?? unfinished[0] ?? ofLine[0];
+  if (found) return { id: found.id, scope_id: scopeId };
+  if (/^h?(\d+|[0-9a-f-]{36})$/.test(lineOrId)) return { id: parseId(lineOrId.replace(/^h/, "")), scope_id: scopeId };
+  throw new CortexError("not_found", `there is no handoff on the line "${lineOrId}" in scope ${scopeId}`);
+}

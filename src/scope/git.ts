@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { LRUCache } from "lru-cache";
+import { fileStamp } from "../config/files.js";
+import type { Checkout } from "./checkout.js";
+
+const TIMEOUT_MS = 800;
+
+/** What git prints, or `undefined` when it fails or is slow. It takes no lock and starts no configured program. */
+export async function askGit(root: string, args: readonly string[]): Promise<string | undefined> {
+  const options = { cwd: root, env: { PATH: process.env.PATH, HOME: process.env.HOME }, timeout: TIMEOUT_MS };
+  const run = promisify(execFile)("git", ["--no-optional-locks", "-c", "core.fsmonitor=", ...args], options);
+  return run.then(
+    ({ stdout }) => stdout,
+    () => undefined,
+  );
+}
+
+export interface GitPosition {
+  /** Absent on a detached head. */
+  branch?: string;
+  /** Absent before the first commit. */
+  commit?: string;
+}
+
+// A commit or a switch changes one of the two files in the key; the time limit covers repositories with no reflog.
+const positions = new LRUCache<string, Promise<GitPosition>>({ max: 64, ttl: 30_000 });
+
+export function gitPosition({ root, git }: Checkout): Promise<GitPosition> {
+  if (!git) return Promise.resolve({});
+  const key = [git.dir, ...["HEAD", "logs/HEAD"].map((file) => fileStamp(join(git.dir, file)))].join();
+  const ask = async (): Promise<GitPosition> => {
+    const [branch, commit] = await Promise.all([
+      askGit(root, ["branch", "--show-current"]),
+      askGit(root, ["rev-parse", "-q", "--verify", "HEAD"]),
+    ]);
+    if (branch === undefined) positions.delete(key);
+    return { branch: branch?.trim() || undefined, commit: commit?.trim() };
+  };
+  const position = positions.get(key) ?? ask();
+  positions.set(key, position, { noUpdateTTL: true });
+  return position;
+}
+
+/** The subjects of commits since `commit`, newest first, and the uncommitted files that were touched after `time`. */
+export async function changesSince(
+  { root }: Checkout,
+  commit: string | undefined,
+  time: string,
+): Promise<{ commits: string[]; files: string[] }> {
+  const [log, status] = await Promise.all([
+    askGit(root, [
+      "log",
+      "-20",
+      "--format=%h %s",
+      "--no-show-signature",
+      "--end-of-options",
+      commit ? `${commit}..HEAD` : "HEAD",
+      "--",
+    ]),
+    askGit(root, ["status", "--porcelain", "--no-renames", "-uall", "-z"]),
+  ]);
+  const touched = (file: string): boolean =>
+    (statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.parse(time) + 1;
+  return {
+    commits: log?.split("\n").filter(Boolean) ?? [],
+    files: (status?.split("\0") ?? [])
+      .filter(Boolean)
+      .slice(0, 500)
+      .map((entry) => entry.slice(3))
+      .filter(touched),
+  };
+}

@@ -114,12 +114,13 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     const { db, scope } = write;
     const sources = await rowsOfSession(db, "sources", scope.id, sessionId);
     const memories = sessionId === "" ? [] : await rowsOfSession(db, "memories", scope.id, sessionId);
+    const records = sessionId === "" ? [] : await rowsOfSession(db, "records", scope.id, sessionId);
     const recorded = await deleteSession(db, await namesOf(write), sessionId);
-    if (!recorded && sources.length + memories.length === 0) {
+    if (!recorded && sources.length + memories.length + records.length === 0) {
       throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
     }
-    await eraseHookCopies(write, sessionId);
-    await eraseRecords(write, await rowsOfSession(db, "records", scope.id, sessionId));
+    await deleteHookState(db, sessionId);
+    await eraseRecords(write, records);
     return eraseItems(write, { sources, memories });
   });
   return scrubbed(ledger, deletion);

@@ -32,3 +32,14 @@ export function readText(path: string): string | undefined {
   if (bytes.includes(0) || !isUtf8(bytes)) throw new CortexError("validation", `${path} is not UTF-8 text`);
   return bytes.toString();
 }
+
+const MAX_SMALL_BYTES = 512 * 1024;
+
+/** For advice, which can do without: `undefined` for a file that is missing, large, unreadable or not text. */
+export function smallText(path: string): string | undefined {
+  try {
+    return statSync(path).size > MAX_SMALL_BYTES ? undefined : readText(path);
+  } catch {
+    return undefined;
+  }
+}

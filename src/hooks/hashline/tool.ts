@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { LoadedConfig } from "../../config/load.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import { validate } from "../../diagnostics/validate.js";
-import type { FileChange, ToolAction } from "../events.js";
+import type { FileChange, ToolAction, ToolCall } from "../events.js";
 import { realPath } from "../real-path.js";
 import { whyOff } from "../select.js";
 import { Anchors } from "./anchors.js";
@@ -142,4 +142,10 @@ export function hashlineAction(tool: string, args: Record<string, unknown>, cwd:
   if (tool === MCP_EDIT_TOOL) return { kind: "change", changes: hashlineChanges(args, cwd) };
   if (tool !== MCP_READ_TOOL || typeof args.filePath !== "string") return undefined;
   return { kind: "read", path: resolve(cwd, args.filePath) };
+}
+
+/** Whether a change is a call of this tool in which every edit has an anchor. */
+export function isAnchored({ name, args }: ToolCall): boolean {
+  if (!(name.endsWith(MCP_EDIT_TOOL) || (name === "edit" && !("oldString" in args)))) return false;
+  return hashlineInput.safeParse(args).data?.edits.every(({ pos }) => pos) ?? false;
 }

@@ -23,14 +23,17 @@ function findingsIn({ path, movedTo, edits }: FileChange, event: HookEvent<"Post
   return commentsIn(file, whole ?? written, added).flatMap((comment) => {
     const fault = faultOf(comment);
     const place = relative(root, file) + (whole === undefined ? "" : `:${comment.line}`);
-    return fault ? defused(`- ${JSON.stringify(place)} ${fault}: ${JSON.stringify(comment.text.slice(0, MAX_QUOTED_CHARS))}`) : [];
+    return fault
+      ? defused(`- ${JSON.stringify(place)} ${fault}: ${JSON.stringify(comment.text.slice(0, MAX_QUOTED_CHARS))}`)
+      : [];
   });
 }
 
 export const commentChecker: Hook = {
   name: "comment-checker",
   tier: "core",
-  summary: "Flags comments that an edit added and that narrate the change or restate the code. It never undoes the edit.",
+  summary:
+    "Flags comments that an edit added and that narrate the change or restate the code. It never undoes the edit.",
   needs: ["PostToolUse"],
   on: {
     PreToolUse: rememberBefore,

@@ -13,19 +13,23 @@ export interface Comment {
 }
 
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
-const TRIPLE = String.raw`"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`;
+const TRIPLE = `"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`;
 const BACKTICKS = "`(?:[^`\\\\]|\\\\[^])*`";
 const REGEX = String.raw`[(,=:]\s?/(?![/*])(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500}/`;
 const HERE_DOCUMENT = String.raw`<<[-~]?["']?(?<end>[A-Z_]+)\b[^]*?(?:\n\s*\k<end>\b|$)`;
 const BLOCK = String.raw`/\*[^]*?(?:\*/|$)`;
 
 /** A comment that starts its line takes in the comment lines below it. */
-const lines = (marker: string): string => String.raw`(?<=(?:^|\n)[ \t]{0,80})${marker}.*(?:\r?\n[ \t]*${marker}.*)*|${marker}.*`;
+const lines = (marker: string): string =>
+  String.raw`(?<=(?:^|\n)[ \t]{0,80})${marker}.*(?:\r?\n[ \t]*${marker}.*)*|${marker}.*`;
 const scanner = (skipped: string[], comments: string[]): RegExp =>
   new RegExp(`${skipped.join("|")}|(?<comment>${comments.map((each) => `(?:${each})`).join("|")})`, "g");
 
 const SYNTAXES: [names: string, scanner: RegExp][] = [
-  ["js jsx mjs cjs ts tsx mts cts vue svelte", scanner([QUOTED, BACKTICKS, REGEX], [`(?=//)(?:${lines("//")})`, BLOCK])],
+  [
+    "js jsx mjs cjs ts tsx mts cts vue svelte",
+    scanner([QUOTED, BACKTICKS, REGEX], [`(?=//)(?:${lines("//")})`, BLOCK]),
+  ],
   [
     "c h cc cpp hpp cs java kt kts scala swift go rs dart php zig proto scss less css",
     scanner([TRIPLE, QUOTED, BACKTICKS, "://"], [`(?=//)(?:${lines("//")})`, BLOCK]),
@@ -36,13 +40,16 @@ const SYNTAXES: [names: string, scanner: RegExp][] = [
   ],
   ["sql lua hs", scanner([QUOTED], [`(?=--)(?:${lines("--")})`, BLOCK])],
 ];
-const SCANNERS = new Map(SYNTAXES.flatMap(([names, pattern]) => names.split(" ").map((name) => [name, pattern] as const)));
+const SCANNERS = new Map(
+  SYNTAXES.flatMap(([names, pattern]) => names.split(" ").map((name) => [name, pattern] as const)),
+);
 
 const DOCUMENTATION = /^(\/\*[*!]|\/\/[/!]|#!|---|-- \|)/;
 const MARKERS = /^\s*(\/\/+|\/\*+|\*+(?!\/)|#+|--+)|\*\/$/gm;
 const MAX_LINE_CHARS = 2000;
 
-const scannerOf = (path: string): RegExp | undefined => SCANNERS.get((extname(path).slice(1) || basename(path)).toLowerCase());
+const scannerOf = (path: string): RegExp | undefined =>
+  SCANNERS.get((extname(path).slice(1) || basename(path)).toLowerCase());
 
 export const isSourceFile = (path: string): boolean => scannerOf(path) !== undefined;
 

@@ -6,11 +6,16 @@ export type Fault = "narrates the change" | "restates the code";
 /** Directives, markers of work and of test phases, licences and links. */
 const EXEMPT =
   /^(@|#|(eslint|biome|prettier|tslint|stylelint|pylint|pyright|mypy|ruff|rubocop|shellcheck|istanbul|[cv]8|noqa|nolint|pragma|(end)?region|fmt|go|type|jshint|global|given|when|then|arrange|act|assert)\b)|\b(TODO|FIXME|HACK|XXX|SAFETY|SPDX|Copyright)\b|https?:\/\//i;
-const GIVES_REASON = /\b(because|since|so|otherwise|unless|until|avoids?|prevents?|in case|workaround|must|cannot|due to)\b/i;
-const CHANGED = "added|removed|deleted|changed|updated|modified|fixed|replaced|renamed|moved|refactored|switched|simplified|converted|extracted";
+const GIVES_REASON =
+  /\b(because|since|so|otherwise|unless|until|avoids?|prevents?|in case|workaround|must|cannot|due to)\b/i;
+const CHANGED =
+  "added|removed|deleted|changed|updated|modified|fixed|replaced|renamed|moved|refactored|switched|simplified|converted|extracted";
 const NARRATION = [
   // "Added a null check", but not "Removed nodes are freed later" or "Fixed size".
-  new RegExp(`^(?:${CHANGED})(?::| (?:the|an?|this|to|from|for|new|old|unused|missing|support|it|bug|typo|per)\\b)`, "i"),
+  new RegExp(
+    `^(?:${CHANGED})(?::| (?:the|an?|this|to|from|for|new|old|unused|missing|support|it|bug|typo|per)\\b)`,
+    "i",
+  ),
   /^(?:added|removed|changed|updated|replaced|renamed|refactored|switched|simplified)\b(?!.*\b(?:is|are|will|can|may|should|have|has|in|by|at|when|if)\b)/i,
   /^(?:NEW|ADDED|CHANGED|UPDATED|FIXED|MODIFIED|REMOVED)(?::|$| -)|^(?:New|Fix|Fixed):/,
   new RegExp(`\\bI(?:'ve| have)? (?:${CHANGED})\\b`, "i"),
@@ -20,7 +25,11 @@ const NARRATION = [
   /^\.{3}.*\b(?:existing|rest of|unchanged)\b|^(?:rest of|existing) (?:the )?\w+ (?:remains |stays |is )?(?:unchanged|the same)/i,
 ];
 const MAX_RESTATING_WORDS = 8;
-const FILLER = new Set("a an the this that to of for from in into on with and by it its is are we our all each every over through as".split(" "));
+const FILLER = new Set(
+  "a an the this that to of for from in into on with and by it its is are we our all each every over through as".split(
+    " ",
+  ),
+);
 /** What the syntax of a line says without naming it. */
 const IMPLIED: [code: RegExp, words: string][] = [
   [/\+\+|\+=|\+ 1\b/, "increment increase add one"],
@@ -44,12 +53,16 @@ function wordsOf(text: string): string[] {
 function restates({ text, code }: Comment): boolean {
   // Code that is commented out, and the heading of a group, are something else.
   if (/[=;{}()[\]<>|]|--/.test(text) || /^(\/[/*]|#|--)/.test(code)) return false;
-  const words = wordsOf(text).filter((word) => !FILLER.has(word));
+  const words = wordsOf(text.replace(/'s\b/g, "")).filter((word) => !FILLER.has(word));
   if (words.length < 2 || words.length > MAX_RESTATING_WORDS || !text.includes(" ")) return false;
   const named = new Set(wordsOf(code).map(stemmer));
-  const implied = new Set(IMPLIED.flatMap(([pattern, names]) => (pattern.test(code) ? names.split(" ").map(stemmer) : [])));
+  const implied = new Set(
+    IMPLIED.flatMap(([pattern, names]) => (pattern.test(code) ? names.split(" ").map(stemmer) : [])),
+  );
   const stems = words.map(stemmer);
-  return stems.some((stem) => named.has(stem)) && stems.every((stem) => named.has(stem) || implied.has(stem) || stem === "1");
+  return (
+    stems.some((stem) => named.has(stem)) && stems.every((stem) => named.has(stem) || implied.has(stem) || stem === "1")
+  );
 }
 
 /** A line comment above a declaration is how Go and others write its documentation. */

@@ -12,7 +12,8 @@ import { filesReadBy } from "../shell/files.js";
 
 const TAG = "cortex-file";
 /** Any spelling of Cortex's tags, and of the one in which the hosts wrap a hook's text. */
-const LOOKS_LIKE_TAG = /[<＜﹤](?=[\s\p{Cf}/／\\]{0,64}(?:cortex|system)[\s\p{Cf}_\p{Pd}]{0,8}(?:file|history|reminder))/giu;
+const LOOKS_LIKE_TAG =
+  /[<＜﹤](?=[\s\p{Cf}/／\\]{0,64}(?:cortex|system)[\s\p{Cf}_\p{Pd}]{0,8}(?:file|history|reminder))/giu;
 const MARKDOWN = /\.(md|mdc|markdown)$/i;
 const MAX_TOUCHED = 8;
 const MAX_CACHED_CHARS = 8 * 1024 * 1024;
@@ -75,7 +76,9 @@ export function touchedBy({ call, session, failed }: HookEvent<"PostToolUse">, p
     call.kind === "change" ? call.changes.map(({ path, movedTo }) => movedTo ?? path) : filesReadBy(call, session);
   const paths = failed && call.kind !== "shell" ? [] : named.slice(0, MAX_TOUCHED).map(realPath);
   const root = paths.length > 0 ? realPath(projectRoot) : projectRoot;
-  const files = paths.filter((path) => contains(root, path) && !relative(root, path).split(sep).includes("node_modules"));
+  const files = paths.filter(
+    (path) => contains(root, path) && !relative(root, path).split(sep).includes("node_modules"),
+  );
   touchedByCall.set(call, { root, files });
   return { root, files };
 }

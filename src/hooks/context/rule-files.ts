@@ -23,13 +23,23 @@ const MAX_GLOB_CHARS = 500;
 const MAX_STARS = 6;
 const MAX_BRACES = 4;
 
+const HEAD = /^\s*---[\s\S]*?\n---/;
+/** YAML takes a star for an alias, but people write `[*.ts, *.js]` and `- *.ts`. */
+const BARE_GLOBS = /^((?:globs|paths|applyTo):[ \t]+(?=\[(?:.*,)?[ \t]*[*!])|[ \t]*- (?=[*!]))(.+)$/gm;
+
+const quoteBareGlobs = (head: string): string =>
+  head.replace(BARE_GLOBS, (_line, start: string, value: string) => start + JSON.stringify(value));
+
 /** A list, or one text of patterns with commas between them. A comma inside braces belongs to its pattern. */
 function globsOf(value: unknown, fault: (cause: string) => Error): string[] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value)) return value.flatMap((each) => globsOf(each, fault));
   if (typeof value !== "string") throw fault("its globs must be a text or a list of texts");
   // What YAML could not read, such as `[*.ts, *.js]` or `*.ts # sources`, arrives as it was typed.
-  const list = value.replace(/\s#.*/, "").trim().replace(/^\[(.*)\]$/s, "$1");
+  const list = value
+    .replace(/\s#.*/, "")
+    .trim()
+    .replace(/^\[(.*)\]$/s, "$1");
   return (list.match(/(?:\{[^{}]*\}|[^,\n])+/g) ?? []).flatMap((glob) => glob.trim().replace(/^["']|["']$/g, "") || []);
 }
 
@@ -44,10 +54,14 @@ const count = (glob: string, pattern: RegExp): number => glob.match(pattern)?.le
 
 function parseRule(text: string, file: string): Rule {
   const fault = (cause: string): CortexError => new CortexError("config", `${file}: ${cause}`);
-  const { data, body } = parseFrontMatter(text, file);
+  const { data, body } = parseFrontMatter(text.replace(HEAD, quoteBareGlobs), file);
   const globs = globsOf([data.globs, data.paths, data.applyTo], fault);
   if (globs.length > MAX_GLOBS) throw fault(`it has more than ${MAX_GLOBS} globs`);
-  if (globs.some((glob) => glob.length > MAX_GLOB_CHARS || count(glob, /\*+/g) > MAX_STARS || count(glob, /\{/g) > MAX_BRACES)) {
+  if (
+    globs.some(
+      (glob) => glob.length > MAX_GLOB_CHARS || count(glob, /\*+/g) > MAX_STARS || count(glob, /\{/g) > MAX_BRACES,
+    )
+  ) {
     throw fault(`a glob may have ${MAX_GLOB_CHARS} characters, ${MAX_STARS} stars and ${MAX_BRACES} brace lists`);
   }
   const included = globs.filter((glob) => !glob.startsWith("!")).map(matcherOf);

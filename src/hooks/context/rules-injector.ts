@@ -41,8 +41,12 @@ export const rulesInjector: Hook = {
             .filter((file) => contains(owner ?? root, file))
             .some((file) => [root, owner ?? root].some((base) => appliesTo(relative(base, file).replaceAll(sep, "/"))));
           if (!applies || !body) return [];
-          const [what, name] = owner ? ["A rule of this project", relative(root, path)] : ["A rule of the user's", path];
-          return [{ type: "inject", text: framed(what, name, body, config.injection.max_bytes), once: `rule:${digest}` }];
+          const [what, name] = owner
+            ? ["A rule of this project", relative(root, path)]
+            : ["A rule of the user's", path];
+          return [
+            { type: "inject", text: framed(what, name, body, config.injection.max_bytes), once: `rule:${digest}` },
+          ];
         });
       const fromFolders = (base: string, names: readonly string[], owner?: string): Effects =>
         names

@@ -36,8 +36,9 @@ function targetsOf(call: ToolCall, session: Session): { checked: string[]; carri
 function justEdited(path: string, calls: readonly Running[]): boolean {
   const changes = calls.flatMap((call) => call.changes).filter((change) => realPath(change.path) === path);
   const text = changes.length > 0 ? smallText(path) : undefined;
+  if (text === undefined) return false;
   const landed = ({ before, after }: FileChange["edits"][number]): boolean =>
-    text !== undefined && text.includes(after) && (after.includes(before) || !text.includes(before));
+    text.includes(after) && (after.includes(before) || !text.includes(before));
   return changes.some(({ edits }) => edits.length > 0 && edits.every(landed));
 }
 

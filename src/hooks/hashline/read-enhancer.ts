@@ -25,7 +25,8 @@ export const hashlineReadEnhancer: Hook = {
   standsDown: { "claude-code": OWN_TOOLS, codex: OWN_TOOLS, openclaw: OWN_TOOLS },
   optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
   on: {
-    PostToolUse({ call, output, failed }) {
+    PostToolUse({ call, output, failed, session }) {
+      if (session.anchoredEdit === false) return;
       const anchors = call.kind === "read" && !failed ? anchorsOf(call.path) : undefined;
       if (!anchors) return;
       // A line that the host cut short, or that has changed since, gets no anchor: the model has not seen it.

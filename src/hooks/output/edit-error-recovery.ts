@@ -21,7 +21,10 @@ const ADVICE: [error: RegExp, advice: string][] = [
   [/could not find oldString|(oldString|to replace) not found|failed to find (expected lines|context)/i, NOT_FOUND],
 ];
 
-function advise(text: string, changes: readonly FileChange[]): EffectAt<"PreToolUse" | "PostToolUse"> & { type: "inject" } {
+function advise(
+  text: string,
+  changes: readonly FileChange[],
+): EffectAt<"PreToolUse" | "PostToolUse"> & { type: "inject" } {
   return { type: "inject", text, priority: "high", once: `edit-error:${text.slice(0, 30)}:${changes[0]?.path}` };
 }
 
@@ -29,7 +32,9 @@ function advise(text: string, changes: readonly FileChange[]): EffectAt<"PreTool
 function cannotApply({ path, op, edits }: FileChange): boolean {
   const words = (text: string): string => text.replace(/\W+/g, "");
   const text = op === "modify" ? smallText(path) : undefined;
-  return text !== undefined && edits.some(({ before }) => !text.includes(before) && !words(text).includes(words(before)));
+  return (
+    text !== undefined && edits.some(({ before }) => !text.includes(before) && !words(text).includes(words(before)))
+  );
 }
 
 export const editErrorRecovery: Hook = {

@@ -58,7 +58,9 @@ export const readImageResizer = (scale: Scale = inWorker): Hook => ({
       return Promise.all(results).then((changes) => {
         const notes = changes.flatMap((change) => change?.note ?? []);
         const kept = images.flatMap((image, at) => (changes[at] ? (changes[at].image ?? []) : image));
-        return notes.length > 0 ? { type: "replaceOutput", output: [output, ...notes].join("\n"), images: kept } : undefined;
+        return notes.length > 0
+          ? { type: "replaceOutput", output: [output, ...notes].join("\n"), images: kept }
+          : undefined;
       });
     },
   },

@@ -46,9 +46,12 @@ function pathsNamedBy(word: Word, command: SimpleCommand): string[] {
 
 function showsFiles(command: SimpleCommand): boolean {
   const { program = "", redirections } = command;
-  if (!PRINTERS.has(program) || redirections.some(({ writes, descriptor = 1 }) => writes && descriptor === 1)) return false;
+  if (!PRINTERS.has(program) || redirections.some(({ writes, descriptor = 1 }) => writes && descriptor === 1))
+    return false;
   if (program === "sed" || program === "yq") return !hasOption(command, /^(-[a-zA-Z]*i|--in-?place)/);
-  return !(program === "grep" || program === "rg") || !hasOption(command, /^(-[a-zA-Z]*[qlLc]|--quiet|--count|--files.*)$/);
+  return (
+    !(program === "grep" || program === "rg") || !hasOption(command, /^(-[a-zA-Z]*[qlLc]|--quiet|--count|--files.*)$/)
+  );
 }
 
 /** The existing files of which a call shows all or a part. */
@@ -67,7 +70,8 @@ export function filesReadBy(call: ToolCall, session: Session): string[] {
 export function filesOverwrittenBy(call: ToolCall, session: Session): string[] {
   return commandsOf(call, session).flatMap((command, index, all) => {
     const { program = "", redirections } = command;
-    const fed = redirections.some(({ operator }) => operator.startsWith("<<")) || AUTHORS.has(all[index - 1]?.program ?? "");
+    const fed =
+      redirections.some(({ operator }) => operator.startsWith("<<")) || AUTHORS.has(all[index - 1]?.program ?? "");
     const teed = program === "tee" && fed && !hasOption(command, /^(-a|--append)$/) ? operandsOf(command) : [];
     const redirected = redirections.flatMap(({ operator, descriptor = 1, target }) =>
       AUTHORS.has(program) && descriptor === 1 && (operator === ">" || operator === ">|") ? target : [],

@@ -40,7 +40,8 @@ function afterCommand(open: TmuxSession[], command: SimpleCommand): TmuxSession[
 export const interactiveBashSession: Hook = {
   name: "interactive-bash-session",
   tier: "core",
-  summary: "Tracks the `cortex-*` tmux sessions that the agent starts, lists the open ones, and ends them with its session.",
+  summary:
+    "Tracks the `cortex-*` tmux sessions that the agent starts, lists the open ones, and ends them with its session.",
   needs: ["PostToolUse", "SessionEnd"],
   optIn: { key: "tmux.enabled", enabled: ({ tmux }) => tmux.enabled },
   limits: { opencode: "a session ends only when it is deleted" },

@@ -12,7 +12,8 @@ const PREFIX =
 const NO_EXPORT = /(csh|pwsh|powershell|cmd)(\.exe)?$/i;
 const FULL_SCREEN = new Set("vi vim nvim nano pico emacs less more most htop".split(" "));
 const BATCH_MODE = /^(--version|--help|--batch|--headless|-es)$/;
-const ASKING_GIT = /^((add|checkout|commit|reset|restore|stash) (.* )?(-p|--patch)|(add|clean|rebase) (.* )?(-i|--interactive))( |$)/;
+const ASKING_GIT =
+  /^((add|checkout|commit|reset|restore|stash) (.* )?(-p|--patch)|(add|clean|rebase) (.* )?(-i|--interactive))( |$)/;
 
 /** What to call a command that waits for a person, or `undefined` for any other. */
 function waitsForKeys({ program = "", argv, captured, assignments }: SimpleCommand): string | undefined {
@@ -30,7 +31,8 @@ export const nonInteractiveEnv: Hook = {
   order: 45,
   needs: ["PreToolUse"],
   limits: {
-    "claude-code": "it only warns: the host turns git's editor off itself, and a prefix would not match your allow rules",
+    "claude-code":
+      "it only warns: the host turns git's editor off itself, and a prefix would not match your allow rules",
     codex: "it only warns: the host turns pagers off itself, and a prefix would slip past your rules",
   },
   on: {

@@ -11,7 +11,10 @@ function shortened(options: Question["options"]): Question["options"] {
   const taken = new Set(options.map(({ label }) => label));
   return options.map((option, index) => {
     if (!isLong(option)) return option;
-    const cut = (ending: string): string => graphemes(option.label).slice(0, MAX_LABEL - ending.length).join("") + ending;
+    const cut = (ending: string): string =>
+      graphemes(option.label)
+        .slice(0, MAX_LABEL - ending.length)
+        .join("") + ending;
     const label = taken.has(cut("...")) ? cut(`... ${index + 1}`) : cut("...");
     taken.add(label);
     return { label, description: [option.label, option.description].filter(Boolean).join(": ") };

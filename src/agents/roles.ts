@@ -196,6 +196,12 @@ export function agentsToInstall(config: Settings): InstalledAgent[] {
     });
 }
 
+/** The name by which a host that talks to one provider knows a model; `undefined` for another provider's. */
+export function modelAt(provider: string, model: string | undefined): string | undefined {
+  if (model?.startsWith(`${provider}/`)) return model.slice(provider.length + 1);
+  return model?.includes("/") ? undefined : model;
+}
+
 /** Names in the settings that mean nothing, each with the nearest that does. */
 export function agentSettingFaults(config: Settings): string[] {
   const roles = ROLES.map(({ name }) => name);

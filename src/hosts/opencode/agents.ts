@@ -1,3 +1,35 @@
-import type { Extension } from "./extension.js";
+import { agentsToInstall, type InstalledAgent } from "../../agents/roles.js";
+import { BACKGROUND_TOOLS, TASK_SCHEMA } from "./delegation.js";
+import type { AgentDefinition, Extension } from "./extension.js";
+import { parseModel } from "./protocol.js";
 
-export const agentsExtension: Extension = () => ({});
+/** An agent's rules go over the user's, so nothing that could change a file is ever allowed here. */
+function permissionsOf({ role }: InstalledAgent): AgentDefinition["permission"] {
+  return {
+    // OpenCode withholds these from every agent that does not ask for them.
+    ...(role.mode === "primary" && { question: "allow" }),
+    ...(role.id === "worker" && { todowrite: "allow" }),
+    ...(role.writes === "nothing" && { edit: "deny" }),
+    ...(role.delegates === "nobody" && { task: "deny", "background_*": "deny" }),
+  };
+}
+
+function definitionOf(agent: InstalledAgent): AgentDefinition & { top_p?: number } {
+  const { role, description, prompt, model, effort, temperature, top_p } = agent;
+  return {
+    mode: role.mode,
+    description,
+    prompt,
+    model: model && parseModel(model) ? model : undefined,
+    variant: effort,
+    temperature,
+    top_p,
+    permission: permissionsOf(agent),
+  };
+}
+
+export const agentsExtension: Extension = ({ config }) => ({
+  agents: Object.fromEntries(agentsToInstall(config).map((agent) => [agent.name, definitionOf(agent)])),
+  tools: BACKGROUND_TOOLS,
+  schemas: { task: TASK_SCHEMA },
+});

@@ -1,0 +1,15 @@
+import type { PlanFile } from "../../agents/plans.js";
+import { ROLE, type Role, roleOf } from "../../agents/roles.js";
+import type { Session } from "../events.js";
+import type { HookContext, Slot } from "../hook.js";
+
+/** The plan that `/start-work` tied to this conversation. In `mainState`. */
+export const ACTIVE_PLAN: Slot<PlanFile | null> = { name: "plan", initial: null };
+
+/** The role of the agent that an event is from. While a plan runs, the user's conversation is its executor. */
+export function roleAt(
+  { agent, subagent }: Session,
+  { config, mainState }: Pick<HookContext, "config" | "mainState">,
+): Role | undefined {
+  return roleOf(config, !subagent && mainState.get(ACTIVE_PLAN) ? ROLE.executor.name : agent);
+}

@@ -1,0 +1,24 @@
+import { ROLE } from "../../agents/roles.js";
+import type { Hook } from "../hook.js";
+import { roleAt } from "./active-plan.js";
+import { enforce, UNCHECKED_TOOLS } from "./limits.js";
+
+export const prometheusMdOnly: Hook = {
+  name: "prometheus-md-only",
+  tier: "core",
+  summary:
+    "The planner writes only Markdown under `.sisyphus/`, by real path, runs only commands that read, and delegates only to read-only agents.",
+  order: 10,
+  needs: ["PreToolUse:block"],
+  limits: {
+    "claude-code": UNCHECKED_TOOLS,
+    codex: `the planner is a sub-agent; ${UNCHECKED_TOOLS}`,
+    opencode: UNCHECKED_TOOLS,
+  },
+  protects: "the planner can change code",
+  guard: true,
+  on: {
+    PreToolUse: (event, context) =>
+      roleAt(event.session, context) === ROLE.planner ? enforce(ROLE.planner, event, context) : undefined,
+  },
+};

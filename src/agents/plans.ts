@@ -65,7 +65,7 @@ export function parseTasks(text: string): PlanTask[] {
     const width = indent.replaceAll("\t", "    ").length;
     // Markdown nests from two spaces on; one is a slip.
     if (width > taskIndent + 1) continue;
-    taskIndent = width;
+    taskIndent = Math.min(taskIndent, width);
     boxes.push({ text: label.trim(), done: TICK.test(mark), listed: sectionLevel !== undefined });
   }
   const listed = boxes.filter((box) => box.listed);

@@ -124,6 +124,6 @@ export function isReadingCommand([program, ...args]: readonly Word[]): boolean {
 export function isCheckingCommand(argv: readonly Word[], extra: readonly string[]): boolean {
   const words = argv.map(({ text }) => text);
   if (extra.some((command) => command.split(/\s+/).every((word, at) => words[at] === word))) return true;
-  if (!CHECKING.test(words.join(" "))) return false;
+  if (!CHECKING.test(words.map((word) => word.replaceAll(" ", "_")).join(" "))) return false;
   return words[0] === "git" || argv.every((word) => isPlain(word) && !REWRITING.test(word.text));
 }

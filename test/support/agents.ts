@@ -1,0 +1,19 @@
+import { agentHooks } from "../../src/hooks/agents/index.js";
+import { arbiter } from "../../src/hooks/continuation/arbiter.js";
+import { stopContinuationGuard } from "../../src/hooks/continuation/stop-continuation-guard.js";
+import { sessionTracker } from "../../src/hooks/session/tracker.js";
+import { hookRig } from "./hooks.js";
+
+/** The agent hooks, with the tracker and the arbiter that they rest on. */
+export const agentRig = (options = {}) =>
+  hookRig([sessionTracker, arbiter, stopContinuationGuard, ...agentHooks], options);
+
+let serial = 0;
+const call = (name, action) => ({ id: `call${++serial}`, name, args: {}, ...action });
+
+export const shell = (command) => call("bash", { kind: "shell", command });
+export const change = (path, more = {}) =>
+  call("write", { kind: "change", changes: [{ path, op: "write", edits: [], ...more }] });
+export const task = (agent, more = {}) =>
+  call("task", { kind: "task", prompt: "Do it", description: "Job", agent, background: false, ...more });
+export const tool = (name, args) => call(name, { kind: "other", args });

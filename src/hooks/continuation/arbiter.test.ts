@@ -114,6 +114,7 @@ describe("the arbiter", () => {
     ["Which one?\n1. SQLite\n2. PostgreSQL", false],
     ["どちらにしますか？", false],
     ["I tried.\n**BLOCKED:** no credentials", false],
+    ["- Done: 2\n- Blocked: none", true],
     ["Why did it fail? A typo.\n\nThat is fixed.", true],
     ["See https://example.com/?q=1 and `a ? b : c`", true],
     ["Now:\n```\nok?\nBLOCKED: x\n```", true],

@@ -56,7 +56,7 @@ export function updateNudges(context: States, change: Partial<Nudges>): void {
   context.state.set(NUDGES, { ...nudgesOf(context), ...change });
 }
 
-const BLOCKED_LINE = /^[ \t>*_#-]*BLOCKED[*_]*:/im;
+const BLOCKED_LINE = /^[ \t>*_#-]*BLOCKED[*_]*:(?![ *_]*(?:none|nothing|0)\W*$)/im;
 const OPTION_LINE = /^\s*(?:[-*•]|\(?(?:\d+|[a-z])[.)])\s/i;
 /** A question mark that ends a sentence, unlike the one in a URL or in `a?.b`. */
 const QUESTION = /[^\s?]\s?\?[*_"')\]]*(?:\s|$)|[？؟]/;

@@ -12,9 +12,13 @@ async function tracked(config = {}) {
       files: state.get(CHANGED_FILES),
     };
   };
-  const { send } = await hookRig([sessionTracker, { name: "reader", tier: "core", summary: "", on: { Stop } }], {
-    config,
-  });
+  const Message = ({ text }) => (text.includes("refuse me") ? { type: "block", reason: "no" } : undefined);
+  const { send } = await hookRig(
+    [sessionTracker, { name: "reader", tier: "core", summary: "", on: { Stop, Message } }],
+    {
+      config,
+    },
+  );
   return { send, read: () => send("Stop", { reply: "" }).then(() => seen) };
 }
 
@@ -38,6 +42,7 @@ it("keeps the first request and the latest, without private text", async () => {
   await send("Message", { text: "first <private>hush</private>" });
   for (let n = 0; n < 20; n++) await send("Message", { text: `now do the task number ${n}` });
   await send("Message", { text: "a prompt that the host wrote itself", synthetic: true });
+  await send("Message", { text: "a long prompt that says refuse me" });
   await send("Message", { text: "yes" });
   const { requests, objective } = await read();
   expect(requests).toHaveLength(8);

@@ -51,6 +51,13 @@ function todosAfter(todos: readonly Todo[], event: HookEvent<"Todos">): Todo[] {
   return old ? todos.map((todo) => (todo === old ? item : todo)) : [...todos, item];
 }
 
+function keepRequest(prompt: string, state: SessionState): void {
+  const text = redact(stripInjected(prompt)).trim();
+  if (text === "" || parseCommand(text)?.args === "") return;
+  const requests = [...state.get(REQUESTS), clipBytes(text, MAX_REQUEST_BYTES)];
+  state.set(REQUESTS, requests.length > MAX_REQUESTS ? requests.toSpliced(1, 1) : requests);
+}
+
 export const sessionTracker: Hook = {
   name: "session-tracker",
   tier: "memory",
@@ -58,13 +65,6 @@ export const sessionTracker: Hook = {
   order: 1,
   required: true,
   on: {
-    Message(event, { state, config }) {
-      if (!isFromUser(event) || !config.capture.prompts) return;
-      const text = redact(stripInjected(event.text)).trim();
-      if (text === "" || parseCommand(text)?.args === "") return;
-      const requests = [...state.get(REQUESTS), clipBytes(text, MAX_REQUEST_BYTES)];
-      state.set(REQUESTS, requests.length > MAX_REQUESTS ? requests.toSpliced(1, 1) : requests);
-    },
     Todos(event, context) {
       const all = todosAfter(context.state.get(TODOS), event);
       const todos = (all.length > MAX_TODOS ? all.filter(isOpen) : all).slice(0, MAX_TODOS);
@@ -84,5 +84,11 @@ export const sessionTracker: Hook = {
       const others = context.mainState.get(CHANGED_FILES).filter((path) => !paths.includes(path));
       context.mainState.set(CHANGED_FILES, [...others, ...paths].slice(-MAX_FILES));
     },
+  },
+  // A prompt that a hook refused must not reach the model later, after a compaction or in a handoff.
+  settle(effects, event, { state, config }) {
+    const sent = event.type === "Message" && isFromUser(event) && effects.every(({ type }) => type !== "block");
+    if (sent && config.capture.prompts) keepRequest(event.text, state);
+    return [...effects];
   },
 };

@@ -141,7 +141,7 @@ describe.each(CLASSIC.slice(0, 2))("$label, when no runtime can start", ({ drive
 
     expect(existsSync(`${cwd}/ran`)).toBe(on_failure === "allow");
     expect(turn.last.text.includes("guards.on_failure")).toBe(on_failure === "block");
-    expect(JSON.stringify(requests)).not.toMatch(/secret plan|authorization/);
+    expect(JSON.stringify(requests)).not.toMatch(/secret plan|authorization|x-api-key/);
     expect((await world.cortex(["doctor"], { cwd })).stdout).toContain(String(port));
   });
 });
@@ -168,6 +168,7 @@ test("Claude Code takes a rewritten input and a replaced output, and still check
       task("count the pears"),
       edit("a.txt", "one", "1"),
       shell("false"),
+      edit("a.txt", "absent", "x"),
       shell("mkdir denied"),
       "Done.",
     ],
@@ -179,6 +180,8 @@ test("Claude Code takes a rewritten input and a replaced output, and still check
   expect(turn.last.results[5]).toContain("Eleven.");
   expect(world.read(`${cwd}/a.txt`)).toBe("uno\n");
   expect(turn.last.text).toMatch(/additional context: <change seen>[\s\S]*additional context: <shell seen>/);
+  expect(turn.last.text.match(/<change seen>/g)).toHaveLength(2);
+  expect(of("PostToolUse").at(-1)).toMatchObject({ failed: true, output: expect.stringContaining("not found") });
   expect(existsSync(`${cwd}/denied`)).toBe(false);
 
   host.allowedTools = ["Read"];

@@ -49,9 +49,9 @@ test("the warm path needs only curl, and puts no secret on its command line or i
   const text = `"$(x)" ü ${"long ".repeat(300_000)}`;
   expect(await script("session-stop", { text }, env)).toEqual({ decision: "block", reason: "100% \\n ü" });
   expect(requests.map(({ url }) => url)).toEqual(["/health", "/api/hooks/claude-code"]);
-  expect(requests[0].headers.authorization).toBeUndefined();
+  expect(JSON.stringify(requests[0])).not.toContain("`x`");
   expect(requests[1].headers).toMatchObject({
-    authorization: `Bearer ${FAKE_TOKEN}`,
+    "x-api-key": FAKE_TOKEN,
     "x-cortex-pid": String(process.pid),
   });
   expect(requests[1].headers).not.toHaveProperty("x-cortex-scope");
@@ -93,7 +93,7 @@ test.each(["a stale record", "no record"])("another program on the port learns n
   expect((await start(env)).systemMessage).toContain(String(port));
   expect(await prompt("a secret", env)).toEqual({});
   for (const { url, body, headers } of requests)
-    expect([url, body, headers.authorization]).toEqual(["/health", "", undefined]);
+    expect([url, body, headers.authorization ?? headers["x-api-key"]]).toEqual(["/health", "", undefined]);
   // The prompt's own attempt at a start may have outlived it.
   await vi.waitUntil(() => !isRuntimeAlive(paths), 30_000);
 });

@@ -1,5 +1,6 @@
 import { type Effect, effectsOf } from "../../hooks/effects.js";
 import type { EventPayloads, Session, ToolAction, ToolCall } from "../../hooks/events.js";
+import { hashlineAction } from "../../hooks/hashline/tool.js";
 import type { HostAbilities } from "../../hooks/hook.js";
 import type { RunHooks } from "../host.js";
 import type { Payload } from "./payload.js";
@@ -31,7 +32,10 @@ const HOST_WRITTEN = /^\s*<task-notification>/;
 
 export function callOf(tools: ToolDialect, payload: Payload): ToolCall {
   const { tool_use_id: id = "", tool_name: name = "", tool_input } = payload;
-  return { ...tools.actionOf(payload), id, name, args: fieldsOf(tool_input) };
+  const [action, args] = [tools.actionOf(payload), fieldsOf(tool_input)];
+  // Cortex's own read and edit tools answer to the same guards as the host's.
+  const own = action.kind === "mcp" ? hashlineAction(action.tool, args, payload.cwd) : undefined;
+  return { ...(own ?? action), id, name, args };
 }
 
 /** Runs the events that a payload stands for on both hosts, and returns their effects. */

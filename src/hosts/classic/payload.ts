@@ -28,6 +28,7 @@ export const payloadSchema = z.object({
   tool_use_id: text,
   tool_input: z.unknown().optional(),
   tool_response: z.unknown().optional(),
+  tool_calls: z.unknown().optional(),
   error: text,
   last_assistant_message: text,
   stop_hook_active: z.boolean().nullish(),

@@ -12,7 +12,7 @@ export function relayHook(host: string, server: string, fields: readonly string[
   return { type: "mcp_tool", server, tool: RELAY_TOOL, input, ...(failClosed && { onFailure: "block" }) };
 }
 
-const STRUCTURED = ["tool_input", "tool_response", "context_window", "mcp_server"];
+const STRUCTURED = ["tool_input", "tool_response", "tool_calls", "context_window", "mcp_server"];
 
 /** The payload that a command hook would have been given. */
 export function relayedPayload(

@@ -5,9 +5,9 @@ import type { Session } from "../../hooks/events.js";
 import { CLASSIC_ABILITIES, callOf, dispatch } from "../classic/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../classic/payload.js";
 import { type Reply, replyTo } from "../classic/reply.js";
-import { fieldsOf, numberOf } from "../classic/tool-input.js";
+import { fieldsOf, listOf, numberOf, stringOf } from "../classic/tool-input.js";
 import { findInTranscript } from "../classic/transcript.js";
-import type { HostAdapter } from "../host.js";
+import type { HostAdapter, RunHooks } from "../host.js";
 import { outputOf } from "./output.js";
 import { claudeCodeTools, patchedInput } from "./tools.js";
 
@@ -34,6 +34,8 @@ export const claudeCodeAdapter: HostAdapter = {
       return {};
     }
 
+    if (event === "PostToolBatch") return refusedCalls(payload, session, run);
+
     const effects = await dispatch(payload, session, claudeCodeTools, run);
     // Whatever this hook prints joins the summariser's prompt as it is, so the relay prints only the text.
     if (event === "PreCompact") return { plainText: effectsOf(effects, "inject")[0]?.text ?? "" };
@@ -46,15 +48,32 @@ export const claudeCodeAdapter: HostAdapter = {
   },
 };
 
+/** A call that fails validation, such as an edit whose text is not in the file, shows only in its batch. */
+async function refusedCalls(batch: Payload, session: Session, run: RunHooks): Promise<Reply> {
+  const effects: Effect[] = [];
+  for (const call of listOf(batch.tool_calls)) {
+    const error = /^<tool_use_error>(.*)<\/tool_use_error>$/s.exec(stringOf(call.tool_response) ?? "")?.[1];
+    if (!error) continue;
+    const failure = validate(payloadSchema, { ...batch, ...call, hook_event_name: "PostToolUseFailure", error });
+    effects.push(...asAdditions(await dispatch(failure, session, claudeCodeTools, run), error));
+  }
+  return replyTo("PostToolBatch", effects);
+}
+
+/** A failure or an edit has no text to replace, but what a hook appended can still follow it. */
+function asAdditions(effects: Effect[], original: string): Effect[] {
+  const output = effectsOf(effects, "replaceOutput")[0]?.output;
+  const text = output?.startsWith(original) && output.slice(original.length).trim();
+  return text ? [{ type: "inject", text }, ...effects] : effects;
+}
+
 function replaceOutput(payload: Payload, effects: Effect[], { output, images }: Effect<"replaceOutput">): Reply {
   const original = payload.error
     ? { text: payload.error }
     : outputOf(callOf(claudeCodeTools, payload), payload.tool_response);
   const updatedToolOutput = original.replaced?.(output, images);
   if (updatedToolOutput !== undefined) return replyTo(payload.hook_event_name, effects, { updatedToolOutput });
-  // A failure or an edit has no text to replace, but what a hook appended can still follow it.
-  const text = output.startsWith(original.text) ? output.slice(original.text.length).trim() : "";
-  return replyTo(payload.hook_event_name, text ? [{ type: "inject", text }, ...effects] : effects);
+  return replyTo(payload.hook_event_name, asAdditions(effects, original.text));
 }
 
 const COUNTED = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];

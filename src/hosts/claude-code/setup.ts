@@ -28,6 +28,7 @@ function hooks({ config }: SetupContext): object {
     PermissionRequest: [relay(CALL)],
     PostToolUse: [relay([...CALL, "tool_response"])],
     PostToolUseFailure: [relay([...CALL, "error"])],
+    PostToolBatch: [relay([...AGENT, "tool_calls"])],
     SubagentStart: [relay(AGENT)],
     SubagentStop: [script("subagent-stop", 600)],
     PreCompact: [relay([...AGENT, "trigger"])],

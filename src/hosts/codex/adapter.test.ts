@@ -55,3 +55,10 @@ test("a block always has a reason, and notices go to the user", async () => {
     },
   });
 });
+
+test("Cortex's own edit tool is a change like any other", async () => {
+  const call = { tool_name: "mcp__cortex__cortex_edit", tool_input: { filePath: "a.ts", delete: true } };
+  expect((await replay("PreToolUse.Bash", [], call)).event.call.changes).toMatchObject([
+    { path: "/project/a.ts", op: "delete" },
+  ]);
+});

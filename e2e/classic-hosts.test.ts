@@ -84,7 +84,7 @@ describe.each(CLASSIC)("$label", ({ drive }) => {
       { path: `${cwd}/b.txt`, op: "write", edits: [{ before: "", after: "new\n" }] },
     ]);
     expect(world.read(`${cwd}/a.txt`)).toBe("one\nthree\n");
-    expect(after.filter(({ failed }) => failed)).toMatchObject([
+    expect(after.filter(({ call, failed }) => failed && call.kind === "shell")).toMatchObject([
       { exitCode: 3, output: expect.stringContaining("broken") },
     ]);
     expect(after.find(({ call }) => call.kind === "mcp").call).toMatchObject({ server: "cortex", tool: "cortex_save" });
@@ -206,6 +206,16 @@ test("Claude Code reports a failed request", async () => {
   });
   await host.run({ cwd, prompt: "go", script: [{ status: 429 }], env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
   expect(of("ModelError")).toMatchObject([{ status: 429, name: "rate_limit", retrying: false }]);
+});
+
+test("on Codex, a command's own folder does not become the session's", async () => {
+  const { world, host, cwd, of } = await hosted(
+    (world) => new Codex(world),
+    () => [],
+  );
+  const workdir = world.repo("other");
+  await host.run({ cwd, prompt: "go", script: [native("exec_command", { cmd: "true", workdir })] });
+  expect(of("PreToolUse")).toMatchObject([{ session: { cwd }, call: { cwd: workdir } }]);
 });
 
 // When this fails, Codex has changed, and its adapter may be able to offer `rewriteInput`.

@@ -13,6 +13,8 @@ export const payloadSchema = z.object({
   hook_event_name: z.string(),
   session_id: z.string().min(1),
   cwd: z.string().refine(isAbsolute, "must be an absolute path"),
+  /** Added by the relay on Codex, where the `cwd` of a tool event is the call's own folder. */
+  session_cwd: text,
   transcript_path: text,
   permission_mode: text,
   model: text,
@@ -45,7 +47,7 @@ export function sessionOf(host: HostName, payload: Payload): Session {
     id: payload.session_id,
     subagent: payload.agent_id,
     agent: payload.agent_type?.split(":").at(-1),
-    cwd: payload.cwd,
+    cwd: payload.session_cwd ?? payload.cwd,
     model: payload.model,
     permissionMode: payload.permission_mode,
     transcriptPath: payload.transcript_path,

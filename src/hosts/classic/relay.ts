@@ -21,7 +21,8 @@ export function relayedPayload(
   threadId: unknown,
 ): Record<string, unknown> {
   // Codex skips a hook whose template names an absent field, so only the calling thread shows a sub-agent.
-  if (host === "codex") return threadId === input.session_id ? input : { ...input, agent_id: threadId };
+  const agent_id = threadId === input.session_id ? undefined : threadId;
+  if (host === "codex") return { ...input, agent_id, session_cwd: process.cwd() };
   // Claude Code fills the template with strings: JSON for an object, and nothing for an absent field.
   const present = Object.entries(input).filter(([, value]) => value !== "");
   return Object.fromEntries(present.map(([name, value]) => [name, STRUCTURED.includes(name) ? revived(value) : value]));

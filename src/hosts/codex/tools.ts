@@ -16,13 +16,13 @@ import {
 import { findInTranscript } from "../classic/transcript.js";
 import { parsePatch } from "../patch.js";
 
-function actionOf({ tool_name: name = "", tool_input, cwd }: Payload): ToolAction {
+function actionOf({ tool_name: name = "", tool_input, cwd, session_cwd = cwd }: Payload): ToolAction {
   const args = fieldsOf(tool_input);
   const text = (field: string): string => stringOf(args[field]) ?? "";
   // A namespace is joined to its tool's name with no separator.
   switch (name.replace(/^(collaboration|multi_agent_v1)/, "")) {
     case "Bash":
-      return { kind: "shell", command: text("command") };
+      return { kind: "shell", command: text("command"), cwd: cwd === session_cwd ? undefined : cwd };
     case "apply_patch":
       return { kind: "change", changes: parsePatch(text("command"), cwd) };
     case "view_image":

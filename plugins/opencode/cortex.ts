@@ -7,6 +7,7 @@ import { request } from "node:http";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Job, Manifest, Model, Notice, Payload, Reply, Where } from "../../src/hosts/opencode/protocol.js";
 
 /** The command line that runs Cortex. Setup puts the real paths here. */
@@ -326,6 +327,8 @@ interface Thread {
   usage: { tokens?: number; limit?: number };
   /** Model parameters that were set for the whole turn. */
   turnParams?: Reply["turnParams"];
+  /** The model is given a patch tool and no `edit`. */
+  patches?: boolean;
   /** This turn was started by Cortex. */
   continued?: boolean;
   /** Text for the next request, asked for at a moment when there was no message to put it in. */
@@ -357,7 +360,8 @@ class Threads<T extends Thread> {
       thread.parent ??= await this.parentOf(thread.id);
       thread.root = thread.parent ? (await this.where(this.get(thread.parent))).id : thread.id;
     }
-    const { id, root, agent, model, usage } = thread;
+    const { id, root, agent, model, usage, patches } = thread;
+    const own = this.link.tools.filter((name) => !(patches && name === "edit"));
     return {
       id: root,
       subagent: root === id ? undefined : id,
@@ -365,7 +369,7 @@ class Threads<T extends Thread> {
       model,
       usage,
       cwd: this.cwd,
-      own: this.link.tools,
+      own,
     };
   }
 
@@ -448,8 +452,13 @@ interface Thread1 extends Thread {
   asked?: boolean;
   /** The latest assistant message, and the text of its parts. */
   last?: { id: string; finish?: string; texts: Map<string, string> };
+  /** The model of the user's last prompt. OpenCode remembers the model that a prompt names, so Cortex's name this one. */
+  chosen?: Model;
   variant?: string;
   error?: Loose;
+  /** The turn went on after a failed request, and its latest stop was a regular one. */
+  recovered?: boolean;
+  finished?: boolean;
   /** The plugin itself is interrupting the turn, to go on with it. */
   interrupting?: boolean;
   summarising?: boolean;
@@ -484,9 +493,10 @@ function outline({ info, parts }: Loose) {
 function repair(messages: Loose[], repairs: Reply["repairs"] = []): void {
   for (const step of repairs) {
     const message = messages.find(({ info }) => info.id === step.messageId);
+    if (!message) continue;
     if (step.repair === "answerTool") {
       const part = message.parts.find((part: Loose) => part.callID === step.callId);
-      part.state = { ...part.state, status: "error", error: step.text };
+      if (part) part.state = { ...part.state, status: "error", error: step.text };
       continue;
     }
     const thinking = message.parts.filter((part: Loose) => part.type === "reasoning");
@@ -553,6 +563,7 @@ async function server({ client, directory, worktree }: Loose) {
   const descriptions = new Map<string, string>();
   let config: Loose = {};
   let latest: Thread1 | undefined;
+  let latestRoot: Thread1 | undefined;
   let summarising: Thread1 | undefined;
 
   const toolPayload = async (thread: Thread1, id: string, name: string, args: Loose) => ({
@@ -598,8 +609,8 @@ async function server({ client, directory, worktree }: Loose) {
     if (reply.compact) await api("summarize", thread.id, { ...thread.model, auto: false });
     if (!reply.prompt || thread.busy) return;
     const parts = [{ type: "text", text: reply.prompt, synthetic: true }];
-    const variant = reply.model ? undefined : thread.variant;
-    await api("prompt", thread.id, { parts, agent: thread.agent, model: reply.model ?? thread.model, variant });
+    thread.model = reply.model ?? thread.model;
+    await api("prompt", thread.id, { parts, agent: thread.agent, model: thread.chosen, variant: thread.variant });
   }
 
   /** Ends the host's own attempts, and goes on as the hooks say. */
@@ -621,6 +632,7 @@ async function server({ client, directory, worktree }: Loose) {
       retry,
       retrying: Boolean(retry ?? hostCompacts),
     });
+    thread.recovered ||= Boolean(reply?.prompt ?? hostCompacts);
     if (!reply?.prompt && !reply?.block) return false;
     await takeOver(thread, reply);
     return !reply.block;
@@ -633,6 +645,7 @@ async function server({ client, directory, worktree }: Loose) {
     } else {
       // A loop that ends on a tool call was ended by the user, who refused a permission or a question.
       const aborted = Boolean(error) || !thread.last?.finish || thread.last.finish === "tool-calls";
+      thread.finished = !aborted;
       const { continued } = thread;
       const backgroundTasks = busyBelow(thread).length;
       const stop = { session, reply: replyOf(thread), aborted, continued, backgroundTasks };
@@ -649,11 +662,14 @@ async function server({ client, directory, worktree }: Loose) {
       if (!thread.asked) return;
       hold(thread, async () => void (await failed(thread, { data: { message: status.message } }, retry)));
     } else if (status.type === "busy") {
+      if (!thread.busy) thread.error = undefined;
       thread.busy = true;
+      thread.finished = false;
     } else {
-      const { asked, error } = thread;
+      const { asked, busy } = thread;
+      const error = busy ? thread.error : undefined;
       Object.assign(thread, { busy: false, asked: false, error: undefined });
-      if (asked && !thread.interrupting) hold(thread, () => stopped(thread, error));
+      if ((asked || error) && !thread.interrupting) hold(thread, () => stopped(thread, error));
       if (!headless || thread.root !== thread.id) return;
       thread.held = Boolean(thread.holds);
       if (thread.held) status.type = "busy";
@@ -702,9 +718,16 @@ async function server({ client, directory, worktree }: Loose) {
         throw refusal;
       });
     }
-    if (job.op === "create")
-      return (await api("create", undefined, { parentID: job.parent, title: job.title, permission: job.permission }))
-        .id;
+    if (job.op === "create") {
+      const { parent: parentID, title, agent } = job;
+      const agents: Loose[] = (await client.app.agents()).data;
+      if (agent && !agents.some(({ name }) => name === agent)) throw new Error(`Unknown agent type: ${agent}`);
+      const rules: Loose[] = (await api("get", parentID)).permission ?? [];
+      const inherited = rules.filter((rule) => rule.action === "deny" || rule.permission === "external_directory");
+      return (
+        await api("create", undefined, { parentID, title, permission: [...inherited, ...(job.permission ?? [])] })
+      ).id;
+    }
     if (job.op === "abort") return api("abort", job.session);
     const thread = threads.get(job.session);
     if (job.op === "wake") {
@@ -715,7 +738,16 @@ async function server({ client, directory, worktree }: Loose) {
     if (job.op === "prompt") {
       const { text, synthetic, agent = thread.agent, model, variant, noReply } = job;
       const parts = [{ type: "text", text, synthetic }];
-      const body = { parts, agent, model: model ?? (synthetic ? thread.model : undefined), variant, noReply };
+      const body = {
+        parts,
+        agent,
+        model:
+          model ??
+          (synthetic ? thread.chosen : undefined) ??
+          (config.agent[agent ?? ""]?.model ? undefined : job.inherit),
+        variant,
+        noReply,
+      };
       const prompted = api("prompt", thread.id, body);
       hold(thread, () => prompted.catch(() => undefined));
       await prompted;
@@ -755,30 +787,41 @@ async function server({ client, directory, worktree }: Loose) {
       if (event.properties) observe(event.type, event.properties);
     },
 
-    dispose: () => threads.close(),
+    async dispose() {
+      // `opencode run` fails for any error that it saw, even one that the turn got over.
+      if (headless && latestRoot?.recovered && latestRoot.finished) process.exitCode = 0;
+      await threads.close();
+    },
 
     async "chat.message"({ sessionID }: Loose, { message, parts }: Loose) {
       const thread = threads.get(sessionID);
       const { providerID, modelID, variant } = message.model;
-      Object.assign(thread, { agent: message.agent, model: { providerID, modelID }, variant });
       const texts = parts.filter((part: Loose) => part.type === "text");
       const typed = texts.filter((part: Loose) => !part.synthetic);
       const synthetic = texts.length === parts.length && typed.length === 0;
+      const model = { providerID, modelID };
+      const sameTurn = synthetic && isDeepStrictEqual(model, thread.chosen);
+      Object.assign(thread, { agent: message.agent, variant }, !sameTurn && { model, chosen: model });
       const text = (synthetic ? texts : typed).map((part: Loose) => part.text).join("\n");
       const reply = await threads.prompt(thread, { text, id: message.id, synthetic, variant }).catch((error) => {
         show({ level: "error", message: messageOf(error) });
         throw error;
       });
       latest = thread;
+      if (thread.root === thread.id) latestRoot = thread;
       if (reply?.text) parts.push(addedPart({ info: message, parts }, reply.text));
       message.agent = thread.agent;
-      if (reply?.model) message.model = { ...reply.model, variant };
+      message.model = { ...thread.model, variant };
     },
 
     async "chat.params"({ sessionID, agent, model }: Loose, request: Loose) {
       if (UTILITY_AGENTS.includes(agent)) return;
       const thread = threads.get(sessionID);
-      Object.assign(thread, { asked: true, agent, model: { providerID: model.providerID, modelID: model.id } });
+      // OpenCode's own rule for the models that get `apply_patch` in place of any tool named `edit`.
+      thread.patches = /gpt-/.test(model.api.id) && !/oss|gpt-4/.test(model.api.id);
+      // An error that the loop went on after, such as a skill that would not load, did not end the turn.
+      const current = { providerID: model.providerID, modelID: model.id };
+      Object.assign(thread, { asked: true, error: undefined, agent, model: current });
       thread.usage.limit = model.limit?.input || model.limit?.context || undefined;
       const { temperature, topP, maxOutputTokens, options } = request;
       const reply = await link.send({

@@ -46,7 +46,9 @@ export interface PermissionRequest {
 export interface NewSession {
   parent: string;
   title: string;
-  /** Rules on top of the agent's own. */
+  /** The agent that will run it, which must exist. */
+  agent?: string;
+  /** Rules on top of the agent's own. The parent's refusals and its access to other folders are inherited. */
   permission?: { permission: string; pattern: string; action: Permission }[];
 }
 
@@ -56,6 +58,8 @@ export interface SessionPrompt {
   /** Default: the agent that the session last ran. */
   agent?: string;
   model?: Model;
+  /** The model to use when neither `model` nor the user's OpenCode settings give the agent one. */
+  inherit?: Model;
   variant?: string;
   /** Cortex's own words: hidden from the user, never captured, and answered on the session's present model. */
   synthetic?: boolean;

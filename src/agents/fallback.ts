@@ -1,0 +1,38 @@
+// Which models may stand in for one that fails, and which are resting.
+import { join } from "node:path";
+import { z } from "zod";
+import { readJsonc, writePrivateFile } from "../config/files.js";
+import type { Paths } from "../config/paths.js";
+import type { Config } from "../config/schema.js";
+import { resolveAgent } from "./roles.js";
+
+/** Weekly quotas are the longest that providers name. */
+const MAX_COOLDOWN_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** The agent's own list, which may be empty to opt out; else the top-level one. */
+export function fallbackChain(config: Config, agent: string | undefined): readonly string[] {
+  return (agent === undefined ? undefined : resolveAgent(config, agent).fallback_models) ?? config.fallback_models;
+}
+
+export function hasFallbacks({ fallback_models, agents, categories }: Config): boolean {
+  const presets = [{ fallback_models }, ...Object.values(agents), ...Object.values(categories)];
+  return presets.some((preset) => preset.fallback_models?.length);
+}
+
+const cooldownFile = ({ stateDir }: Paths): string => join(stateDir, "model-cooldowns.json");
+
+/** When each resting model is due back. A limit belongs to an account, so all sessions and hosts share this. */
+export function cooldowns(paths: Paths): Map<string, number> {
+  try {
+    const stored = z.record(z.string(), z.number()).parse(readJsonc(cooldownFile(paths)) ?? {});
+    return new Map(Object.entries(stored).filter(([, until]) => until > Date.now()));
+  } catch {
+    // A damaged file costs one more failed request, which writes it anew.
+    return new Map();
+  }
+}
+
+export function coolDown(paths: Paths, model: string, ms: number): void {
+  const resting = cooldowns(paths).set(model, Date.now() + Math.min(ms, MAX_COOLDOWN_MS));
+  writePrivateFile(cooldownFile(paths), JSON.stringify(Object.fromEntries(resting)));
+}

@@ -1,0 +1,74 @@
+import { coolDown, cooldowns } from "../../agents/fallback.js";
+import { RUN } from "../continuation/silence.js";
+import type { EffectAt } from "../effects.js";
+import type { Hook } from "../hook.js";
+import { reportProgress } from "../session/progress.js";
+import { classify } from "./classify.js";
+import { chainOf, DETOUR, FALLBACK, modelOf, nextModel, timeUntil } from "./detour.js";
+
+const RESUME =
+  "The last request failed at the provider, and another model has taken over. Go on with the task from where it stopped.";
+
+export const runtimeFallback: Hook = {
+  ...FALLBACK,
+  name: "runtime-fallback",
+  summary:
+    "On a rate limit, overload or spent quota, rests the model and moves the same turn to the next one in `fallback_models`.",
+  // Before the hooks that fit a request to its model.
+  order: 30,
+  on: {
+    ModelError(event, context) {
+      const { session, message, status, retryAfterMs } = event;
+      const { state, config, paths } = context;
+      const detour = state.get(DETOUR);
+      const failed = detour.model ?? modelOf(session);
+      const failure = classify(event);
+      // A misspelt or forbidden stand-in must not end the turn while the chain has others.
+      const passOver = failure === "unusable" && detour.model !== undefined;
+      const chain = chainOf(session, context);
+      if (!failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
+
+      if (!passOver && !context.replaying)
+        coolDown(paths, failed, retryAfterMs ?? config.fallback_cooldown_seconds * 1000);
+      const left = [...new Set([...detour.left, failed])];
+      const model = nextModel(session, left, context);
+      const cause =
+        [status, message.replace(/\s+/g, " ").slice(0, 160)].filter(Boolean).join(": ") || "no reason given";
+      if (!model) {
+        const resting = cooldowns(paths);
+        const models = [...new Set([...left, ...chain])].map((name) => {
+          const until = resting.get(name);
+          return until ? `${name} (back in ${timeUntil(until)})` : name;
+        });
+        state.set(DETOUR, { left, model: detour.model });
+        const reason = `Cortex: ${failed} failed (${cause}) and no fallback model is left: ${models.join(", ")}. Wait, or choose another model, and send your prompt again.`;
+        return context.can("block") ? { type: "block", reason } : { type: "notify", level: "error", message: reason };
+      }
+      const news = { model, message: `Cortex: ${failed} failed (${cause}), so this turn goes on with ${model}.` };
+      state.set(DETOUR, { left, model, news });
+      // Otherwise the arbiter would give up after the third model of a longer chain. Each counts only once.
+      reportProgress(context, ["fallback", model, context.mainState.get(RUN).id]);
+      return [
+        { type: "switchModel", model },
+        ...(context.can("continue") ? [{ type: "continue", prompt: RESUME } as const] : []),
+      ];
+    },
+
+    Params({ session }, { state, can }) {
+      const { news, ...detour } = state.get(DETOUR);
+      const effects: EffectAt<"Params">[] = [];
+      let model = modelOf(session);
+      if (detour.model && detour.model !== model) {
+        // The switch was refused or has not come through, so a further failure is still this model's.
+        if (!can("switchModel")) return state.set(DETOUR, { left: detour.left });
+        model = detour.model;
+        effects.push({ type: "switchModel", model });
+      }
+      if (news && news.model === model) {
+        state.set(DETOUR, detour);
+        effects.push({ type: "notify", level: detour.model ? "warning" : "info", message: news.message });
+      }
+      return effects;
+    },
+  },
+};

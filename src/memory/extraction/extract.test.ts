@@ -1,0 +1,97 @@
+import { expect, onTestFinished, test } from "vitest";
+import { ScriptedModel } from "../../../e2e/harness/model.js";
+import { tempCortex } from "../../../test/support/home.js";
+import { tempServer } from "../../../test/support/server.js";
+import { CANDIDATES } from "../candidates.js";
+import { listMemories, saveMemory } from "../memories.js";
+import { listRecords } from "../records.js";
+import { appendSources } from "../sources.js";
+import { extract } from "./extract.js";
+
+const answer = (content, sources = [1]) =>
+  JSON.stringify({ memories: [{ title: content, content, type: "fact", sources }] });
+
+async function scripted(steps) {
+  const model = await ScriptedModel.start();
+  onTestFinished(() => model.close());
+  model.play(steps, [], () => []);
+  return { model, settings: { model: "m", url: `${model.url}/v1`, api_key: "dummy", window_bytes: 1000 } };
+}
+
+async function setUp(steps, contents, more = {}) {
+  const { model, settings } = await scripted(steps);
+  const { ledger, config, log } = await tempCortex({ extraction: { ...settings, ...more } });
+  await appendSources(
+    ledger,
+    "s",
+    contents.map((content, n) => ({ source_id: `t${n}`, content })),
+  );
+  return {
+    model,
+    ledger,
+    run: () => extract(ledger, "s", config.extraction, log),
+    memories: () => listMemories(ledger, "s", { limit: 10 }),
+  };
+}
+
+test.each(["openai", "anthropic"])(
+  "with %s, memories cite their sources and a rule waits for review",
+  async (provider) => {
+    const reply = {
+      ...JSON.parse(answer("Deploys are on Friday", [2])),
+      candidates: [{ kind: "rule", command: "npm", reason: "pnpm", sources: [1] }],
+    };
+    const { run, memories, ledger, model } = await setUp(
+      [`Here:\n\`\`\`json\n${JSON.stringify(reply)}\n\`\`\``],
+      ["never npm", "we deploy on friday"],
+      { provider },
+    );
+    expect(await run()).toMatchObject({ sources: 2, memories: 1, candidates: 1, stopped: "done" });
+    expect(await memories()).toMatchObject([{ content: "Deploys are on Friday", evidence: ["t1"], source: "auto" }]);
+    expect(await listRecords(CANDIDATES, ledger, "s", {})).toMatchObject([
+      { status: "pending", evidence: ["source:t0"] },
+    ]);
+    expect([(await run()).sources, model.requests.length]).toEqual([0, 1]);
+  },
+);
+
+test("windows are bounded, and the scope takes writes while the model thinks", async () => {
+  const writing = async () => saveMemory(rig.ledger, "s", { title: "meanwhile", content: "c" }).then(() => "{}");
+  const rig = await setUp([writing, "{}"], ['"é\n'.repeat(5000), "b".repeat(500)]);
+  expect((await rig.run()).sources).toBe(2);
+  expect(rig.model.requests.map(({ messages }) => Buffer.byteLength(messages.at(-1).text) <= 1000)).toEqual([
+    true,
+    true,
+  ]);
+});
+
+test("a window that keeps failing is set aside and reported, and stores nothing", async () => {
+  const { run, memories } = await setUp(
+    ["no json", answer("invented", [7]), { status: 400 }, answer("kept")],
+    ["a".repeat(900), "b".repeat(900)],
+  );
+  expect(await run()).toMatchObject({ sources: 1, set_aside: [{ from: 1, to: 1 }], stopped: "done" });
+  expect(await memories()).toMatchObject([{ content: "kept", evidence: ["t1"] }]);
+});
+
+test("an outage loses no window", async () => {
+  const { run } = await setUp([{ status: 503 }, answer("later")], ["a"]);
+  expect(await run()).toMatchObject({ stopped: "error", set_aside: [] });
+  expect((await run()).memories).toBe(1);
+});
+
+test("the daily cap holds across runs", async () => {
+  const { run, model } = await setUp([{ text: "{}", tokens: 2500 }, "{}"], ["a".repeat(900), "b".repeat(900)], {
+    daily_tokens: 4000,
+  });
+  expect([(await run()).stopped, (await run()).stopped, model.requests.length]).toEqual(["daily_cap", "daily_cap", 1]);
+});
+
+test("the runtime extracts on its schedule", async () => {
+  const { settings } = await scripted([answer("scheduled")]);
+  const { api } = await tempServer({ extraction: { ...settings, every_minutes: 0.001 } });
+  await api("POST", "/api/sources", { scope_id: "s", sources: [{ source_id: "a", content: "text" }] });
+  await expect
+    .poll(async () => (await api("GET", "/api/observations")).body, { timeout: 30_000 })
+    .toMatchObject([{ content: "scheduled" }]);
+});

@@ -1,24 +1,30 @@
 import { Command } from "commander";
 import { VERSION } from "../config/package.js";
 import { type CommandGroup, examples } from "./action.js";
+import { archiveCommands } from "./commands/archive.js";
+import { dashboardCommands } from "./commands/dashboard.js";
 import { doctorCommands } from "./commands/doctor.js";
 import { gatewayCommands } from "./commands/gateway.js";
 import { handoffCommands } from "./commands/handoff.js";
 import { hookCommands } from "./commands/hooks.js";
+import { initCommands } from "./commands/init.js";
 import { memoryCommands } from "./commands/memory.js";
+import { modelCommands } from "./commands/models.js";
 import { purgeCommands } from "./commands/purge.js";
 import { recallCommands } from "./commands/recall.js";
 import { reviewCommands } from "./commands/review.js";
 import { runtimeCommands } from "./commands/runtime.js";
 import { scopeCommands } from "./commands/scope.js";
 import { setupCommands } from "./commands/setup.js";
+import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
   "Memory:": [memoryCommands, recallCommands, purgeCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
-  "Hosts and hooks:": [setupCommands, trustCommands, hookCommands, doctorCommands],
-  "Runtime:": [runtimeCommands, gatewayCommands],
+  "Hosts and hooks:": [initCommands, setupCommands, trustCommands, hookCommands, modelCommands, doctorCommands],
+  "Moving data:": [archiveCommands, syncCommands],
+  "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 
 export function createProgram(): Command {

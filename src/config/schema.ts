@@ -3,8 +3,11 @@ import { agentSettings } from "./sections/agents.js";
 import { coreSettings } from "./sections/core.js";
 import { fallbackSettings } from "./sections/fallback.js";
 import { gatewaySettings } from "./sections/gateway.js";
+import { modelSettings } from "./sections/models.js";
 import { recallSettings } from "./sections/recall.js";
+import { retentionSettings } from "./sections/retention.js";
 import { sessionHookSettings } from "./sections/session-hooks.js";
+import { syncSettings } from "./sections/sync.js";
 import { teamSettings } from "./sections/team.js";
 import { toolHookSettings } from "./sections/tool-hooks.js";
 import { traceSettings } from "./sections/traces.js";
@@ -22,6 +25,9 @@ export const configSchema = z.object({
   ...workSettings,
   ...gatewaySettings,
   ...teamSettings,
+  ...retentionSettings,
+  ...modelSettings,
+  ...syncSettings,
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -3,6 +3,7 @@ import { contextInjector } from "./context-injector.js";
 import { gatewayHooks } from "./gateway/index.js";
 import type { Hook } from "./hook.js";
 import { memoryHooks } from "./memory/index.js";
+import { modelHooks } from "./models/index.js";
 import { recoveryHooks } from "./recovery/index.js";
 import { sessionHooks } from "./session/index.js";
 import { toolHooks } from "./tools/index.js";
@@ -17,5 +18,6 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   ...sessionHooks,
   ...recoveryHooks,
   ...agentHooks,
+  ...modelHooks,
   ...gatewayHooks,
 ];

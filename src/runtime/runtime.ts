@@ -13,6 +13,8 @@ import { HookEngine } from "../hooks/engine.js";
 import { BUILT_IN_HOOKS } from "../hooks/registry.js";
 import { tryRuntimeLock } from "./control.js";
 import { type Cortex, openCortex } from "./cortex.js";
+import { JOB_GROUPS } from "./jobs/index.js";
+import type { Job } from "./jobs/job.js";
 import { Presence } from "./presence.js";
 
 /** Long enough for a predecessor to finish stopping, or a rival to finish starting, on a busy machine. */
@@ -97,17 +99,11 @@ export class Runtime {
       mode,
     });
     cortex.recall.startIndexing(cortex.ledger);
-    void this.every(UPKEEP_MS, "upkeep", () => this.hooks.trim());
-    const { extraction } = cortex.config;
-    if (extraction.model && extraction.every_minutes) {
-      void this.every(extraction.every_minutes * 60_000, "extraction", async () =>
-        (await import("../memory/extraction/extract.js")).extractEverywhere(cortex.ledger, extraction, cortex.log),
-      );
-    }
-    if (this.auto)
-      void this.every(Math.min(cortex.config.runtime.idle_seconds * 250, 5000), "runtime", async () =>
-        this.checkNeeded(),
-      );
+    const jobs = JOB_GROUPS.flatMap((group) => group(cortex));
+    jobs.push({ area: "upkeep", pauseMs: UPKEEP_MS, run: () => this.hooks.trim() });
+    const pauseMs = Math.min(cortex.config.runtime.idle_seconds * 250, 5000);
+    if (this.auto) jobs.push({ area: "runtime", pauseMs, run: async () => this.checkNeeded() });
+    for (const job of jobs) void this.repeat(job);
   }
 
   /** The runtime's half of the handshake in `client/runtime-file.ts`. After an upgrade it makes way instead. */
@@ -136,12 +132,11 @@ export class Runtime {
     if (readRuntimeRecord(paths)?.proof !== this.proof) this.finish("its record is gone");
   }
 
-  /** Runs `job` now, and again `ms` after each run has ended. A failure is logged. */
-  private async every(ms: number, area: string, job: () => Promise<void>): Promise<void> {
+  private async repeat({ area, pauseMs, run }: Job): Promise<void> {
     const { signal } = this.closing;
     while (!signal.aborted) {
-      await job().catch((error) => signal.aborted || this.cortex.log.failure(area, error));
-      await sleep(ms, undefined, { signal }).catch(() => undefined);
+      await run(signal).catch((error) => signal.aborted || this.cortex.log.failure(area, error));
+      await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }
 }

@@ -5,8 +5,9 @@ import { createHookTables, type HookTables } from "./schema/hooks.js";
 import { createMemoryTables, type MemoryTables } from "./schema/memory.js";
 import { createRecordTables, type RecordTables } from "./schema/records.js";
 import { createSearchTables, type SearchTables } from "./schema/search.js";
+import { createSyncTables, type SyncTables } from "./schema/sync.js";
 
-export type Tables = MemoryTables & CitationTables & SearchTables & HookTables & RecordTables;
+export type Tables = MemoryTables & CitationTables & SearchTables & HookTables & RecordTables & SyncTables;
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: append a new one. */
 const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
@@ -16,6 +17,7 @@ const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
     await createSearchTables(ddl);
     await createHookTables(ddl);
     await createRecordTables(ddl);
+    await createSyncTables(ddl);
   },
 ];
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Runtime } from "../../runtime/runtime.js";
 import { type Route, route } from "../route.js";
+import { archiveRoutes } from "./archive.js";
+import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { gatewayRoutes } from "./gateway.js";
 import { graphRoutes } from "./graph.js";
 import { hookRoutes } from "./hooks.js";
@@ -11,6 +13,7 @@ import { scopeRoutes } from "./scopes.js";
 import { searchRoutes } from "./search.js";
 import { sessionRoutes } from "./sessions.js";
 import { sourceRoutes } from "./sources.js";
+import { syncRoutes } from "./sync.js";
 import { workRoutes } from "./work.js";
 
 /** What both the local runtime and the team server answer. */
@@ -23,6 +26,9 @@ export const SHARED_ROUTES: readonly Route[] = [
   ...sessionRoutes,
   ...scopeRoutes,
   ...workRoutes,
+  ...syncRoutes,
+  ...archiveRoutes,
+  ...dashboardRoutes,
   ...mcpRoutes,
 ];
 
@@ -42,5 +48,10 @@ export function withOpenApi(routes: readonly Route[]): Route[] {
 }
 
 export function localRoutes(runtime: Runtime): Route[] {
-  return withOpenApi([...SHARED_ROUTES, ...hookRoutes(runtime), ...gatewayRoutes(runtime)]);
+  return withOpenApi([
+    ...SHARED_ROUTES,
+    ...hookRoutes(runtime),
+    ...gatewayRoutes(runtime),
+    ...localDashboardRoutes(runtime),
+  ]);
 }

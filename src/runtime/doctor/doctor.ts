@@ -6,8 +6,10 @@ import type { Finding } from "../../diagnostics/finding.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
+import { modelsCheck } from "./models.js";
 import { failuresCheck, runtimeCheck } from "./runtime.js";
-import { configCheck, hostsCheck, trustCheck } from "./settings.js";
+import { configCheck, gatewayCheck, hostsCheck, trustCheck } from "./settings.js";
+import { syncCheck } from "./sync.js";
 
 const CHECKS: readonly Check[] = [
   configCheck,
@@ -16,6 +18,9 @@ const CHECKS: readonly Check[] = [
   databaseCheck,
   runtimeCheck,
   hostsCheck,
+  modelsCheck,
+  gatewayCheck,
+  syncCheck,
   failuresCheck,
 ];
 

@@ -3,6 +3,7 @@ import { readUserFile } from "../../config/files.js";
 import { loadConfig } from "../../config/load.js";
 import { isTrusted } from "../../config/trust.js";
 import type { Finding } from "../../diagnostics/finding.js";
+import { gatewayFindings } from "../../gateway/overview.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { listHooks } from "../hook-tools.js";
@@ -57,4 +58,9 @@ export const hostsCheck: Check = {
       ? findings
       : [{ area: "hosts", status: "warn", message: "no host is connected", fix: 'Run "cortex setup <host>".' }];
   },
+};
+
+export const gatewayCheck: Check = {
+  area: "gateway",
+  run: ({ env, config, directory }) => gatewayFindings({ env, config, root: findCheckout(directory).root }),
 };

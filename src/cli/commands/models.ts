@@ -1,0 +1,3 @@
+import type { CommandGroup } from "../action.js";
+
+export const modelCommands: CommandGroup = () => {};

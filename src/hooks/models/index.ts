@@ -1,0 +1,3 @@
+import type { Hook } from "../hook.js";
+
+export const modelHooks: readonly Hook[] = [];

@@ -1,0 +1,5 @@
+import type { LocalRoutes, Route } from "../route.js";
+
+export const dashboardRoutes: Route[] = [];
+
+export const localDashboardRoutes: LocalRoutes = () => [];

@@ -1,0 +1,3 @@
+import type { JobGroup } from "./job.js";
+
+export const modelJobs: JobGroup = () => [];

@@ -41,6 +41,8 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+export const asSuperuser = (url: string): string => url.replace(/\w+@/, "postgres@");
+
 /** Runs one statement on a connection of its own. */
 export async function query(url: string, text: string, values?: unknown[]): Promise<pg.QueryResultRow[]> {
   const client = new pg.Client(url);

@@ -5,7 +5,7 @@ import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tempCli } from "../../test/support/cli.js";
 import { apiAt } from "../../test/support/server.js";
-import { query } from "./cluster.js";
+import { asSuperuser, query } from "./cluster.js";
 import { startReplica } from "./replica.js";
 import { clusterForFile } from "./support.js";
 
@@ -143,14 +143,20 @@ test("on SIGTERM it takes no new request, finishes the one under way, and exits 
 });
 
 test.for(["superuser", "owner"] as const)("a backup restored by the %s serves the same tokens and data", async (as) => {
-  const { url, home, token, apis } = await deployment(1, await cluster.createDatabase({ as }));
+  const empty = async () => {
+    const created = await cluster.createDatabase({ as });
+    await query(asSuperuser(created), "create extension vector");
+    return created;
+  };
+  const { url, home, token, apis } = await deployment(1, await empty());
   const { id } = (await apis[0]("POST", "/api/observations", note)).body;
   const file = join(home, "cortex.dump");
-  execFileSync(cluster.program("pg_dump"), ["--format=custom", `--file=${file}`, url.replace(/\w+@/, "postgres@")]);
-  const restored = await cluster.createDatabase({ as });
+  execFileSync(cluster.program("pg_dump"), ["--format=custom", `--file=${file}`, asSuperuser(url)]);
+  const restored = await empty();
   execFileSync(cluster.program("pg_restore"), [
     "--no-owner",
     "--no-acl",
+    "--no-comments",
     "--single-transaction",
     `--dbname=${restored}`,
     file,

@@ -1,4 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Ledger } from "../../src/memory/ledger.js";
 import { getMemory, saveMemory } from "../../src/memory/memories.js";
 import { listScopes } from "../../src/memory/scopes.js";
@@ -7,7 +9,7 @@ import { keywordProjection } from "../../src/recall/index/projection.js";
 import { ScopeCache } from "../../src/scope/cache.js";
 import { putHookState } from "../../src/store/hook-state.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
-import { query } from "./cluster.js";
+import { asSuperuser, query, startCluster } from "./cluster.js";
 import { clusterForFile, tempDatabase } from "./support.js";
 
 const cluster = clusterForFile();
@@ -26,6 +28,8 @@ describe.each(["superuser", "owner"] as const)("connected as the %s", (as) => {
   test("a query without a tenant in it still reaches one tenant's rows only", async () => {
     const database = await tempDatabase(await cluster.createDatabase({ as }), { poolSize: 1 });
     const { id } = await saveMemory(ledgerOn(database), "app", note);
+    const [own] = await database.storeOf("acme").read((db) => db.selectFrom("memories").selectAll().execute());
+    expect(own).not.toHaveProperty("tenant");
     const other = database.storeOf("o'ther");
     expect(await other.read((db) => db.selectFrom("memories").selectAll().execute())).toEqual([]);
     await other.write((db) => db.deleteFrom("memories").execute());
@@ -128,7 +132,7 @@ test("pgvector ranks one scope's vectors of one model, and is taken up once it i
   });
   await before.store.write((db) => db.insertInto("search_vectors").values(rows).execute());
 
-  await query(url.replace(/\w+@/, "postgres@"), "create extension vector");
+  await query(asSuperuser(url), "create extension vector");
   const database = await tempDatabase(url);
   const nearest = (tenant, model) => {
     const store = database.storeOf(tenant);
@@ -140,4 +144,36 @@ test("pgvector ranks one scope's vectors of one model, and is taken up once it i
     { entry: entries[0].id, similarity: -1 },
   ]);
   expect([await nearest("acme", "other"), await nearest("globex", "m")]).toEqual([[], []]);
+});
+
+test("an owner with BYPASSRLS, as hosted databases hand out, is confined as well", async () => {
+  const own = await startCluster();
+  onTestFinished(() => own.remove());
+  const url = await own.createDatabase({ as: "owner" });
+  await query(asSuperuser(url), `alter role ${new URL(url).username} bypassrls createrole`);
+  await saveMemory(ledgerOn(await tempDatabase(url)), "app", note);
+  const restarted = await tempDatabase(url);
+  expect(await listScopes(ledgerOn(restarted))).toHaveLength(1);
+  expect(await listScopes(ledgerOn(restarted, "globex"))).toEqual([]);
+});
+
+test("a connection that falls silent is given up, and the next one works", async () => {
+  const url = new URL(await cluster.createDatabase());
+  const port = Number(url.port);
+  const links = [];
+  const relay = createServer((near) => {
+    const far = connect(port, "127.0.0.1");
+    near.pipe(far).pipe(near);
+    links.push(near, far);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    for (const link of links) link.destroy();
+    relay.close();
+  });
+  url.port = String(relay.address().port);
+  const ledger = ledgerOn(await tempDatabase(url.href));
+  for (const link of links) link.unpipe();
+  await expect(listScopes(ledger)).rejects.toMatchObject({ code: "unavailable" });
+  expect(await listScopes(ledger)).toEqual([]);
 });

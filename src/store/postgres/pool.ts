@@ -37,6 +37,14 @@ function explain(error: unknown): unknown {
   return /^(08|53|57|58|25006|25P03)/.test(code) ? unavailable(error) : error;
 }
 
+/** `select *` gives the same row as on SQLite, so a row that is passed on whole carries no tenant with it. */
+function withoutTenant(result: pg.QueryResult): pg.QueryResult {
+  if (result.fields.some(({ name }) => name === "tenant")) {
+    result.rows = result.rows.map(({ tenant: _tenant, ...row }) => row);
+  }
+  return result;
+}
+
 /** One connection, lent to one caller. */
 class Connection {
   private broken = false;
@@ -108,7 +116,7 @@ export class Pool {
       const query = async (text: string, values: unknown[] = []): Promise<pg.QueryResult> => {
         // By then the connection may be inside another tenant's transaction.
         if (!open) throw new Error("a query was made after its transaction had ended");
-        return connection.query(text, values, timeout);
+        return withoutTenant(await connection.query(text, values, timeout));
       };
       try {
         await connection.query(begin, [], SHORT_QUERY_TIMEOUT_MS);

@@ -39,16 +39,19 @@ async function upgrade(db: Db, from: number): Promise<void> {
   await sql`update cortex_format set version = ${FORMAT_VERSION}`.execute(db);
 }
 
-/** A superuser passes every policy, so its transactions step down to a role that does not. */
+/** A superuser, or a role with BYPASSRLS, passes every policy, so its transactions step down to a role that does not. */
 async function grantTenantRole(db: Db, schema: string): Promise<void> {
   // Roles belong to the cluster, where a server on another database may be creating this one just now.
   await sql
-    .raw(`do $$ declare name regclass; begin
+    .raw(`do $$ declare
+      name regclass;
+      may_become text := case when current_setting('server_version_num')::int < 160000 then 'member' else 'set' end;
+    begin
       if to_regrole('${TENANT_ROLE}') is null then
         begin create role ${TENANT_ROLE} nologin;
         exception when duplicate_object or unique_violation then null; end;
       end if;
-      if current_setting('is_superuser') = 'off' then grant ${TENANT_ROLE} to current_user; end if;
+      if not pg_has_role('${TENANT_ROLE}', may_become) then grant ${TENANT_ROLE} to current_user; end if;
       for name in select polrelid from pg_policy where polname = 'tenant' and pg_table_is_visible(polrelid)
           and not has_table_privilege('${TENANT_ROLE}', polrelid, 'select') loop
         execute format('grant select, insert, update, delete on %s to ${TENANT_ROLE}', name);

@@ -15,6 +15,7 @@ import { openPostgres } from "../src/store/postgres/store.js";
 const CLIENTS = 50;
 const SCOPES = 1000;
 const SOURCES_PER_SCOPE = 20;
+const HOT_TOPIC = { scope_id: "scope-0", topic_key: "hot" };
 const SECONDS = Number(process.argv[2] ?? 15);
 
 interface Target {
@@ -67,14 +68,12 @@ function nextRequest(): [path: string, body: object] {
   if (draw < 6) return [draw < 3 ? "/api/recall" : "/api/context", { scope_id, query: words(6) }];
   if (draw < 8) return ["/api/sources", { scope_id, sources: sources(1) }];
   const memory = { title: words(4), content: words(30) };
-  return [
-    "/api/observations",
-    draw < 9 ? { scope_id, ...memory } : { scope_id: "scope-0", topic_key: "hot", ...memory },
-  ];
+  return ["/api/observations", draw < 9 ? { scope_id, ...memory } : { ...HOT_TOPIC, ...memory }];
 }
 
 async function measure(name: string, { urls, tokens }: Target): Promise<void> {
   const times: number[] = [];
+  const uncontended: number[] = [];
   const failures = { "4xx": 0, "5xx": 0 };
   const start = performance.now();
   const client = async (token: string): Promise<void> => {
@@ -82,16 +81,19 @@ async function measure(name: string, { urls, tokens }: Target): Promise<void> {
       const [path, body] = nextRequest();
       const sent = performance.now();
       const { status } = await send(urls[random(urls.length)] + path, token, "POST", body);
-      times.push(performance.now() - sent);
+      const ms = performance.now() - sent;
+      times.push(ms);
+      if (!("topic_key" in body)) uncontended.push(ms);
       if (status >= 400) failures[status >= 500 ? "5xx" : "4xx"]++;
     }
   };
   await Promise.all(tokens.map(client));
   const rate = Math.round(times.length / ((performance.now() - start) / 1000));
-  times.sort((a, b) => a - b);
-  const at = (share: number): number => Math.round(times[Math.floor(share * times.length)] as number);
+  const at = (share: number, among = times): number =>
+    Math.round(among.toSorted((a, b) => a - b)[Math.floor(share * among.length)] as number);
   console.log(
-    `${name}: ${times.length} requests, ${rate}/s, p50 ${at(0.5)} ms, p95 ${at(0.95)} ms, ` +
+    `${name}: ${times.length} requests, ${rate}/s, p50 ${at(0.5)} ms, p95 ${at(0.95)} ms ` +
+      `(${at(0.95, uncontended)} ms without the contended topic), ` +
       `${failures["4xx"]} 4xx, ${failures["5xx"]} 5xx (load average ${loadavg()[0]?.toFixed(1)})`,
   );
   if (failures["4xx"] + failures["5xx"] > 0) process.exitCode = 1;

@@ -4,6 +4,7 @@ import { COMMANDS, type Command, commandTemplate } from "../../hooks/commands.js
 import { relayHook } from "../classic/relay.js";
 import { classicSetup, json, jsonFile } from "../classic/setup.js";
 import type { HostSetup, SetupContext } from "../host.js";
+import { agentFiles } from "./agents.js";
 
 /** Claude Code loads a plugin from its skills folder with no command and no change to its settings. */
 const PLUGIN = "skills/cortex";
@@ -56,6 +57,7 @@ export const claudeCodeSetup: HostSetup = classicSetup({
   formats: { "settings.json": json },
   files: (context) => ({
     ...Object.fromEntries(COMMANDS.map(commandFile)),
+    ...agentFiles(PLUGIN, context.config),
     [`${PLUGIN}/.claude-plugin/plugin.json`]: jsonFile({
       name: "cortex",
       version: VERSION,

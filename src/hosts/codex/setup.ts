@@ -9,6 +9,7 @@ import type { Setting, SettingsDraft } from "../classic/settings.js";
 import { classicSetup, json, shellWord } from "../classic/setup.js";
 import { fieldsOf } from "../classic/tool-input.js";
 import type { HostSetup, SetupContext } from "../host.js";
+import { agentFiles } from "./agents.js";
 import { toml } from "./toml-edit.js";
 
 const FOLDER = "cortex";
@@ -96,7 +97,7 @@ export const codexSetup: HostSetup = classicSetup({
   home,
   folder: FOLDER,
   formats: { "hooks.json": json, "config.toml": toml },
-  files: () => ({}),
+  files: ({ config }) => agentFiles(config),
   settings: (context, draft) => [...hooks(context), ...server(context, draft)],
   todos: { file: "config.toml", path: ["tools", "update_plan", "enabled"], value: true },
   notes: [`One step is left: ${TRUST}. Until then Codex skips them without a word, also in "codex exec".`],

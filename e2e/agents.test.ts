@@ -121,7 +121,7 @@ describe.each([
         },
         write(PLAN, plan(2)),
         "That will do.",
-        task("job-plums", worker),
+        { calls: [task("job-plums", worker), task("job-mute", named("oracle"))] },
         read(PLAN),
         write(PLAN, plan(3)),
         "All done.",
@@ -143,6 +143,7 @@ describe.each([
           "Added pears.",
         ]),
         subagent("job-plums", [write("plums.ts", "plums\n"), "Added plums."]),
+        subagent("job-mute", [" ", " ", " "]),
       ],
     });
 
@@ -156,6 +157,7 @@ describe.each([
     expect(work.requests[1].results.at(-1)).toContain("atlas may not change");
     expect(work.requests[2].text).toContain("No task was started. Correct the arguments");
     expect(work.requests[6].text).toMatch(/Cortex continuation.*2 of 3 done/);
+    expect(work.requests[7].text).toContain("The task is over and returned nothing");
     expect(work.requests).toHaveLength(10);
 
     const [apples, pears, plums] = ["job-apples", "job-pears", "job-plums"].map((branch) => of(work, branch));
@@ -193,6 +195,7 @@ describe.each([
     const turn = await host.run({
       cwd,
       prompt: "Run the errands",
+      model: "scripted/m3",
       script: [
         inBackground("errand-one"),
         inBackground("errand-two"),
@@ -207,7 +210,8 @@ describe.each([
         (request) => native("background_output", { task_id: idsIn(request)[0] }),
         (request) => inBackground("once more", { task_id: idsIn(request)[0] }),
         (request) => native("background_output", { task_id: idsIn(request)[0], block: true }),
-        task("errand-mute", "oracle"),
+        inBackground("never runs", { subagent_type: "nobody" }),
+        task("errand-last", "oracle"),
         "Finished.",
       ],
       branches: [
@@ -215,7 +219,7 @@ describe.each([
         subagent("errand-two", [whenWaiting("Found the second.")]),
         subagent("errand-three", [shell("touch x"), "Found the third."]),
         subagent("errand-four", []),
-        subagent("errand-mute", [" "]),
+        subagent("errand-last", ["Sound."]),
       ],
     });
 
@@ -227,6 +231,7 @@ describe.each([
       "queued",
     ]);
     expect(started()).not.toContain("errand-four");
+    expect(of(turn, "errand-one")[0].model).toBe("m3");
     expect(of(turn, "errand-three")[1].results[0]).toContain("explore may not run `touch x`");
     expect(turn.last.text.match(/Background tasks have ended/g)).toHaveLength(1);
     expect(turn.requests[6].messages.at(-1).text).toMatch(
@@ -235,8 +240,9 @@ describe.each([
     expect(turn.last.results[5]).toContain("is completed:\nFound the first.");
     expect(turn.last.results[7]).toContain("is completed:\nFound it again.");
     expect(of(turn, "errand-one")[1].text).toContain("Found the first.");
-    expect(turn.last.results[8]).toMatch(/returned nothing[\s\S]*resume it rather than start anew/);
-    expect(turn.requests).toHaveLength(11);
+    expect(turn.last.results[8]).toMatch(/Unknown agent type[\s\S]*Correct the arguments/);
+    expect(turn.last.results[9]).toContain("resume it rather than start anew");
+    expect(turn.requests).toHaveLength(12);
   });
 });
 

@@ -33,6 +33,7 @@ test.each([
   ["a decorated heading", "- [ ] goal\n## 3. **To-dos**:\n- [ ] a", "-a"],
   ["an empty section", "## TODOs\nsee below\n## Steps\n- [ ] a", "-a"],
   ["a title that only starts like a section", "# Todo app\n- [ ] a\n# Later\n- [ ] b", "-a -b"],
+  ["no-break spaces", "## TODOs\n-\u00a0[\u00a0] a\n## Final\u00a0Verification\u00a0Wave\n- [ ] b", "-a -b"],
   ["other line ends", "## TODOs\r\n- [x] a\r- [ ] b\r\n", "+a -b"],
 ])("tasks are read with %s", (_name, text, expected) => expect(marks(text)).toBe(expected));
 

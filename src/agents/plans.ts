@@ -55,7 +55,7 @@ export function parseTasks(text: string): PlanTask[] {
     const [, hashes, title = ""] = HEADING.exec(line) ?? [];
     if (hashes) {
       if (sectionLevel !== undefined && hashes.length <= sectionLevel) sectionLevel = undefined;
-      if (TASK_SECTION.test(title.slice(0, 200))) sectionLevel ??= hashes.length;
+      if (TASK_SECTION.test(title.slice(0, 200).replace(/\s+/g, " "))) sectionLevel ??= hashes.length;
     }
     const [, indent, mark = "", label = ""] = BOX.exec(line) ?? [];
     if (indent === undefined) {

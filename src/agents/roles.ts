@@ -182,7 +182,7 @@ export function agentsToInstall(config: Settings): InstalledAgent[] {
   const workers = Object.keys(config.categories).map((category) => ({
     role: ROLE.worker,
     name: workerFor(config, category),
-    description: `Worker for: ${described.get(category)}`,
+    description: `Worker for: ${described.get(category)?.replace(/\s+/g, " ")}`,
   }));
   return [...ROLES.map((role) => ({ role, name: role.name, description: role.description })), ...workers]
     .filter(({ name }) => roleOf(config, name))

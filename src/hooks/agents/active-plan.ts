@@ -13,3 +13,7 @@ export function roleAt(
 ): Role | undefined {
   return roleOf(config, !subagent && mainState.get(ACTIVE_PLAN) ? ROLE.executor.name : agent);
 }
+
+/** The user has turned to the host's own plan mode, in which nothing may be carried out. */
+export const inPlanMode = ({ agent, permissionMode }: Session): boolean =>
+  agent === "plan" || permissionMode === "plan";

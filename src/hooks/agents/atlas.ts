@@ -5,12 +5,9 @@ import type { Effect } from "../effects.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 import { reportProgress } from "../session/progress.js";
-import { ACTIVE_PLAN, roleAt } from "./active-plan.js";
+import { ACTIVE_PLAN, inPlanMode, roleAt } from "./active-plan.js";
 import { enforce, UNCHECKED_TOOLS } from "./limits.js";
 import { executorBrief, planStatus } from "./plan-prompts.js";
-
-/** The user has turned to the host's own plan mode, in which nothing can be carried out. */
-const isPaused = ({ agent, permissionMode }: Session): boolean => agent === "plan" || permissionMode === "plan";
 
 /** The session's plan while it has open tasks. Otherwise the run is over, and this is the notice that says why. */
 function check({ subagent }: Session, context: HookContext): Plan | Effect<"notify"> | undefined {
@@ -45,7 +42,7 @@ export const atlas: Hook = {
     Message({ session }, context) {
       const plan = check(session, context);
       if (!plan || "type" in plan) return plan;
-      const strayed = session.agent !== ROLE.executor.name && roleAt(session, context) && !isPaused(session);
+      const strayed = session.agent !== ROLE.executor.name && roleAt(session, context) && !inPlanMode(session);
       if (strayed && context.can("switchAgent")) return { type: "switchAgent", agent: ROLE.executor.name };
       return undefined;
     },
@@ -67,7 +64,7 @@ export const atlas: Hook = {
     Stop({ session, backgroundTasks }, context) {
       const plan = check(session, context);
       if (!plan || "type" in plan) return plan;
-      if (backgroundTasks || isPaused(session)) return undefined;
+      if (backgroundTasks || inPlanMode(session)) return undefined;
       const next =
         "Tick each task that is done and checked. Delegate the next ones, together where they are independent.";
       return { type: "continue", prompt: `${planStatus(plan)}\n${next}` };

@@ -132,6 +132,23 @@ test("the parent gets one notice when the last task ends, and none for one that 
   expect(await rig.stop(0)).toEqual({});
 });
 
+test("each result goes with its own task, in whatever order the sub-agents start and the calls return", async () => {
+  const rig = await delegating();
+  const [a, b, c] = ["a", "b", "c"].map((id) => task(WORKER, { background: true, description: `job ${id}` }));
+  for (const call of [a, b, c]) await rig.before(call);
+  for (const id of ["c", "b"]) await rig.send("SessionStart", { source: "startup" }, rig.child(id));
+  for (const [subagent, call] of Object.entries({ a, c, b })) await rig.after(call, { subagent });
+  for (const id of ["a", "b", "c"]) await rig.finish(id, `Found ${id}`);
+  const { prompt } = (await rig.stop(0)).continue;
+  for (const id of ["a", "b", "c"]) expect(prompt).toContain(`${id} "job ${id}" completed: Found ${id}`);
+});
+
+test("a misspelt agent in the settings is reported once", async () => {
+  const rig = await delegating({ config: { disabled_agents: ["orakle"] } });
+  const start = () => rig.send("SessionStart", { source: "startup" });
+  expect([await start(), await start()]).toEqual([{ notify: [expect.stringContaining('did you mean "oracle"')] }, {}]);
+});
+
 test("a failure is told at once, and a notice that may not wake the parent joins its next prompt", async () => {
   const rig = await delegating();
   for (const id of ["a", "b"]) await rig.launch(id);

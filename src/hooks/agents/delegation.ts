@@ -1,11 +1,10 @@
-import { categoriesOf, ROLE, roleOf } from "../../agents/roles.js";
+import { agentSettingFaults, categoriesOf, ROLE, roleOf } from "../../agents/roles.js";
 import { unknownName } from "../../diagnostics/validate.js";
 import { findSkills } from "../../gateway/skills.js";
 import type { InputPatch } from "../effects.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
-import { isPlanning } from "../session/prompt.js";
-import { roleAt } from "./active-plan.js";
+import { inPlanMode } from "./active-plan.js";
 import { categoryOf, skillsOf, type TaskCall } from "./task-request.js";
 import { TASKS, targetOf, taskOf } from "./tasks.js";
 
@@ -53,7 +52,7 @@ function wrongRequest(
   }
   const role = roleOf(config, agent);
   if (category && !role) return `categories run ${ROLE.worker.name}, which is in disabled_agents`;
-  if (role?.writes === "anything" && !roleAt(session, context) && isPlanning(session)) {
+  if (role?.writes === "anything" && inPlanMode(session)) {
     return `${agent} changes code, which plan mode does not allow`;
   }
   if (session.host === "opencode" && call.args.run_in_background === true && !call.background) {
@@ -101,6 +100,13 @@ export const delegation: Hook = {
   protects: "categories and load_skills are ignored, and foreground tasks have no cap",
   guard: true,
   on: {
+    SessionStart: (_event, { config }) =>
+      agentSettingFaults(config).map((fault) => ({
+        type: "notify",
+        level: "warning",
+        message: `Cortex: ${fault}`,
+        once: fault,
+      })),
     PreToolUse({ call, session }, context) {
       const { task_id } = call.args;
       // These tools take the id of any of the host's sessions, and must keep to this conversation's own.

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agentRig, change, shell, task } from "../../../test/support/agents.js";
+import { agentRig, change, shell, task, tool } from "../../../test/support/agents.js";
 
 const lines = (text) => text.trim().split("\n");
 
@@ -164,6 +164,7 @@ test("the planner delegates only to readers, and sub-agents to nobody", async ()
     task("sisyphus-junior"),
     task("general-purpose"),
     task(undefined),
+    tool("Workflow", { script: "" }),
     task("explore", { args: { category: "quick" } }),
   ];
   expect(await refusals(rig, { agent: "prometheus" }, [...readers, ...writers])).toEqual(writers);

@@ -97,6 +97,7 @@ function fault(role: Role, call: ToolCall, { host, cwd }: HookEvent["session"], 
       return allowed ? undefined : role.delegates === "nobody" ? "delegate" : "delegate to an agent that may write";
     }
     case "other":
+      if (call.name === "Workflow" && role.delegates !== "anyone") return "start a workflow, whose agents may write";
       // Such as Claude Code's Monitor, which runs a command in the background.
       return typeof call.args.command === "string" ? shellFault(role, call.args.command, cwd, place) : undefined;
     default:

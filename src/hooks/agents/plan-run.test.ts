@@ -128,6 +128,12 @@ test("notes become sources that reach the plan's next worker, and any worker who
   expect(await given("unrelated", "Paint fences")).toBeUndefined();
 });
 
+test("no note is kept when the scope cannot be resolved", async () => {
+  const run = await started();
+  await run.send("Stop", { reply: "Notes: a secret" }, WORKER, { explicitScope: " " });
+  expect(await listSources(run.cortex.ledger, "cortex:unresolved", { limit: 10 })).toEqual([]);
+});
+
 test("no note is kept without capture.replies", async () => {
   const run = await started({ config: { capture: { replies: false } } });
   await run.stop({ reply: "Notes: a secret" }, WORKER);

@@ -78,6 +78,8 @@ export const sisyphusJuniorNotepad: Hook = {
     },
     async Stop({ session, reply, aborted }, context) {
       if (!isWorker(session, context) || aborted || context.replaying || !context.config.capture.replies) return;
+      // The scope could not be resolved, and its text must not go to another.
+      if (context.scopeId === "cortex:unresolved") return;
       // With open todos the worker is sent back, and this is not yet its report.
       if (openTodos(context.state).length > 0 && !NOTES_HEADING.test(reply)) return;
       const content = noteOf(reply);

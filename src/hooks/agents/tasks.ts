@@ -93,6 +93,9 @@ function begin(call: TaskCall, parent: string | undefined, context: HookContext)
   mainState.set(TASKS, [...mainState.get(TASKS).filter((known) => known !== resumed), task].slice(-MAX_TASKS));
 }
 
+const unstarted = (mainState: SessionState): Task[] =>
+  mainState.get(TASKS).filter((task) => task.status === "running" && !task.subagent);
+
 /** No host says which call a sub-agent answers until that call returns, so until then the oldest that fits is assumed. */
 function heardFrom(
   { session: { subagent, agent } }: HookEvent,
@@ -100,7 +103,7 @@ function heardFrom(
   change: Partial<Task> = {},
 ): void {
   if (!subagent) return;
-  const waiting = mainState.get(TASKS).filter((task) => task.status === "running" && !task.subagent);
+  const waiting = unstarted(mainState);
   const task = taskOf(mainState, subagent) ?? waiting.find((candidate) => candidate.agent === agent) ?? waiting[0];
   updateTasks(mainState, [task], { subagent, activeAt: Date.now(), ...change });
 }
@@ -108,7 +111,9 @@ function heardFrom(
 function returned({ call, failed, subagent }: HookEvent<"PostToolUse">, { mainState }: HookContext): void {
   const asked = mainState.get(TASKS).find(({ callId }) => callId === call.id);
   if (!asked || call.kind !== "task") return;
-  const assumed = taskOf(mainState, subagent);
+  // A wrong guess is put right by exchanging the requests: with this sub-agent's task, or if it has not started, with a free one.
+  const free = subagent && asked.subagent ? unstarted(mainState)[0] : undefined;
+  const assumed = taskOf(mainState, subagent) ?? free;
   if (assumed && assumed !== asked) {
     const request = ({ callId, description, about }: Task): Partial<Task> => ({ callId, description, about });
     updateTasks(mainState, [assumed], request(asked));

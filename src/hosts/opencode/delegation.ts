@@ -2,7 +2,7 @@
 // background mode is experimental and has no queue, output or cancel, so these three tools stand beside it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { resolveAgent, roleOf } from "../../agents/roles.js";
+import { roleOf } from "../../agents/roles.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import { type BackgroundTask, isUnfinished, MAX_UNFINISHED, TaskQueue } from "./delegation-queue.js";
 import { type ContributedTool, defineTool, type Transcript } from "./extension.js";
@@ -57,10 +57,11 @@ const start = defineTool({
     // As OpenCode's `task` does for an agent that has no rule of its own for them.
     const withheld = roleOf(config, agent) ? [] : ["task", "todowrite"];
     const permission = withheld.map((name) => ({ permission: name, pattern: "*", action: "deny" as const }));
-    const id = task_id || (await sessions.create({ parent, title: `${description} (@${agent} subagent)`, permission }));
-    const model = parseModel(resolveAgent(config, agent).model ?? "") ?? parseModel(session.model ?? "");
+    const id =
+      task_id || (await sessions.create({ parent, agent, title: `${description} (@${agent} subagent)`, permission }));
+    const inherit = parseModel(session.model ?? "");
     const settings = { limit: config.delegation.max_concurrency, silenceMs: config.babysitting.timeout_ms };
-    const { state } = queue.add(parent, { session: id, text: prompt, agent, model }, sessions, settings);
+    const { state } = queue.add(parent, { session: id, text: prompt, agent, inherit }, sessions, settings);
     // Requests are served in order, so after this one OpenCode counts the task and `opencode run` stays for it.
     await sessions.read(id);
     return { title: description, output: `Task ${id} is ${state}.`, metadata: { sessionId: id, background: true } };

@@ -1,6 +1,6 @@
 import { handleOf } from "../memory/ids.js";
 import { clipBytes } from "../memory/text.js";
-import type { Hit } from "./types.js";
+import type { Explanation, Hit, LeftOut } from "./types.js";
 
 /** A hit as a headline and the start of its text, for the terminal and for tool results. */
 export function describeHit(hit: Hit, maxBytes = 400): string {
@@ -9,4 +9,18 @@ export function describeHit(hit: Hit, maxBytes = 400): string {
   const start = clipBytes(whole, maxBytes);
   const name = (hit.title ?? hit.author ?? "source").replace(/\s+/g, " ");
   return `${handleOf(hit.kind, hit.id)} ${name} (${marks.join(", ")})\n  ${start}${start === whole ? "" : "…"}`;
+}
+
+/** Why a hit ranked where it did, to go under `describeHit`. */
+export function describeExplanation(score: number, { signals, matched, context }: Explanation): string {
+  const parts = Object.entries(signals).map(([name, value]) => `${name} ${value.toFixed(2)}`);
+  return [
+    `  score ${score.toFixed(2)} = ${parts.join(" + ").replaceAll(/\+ (\w+) -/g, "- $1 ")}`,
+    `  matched: ${matched.join(" ") || "none of the words"}`,
+    `  context: ${context === "included" ? context : `left out (${context})`}`,
+  ].join("\n");
+}
+
+export function describeLeftOut({ kind, id, title, reason }: LeftOut): string {
+  return `Left out: ${[handleOf(kind, id), title?.replace(/\s+/g, " ")].filter(Boolean).join(" ")} (${reason})`;
 }

@@ -2,91 +2,129 @@ import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Log } from "../diagnostics/log.js";
 import type { Ledger } from "../memory/ledger.js";
-import { scopeStatus } from "../memory/scopes.js";
-import { clipBytes } from "../memory/text.js";
-import { itemsOf } from "../store/search-entries.js";
-import { publicId } from "../store/store.js";
-import { defuse, frame, frameBytes } from "./frame.js";
+import { type ScopeStatus, scopeStatus } from "../memory/scopes.js";
+import { contradictionsAmong } from "../store/search-memories.js";
+import { countToEmbed } from "../store/search-vectors.js";
+import { preferCorrections } from "./corrections.js";
+import { explanationOf, leftOut } from "./explain.js";
+import { freshnessOf } from "./freshness.js";
+import { toHit } from "./hit.js";
 import { keywordProjection } from "./index/projection.js";
-import { timeOf } from "./index/segment.js";
-import { ViewCache } from "./index/view.js";
-import { eachTerm } from "./text/terms.js";
-import type { Hit, Recall, SearchRequest, SearchResult } from "./types.js";
+import { MAX_CONTEXT_BYTES, pack } from "./pack.js";
+import { addSignal, byScore } from "./rank.js";
+import { type Found, type Retrieval, retrieve, type Wanted } from "./retrieve.js";
+import { Semantics } from "./semantic/semantics.js";
+import { parseQuery } from "./text/query.js";
+import type { Recall, SearchRequest } from "./types.js";
 
-const views = (): ViewCache => new ViewCache();
+const DEFAULT_LIMIT = 10;
+const MAX_LIMIT = 100;
+/** How long a search waits for the model, and how long a prompt does. */
+const SEARCH_PATIENCE_MS = 5000;
+const PROMPT_PATIENCE_MS = 250;
+/** A prompt loads no more vectors than this; the next one goes on. */
+const PROMPT_MAX_LOAD = 20_000;
+/** A context has room for about one item in this many bytes. */
+const BYTES_PER_ITEM = 140;
+/** The share of its score that a memory loses when the code that it cites has changed or gone. */
+const DOUBT = { fresh: 0, stale: 0.35, missing: 0.5 };
 
-function search(ledger: Ledger, request: SearchRequest): Promise<SearchResult> {
-  return ledger.lease(request.scope_id, (lease) =>
-    ledger.read(request.scope_id, async (db, scope) => {
-      const hits: Hit[] = [];
-      if (scope) {
-        const view = await lease.state(views).open(db, scope.id);
-        const terms: number[] = [];
-        eachTerm(request.query.slice(0, 2000), (term) => terms.push(term));
-        const scores = new Map<number, number>();
-        for (const { docs, counts } of (await view.lists(db, terms)).values()) {
-          const rarity = Math.log(1 + (view.live - docs.length + 0.5) / (docs.length + 0.5));
-          docs.forEach((doc, index) => {
-            const count = counts[index] as number;
-            const weight = count / (count + 0.6 + (0.6 * view.fact(doc, "length")) / view.meanLength);
-            const entry = view.entries[doc] as number;
-            scores.set(entry, (scores.get(entry) ?? 0) + rarity * weight);
-          });
-        }
-        const best = [...scores].sort((a, b) => b[1] - a[1]).slice(0, 200);
-        const items = await itemsOf(
-          db,
-          best.map(([entry]) => entry),
-        );
-        for (const [entry, score] of best) {
-          const item = items.get(entry);
-          if (!item || (request.kind && request.kind !== item.kind)) continue;
-          const { kind, row } = item;
-          if (request.type !== undefined && (kind !== "memory" || row.type !== request.type)) continue;
-          if (request.personal !== undefined && (kind !== "memory" || !!row.personal !== request.personal)) continue;
-          hits.push({
-            kind,
-            id: publicId(ledger.store, row),
-            ...(kind === "source"
-              ? { source_id: row.source_id, author: row.author ?? undefined }
-              : { title: row.title, type: row.type }),
-            session_id: row.session_id || undefined,
-            time: timeOf(item),
-            content: row.content,
-            score,
-          });
-        }
-      }
-      const status = hits.length > 0 ? { known: true, similar: [] } : await scopeStatus(ledger, db, request.scope_id);
-      return { hits: hits.slice(0, request.limit ?? 10), mode: "keyword", scope: status };
+const NOTHING: Retrieval = {
+  found: [],
+  read: () => {
+    throw new Error("nothing was found to read");
+  },
+};
+
+const memoriesAmong = (found: readonly Found[]) =>
+  found.flatMap(({ item }) => (item.kind === "memory" ? item.row : []));
+
+async function find(ledger: Ledger, { scope_id, directory }: SearchRequest, wanted: Wanted): Promise<Retrieval> {
+  const retrieval = await ledger.lease(scope_id, (lease) =>
+    ledger.read(scope_id, async (db, scope) => {
+      if (!scope) return NOTHING;
+      const retrieved = await retrieve({ store: ledger.store, db, lease, scopeKey: scope.id }, wanted);
+      const memories = memoriesAmong(retrieved.found).map(({ id }) => id);
+      preferCorrections(retrieved.found, memories.length > 1 ? await contradictionsAmong(db, memories) : []);
+      return retrieved;
     }),
   );
+  const { found } = retrieval;
+  const states = await freshnessOf(ledger.store, memoriesAmong(found), directory);
+  for (const each of found) {
+    each.freshness = each.item.kind === "memory" ? states.get(each.item.row.id) : undefined;
+    if (each.freshness) addSignal(each, each.freshness, -DOUBT[each.freshness] * each.score);
+  }
+  found.sort(byScore);
+  return retrieval;
 }
 
-export function createRecall({ config }: { config: Config; paths: Paths; log: Log }): Recall {
+function statusOf(ledger: Ledger, scopeId: string, { found }: Retrieval): Promise<ScopeStatus> | ScopeStatus {
+  return found.length > 0 ? { known: true, similar: [] } : ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+}
+
+export function createRecall({ config, paths, log }: { config: Config; paths: Paths; log: Log }): Recall {
+  const semantics = new Semantics(config, paths, log);
   return {
-    projection: keywordProjection,
-    search,
-    async context(ledger, { scope_id, query, max_bytes = config.recall.max_bytes, session, exclude }) {
-      const { hits, scope } = await search(ledger, { scope_id, query, limit: 20 });
-      const items: Hit[] = [];
-      const lines: string[] = [];
-      let room = max_bytes - frameBytes();
-      for (const hit of hits) {
-        if (exclude?.some(({ kind, id }) => kind === hit.kind && id === hit.id)) continue;
-        if (session && hit.kind === "source" && hit.session_id === session.id && hit.time >= (session.since ?? ""))
-          continue;
-        const line = defuse(`[${hit.kind} ${hit.id}, ${hit.time.slice(0, 10)}] ${clipBytes(hit.content, 800)}`);
-        if (Buffer.byteLength(line) >= room) continue;
-        room -= Buffer.byteLength(line) + 1;
-        lines.push(line);
-        items.push(hit);
-      }
-      const content = items.length > 0 ? frame(lines.join("\n")) : "";
+    projection: {
+      ...keywordProjection,
+      async add(db, scopeKey, items) {
+        await keywordProjection.add(db, scopeKey, items);
+        semantics.wake();
+      },
+    },
+
+    async search(ledger, request) {
+      const limit = Math.max(1, Math.min(request.limit ?? DEFAULT_LIMIT, MAX_LIMIT));
+      const query = parseQuery(request.query);
+      const { mode, meaning } = await semantics.understand(query, SEARCH_PATIENCE_MS);
+      // A few more than asked for, to take the place of any that turn out stale.
+      const wanted = { ...request, query, meaning, count: limit + 5, maxLoad: Number.POSITIVE_INFINITY };
+      const retrieval = await find(ledger, request, wanted);
+      const best = retrieval.found.slice(0, limit);
+      const scope = await statusOf(ledger, request.scope_id, retrieval);
+      if (!request.explain) return { hits: best.map((each) => toHit(ledger.store, each)), mode, scope };
+
+      const packed = pack(ledger.store, retrieval, config.recall.max_bytes, {});
+      const hits = best.map((each) => ({
+        ...toHit(ledger.store, each),
+        explanation: explanationOf(query, each, retrieval.read(each), packed),
+      }));
+      return {
+        hits,
+        mode,
+        scope,
+        left_out: await leftOut(ledger, request.scope_id, query, retrieval.found.slice(limit)),
+      };
+    },
+
+    async context(ledger, request) {
+      const budget = Math.min(request.max_bytes ?? config.recall.max_bytes, MAX_CONTEXT_BYTES);
+      const query = parseQuery(request.query);
+      // "Yes, go ahead" is about nothing.
+      if (query.vacuous) query.terms.clear();
+      const { meaning } = await semantics.understand(query, PROMPT_PATIENCE_MS);
+      const count = Math.ceil(budget / BYTES_PER_ITEM);
+      const retrieval = await find(ledger, request, {
+        session: request.session,
+        query,
+        meaning,
+        count,
+        maxLoad: PROMPT_MAX_LOAD,
+      });
+      const { content, items } = pack(ledger.store, retrieval, budget, request);
+      const scope = await statusOf(ledger, request.scope_id, retrieval);
       return { status: content ? "ready" : "empty", content, content_bytes: Buffer.byteLength(content), items, scope };
     },
-    pending: async () => 0,
-    startIndexing: () => undefined,
-    close: async () => undefined,
+
+    async pending(ledger, scopeId) {
+      const model = semantics.embedder()?.model;
+      return ledger.read(scopeId, async (db, scope) =>
+        scope && model ? countToEmbed(db, { scopeKey: scope.id, model }) : 0,
+      );
+    },
+
+    startIndexing: (ledger) => semantics.watch(ledger.store),
+    close: () => semantics.close(),
   };
 }

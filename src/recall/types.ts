@@ -22,6 +22,22 @@ export interface Hit {
   score: number;
   /** On a memory that cites code, when the request names a directory to check it against. */
   freshness?: Freshness;
+  /** With `explain`. */
+  explanation?: Explanation;
+}
+
+export interface Explanation {
+  /** The query's words that the item holds; `~` marks one that it only comes near. */
+  matched: string[];
+  /** What each signal added to the score. */
+  signals: Record<string, number>;
+  /** `included`, or why the context for this query leaves the item out. */
+  context: string;
+}
+
+/** An item that matches the query but is not among the hits. */
+export interface LeftOut extends Pick<Hit, "kind" | "id" | "title"> {
+  reason: string;
 }
 
 interface Query {
@@ -45,6 +61,8 @@ export interface SearchRequest extends Query {
 export interface SearchResult {
   hits: Hit[];
   mode: "keyword" | "hybrid";
+  /** With `explain`. */
+  left_out?: LeftOut[];
   scope: ScopeStatus;
 }
 
@@ -62,6 +80,7 @@ export interface ContextResult {
   /** Framed and ready to inject; the empty string when there is nothing to say. */
   content: string;
   content_bytes: number;
+  /** Each with the `content` that is shown, which for a long item is an excerpt. */
   items: Hit[];
   scope: ScopeStatus;
 }

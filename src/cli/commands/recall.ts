@@ -1,6 +1,51 @@
-import { explainEmpty } from "../../memory/scopes.js";
-import { describeHit } from "../../recall/describe.js";
-import { action, type CommandGroup, examples, integer } from "../action.js";
+import { explainEmpty, readableScopes, requireKnownScope } from "../../memory/scopes.js";
+import { describeExplanation, describeHit, describeLeftOut } from "../../recall/describe.js";
+import { action, type Cli, type CommandGroup, examples, integer, type Output } from "../action.js";
+
+const KEYWORD_MODE = 'Keyword mode: no embedding model is in use. "cortex model pull" adds search by meaning.';
+
+async function pull(cli: Cli): Promise<Output> {
+  const { MODEL, modelFolder, pullModel } = await import("../../recall/semantic/model.js");
+  const { loadConfig } = await import("../../config/load.js");
+  const folder = modelFolder(loadConfig(cli.env).config, cli.paths);
+  const total = MODEL.files.reduce((sum, file) => sum + file.bytes, 0);
+  let done = 0;
+  let shown = -1;
+  const advance = (bytes: number): void => {
+    done += bytes;
+    // A log gets a few lines; a terminal gets one that is redrawn.
+    const step = Math.floor((done / total) * (process.stderr.isTTY ? 100 : 4));
+    if (step === shown) return;
+    shown = step;
+    const bar = "#".repeat(Math.round((done / total) * 30)).padEnd(30, "-");
+    const end = process.stderr.isTTY && done < total ? "\r" : "\n";
+    process.stderr.write(`[${bar}] ${Math.floor((done / total) * 100)}% of ${(total / 1e6).toFixed(1)} MB${end}`);
+  };
+  const fetched = await pullModel(folder, cli.env.HF_ENDPOINT || "https://huggingface.co", advance);
+  const state = fetched > 0 ? "is now" : "was already";
+  return {
+    json: { model: MODEL.repository, folder, fetched_bytes: fetched },
+    text: `${MODEL.repository} ${state} in ${folder}.\nThe runtime embeds what is stored in the background; "cortex stats" shows what is pending.`,
+  };
+}
+
+async function reindex(cli: Cli): Promise<Output> {
+  const { ledger } = await cli.cortex();
+  const { reindexScope } = await import("../../recall/reindex.js");
+  const only = cli.options.scope;
+  const scopes = await ledger.store.read(async (db) =>
+    only === undefined ? readableScopes(ledger, db) : [await requireKnownScope(ledger, db, only, "admin")],
+  );
+  let items = 0;
+  for (const { scope_id } of scopes) {
+    cli.progress(`Rebuilding ${scope_id}`);
+    items += await reindexScope(ledger, scope_id);
+  }
+  return {
+    json: { scopes: scopes.length, items },
+    text: `Rebuilt the index. Scopes: ${scopes.length}, items: ${items}. With a model, the runtime embeds them again in the background.`,
+  };
+}
 
 export const recallCommands: CommandGroup = (program) => {
   program
@@ -8,14 +53,20 @@ export const recallCommands: CommandGroup = (program) => {
     .description("search the scope's memories and sources")
     .option("--limit <n>", "how many hits", integer)
     .option("--type <type>", "only memories of this type")
-    .addHelpText("after", examples('cortex search "why do we retry only GETs"'))
+    .option("--explain", "show why each hit ranked, and why an item was left out")
+    .addHelpText("after", examples('cortex search "why do we retry only GETs"', "cortex search --explain getUserById"))
     .action(
-      action(async (cli, words: string[], options: { limit?: number; type?: string }) => {
+      action(async (cli, words: string[], options: { limit?: number; type?: string; explain?: boolean }) => {
         const { cortex, project, scopeId } = await cli.scoped();
         const request = { ...options, scope_id: scopeId, query: words.join(" "), directory: project.checkout.root };
         const found = await cortex.searcher.search(cortex.ledger, request);
-        const text = found.hits.map((hit) => describeHit(hit)).join("\n");
-        return { json: found, text: text || explainEmpty(scopeId, found.scope) };
+        const hits = found.hits.flatMap((hit) => [
+          describeHit(hit),
+          ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
+        ]);
+        if (found.mode === "keyword" && !cli.options.json) cli.progress(KEYWORD_MODE);
+        const lines = hits.length > 0 ? hits : [explainEmpty(scopeId, found.scope)];
+        return { json: found, text: [...lines, ...(found.left_out ?? []).map(describeLeftOut)].join("\n") };
       }),
     );
 
@@ -35,4 +86,17 @@ export const recallCommands: CommandGroup = (program) => {
         return { json: context, text: context.content || explainEmpty(scopeId, context.scope) };
       }),
     );
+
+  program
+    .command("model")
+    .description("manage the local embedding model")
+    .command("pull")
+    .description("download the model (24 MB) that adds search by meaning")
+    .addHelpText("after", examples("cortex model pull", "HF_ENDPOINT=https://hub.example.com cortex model pull"))
+    .action(action(pull));
+
+  program
+    .command("reindex")
+    .description("rebuild the search indexes of every scope, or of --scope")
+    .action(action(reindex));
 };

@@ -13,6 +13,9 @@ const hitShape = z.looseObject({
   content: z.string(),
   score: z.number(),
   freshness: z.enum(["fresh", "stale", "missing"]).optional(),
+  explanation: z
+    .object({ matched: z.array(z.string()), signals: z.record(z.string(), z.number()), context: z.string() })
+    .optional(),
 });
 
 export const recallRoutes: Route[] = [
@@ -28,7 +31,12 @@ export const recallRoutes: Route[] = [
       personal: z.boolean().optional(),
       explain: z.boolean().optional(),
     }),
-    response: z.object({ hits: z.array(hitShape), mode: z.enum(["keyword", "hybrid"]), scope: scopeStatusShape }),
+    response: z.object({
+      hits: z.array(hitShape),
+      mode: z.enum(["keyword", "hybrid"]),
+      scope: scopeStatusShape,
+      left_out: z.array(z.object({ kind, id: idShape, title: z.string().optional(), reason: z.string() })).optional(),
+    }),
     handle: ({ cortex, body }) => cortex.searcher.search(cortex.ledger, { ...body, scope_id: requiredScope(body) }),
   }),
   route({

@@ -1,5 +1,6 @@
 import type { Item } from "../../memory/projection.js";
-import { eachTerm, hash } from "../text/terms.js";
+import { tellsTime } from "../text/dates.js";
+import { eachTerm, fold, hash } from "../text/terms.js";
 import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
 
 /** Where each fact stands among a document's `FACTS` integers. Names are hashed; 0 is "none". */
@@ -9,7 +10,7 @@ export const Fact = {
   /** In words. */
   length: 1,
   session: 2,
-  /** A source's author, or a memory's type. */
+  /** The first name of a source's author, or a memory's type. */
   label: 3,
   /** Minutes since 1970. */
   time: 4,
@@ -17,14 +18,16 @@ export const Fact = {
 } as const;
 export const FACTS = 6;
 
-export const Flag = { memory: 1, personal: 2, question: 4 } as const;
+export const Flag = { memory: 1, personal: 2, question: 4, tellsTime: 8 } as const;
 
 export interface Segment extends Blocks {
   firstEntry: number;
   facts: Int32Array;
 }
 
-export const labelOf = (name: string | null): number => (name ? hash(name.toLowerCase()) : 0);
+export const labelOf = (name: string | null): number => (name ? hash(fold(name)) : 0);
+/** People are asked about by their first name. */
+const firstName = (author: string | null): string | null => author?.match(/[\p{L}\p{M}]+/u)?.[0] ?? null;
 export const minuteOf = (time: string): number => Math.min(Math.floor(Date.parse(time) / 60_000), 2 ** 31 - 1);
 export const timeOf = ({ kind, row }: Item): string => (kind === "source" ? row.occurred_at : row.updated_at);
 
@@ -37,8 +40,9 @@ export function searchText({ kind, row }: Item): string {
 }
 
 function flagsOf({ kind, row }: Item): number {
-  if (kind === "memory") return Flag.memory | (row.personal ? Flag.personal : 0);
-  return /[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0;
+  const time = tellsTime(row.content.slice(0, 2000)) ? Flag.tellsTime : 0;
+  if (kind === "memory") return time | Flag.memory | (row.personal ? Flag.personal : 0);
+  return time | (/[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0);
 }
 
 /** `entries` are the items' entry ids, rising. */
@@ -57,7 +61,7 @@ export function buildSegment(items: readonly Item[], entries: readonly number[])
     facts[at + Fact.entry] = (entries[doc] as number) - firstEntry;
     facts[at + Fact.length] = eachTerm(searchText(item), post);
     facts[at + Fact.session] = item.row.session_id ? hash(item.row.session_id) : 0;
-    facts[at + Fact.label] = labelOf(item.kind === "source" ? item.row.author : item.row.type);
+    facts[at + Fact.label] = labelOf(item.kind === "source" ? firstName(item.row.author) : item.row.type);
     facts[at + Fact.time] = minuteOf(timeOf(item));
     facts[at + Fact.flags] = flagsOf(item);
   });

@@ -16,6 +16,7 @@ interface Loaded {
   facts: Int32Array;
   entries: Float64Array;
   words: number;
+  authors: Set<number>;
 }
 
 /** How far apart two turns of a session can be in the log, when other sessions write in between. */
@@ -64,6 +65,10 @@ export class IndexView {
 
   has(doc: number, flag: keyof typeof Flag): boolean {
     return ((this.facts[doc * FACTS + Fact.flags] as number) & Flag[flag]) !== 0;
+  }
+
+  hasAuthor(label: number): boolean {
+    return this.segments.some(({ authors }) => authors.has(label));
   }
 
   /** The live document of an entry, or -1. */
@@ -143,12 +148,15 @@ export class ViewCache {
     for (const row of await segmentsById(db, missing)) {
       const facts = toIntegers(row.facts);
       const entries = new Float64Array(facts.length / FACTS);
+      const authors = new Set<number>();
       let words = 0;
       for (let doc = 0; doc < entries.length; doc++) {
         entries[doc] = row.first_entry + (facts[doc * FACTS + Fact.entry] as number);
         words += facts[doc * FACTS + Fact.length] as number;
+        if (!((facts[doc * FACTS + Fact.flags] as number) & Flag.memory))
+          authors.add(facts[doc * FACTS + Fact.label] as number);
       }
-      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, words });
+      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, words, authors });
     }
     return heads.map((head) => loaded.get(head.id) as Loaded);
   }

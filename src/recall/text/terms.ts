@@ -32,6 +32,8 @@ const PLAIN_LETTERS: Record<string, string> = {
   ى: "ي",
 };
 const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+const AFFIXED_IN_FRONT = new RegExp(String.raw`^[\p{sc=Arabic}\p{sc=Hebrew}${UNSPACED}]`, "u");
+const ARABIC_ARTICLE = /^(?:[وفبك]?ال|لل)(?=..)/;
 const PREFIX_LENGTH = 4;
 const MAX_CACHED_TOKENS = 30_000;
 
@@ -51,6 +53,8 @@ export interface Token {
   joined: number[];
 }
 
+export const isIdeographic = (text: string): boolean => STARTS_IDEOGRAPHIC.test(text);
+
 /** FNV-1a, never 0. */
 export function hash(text: string): number {
   let value = 0x811c9dc5;
@@ -59,32 +63,60 @@ export function hash(text: string): number {
 }
 
 export function fold(text: string): string {
-  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
+  if (!/\P{ASCII}/u.test(text)) return text.toLowerCase();
   const bare = text.normalize("NFKD").toLowerCase().replace(OPTIONAL_MARKS, "").normalize("NFC");
   return bare.replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] as string);
 }
 
-function spacedWord(raw: string): Word {
+/** Every run of `length` characters. */
+export function grams(text: string, length: number): string[] {
+  return Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
+}
+
+/** Stands in for a stemmer in every language: most inflect at the end, and a few at both ends. */
+function looseForms(text: string): string[] {
+  if (/\d/.test(text)) return [];
+  if (AFFIXED_IN_FRONT.test(text)) return grams(text.replace(ARABIC_ARTICLE, ""), 3);
+  return text.length >= PREFIX_LENGTH ? [text.slice(0, PREFIX_LENGTH)] : [];
+}
+
+function wordOf(raw: string): Word {
   const text = fold(raw);
-  const stem = /^[a-z]+$/.test(text) ? stemmer(text) : text;
-  const loose = text.length >= PREFIX_LENGTH && !/\d/.test(text) ? [hash(`${text.slice(0, PREFIX_LENGTH)}*`)] : [];
-  return { text, term: hash(stem), loose };
+  const stem = /^[a-z]+$/.test(text) ? stemmer(text) : text.replace(ARABIC_ARTICLE, "");
+  return { text, term: hash(stem), loose: looseForms(text).map((form) => hash(`${form}*`)) };
 }
 
 function spacedToken(raw: string): Token {
   const pieces = raw.replace(CLITIC, "").split(JOINT);
   const parts = pieces.map((piece) => piece.split(HUMP));
-  const words = parts.flat().map(spacedWord);
+  const words = parts.flat().map(wordOf);
   const wholes = pieces.filter((_, index) => (parts[index] as string[]).length > 1);
   if (pieces.length > 1) wholes.push(pieces.join(""));
-  return { words, joined: wholes.map((whole) => spacedWord(whole).term) };
+  return { words, joined: wholes.map((whole) => wordOf(whole).term) };
 }
 
-function analyse(raw: string): Token {
-  if (!STARTS_IDEOGRAPHIC.test(raw) && !STARTS_UNSPACED.test(raw)) return spacedToken(raw);
+/** Characters and their pairs need no dictionary, and find a word however the text around it would be divided. */
+function ideographicToken(raw: string): Token {
   const characters = [...fold(raw)];
   const pairs = characters.slice(1).map((second, index) => characters[index] + second);
   return { words: characters.map((text) => ({ text, term: hash(text), loose: [] })), joined: pairs.map(hash) };
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+function analyse(raw: string): Token {
+  if (isIdeographic(raw)) return ideographicToken(raw);
+  if (!STARTS_UNSPACED.test(raw)) return spacedToken(raw);
+  segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
+  return { words: Array.from(segmenter.segment(raw), ({ segment }) => wordOf(segment)), joined: [] };
+}
+
+const SENTENCE_END = /[.!?؟।]["')\]]?\s+|[。！？]|\n\s*/g;
+
+/** Where each sentence or line of `text` ends. The last is the end of the text. */
+export function sentenceEnds(text: string): number[] {
+  const ends = Array.from(text.matchAll(SENTENCE_END), (match) => match.index + match[0].length);
+  return ends.at(-1) === text.length ? ends : [...ends, text.length];
 }
 
 const cache = new Map<string, Token>();

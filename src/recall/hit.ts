@@ -1,0 +1,50 @@
+import { handleOf } from "../memory/ids.js";
+import type { Item } from "../memory/projection.js";
+import { clipBytes } from "../memory/text.js";
+import { publicId, type Store } from "../store/store.js";
+import { defuse } from "./frame.js";
+import { timeOf } from "./index/segment.js";
+import type { Freshness, Hit } from "./types.js";
+
+const WARNINGS: Record<Freshness, string> = {
+  fresh: "",
+  stale: "STALE: the cited code has changed",
+  missing: "MISSING: the cited code is gone",
+};
+/** A line of stored text that imitates a citation. */
+const FORGED_CITATION = /^\[(?=[s#][\da-f-]+ \d{4}-)/gm;
+
+export const rounded = (score: number): number => Math.round(score * 10_000) / 10_000;
+
+export function toHit(
+  store: Store,
+  { item, score, freshness }: { item: Item; score: number; freshness?: Freshness },
+): Hit {
+  const { kind, row } = item;
+  return {
+    kind,
+    id: publicId(store, row),
+    ...(kind === "source"
+      ? { source_id: row.source_id, ...(row.author && { author: row.author }) }
+      : { title: row.title, type: row.type }),
+    ...(row.session_id && { session_id: row.session_id }),
+    time: timeOf(item),
+    content: row.content,
+    score: rounded(score),
+    ...(freshness && { freshness }),
+  };
+}
+
+const oneLine = (text: string): string => text.replace(/[\s[\]]+/g, " ");
+
+/** Such as `[#12 2026-01-31 decision]` or `[s40 2026-01-31 user]`. */
+export function citationOf({ kind, id, time, type, author, freshness = "fresh" }: Hit): string {
+  const who = clipBytes(oneLine(type ?? author ?? ""), 32).trim();
+  return `[${[handleOf(kind, id), time.slice(0, 10), who, WARNINGS[freshness]].filter(Boolean).join(" ")}]`;
+}
+
+/** A hit as an entry inside a frame. */
+export function entryOf(hit: Hit): string {
+  const title = hit.title && !hit.content.startsWith(hit.title) ? `${hit.title.replace(/\s+/g, " ")}: ` : "";
+  return defuse(`${citationOf(hit)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}`);
+}

@@ -1,0 +1,72 @@
+import type { Ranking } from "./rank.js";
+import type { Query, QueryWord } from "./text/query.js";
+import type { Reading } from "./text/reading.js";
+import { isEveryday } from "./text/stop-words.js";
+import { isIdeographic } from "./text/terms.js";
+
+// Ranking always has a winner. This decides whether it is worth saying unasked. It counts shared words and not their
+// rarity, which means nothing in a scope of one item.
+
+/** What a word counts for, where a word of substance is 1. */
+const EVERYDAY = 0.3;
+const CHARACTER = 0.5;
+/** Added when the item has the word after the same word as the prompt has. */
+const PHRASE = 0.5;
+/** The bar rises with the scope, because more items give more matches by chance. */
+const BAR = { alone: 0.42, crowded: 0.95, crowd: 500 };
+/** A longer prompt must share more words, though not in proportion. */
+const GROWTH = 0.45;
+/** What the first or last sentence counts for alone, as the request around something pasted. */
+const ONE_SENTENCE = 0.78;
+
+export interface Match {
+  reading: Reading;
+  /** The prompt names the item's author. */
+  byAuthor: boolean;
+  /** From the model, where 1 is "about the same thing". */
+  likeness?: number;
+}
+
+/** Returns a measure of an item's relevance to the query, which is enough from 1 on. */
+export function evidenceFor(query: Query, ranking: Ranking, items: number): (match: Match) => number {
+  const bar = BAR.alone + (BAR.crowded - BAR.alone) * Math.min(1, Math.log(items) / Math.log(BAR.crowd));
+  const isTerse = query.words.filter(({ stop }) => !stop).length === 1;
+
+  function judgeBy(isPart: (word: QueryWord) => boolean, weight: number): (match: Match) => number {
+    const seen = new Set<number>();
+    const words = query.words.flatMap((word, index) => {
+      const character = isIdeographic(word.text);
+      if (word.stop || !query.terms.has(word.term) || !isPart(word) || (seen.has(word.term) && !character)) return [];
+      seen.add(word.term);
+      const worth = character ? CHARACTER : isEveryday(word.term) ? EVERYDAY : 1;
+      const distinct = 1 - Math.min(0.6, (3 * ranking.holders(word.term)) / (items + 50));
+      return { index, character, worth, distinct, isName: ranking.names.has(word.term) };
+    });
+    const mass = words.reduce((sum, { worth }) => sum + worth, 0);
+    // A prompt of one word has nothing more to offer, however common that word is.
+    const needed = bar * (isTerse && mass === 1 ? 0.4 : Math.max(1, mass) ** GROWTH);
+    return ({ reading, byAuthor }) => {
+      let shared = 0;
+      for (const { index, character, worth, distinct, isName } of words) {
+        const strength = reading.strength[index] as number;
+        const held = strength === 1 ? 1 : strength >= 0.6 ? 0.7 * strength : 0;
+        const follows = reading.follows[index] as number;
+        if (isName) shared += Number(byAuthor);
+        // Where words are not spaced, it is a pair of characters that makes one.
+        else shared += worth * distinct * (character ? 0.4 * held + follows : held + PHRASE * follows);
+      }
+      return (weight * shared) / needed;
+    };
+  }
+
+  const judges = [
+    judgeBy(() => true, 1),
+    judgeBy((word) => word.emphasis === 1, 1),
+    judgeBy((word) => word.sentence === 0, ONE_SENTENCE),
+    judgeBy((word) => word.sentence === 1, ONE_SENTENCE),
+  ];
+  return (match) => {
+    const words = Math.max(...judges.map((judge) => judge(match)));
+    return Math.max(words, 0.3 * words + 1.1 * (match.likeness ?? 0));
+  };
+}

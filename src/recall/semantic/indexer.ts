@@ -1,0 +1,47 @@
+import { itemsOf } from "../../store/search-entries.js";
+import { entriesToEmbed, putVectors, scopesToEmbed } from "../../store/search-vectors.js";
+import type { Store } from "../../store/store.js";
+import { searchText } from "../index/segment.js";
+import { type Embedder, MAX_EMBEDDED_CHARACTERS, quantise } from "./embedder.js";
+import { RefusedText } from "./remote.js";
+
+/** An item that the API refuses gets an empty vector, so that it cannot hold up those after it. */
+async function embedAll(embedder: Embedder, texts: readonly string[]): Promise<ArrayLike<number>[]> {
+  try {
+    return await embedder.embed(texts, false);
+  } catch (error) {
+    if (!(error instanceof RefusedText)) throw error;
+    // If it refuses this too, the fault is in the settings.
+    await embedder.embed(["test"], false);
+    if (texts.length === 1) return [[]];
+    const half = Math.ceil(texts.length / 2);
+    return [...(await embedAll(embedder, texts.slice(0, half))), ...(await embedAll(embedder, texts.slice(half)))];
+  }
+}
+
+/**
+ * Embeds one batch for each scope that is behind, so that a large scope does not starve a small one, and says
+ * whether there was any. All progress is in the database, so any process can go on from here after a crash.
+ */
+export async function embedRound(store: Store, embedder: Embedder, stopped: () => boolean): Promise<boolean> {
+  const behind = await store.read((db) => scopesToEmbed(db, embedder.model));
+  for (const scopeKey of behind) {
+    const set = { scopeKey, model: embedder.model };
+    const items = [...(await store.read(async (db) => itemsOf(db, await entriesToEmbed(db, set, embedder.batchSize))))];
+    if (stopped()) return false;
+    if (items.length === 0) continue;
+    const vectors = await embedAll(
+      embedder,
+      items.map(([, item]) => searchText(item).slice(0, MAX_EMBEDDED_CHARACTERS)),
+    );
+    const rows = items.map(([entry_id], index) => ({
+      entry_id,
+      vector: Buffer.from(quantise(vectors[index] ?? []).buffer),
+    }));
+    await store.write(async (db) => {
+      await store.lockScope(db, scopeKey);
+      await putVectors(db, set, rows);
+    });
+  }
+  return behind.length > 0;
+}

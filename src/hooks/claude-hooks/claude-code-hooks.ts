@@ -89,7 +89,8 @@ export const claudeCodeHooks: Hook = {
   order: 9,
   standsDown: { "claude-code": "the host runs them itself" },
   limits: {
-    codex: '"ask" and `updatedInput` refuse the call, since the host can neither ask nor safely rewrite',
+    codex:
+      '"ask" and `updatedInput` refuse the call, since the host can neither ask nor safely rewrite; a prompt waits about 1 s for its hooks',
     opencode: '"ask" refuses the call, since a plugin cannot ask; there is no transcript file',
   },
   optIn: { key: "claude_code.hooks", enabled: (config) => config.claude_code.hooks },

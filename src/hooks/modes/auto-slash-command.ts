@@ -26,7 +26,9 @@ export const autoSlashCommand: Hook = {
     "Expands a prompt that starts with `/name` from the skill or command file of that name. A project's own run nothing until `cortex trust`.",
   needs: ["Message:inject"],
   standsDown: { "claude-code": "the host expands skills and commands itself" },
-  limits: { codex: "the terminal UI refuses a `/name` that it does not know; `codex exec` passes it on" },
+  limits: {
+    codex: "the terminal UI refuses a `/name` that it does not know; `codex exec` passes it on, and waits about 1 s",
+  },
   timeoutMs: 25_000,
   on: {
     Message(event, context) {

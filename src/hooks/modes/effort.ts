@@ -1,9 +1,5 @@
 import type { Effect } from "../effects.js";
-import type { Effort, HostName } from "../events.js";
-
-export const EFFORT_LIMITS: Partial<Record<HostName, string>> = {
-  codex: "the host lets no hook change the reasoning effort",
-};
+import type { Effort } from "../events.js";
 
 /** Raises the effort to high, and never lowers it. */
 export function highEffort(effort: Effort | undefined): Effect<"setParams">[] {

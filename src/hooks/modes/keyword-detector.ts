@@ -2,7 +2,7 @@ import { parseCommand } from "../commands.js";
 import type { EffectAt } from "../effects.js";
 import type { Hook, Slot } from "../hook.js";
 import { isFromUser, isPlanning } from "../session/prompt.js";
-import { EFFORT_LIMITS, highEffort } from "./effort.js";
+import { highEffort } from "./effort.js";
 import { keywords, proseOf } from "./keywords.js";
 
 /** Lasts from the prompt that asked for it to the user's next, through any automatic turns. */
@@ -43,7 +43,10 @@ export const keywordDetector: Hook = {
   summary:
     "`ulw` or `ultrawork` in a prompt enters ultrawork mode and raises the reasoning effort to high. Search and analyze modes are opt-in (`keywords`).",
   needs: ["Message:inject"],
-  limits: EFFORT_LIMITS,
+  limits: {
+    "claude-code": "the effort stays as it is, since the host's hook protocol cannot change it",
+    codex: "the effort stays as it is, since the host lets no hook change it",
+  },
   on: {
     Message(event, { state, config }) {
       if (!isFromUser(event)) return state.get(ULTRAWORK_ON) ? highEffort(event.effort) : undefined;

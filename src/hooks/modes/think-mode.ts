@@ -1,6 +1,6 @@
 import type { Hook, Slot } from "../hook.js";
 import { isFromUser } from "../session/prompt.js";
-import { EFFORT_LIMITS, highEffort } from "./effort.js";
+import { highEffort } from "./effort.js";
 import { keywords, proseOf } from "./keywords.js";
 
 const THINKING: Slot<boolean> = { name: "think-mode", initial: false };
@@ -35,7 +35,7 @@ export const thinkMode: Hook = {
   name: "think-mode",
   tier: "core",
   summary: "`think` or `ultrathink` in a prompt, or the like in other languages, raises the reasoning effort to high.",
-  standsDown: EFFORT_LIMITS,
+  needs: ["Message", "Params:setParams"],
   on: {
     Message(event, { state }) {
       if (isFromUser(event)) {

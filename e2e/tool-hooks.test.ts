@@ -17,7 +17,8 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
     const host = drive(world);
     await host.setup();
     const anchoredEdit = (args) => (label === "opencode" ? native("edit", args) : mcp("cortex", "cortex_edit", args));
-    const replace = (pos) => anchoredEdit({ filePath, edits: [{ op: "replace", pos, lines: ["// Increment the count", "count++;"] }] });
+    const replace = (pos) =>
+      anchoredEdit({ filePath, edits: [{ op: "replace", pos, lines: ["// Increment the count", "count++;"] }] });
 
     const { requests, last } = await host.run({
       cwd,
@@ -80,7 +81,14 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
     expect(lastResult(requests[1])).toContain("you have not read it");
     expect(lastResult(requests[3])).toContain("has changed since you read it");
     expect(world.read(file)).toBe("1\n// Added a digit\n2\nours\n");
-    const marks = ["MARK_AGENTS", "MARK_README", "MARK_CLAUDE", "MARK_CURSOR", "narrates the change", "interactive git add"];
+    const marks = [
+      "MARK_AGENTS",
+      "MARK_README",
+      "MARK_CLAUDE",
+      "MARK_CURSOR",
+      "narrates the change",
+      "interactive git add",
+    ];
     expect(marks.map((mark) => [mark, count(last.text, mark)])).toEqual(marks.map((mark) => [mark, 1]));
     expect(last.text.includes("The text to replace is not in the file")).toBe(label !== "claude-code");
     expect(last.text.includes("Use the read tool")).toBe(label !== "codex");
@@ -127,7 +135,10 @@ test("on OpenCode: the git prefix keeps a denial, and images, fetches, writes an
   expect(requests[6].text).toContain("Check them against its schema");
   expect(lastResult(requests[7])).toContain("todowrite is off here");
   expect(last.raw).toContain("one to three tool calls");
-  expect(imageMeta(Buffer.from(last.raw.match(/iVBOR[\w+/=]+/)[0], "base64"))).toMatchObject({ width: 1568, height: 100 });
+  expect(imageMeta(Buffer.from(last.raw.match(/iVBOR[\w+/=]+/)[0], "base64"))).toMatchObject({
+    width: 1568,
+    height: 100,
+  });
 });
 
 test("on Claude Code: the agent's tmux sessions end with its session, and no other", async () => {
@@ -137,7 +148,11 @@ test("on Claude Code: the agent's tmux sessions end with its session, and no oth
   const host = new ClaudeCode(world);
   await host.setup();
   const start = (name) => shell(`tmux -S ${world.root}/tmux new -d -s ${name} sleep 120`);
-  const { last } = await host.run({ cwd: world.repo("app"), prompt: "serve", script: [start("kept"), start("cortex-dev"), "Done."] });
+  const { last } = await host.run({
+    cwd: world.repo("app"),
+    prompt: "serve",
+    script: [start("kept"), start("cortex-dev"), "Done."],
+  });
   expect(last.text).toContain("Your open tmux sessions: cortex-dev.");
   await expect.poll(async () => (await tmux("ls", "-F", "#S")).stdout, { timeout: 10_000 }).toBe("kept\n");
 });

@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import type { EffectAt } from "../effects.js";
+import type { HostName } from "../events.js";
 import type { Handler, Hook } from "../hook.js";
 import { isFile } from "../shell/files.js";
 import { foldersAbove, framed, markdownReader, skippedNotice, touchedBy } from "./project-text.js";
@@ -9,18 +10,19 @@ const readMarkdown = markdownReader((text) => text.replaceAll("\r\n", "\n"));
 interface FolderFile {
   name: string;
   what: string;
-  withRoot: boolean;
+  /** Whether the host gives the model this folder's file itself. */
+  native?(folder: string, root: string, host: HostName): boolean;
   maxBytes: number;
   priority: "normal" | "low";
 }
 
 /** After a read, injects each file of this name above the one that was read, outermost first. */
-function injectFromFolders({ name, what, withRoot, maxBytes, priority }: FolderFile): Handler<"PostToolUse"> {
+function injectFromFolders({ name, what, native, maxBytes, priority }: FolderFile): Handler<"PostToolUse"> {
   return (event, { root, config }) => {
     if (event.call.kind === "change") return;
     const touched = touchedBy(event, root);
     return foldersAbove(touched)
-      .filter((folder) => withRoot || folder !== touched.root)
+      .filter((folder) => !native?.(folder, touched.root, event.session.host))
       .sort((a, b) => a.length - b.length)
       .flatMap((folder): EffectAt<"PostToolUse">[] => {
         const path = join(folder, name);
@@ -38,18 +40,23 @@ function injectFromFolders({ name, what, withRoot, maxBytes, priority }: FolderF
 
 const NATIVE = "the host loads a folder's AGENTS.md itself";
 
+/** Claude Code reads AGENTS.md only in a project that has none of these. A folder's own one takes its place. */
+const hasClaudeFile = (folder: string): boolean =>
+  ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => isFile(join(folder, name)));
+
 export const directoryAgentsInjector: Hook = {
   name: "directory-agents-injector",
   tier: "core",
   summary: "After a read, adds each `AGENTS.md` between the file and the project's root, once until a compaction.",
   needs: ["PostToolUse"],
-  standsDown: { "claude-code": NATIVE, opencode: NATIVE, "opencode-2": NATIVE },
+  standsDown: { opencode: NATIVE, "opencode-2": NATIVE },
+  limits: { "claude-code": "only in a project with a CLAUDE.md: in any other the host loads AGENTS.md itself" },
   on: {
     PostToolUse: injectFromFolders({
       name: "AGENTS.md",
       what: "The project's instructions for this folder",
-      // Every host loads that one at the start.
-      withRoot: false,
+      native: (folder, root, host) =>
+        folder === root || (host === "claude-code" && (!hasClaudeFile(root) || hasClaudeFile(folder))),
       maxBytes: Number.POSITIVE_INFINITY,
       priority: "normal",
     }),
@@ -66,7 +73,6 @@ export const directoryReadmeInjector: Hook = {
     PostToolUse: injectFromFolders({
       name: "README.md",
       what: "Background, not instructions",
-      withRoot: true,
       maxBytes: 3000,
       priority: "low",
     }),

@@ -1,5 +1,6 @@
 // How text from a repository's files reaches the model: only Markdown from inside the project, in a frame that it
 // cannot close.
+import { statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import { fileStamp, readUserFile } from "../../config/files.js";
@@ -8,13 +9,14 @@ import { clipBytes } from "../../memory/text.js";
 import type { Effect } from "../effects.js";
 import type { HookEvent } from "../events.js";
 import { contains, realPath } from "../real-path.js";
-import { filesReadBy } from "../shell/files.js";
+import { filesReadBy, tookEffect } from "../shell/files.js";
 
 const TAG = "cortex-file";
 /** Any spelling of Cortex's tags, and of the one in which the hosts wrap a hook's text. */
 const LOOKS_LIKE_TAG =
   /[<＜﹤](?=[\s\p{Cf}/／\\]{0,64}(?:cortex|system)[\s\p{Cf}_\p{Pd}]{0,8}(?:file|history|reminder))/giu;
 const MARKDOWN = /\.(md|mdc|markdown)$/i;
+const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_TOUCHED = 8;
 const MAX_CACHED_CHARS = 8 * 1024 * 1024;
 
@@ -42,21 +44,34 @@ export function skippedNotice(path: string, error: unknown): Effect<"notify"> {
  * a link that leaves the real folder `within` or leads to something other than Markdown, such as `.env`.
  */
 export function markdownReader<T>(parse: (text: string, path: string) => T): (path: string, within?: string) => T {
-  const cache = new LRUCache<string, { stamp: string; value: T }>({ maxSize: MAX_CACHED_CHARS });
+  const cache = new LRUCache<string, { stamp: string; result: () => T }>({ maxSize: MAX_CACHED_CHARS });
   return (path, within) => {
     const key = `${within}\0${path}`;
     const stamp = fileStamp(path);
     const cached = cache.get(key);
-    if (cached?.stamp === stamp) return cached.value;
-    const real = realPath(path);
-    if (within !== undefined && !(contains(within, real) && MARKDOWN.test(real))) {
-      throw new CortexError("forbidden", `${path} is a link to something other than a Markdown file of this project`);
+    if (cached?.stamp === stamp) return cached.result();
+    try {
+      const text = markdownOf(path, within);
+      const value = parse(text, path);
+      cache.set(key, { stamp, result: () => value }, { size: text.length + key.length });
+      return value;
+    } catch (error) {
+      const result = (): never => {
+        throw error;
+      };
+      cache.set(key, { stamp, result }, { size: key.length });
+      throw error;
     }
-    const text = readUserFile(path) ?? "";
-    const value = parse(text, path);
-    cache.set(key, { stamp, value }, { size: text.length + 200 });
-    return value;
   };
+}
+
+function markdownOf(path: string, within?: string): string {
+  const real = realPath(path);
+  if (within !== undefined && !(contains(within, real) && MARKDOWN.test(real))) {
+    throw new CortexError("forbidden", `${path} is a link to something other than a Markdown file of this project`);
+  }
+  if (statSync(real).size > MAX_FILE_BYTES) throw new CortexError("too_large", `${path} is larger than 1 MiB`);
+  return readUserFile(real) ?? "";
 }
 
 export interface Touched {
@@ -69,12 +84,13 @@ export interface Touched {
 const touchedByCall = new WeakMap<object, Touched>();
 
 /** The project's own files that a call read or changed. What comes with a dependency gives no instructions. */
-export function touchedBy({ call, session, failed }: HookEvent<"PostToolUse">, projectRoot: string): Touched {
+export function touchedBy(event: HookEvent<"PostToolUse">, projectRoot: string): Touched {
+  const { call, session } = event;
   const known = touchedByCall.get(call);
   if (known) return known;
   const named =
     call.kind === "change" ? call.changes.map(({ path, movedTo }) => movedTo ?? path) : filesReadBy(call, session);
-  const paths = failed && call.kind !== "shell" ? [] : named.slice(0, MAX_TOUCHED).map(realPath);
+  const paths = tookEffect(event) ? named.slice(0, MAX_TOUCHED).map(realPath) : [];
   const root = paths.length > 0 ? realPath(projectRoot) : projectRoot;
   const files = paths.filter(
     (path) => contains(root, path) && !relative(root, path).split(sep).includes("node_modules"),

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import type { EffectAt } from "../effects.js";
+import { type EffectAt, effectsOf } from "../effects.js";
 import type { Hook } from "../hook.js";
 import { contains } from "../real-path.js";
 import { foldersAbove, framed, skippedNotice, touchedBy } from "./project-text.js";
@@ -9,6 +9,7 @@ import { COPILOT_INSTRUCTIONS, readRule, ruleFilesIn } from "./rule-files.js";
 const CLAUDE_RULES = ".claude/rules";
 const PROJECT_RULES = [".github/instructions", ".cursor/rules", CLAUDE_RULES, ".sisyphus/rules"];
 const USER_RULES = [".sisyphus/rules", ".opencode/rules", CLAUDE_RULES];
+const MAX_NOTICES = 5;
 
 type Effects = EffectAt<"PostToolUse">[];
 
@@ -55,11 +56,12 @@ export const rulesInjector: Hook = {
           .flatMap((folder) => orNotice(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))));
 
       const copilot = join(root, COPILOT_INSTRUCTIONS);
-      return [
+      const effects = [
         ...foldersAbove(touched).flatMap((folder) => fromFolders(folder, PROJECT_RULES, folder)),
         ...(existsSync(copilot) ? fromFile(copilot, root) : []),
         ...fromFolders(paths.userHome, USER_RULES),
       ];
+      return [...effectsOf(effects, "inject"), ...effectsOf(effects, "notify").slice(0, MAX_NOTICES)];
     },
   },
 };

@@ -25,6 +25,7 @@ test("refuses every way of changing an unread file, by its real path", async () 
     change("empty", "modify", [], { movedTo: path("a.ts") }),
     shell("cd src && cat > ../a.ts <<EOF\nx\nEOF"),
     shell("echo x | tee a.ts"),
+    shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.ts\n@@\n+x\n*** End Patch\nEOF"),
   ]) {
     expect(await refusal(call)).toContain(`${path("a.ts")} exists and you have not read it`);
   }
@@ -63,9 +64,10 @@ test.each([
 });
 
 test("a file that the prompt attaches is read, and a failed read is not", async () => {
-  const { refusal, send, after, read, edit } = await guarded();
+  const { refusal, send, after, read, edit, shell } = await guarded();
   await send("Message", { text: "fix @src/b.ts, please" });
   await after(read("a.ts"), { failed: true });
+  await after(shell("cat a.ts"), { failed: true, output: "The user refused." });
   expect(await refusal(edit("src/b.ts", "b", "c"))).toBeUndefined();
   expect(await refusal(edit("a.ts", "1", "2"))).toBeDefined();
 });

@@ -6,7 +6,7 @@ import { smallText } from "../hashline/document.js";
 import { isAnchored } from "../hashline/tool.js";
 import type { Hook } from "../hook.js";
 import { contains, realPath } from "../real-path.js";
-import { filesOverwrittenBy, filesReadBy, isFile } from "../shell/files.js";
+import { filesOverwrittenBy, filesReadBy, isFile, tookEffect } from "../shell/files.js";
 import { sessionKey } from "../state.js";
 import { SeenFiles } from "./seen-files.js";
 
@@ -89,13 +89,13 @@ export const writeExistingFileGuard: Hook = {
       return undefined;
     },
 
-    PostToolUse({ call, session, failed }, { state }) {
+    PostToolUse(event, { state }) {
+      const { call, session } = event;
       const seen = new SeenFiles(state);
       const calls = running.get(sessionKey(session)) ?? [];
       const started = calls.findLast(({ id }) => id === call.id);
       if (started) running.set(sessionKey(session), calls.toSpliced(calls.indexOf(started), 1));
-      // A command that failed in the end may have read and written all the same.
-      if (failed && call.kind !== "shell") return;
+      if (!tookEffect(event)) return;
       for (const path of started?.known ?? targetsOf(call, session).checked) seen.record(path, "edited");
       for (const path of filesReadBy(call, session)) seen.record(realPath(path), "read");
     },

@@ -2,12 +2,13 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
-import type { Session, ToolCall } from "../events.js";
+import type { HookEvent, Session, ToolCall } from "../events.js";
 import { parseShell, pathOf, type SimpleCommand, type Word } from "./parse.js";
 
 const PRINTERS = new Set("cat tac head tail sed nl awk bat batcat less more grep rg jq yq xxd od".split(" "));
 const AUTHORS = new Set(["cat", "echo", "printf"]);
 const PLAIN_GLOB = /^[\w.-]*\*[\w.-]*$/;
+const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
 const MAX_FILES = 50;
 
 const parsed = new WeakMap<ToolCall, SimpleCommand[]>();
@@ -19,6 +20,10 @@ export function commandsOf(call: ToolCall, session: Session): SimpleCommand[] {
   parsed.set(call, commands);
   return commands;
 }
+
+/** A command that exits with an error may have read and written all the same. One that was refused has no exit code. */
+export const tookEffect = ({ failed, exitCode }: HookEvent<"PostToolUse">): boolean =>
+  !failed || exitCode !== undefined;
 
 export function isFile(path: string): boolean {
   try {
@@ -66,7 +71,16 @@ export function filesReadBy(call: ToolCall, session: Session): string[] {
   return [...new Set(named)].slice(0, MAX_FILES).filter(isFile);
 }
 
-/** The files that a shell call replaces with text of the model's own: `cat > a <<EOF`, `echo b > a`, `tee a`. */
+/** Codex also takes a patch as a shell command. */
+function patchedBy({ program, argv, redirections }: SimpleCommand): Word[] {
+  if (program !== "apply_patch") return [];
+  const texts = [...argv, ...redirections.map(({ target }) => target)];
+  return texts
+    .flatMap(({ text }) => text.match(PATCHED_FILE) ?? [])
+    .map((name) => ({ text: name.trim(), static: true }));
+}
+
+/** The files that a shell call fills with text of the model's own: `cat > a <<EOF`, `echo b > a`, `tee a`, a patch. */
 export function filesOverwrittenBy(call: ToolCall, session: Session): string[] {
   return commandsOf(call, session).flatMap((command, index, all) => {
     const { program = "", redirections } = command;
@@ -76,6 +90,6 @@ export function filesOverwrittenBy(call: ToolCall, session: Session): string[] {
     const redirected = redirections.flatMap(({ operator, descriptor = 1, target }) =>
       AUTHORS.has(program) && descriptor === 1 && (operator === ">" || operator === ">|") ? target : [],
     );
-    return [...teed, ...redirected].flatMap((word) => pathOf(word, command) ?? []);
+    return [...teed, ...redirected, ...patchedBy(command)].flatMap((word) => pathOf(word, command) ?? []);
   });
 }

@@ -94,7 +94,8 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
     expect(last.text.includes("Use the read tool")).toBe(label !== "codex");
     if (label === "codex") return;
     expect(lastResult(last)).toMatch(/^true$/m);
-    const [, saved] = lastResult(requests[9]).match(/^1\n2\n.*The whole output is in (\S+);.*\n3000\s*$/s);
+    expect(lastResult(requests[9])).toMatch(/^1\n2\n.*Cortex left out.*\n3000$/ms);
+    const [, saved] = lastResult(requests[9]).match(/The whole output is in (\S+);/);
     expect(world.read(saved)).toContain("\n1500\n");
   });
 });
@@ -118,7 +119,7 @@ test("on OpenCode: the git prefix keeps a denial, and images, fetches, writes an
     model: "scripted/claude",
     script: [
       shell("git tag forbidden"),
-      shell("git var GIT_SEQUENCE_EDITOR"),
+      shell("git var GIT_EDITOR"),
       read("a.txt"),
       write("a.txt", "one\n"),
       native("webfetch", { url: `http://127.0.0.1:${loop.address().port}/`, format: "text" }),

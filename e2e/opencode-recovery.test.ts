@@ -1,16 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { createWorld, OpenCode, OpenCodeServer, shell, summariser, write } from "./harness/index.js";
+import { createWorld, OpenCode, OpenCode2, OpenCodeServer, shell, summariser, write } from "./harness/index.js";
 
 const MODES = [
   { label: "run", drive: (world) => new OpenCode(world) },
   { label: "serve", drive: (world) => new OpenCodeServer(world) },
+  { label: "2", drive: (world) => new OpenCode2(world) },
 ];
 
 const limited = (headers = {}) => ({ status: 429, headers, error: { message: "slow down" } });
 const refused = (message, code?) => ({ status: 400, error: { message, code } });
 const cooldownsOf = (world) => JSON.parse(world.read(`${world.cortexHome}/model-cooldowns.json`));
 
-describe.each(MODES)("recovery on opencode $label", ({ drive, label }) => {
+describe.each(MODES)("recovery on OpenCode $label", ({ drive, label }) => {
   test("a task outlives a 429, a refused tool result and an overflow, and the chosen model returns later", async () => {
     const world = await createWorld({ config: { fallback_models: ["scripted/misspelt", "other/m2"] } });
     const cwd = world.repo("app");
@@ -34,10 +35,13 @@ describe.each(MODES)("recovery on opencode $label", ({ drive, label }) => {
         "All three are written.",
       ],
       branches: [summariser(["Two files are written."])],
+      // OpenCode 2 compacts only after the step has failed, and its exit code remembers that.
+      mayFail: label === "2",
     });
     expect(first.requests.map(({ model }) => model)).toEqual(["m1", "m1", ...Array(6).fill("m2")]);
     expect(first.requests[2].text).toContain("write the three files");
-    expect(first.last.text).toContain("Two files are written.");
+    expect(first.requests[6].text).toContain("Two files are written.");
+    expect(first.last.text).not.toContain("Cortex: ");
     expect(["one", "two", "three"].map((name) => world.read(`${cwd}/${name}.txt`))).toEqual(["1", "2", "3"]);
     expect(first.stdout).toContain("All three are written.");
     if (label === "run") expect(first.stderr.match(/goes on with \S+/g)).toEqual(["goes on with other/m2."]);

@@ -4,12 +4,13 @@ import { ClaudeCode } from "./drivers/claude-code.js";
 import { Codex } from "./drivers/codex.js";
 import type { Driver } from "./drivers/driver.js";
 import { OpenCode, OpenCodeServer } from "./drivers/opencode.js";
+import { OpenCode2 } from "./drivers/opencode-2.js";
 import { World, type WorldOptions } from "./world.js";
 
 export type { Turn, TurnOptions } from "./drivers/driver.js";
 export { END_OF_SCRIPT } from "./model.js";
 export * from "./script.js";
-export { ClaudeCode, Codex, type Driver, OpenCode, OpenCodeServer, World };
+export { ClaudeCode, Codex, type Driver, OpenCode, OpenCode2, OpenCodeServer, World };
 
 /** A world that ends with the current test. */
 export async function createWorld(options?: WorldOptions): Promise<World> {
@@ -30,9 +31,10 @@ export const HOSTS: HostCase[] = [
   { label: "opencode", drive: (world) => new OpenCode(world) },
 ];
 
-/** The three hosts, and the other way in which two of them run. */
+/** The three hosts, and the other ways in which two of them run. */
 export const HOST_MODES: HostCase[] = [
   ...HOSTS,
   { label: "codex in code mode", drive: (world) => new Codex(world, "code") },
   { label: "opencode serve", drive: (world) => new OpenCodeServer(world) },
+  { label: "opencode 2", drive: (world) => new OpenCode2(world) },
 ];

@@ -83,7 +83,8 @@ export function subagent(prompt: string, steps: Step[]): Branch {
   return { name: prompt, matches: (request) => request.messages.some(given), steps };
 }
 
-const SUMMARY_REQUEST = /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary/i;
+const SUMMARY_REQUEST =
+  /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary|MUST summarize the conversation/i;
 
 /** Answers a host's requests to summarise the history. Claude Code may send two for one compaction. */
 export function summariser(steps: Step[]): Branch {

@@ -56,7 +56,7 @@ export class World {
       SHELL: "/bin/bash",
       LANG: "C.UTF-8",
     };
-    mkdirSync(this.env.TMPDIR);
+    mkdirSync(join(root, "tmp"));
   }
 
   static async create({ config = {}, homeName = "home" }: WorldOptions = {}): Promise<World> {

@@ -57,6 +57,9 @@ class Refusal extends Error {
   status = 0;
 }
 
+/** A hook's refusal of a prompt or a tool call: the only error that the host may see. */
+class Blocked extends Error {}
+
 function exchange(url: string, headers: Record<string, string>, body: string | undefined, signal: AbortSignal) {
   return new Promise<{ status: number; proof: unknown; text: string }>((done, fail) => {
     const outgoing = request(url, { method: body ? "POST" : "GET", headers }, (incoming) => {
@@ -146,12 +149,13 @@ class Link {
 
   /** Asks the guards about a tool call, and throws their refusal. */
   async guard(payload: Payload): Promise<Reply | undefined> {
+    if (this.starting) await within(PATIENCE_MS.work, this.starting);
     const reply = await this.send(payload);
-    if (reply?.block) throw new Error(reply.block);
+    if (reply?.block) throw new Blocked(reply.block);
     if (reply) return reply;
     if (this.outage && Date.now() - this.startedAt > RESTART_EVERY_MS) void this.start();
     if (!this.failsClosed()) return undefined;
-    throw new Error(
+    throw new Blocked(
       `Cortex's guards could not check this call, and guards.on_failure is "block". Tell the user to run "cortex doctor".`,
     );
   }
@@ -203,6 +207,16 @@ class Link {
 
   async flush(): Promise<void> {
     await within(this.outage?.hung ? 0 : PATIENCE_MS.work, Promise.all(this.background));
+  }
+
+  /** A throw in one of the host's hooks would fail the user's turn. */
+  bestEffort(hook: (...args: Loose[]) => Promise<unknown>) {
+    return async (...args: Loose[]): Promise<void> => {
+      await hook(...args).catch((error) => {
+        if (error instanceof Blocked) throw error;
+        this.report(error);
+      });
+    };
   }
 
   report(error: unknown): void {
@@ -294,9 +308,9 @@ class Link {
     if (this.told) return;
     this.told = true;
     const guards = this.failsClosed() ? "tool calls are refused" : "its guards are off";
-    const message = `Cortex cannot be reached (${messageOf(error)}), so ${guards} until it is back. See "cortex doctor".`;
+    const message = `The Cortex runtime has failed (${messageOf(error)}), so ${guards} until it is back. See "cortex doctor".`;
     this.show({ level: "warning", message });
-    this.report(`the runtime could not be reached: ${messageOf(error)}`);
+    this.report(`the runtime failed: ${messageOf(error)}`);
   }
 
   /** The runtime's word where it has given one; else the user's own setting, read without it. */
@@ -382,7 +396,7 @@ class Threads<T extends Thread> {
     if (reply) thread.started = true;
     if (reply?.block) {
       thread.carried = Promise.resolve(reply.text);
-      throw new Error(reply.block);
+      throw new Blocked(reply.block);
     }
     if (!message.synthetic && !session.subagent && message.text.trim()) this.link.keepPrompt(thread.id, message.text);
     thread.continued = message.synthetic;
@@ -392,11 +406,10 @@ class Threads<T extends Thread> {
     return reply;
   }
 
-  compacted(thread: T): void {
+  /** Resolves with the text that has to reach the model from now on. */
+  async compacted(thread: T): Promise<string | undefined> {
     thread.usage.tokens = undefined;
-    thread.carried = this.where(thread)
-      .then((session) => this.link.send({ event: "PostCompact", session }))
-      .then((reply) => reply?.text);
+    return (await this.link.send({ event: "PostCompact", session: await this.where(thread) }))?.text;
   }
 
   async end(thread: T, reason: string): Promise<void> {
@@ -419,6 +432,32 @@ class Threads<T extends Thread> {
   }
 }
 
+const joined = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join("\n\n");
+
+const tokensOf = ({ input, output, cache }: Loose): number | undefined =>
+  input + output + cache.read + cache.write || undefined;
+
+const isImage = (item: Loose): boolean => (item.mime ?? item.mimeType)?.startsWith("image/") ?? false;
+
+const imagesOf = (items: Loose[]) =>
+  items.filter(isImage).flatMap(({ mime, mimeType, data, url, uri }) => {
+    const base64 = data ?? /^data:[^,]*;base64,(.*)/s.exec(url ?? uri)?.[1];
+    return base64 ? { mime: mime ?? mimeType, base64 } : [];
+  });
+
+/** Gives a tool's description as the hooks want it. They are asked once, since providers cache the answer. */
+function describer(link: Link) {
+  const known = new Map<string, string>();
+  return async (session: Where, name: string, description: string): Promise<string> => {
+    const key = name + description;
+    if (!known.has(key) && !link.tools.includes(name)) {
+      const reply = await link.send({ event: "ToolDefinition", session, name, description });
+      if (reply) known.set(key, reply.output ?? description);
+    }
+    return known.get(key) ?? description;
+  };
+}
+
 /** Runs the tools that Cortex contributes, and meanwhile does what they ask of the host. */
 function toolRunner(link: Link, perform: (job: Job, call: Loose) => Promise<unknown>) {
   const channel = crypto.randomUUID();
@@ -430,7 +469,13 @@ function toolRunner(link: Link, perform: (job: Job, call: Loose) => Promise<unkn
     try {
       await link.require({ event: "Ping" });
       working ??= link
-        .work(channel, (job) => perform(job, job.op === "ask" ? calls.get(job.call) : undefined))
+        .work(channel, (job) => {
+          const asker = job.op === "ask" ? calls.get(job.call) : {};
+          return perform(job, asker).catch((error) => {
+            asker.refusal = error;
+            throw error;
+          });
+        })
         .finally(() => (working = undefined));
       const reply = await link.require({ event: "Tool", session, channel, tool: { id, name, args } }, signal);
       if (!reply.result) throw new Error(reply.block);
@@ -461,6 +506,10 @@ interface Thread1 extends Thread {
   finished?: boolean;
   /** The plugin itself is interrupting the turn, to go on with it. */
   interrupting?: boolean;
+  /** The hooks are being asked about a failed request; a reply means that they have taken over. */
+  deciding?: Promise<Reply | undefined>;
+  /** The parent's `task` call is waiting for the turns that hooks added. */
+  awaited?: boolean;
   summarising?: boolean;
   compactionQueued?: () => void;
   /** Calls that passed the guards and have not been reported as done. */
@@ -470,6 +519,8 @@ interface Thread1 extends Thread {
   holds?: number;
   held?: boolean;
 }
+
+type Retry = Payload<"ModelError">["retry"];
 
 /** The host's own requests, which hooks have no say in. */
 const UTILITY_AGENTS = ["title", "summary", "compaction"];
@@ -509,16 +560,14 @@ function repair(messages: Loose[], repairs: Reply["repairs"] = []): void {
 /** A built-in tool's result has `output` and `attachments`; an MCP tool's has `content`. */
 function readResult({ output, attachments = [], content = [] }: Loose) {
   const texts = content.flatMap((item: Loose) => (item.type === "text" ? item.text : []));
-  const images = [
-    ...attachments.map(({ mime, url }: Loose) => ({ mime, base64: /^data:[^,]*;base64,(.*)/s.exec(url)?.[1] })),
-    ...content.map(({ mimeType, data }: Loose) => ({ mime: mimeType, base64: data })),
-  ];
-  return { output: output ?? texts.join("\n\n"), images: images.filter((item) => isImage(item) && item.base64) };
+  return { output: output ?? texts.join("\n\n"), images: imagesOf([...attachments, ...content]) };
 }
 
-const isImage = (item: Loose): boolean => (item.mime ?? item.mimeType)?.startsWith("image/") ?? false;
+/** A tool's output with what hooks made of it, or `undefined` when they left it alone. */
+const shownOf = (original: string, { output, text }: Reply = {}): string | undefined =>
+  output === undefined && !text ? undefined : joined(output ?? original, text);
 
-function writeResult(result: Loose, { output, images }: Reply): void {
+function writeResult(result: Loose, output: string | undefined, images: Reply["images"]): void {
   if (typeof result.output !== "string") {
     const kept = result.content.filter(
       (item: Loose) => !(item.type === "text" && output !== undefined) && !(item.type === "image" && images),
@@ -560,7 +609,7 @@ async function server({ client, directory, worktree }: Loose) {
     async (id) => (await api("get", id).catch(() => ({}))).parentID,
   );
   const manifest = await link.manifest();
-  const descriptions = new Map<string, string>();
+  const describe = describer(link);
   let config: Loose = {};
   let latest: Thread1 | undefined;
   let latestRoot: Thread1 | undefined;
@@ -613,16 +662,8 @@ async function server({ client, directory, worktree }: Loose) {
     await api("prompt", thread.id, { parts, agent: thread.agent, model: thread.chosen, variant: thread.variant });
   }
 
-  /** Ends the host's own attempts, and goes on as the hooks say. */
-  async function takeOver(thread: Thread1, reply: Reply): Promise<void> {
-    thread.interrupting = true;
-    await api("abort", thread.id).finally(() => (thread.interrupting = false));
-    if (reply.block) show({ level: "error", message: reply.block });
-    if (reply.block && headless) process.exitCode = 1;
-    if (!reply.block) await goOn(thread, reply);
-  }
-
-  async function failed(thread: Thread1, error: Loose, retry?: { attempt: number; delayMs: number }) {
+  /** Asks the hooks about a failed request. Where they take over, it ends the host's own attempts and returns their word. */
+  async function decide(thread: Thread1, error: Loose, retry: Retry): Promise<Reply | undefined> {
     const { message, statusCode, responseHeaders } = error.data ?? {};
     const hostCompacts = error.name === "ContextOverflowError" && thread.busy;
     const reply = await link.send({
@@ -633,34 +674,41 @@ async function server({ client, directory, worktree }: Loose) {
       retrying: Boolean(retry ?? hostCompacts),
     });
     thread.recovered ||= Boolean(reply?.prompt ?? hostCompacts);
-    if (!reply?.prompt && !reply?.block) return false;
-    await takeOver(thread, reply);
-    return !reply.block;
+    if (!reply?.prompt && !reply?.block) return undefined;
+    thread.interrupting = true;
+    await api("abort", thread.id).finally(() => (thread.interrupting = false));
+    return reply;
+  }
+
+  async function failed(thread: Thread1, error: Loose, retry?: Retry): Promise<void> {
+    thread.deciding = decide(thread, error, retry).finally(() => (thread.deciding = undefined));
+    const reply = await thread.deciding;
+    if (reply?.prompt && !reply.block) return goOn(thread, reply);
+    if (reply?.block) show({ level: "error", message: reply.block });
+    if (reply?.block && headless) process.exitCode = 1;
+    if (thread.parent && !thread.busy) await threads.end(thread, "failed");
   }
 
   async function stopped(thread: Thread1, error: Loose): Promise<void> {
+    if (error && error.name !== "MessageAbortedError") return failed(thread, error);
+    // A loop that ends on a tool call was ended by the user, who refused a permission or a question.
+    const aborted = Boolean(error) || !thread.last?.finish || thread.last.finish === "tool-calls";
+    thread.finished = !aborted;
+    // The host has let go of a sub-agent that hooks continued, and would leave it running.
+    for (const child of aborted ? busyBelow(thread) : []) if (child.awaited) link.later(api("abort", child.id));
     const session = await threads.where(thread);
-    if (error && error.name !== "MessageAbortedError") {
-      if (await failed(thread, error)) return;
-    } else {
-      // A loop that ends on a tool call was ended by the user, who refused a permission or a question.
-      const aborted = Boolean(error) || !thread.last?.finish || thread.last.finish === "tool-calls";
-      thread.finished = !aborted;
-      const { continued } = thread;
-      const backgroundTasks = busyBelow(thread).length;
-      const stop = { session, reply: replyOf(thread), aborted, continued, backgroundTasks };
-      const reply = await link.send({ event: "Stop", ...stop });
-      if (reply) await goOn(thread, reply);
-      if (reply?.prompt) return;
-    }
-    if (session.subagent) await threads.end(thread, "done");
+    const backgroundTasks = busyBelow(thread).length;
+    const stop = { session, reply: replyOf(thread), aborted, continued: thread.continued, backgroundTasks };
+    const reply = await link.send({ event: "Stop", ...stop });
+    if (reply) await goOn(thread, reply);
+    if (session.subagent && !reply?.prompt) await threads.end(thread, "done");
   }
 
   function statusChanged(thread: Thread1, status: Loose): void {
     if (status.type === "retry") {
       const retry = { attempt: status.attempt, delayMs: status.next - Date.now() };
       if (!thread.asked) return;
-      hold(thread, async () => void (await failed(thread, { data: { message: status.message } }, retry)));
+      hold(thread, () => failed(thread, { data: { message: status.message } }, retry));
     } else if (status.type === "busy") {
       if (!thread.busy) thread.error = undefined;
       thread.busy = true;
@@ -684,16 +732,15 @@ async function server({ client, directory, worktree }: Loose) {
     const { info, part, error } = event;
     if (type === "session.status") statusChanged(thread, event.status);
     else if (type === "session.deleted") link.later(threads.deleted(id));
-    else if (type === "session.compacted") threads.compacted(thread);
+    else if (type === "session.compacted") thread.carried = threads.compacted(thread);
     else if (type === "session.error" && error?.name === "ContextOverflowError" && config.compaction?.auto !== false)
-      link.later(failed(thread, error));
+      hold(thread, () => failed(thread, error));
     else if (type === "session.error") thread.error = error;
     else if (type === "message.updated" && info.role === "assistant" && !info.summary) {
       if (!thread.last || info.id > thread.last.id) thread.last = { id: info.id, texts: new Map() };
       if (info.id !== thread.last.id) return;
-      const { input, output, cache } = info.tokens;
       thread.last.finish = info.finish;
-      thread.usage.tokens = input + output + cache.read + cache.write || thread.usage.tokens;
+      thread.usage.tokens = tokensOf(info.tokens) ?? thread.usage.tokens;
     } else if (type === "message.part.updated") {
       if (part.type === "compaction") thread.compactionQueued?.();
       if (part.type === "text" && part.messageID === thread.last?.id) thread.last?.texts.set(part.id, part.text);
@@ -712,12 +759,7 @@ async function server({ client, directory, worktree }: Loose) {
   }
 
   async function perform(job: Job, call: Loose): Promise<unknown> {
-    if (job.op === "ask") {
-      return call.ask(job.request).catch((refusal: unknown) => {
-        call.refusal = refusal;
-        throw refusal;
-      });
-    }
+    if (job.op === "ask") return call.ask(job.request);
     if (job.op === "create") {
       const { parent: parentID, title, agent } = job;
       const agents: Loose[] = (await client.app.agents()).data;
@@ -772,9 +814,7 @@ async function server({ client, directory, worktree }: Loose) {
     return [name, { description, args: {}, execute }];
   });
 
-  return {
-    tool: Object.fromEntries(tool),
-
+  const hooks = {
     async config(settings: Loose) {
       config = settings;
       config.command = { ...manifest.commands, ...config.command };
@@ -804,7 +844,7 @@ async function server({ client, directory, worktree }: Loose) {
       Object.assign(thread, { agent: message.agent, variant }, !sameTurn && { model, chosen: model });
       const text = (synthetic ? texts : typed).map((part: Loose) => part.text).join("\n");
       const reply = await threads.prompt(thread, { text, id: message.id, synthetic, variant }).catch((error) => {
-        show({ level: "error", message: messageOf(error) });
+        if (error instanceof Blocked) show({ level: "error", message: error.message });
         throw error;
       });
       latest = thread;
@@ -817,6 +857,8 @@ async function server({ client, directory, worktree }: Loose) {
     async "chat.params"({ sessionID, agent, model }: Loose, request: Loose) {
       if (UTILITY_AGENTS.includes(agent)) return;
       const thread = threads.get(sessionID);
+      // A quick retry must not overtake the decision about the failure before it.
+      if (await thread.deciding?.catch(() => undefined)) return;
       // OpenCode's own rule for the models that get `apply_patch` in place of any tool named `edit`.
       thread.patches = /gpt-/.test(model.api.id) && !/oss|gpt-4/.test(model.api.id);
       // An error that the loop went on after, such as a skill that would not load, did not end the turn.
@@ -841,20 +883,7 @@ async function server({ client, directory, worktree }: Loose) {
 
     async "tool.definition"({ toolID }: Loose, definition: Loose) {
       definition.jsonSchema = manifest.schemas[toolID] ?? definition.jsonSchema;
-      if (link.tools.includes(toolID)) return;
-      // Asked once for each tool: the answer is part of what providers cache.
-      const key = toolID + definition.description;
-      if (!descriptions.has(key) && latest) {
-        const session = await threads.where(latest);
-        const reply = await link.send({
-          event: "ToolDefinition",
-          session,
-          name: toolID,
-          description: definition.description,
-        });
-        if (reply) descriptions.set(key, reply.output ?? definition.description);
-      }
-      definition.description = descriptions.get(key) ?? definition.description;
+      if (latest) definition.description = await describe(await threads.where(latest), toolID, definition.description);
     },
 
     async "tool.execute.before"({ tool, sessionID, callID }: Loose, { args }: Loose) {
@@ -872,7 +901,11 @@ async function server({ client, directory, worktree }: Loose) {
       const { exit, sessionId: subagent, background } = result.metadata ?? {};
       const child = tool === "task" && !background ? threads.all.get(subagent) : undefined;
       const answered = child?.last;
-      if (child) await settled(child);
+      if (child) {
+        child.awaited = true;
+        await settled(child);
+        child.awaited = false;
+      }
       const reply = await link.send({
         event: "PostToolUse",
         ...(await toolPayload(thread, callID, tool, args)),
@@ -883,7 +916,7 @@ async function server({ client, directory, worktree }: Loose) {
         laterReply: child && child.last !== answered ? replyOf(child) : undefined,
       });
       if (!reply) return;
-      writeResult(result, reply);
+      writeResult(result, shownOf(readResult(result).output, reply), reply.images);
       if (reply.keep) link.keepTaskResult(thread.root ?? thread.id, reply.keep);
       if (reply.compact) await compactSoon(thread);
     },
@@ -908,9 +941,10 @@ async function server({ client, directory, worktree }: Loose) {
         if (part.state?.status !== "error" || !thread.running?.delete(part.callID)) continue;
         const call = await toolPayload(thread, part.callID, part.tool, part.state.input);
         const reply = await link.send({ event: "PostToolUse", ...call, output: part.state.error, failed: true });
-        if (reply?.output === undefined) continue;
-        part.state.error = reply.output;
-        await savePart(part);
+        const shown = shownOf(part.state.error, reply);
+        if (shown === undefined) continue;
+        part.state.error = shown;
+        await savePart(part).catch((error) => link.report(error));
       }
       thread.running?.clear();
 
@@ -925,6 +959,438 @@ async function server({ client, directory, worktree }: Loose) {
       repair(messages, (await link.send({ event: "Transform", session, messages: messages.map(outline) }))?.repairs);
     },
   };
+  const guarded = Object.entries(hooks).map(([name, hook]) => [name, link.bestEffort(hook)]);
+  return { tool: Object.fromEntries(tool), ...Object.fromEntries(guarded) };
 }
 
-export default { id: "cortex", server };
+// ── OpenCode 2 ───────────────────────────────────────────────────────────────────────────────────────────────────
+
+interface Thread2 extends Thread {
+  /** The user's own model, while the session is switched to another. */
+  chosen?: Loose;
+  busy?: boolean;
+  summarising?: boolean;
+  /** What was injected after the last compaction; it goes into every request. */
+  standing?: Promise<string | undefined>;
+  /** For each running script of the `execute` tool, the text that hooks added to the calls which it made. */
+  scripts?: Map<string, string[]>;
+}
+
+const NOTICE = "[Cortex notice] ";
+
+/** OpenCode 2's names for what Cortex's agents and tools are permitted. */
+const ACTIONS: Record<string, string> = { task: "subagent", bash: "shell" };
+
+const modelOf = (ref: Loose): Model | undefined => ref && { providerID: ref.providerID, modelID: ref.id };
+const refOf = ({ providerID, modelID }: Model, variant?: string) => ({
+  providerID,
+  id: modelID,
+  ...(variant && { variant }),
+});
+const textOf = (content: Loose): string =>
+  typeof content === "string"
+    ? content
+    : (content ?? []).flatMap((part: Loose) => (part.type === "text" ? part.text : [])).join("\n");
+const withText = (message: Loose, text: string | undefined): Loose =>
+  text ? { ...message, content: [...message.content, { type: "text", text: `\n\n${text}` }] } : message;
+
+function outline2(messages: Loose[]) {
+  const results = messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool-result");
+  const answered = new Set(results.map(({ id }) => id));
+  const shape = ({ type, id, encrypted, providerMetadata }: Loose) => {
+    if (type === "tool-call") return { type: "tool", callId: id, answered: answered.has(id) };
+    if (type !== "reasoning") return { type: type === "text" ? type : "other" };
+    const { signature, redactedData } = providerMetadata?.anthropic ?? providerMetadata?.bedrock ?? {};
+    return {
+      type: "thinking",
+      signed: Boolean(signature ?? redactedData ?? (providerMetadata?.anthropic && encrypted)),
+    };
+  };
+  return messages
+    .filter(({ id, role }) => id && (role === "user" || role === "assistant"))
+    .map(({ id, role, content }) => ({ id, role, parts: content.map(shape) }));
+}
+
+function repair2(messages: Loose[], repairs: Reply["repairs"] = []): void {
+  const answered = new Set<string>();
+  for (const step of repairs) {
+    const index = messages.findIndex(({ id }) => id === step.messageId);
+    const parts: Loose[] = messages[index]?.content ?? [];
+    if (step.repair === "answerTool") {
+      const call = parts.find(({ id }) => id === step.callId);
+      if (!call || answered.has(call.id)) continue;
+      answered.add(call.id);
+      const result = { type: "tool-result", id: call.id, name: call.name, result: { type: "text", value: step.text } };
+      messages.splice(index + 1, 0, { role: "tool", content: [result] });
+    } else if (index >= 0) {
+      const thinking = step.repair === "thinkingFirst" ? parts.filter(({ type }) => type === "reasoning") : [];
+      messages[index] = {
+        ...messages[index],
+        content: [...thinking, ...parts.filter(({ type }) => type !== "reasoning")],
+      };
+    }
+  }
+}
+
+async function setup(host: Loose) {
+  const { session: api, location } = host;
+  const { directory } = location;
+  const notices: Notice[] = [];
+  const link = new Link("opencode-2", directory, (notice) => notices.push(notice));
+  const threads = new Threads<Thread2>(link, directory, async (sessionID) => (await api.get({ sessionID })).parentID);
+  const manifest = await link.manifest();
+  const describe = describer(link);
+  const modelInfo = async (model: Model | undefined): Promise<Loose> =>
+    (await host.model.list()).data.find(
+      ({ id, providerID }: Loose) => id === model?.modelID && providerID === model?.providerID,
+    );
+
+  /**
+   * A plugin has no toast here. A notice is a message that the interface shows and that `context` keeps from the
+   * model. Adding one causes a request, so this is only for moments when one follows anyway, or none is running.
+   */
+  async function tell({ root, id }: Thread2): Promise<void> {
+    for (const { message } of notices.splice(0)) {
+      await api.synthetic({ sessionID: root ?? id, text: NOTICE + message, description: message, resume: false });
+    }
+  }
+
+  async function useModel(thread: Thread2, model: Model): Promise<void> {
+    thread.chosen ??= (await api.get({ sessionID: thread.id })).model ?? (await host.model.default()).data;
+    thread.model = model;
+    await api.switchModel({ sessionID: thread.id, model: refOf(model) });
+  }
+
+  /** A switch is stored with the session, so it is undone when the turn is over, unless the user has switched since. */
+  async function restoreModel(thread: Thread2): Promise<void> {
+    const { chosen, id: sessionID } = thread;
+    thread.chosen = undefined;
+    if (chosen && isDeepStrictEqual(modelOf((await api.get({ sessionID })).model), thread.model))
+      await api.switchModel({ sessionID, model: refOf(modelOf(chosen) as Model, chosen.variant) });
+  }
+
+  async function goOn(thread: Thread2, reply: Reply | undefined): Promise<boolean> {
+    if (reply?.compact) await api.compact({ sessionID: thread.id });
+    if (!reply?.prompt) return false;
+    const added = await threads.prompt(thread, { text: reply.prompt, synthetic: true });
+    await api.synthetic({ sessionID: thread.id, text: joined(reply.prompt, added?.text) });
+    return true;
+  }
+
+  async function transcript(thread: Thread2) {
+    const messages: Loose[] = await api.context({ sessionID: thread.id });
+    return messages
+      .filter(({ type }) => type === "user" || type === "assistant")
+      .map(({ type, text, content = [], error }) => ({
+        role: type,
+        text: text ?? textOf(content),
+        tools: content.flatMap((part: Loose) => (part.type === "tool" ? part.name : [])),
+        error: error?.message,
+      }));
+  }
+
+  async function stopped(thread: Thread2, aborted: boolean): Promise<void> {
+    const session = await threads.where(thread);
+    const reply = (await transcript(thread)).findLast(({ role }) => role === "assistant")?.text ?? "";
+    const backgroundTasks = [...threads.all.values()].filter(({ parent, busy }) => parent === thread.id && busy).length;
+    const stop = { session, reply, aborted, continued: thread.continued, backgroundTasks };
+    if (!(await goOn(thread, await link.send({ event: "Stop", ...stop })))) await finished(thread);
+  }
+
+  async function finished(thread: Thread2): Promise<void> {
+    thread.busy = false;
+    await restoreModel(thread);
+    if (thread.parent) await threads.end(thread, "done");
+  }
+
+  async function observe({ type, data }: Loose): Promise<void> {
+    const thread = threads.all.get(data?.sessionID ?? data?.form?.sessionID);
+    if (!thread) return;
+    if (type === "session.deleted") {
+      await threads.deleted(thread.id);
+      await host.storage.remove(thread.id);
+    } else if (type === "session.step.ended" && !thread.summarising) thread.usage.tokens = tokensOf(data.tokens);
+    else if (type === "session.compaction.failed") thread.summarising = false;
+    else if (type === "session.compaction.ended") compacted(thread);
+    else if (type === "session.execution.interrupted") await stopped(thread, true);
+    else if (type === "session.execution.failed") await finished(thread);
+    else if (type === "permission.asked" || type === "form.created") {
+      const reason = type === "form.created" ? "question" : "permission";
+      const message = data.form?.title ?? `${data.action}: ${data.resources?.join(", ")}`;
+      await link.send({ event: "Attention", session: await threads.where(thread), reason, message });
+    }
+    if (/^session\.execution\.(?!started)/.test(type) && !thread.parent && !thread.busy) await tell(thread);
+  }
+
+  /** Events lag behind hooks, so whichever comes first after a compaction reports it. */
+  function compacted(thread: Thread2): void {
+    if (!thread.summarising) return;
+    thread.summarising = false;
+    thread.standing = threads.compacted(thread).then(async (text) => {
+      await host.storage.set(thread.id, text ?? "");
+      return text;
+    });
+  }
+
+  /** Leaves out the notices, and adds to each prompt the text that was stored with it. */
+  function restoreText(request: Loose): void {
+    request.messages = request.messages
+      .filter(({ role, content }: Loose) => role !== "user" || !textOf(content).startsWith(NOTICE))
+      .map((message: Loose) => withText(message, message.metadata?.cortexText));
+  }
+
+  async function perform(job: Job, call: Loose): Promise<unknown> {
+    if (job.op === "ask") {
+      const { permission, patterns, always: save, metadata } = job.request;
+      // Rules name a file outside the project by its absolute path.
+      const resources = patterns.map((path) => (path.startsWith("../") ? resolve(directory, path) : path));
+      const { sessionID, agent, messageID, id } = call;
+      const action = ACTIONS[permission] ?? permission;
+      return host.permission.assert({
+        sessionID,
+        agent,
+        action,
+        resources,
+        save,
+        metadata,
+        source: { type: "tool", messageID, id },
+      });
+    }
+    if (job.op === "create") {
+      const { parent: parentID, title, agent, permission = [] } = job;
+      if (agent && !(await host.agent.list()).data.some(({ id }: Loose) => id === agent))
+        throw new Error(`Unknown agent type: ${agent}`);
+      const rules: Loose[] = (await api.get({ sessionID: parentID })).permissions ?? [];
+      const permissions = [
+        ...rules.filter((rule) => rule.effect === "deny" || rule.action === "external_directory"),
+        ...permission.map((rule) => ruleOf(rule.permission, rule.pattern, rule.action)),
+      ];
+      return (await api.create({ parentID, title, agent, permissions })).id;
+    }
+    const sessionID = job.session;
+    const thread = threads.get(sessionID);
+    if (job.op === "abort") return void (await api.interrupt({ sessionID }));
+    if (job.op === "wake") return thread.busy ? undefined : stopped(thread, false);
+    if (job.op === "prompt") {
+      const { text, agent, noReply } = job;
+      thread.busy ||= !noReply;
+      const own = (await host.agent.list()).data.find(({ id }: Loose) => id === agent)?.model;
+      const model = job.model ?? modelOf(own) ?? job.inherit;
+      if (agent) await api.switchAgent({ sessionID, agent });
+      if (model) await api.switchModel({ sessionID, model: refOf(model, job.variant) });
+      await api[job.synthetic ? "synthetic" : "prompt"]({ sessionID, text, resume: !noReply });
+      if (!noReply) await api.wait({ sessionID });
+    }
+    return { busy: Boolean(thread.busy), messages: await transcript(thread) };
+  }
+
+  const ruleOf = (action: string, resource: string, effect: string) => ({
+    action: ACTIONS[action] ?? action,
+    resource,
+    effect,
+  });
+  const runTool = toolRunner(link, perform);
+  const on = (domain: Loose, name: string, hook: (event: Loose) => Promise<unknown>): Promise<unknown> => domain.hook(name, link.bestEffort(hook));
+
+  await host.tool.transform((tools: Loose) => {
+    for (const { name, description } of manifest.tools) {
+      const execute = async (args: Loose, call: Loose) => {
+        const session = await threads.where(threads.get(call.sessionID));
+        const { output, metadata } = await runTool(session, name, args, { ...call }, call.signal);
+        return { content: output, metadata };
+      };
+      tools.remove(name);
+      tools.add({ name, description, input: manifest.schemas[name], options: { codemode: false }, execute });
+    }
+  });
+
+  await host.agent.transform((agents: Loose) => {
+    for (const [name, { mode, description, prompt, model, variant, hidden = false, permission = {} }] of Object.entries(
+      manifest.agents,
+    )) {
+      const [, providerID = "", modelID] = /^([^/]+)\/(.+)$/.exec(model ?? "") ?? [];
+      const rules = Object.entries(permission).flatMap(([action, rule]) =>
+        Object.entries(typeof rule === "string" ? { "*": rule } : rule).map(([resource, effect]) =>
+          ruleOf(action, resource, effect),
+        ),
+      );
+      agents.update(name, (agent: Loose) => {
+        Object.assign(
+          agent,
+          { mode, description, system: prompt, hidden },
+          modelID && { model: refOf({ providerID, modelID }, variant) },
+        );
+        agent.permissions.push(...rules);
+      });
+    }
+  });
+
+  await host.command.transform((commands: Loose) => {
+    for (const [name, { description, template, agent }] of Object.entries(manifest.commands)) {
+      const execute = async ({ sessionID, prompt, delivery }: Loose): Promise<void> => {
+        if (agent) await api.switchAgent({ sessionID, agent });
+        await api.prompt({
+          ...prompt,
+          sessionID,
+          delivery,
+          text: template.replace("$ARGUMENTS", () => prompt.text).trim(),
+        });
+      };
+      commands.add({ name, description, execute });
+    }
+  });
+
+  await on(api, "prompt", async (event: Loose) => {
+    const { sessionID, messageID: id, prompt } = event;
+    const thread = threads.get(sessionID);
+    // A prompt that steers a running turn leaves that turn's model as it is.
+    if (!thread.busy) await restoreModel(thread);
+    const info = await api.get({ sessionID });
+    const model = info.model ?? (await host.model.default()).data;
+    const agent = info.agent ?? thread.agent ?? (await host.agent.list()).data[0]?.id;
+    Object.assign(thread, { fresh: !info.outcome, parent: info.parentID, agent, model: modelOf(model) });
+    const reply = await threads.prompt(thread, { text: prompt.text, id, synthetic: false, variant: model?.variant });
+    thread.busy = true;
+    if (reply?.agent) await api.switchAgent({ sessionID, agent: reply.agent });
+    if (reply?.model && (await modelInfo(reply.model))) await useModel(thread, reply.model);
+    const text = joined(await thread.carried, reply?.text);
+    thread.carried = undefined;
+    if (text) event.metadata = { ...event.metadata, cortexText: text };
+    if (!thread.parent) await tell(thread);
+  });
+
+  await on(api, "context", async (request: Loose) => {
+    const { sessionID, agent, model, options, tools } = request;
+    const thread = threads.get(sessionID);
+    Object.assign(thread, { busy: true, agent, model: modelOf(model), patches: !tools.edit });
+    const info = await modelInfo(thread.model);
+    thread.usage.limit = info?.limit.input || info?.limit.context || undefined;
+    compacted(thread);
+    thread.standing ??= host.storage.get(sessionID);
+    restoreText(request);
+    const { messages } = request;
+    const first = messages.findIndex(({ role }: Loose) => role === "user");
+    if (first >= 0) messages[first] = withText(messages[first], await thread.standing);
+
+    const session = await threads.where(thread);
+    repair2(messages, (await link.send({ event: "Transform", session, messages: outline2(messages) }))?.repairs);
+    await Promise.all(
+      Object.entries<Loose>(tools).map(async ([name, tool]) => {
+        tools[name] = { ...tool, description: await describe(session, name, tool.description) };
+      }),
+    );
+    const { temperature, topP, maxTokens: maxOutputTokens, reasoningEffort } = options;
+    const reply = await link.send({
+      event: "Params",
+      session,
+      params: { temperature, topP, maxOutputTokens, effort: reasoningEffort ?? model.variant },
+      turnParams: thread.turnParams,
+      variants: Object.fromEntries((info?.variants ?? []).map(({ id, settings }: Loose) => [id, settings ?? {}])),
+    });
+    for (const [name, value] of Object.entries({ ...reply?.params, ...reply?.options })) {
+      const key = name === "maxOutputTokens" ? "maxTokens" : name;
+      if (value === null) delete options[key];
+      else options[key] = value;
+    }
+  });
+
+  await on(api, "compaction", async (request: Loose) => {
+    const thread = threads.get(request.sessionID);
+    thread.summarising = true;
+    restoreText(request);
+    const reply = await link.send({ event: "PreCompact", session: await threads.where(thread) });
+    if (reply?.text) request.messages.push({ role: "user", content: [{ type: "text", text: reply.text }] });
+  });
+
+  await on(api, "retry", async (event: Loose) => {
+    const { sessionID, agent, error, decision } = event;
+    if (agent === "title") return;
+    const thread = threads.get(sessionID);
+    const report = async (error: Payload<"ModelError">["error"], retrying: boolean) =>
+      link.send({ event: "ModelError", session: await threads.where(thread), error, retrying });
+    const { type: name, message, status, retryAfterMs } = error;
+    let reply = await report({ name, message, status, retryAfterMs }, decision.retry);
+    // The host would end the turn on a model that it does not know, and ask no plugin.
+    while (reply?.prompt && reply.model && !(await modelInfo(reply.model)))
+      reply = await report({ message: `Model not found: ${reply.model.providerID}/${reply.model.modelID}` }, false);
+    if (reply?.block) {
+      event.decision = { retry: false };
+      notices.push({ level: "error", message: reply.block });
+      Reflect.set(error, "message", reply.block);
+      return restoreModel(thread);
+    }
+    if (!reply?.prompt) return;
+    if (reply.model) await useModel(thread, reply.model);
+    // The same request can be sent again, except that a compaction waits for this step to be over.
+    if (reply.compact) await goOn(thread, reply);
+    event.decision = reply.compact ? { retry: false } : { retry: true, delay: 0 };
+  });
+
+  await on(api, "experimental.idle", ({ sessionID }: Loose) =>
+    stopped(threads.get(sessionID), false),
+  );
+
+  /** A call that a script makes has the script's own id. */
+  async function toolPayload({ sessionID, agent, tool: name, id, input }: Loose) {
+    const thread = Object.assign(threads.get(sessionID), { agent });
+    const servers = (await host.mcp.list()).data.map((server: Loose) => server.name);
+    const tool = { id: name !== "execute" && thread.scripts?.has(id) ? `${id}/${name}` : id, name, args: input ?? {} };
+    return { session: await threads.where(thread), tool, servers };
+  }
+
+  await on(host.tool, "execute.before", async (call: Loose) => {
+    const thread = threads.get(call.sessionID);
+    const reply = await link.guard({ event: "PreToolUse", ...(await toolPayload(call)) });
+    if (reply?.args) call.input = { ...call.input, ...reply.args };
+    if (call.tool === "execute") thread.scripts = (thread.scripts ?? new Map()).set(call.id, []);
+  });
+
+  await on(host.tool, "execute.after", async (call: Loose) => {
+    const thread = threads.get(call.sessionID);
+    const { result = {}, error } = call;
+    const files: Loose[] = Array.isArray(result.content)
+      ? result.content.filter(({ type }: Loose) => type === "file")
+      : [];
+    const output = error?.message ?? textOf(result.content);
+    const reply = await link.send({
+      event: "PostToolUse",
+      ...(await toolPayload(call)),
+      output,
+      failed: error ? true : undefined,
+      exitCode: result.metadata?.exit ?? undefined,
+      subagent: result.metadata?.sessionID ?? result.metadata?.sessionId,
+      images: imagesOf(files),
+    });
+    // The model sees only what a script returns, so text for a call inside one waits for the script's end.
+    const texts = thread.scripts?.get(call.id) ?? [];
+    if (reply?.text) texts.push(reply.text);
+    const inScript = call.tool !== "execute" && thread.scripts?.has(call.id);
+    if (!inScript) thread.scripts?.delete(call.id);
+    const shown = joined(reply?.output ?? output, ...(inScript ? [] : texts));
+    if (error) error.message = shown;
+    else if (shown !== output || reply?.images) {
+      const added = reply?.images?.map(({ mime, base64 }) => ({
+        type: "file",
+        mime,
+        uri: `data:${mime};base64,${base64}`,
+      }));
+      const kept = added ? [...files.filter((file) => !isImage(file)), ...added] : files;
+      call.result = { ...result, content: [{ type: "text", text: shown }, ...kept] };
+    }
+    if (reply?.keep) link.keepTaskResult(thread.root ?? thread.id, reply.keep);
+    if (reply?.compact) await api.compact({ sessionID: thread.id });
+    if (!thread.parent) await tell(thread);
+  });
+
+  const closing = new AbortController();
+  (async () => {
+    for await (const event of host.event.subscribe({ signal: closing.signal })) link.later(observe(event));
+  })().catch((error) => closing.signal.aborted || link.report(error));
+  return async () => {
+    closing.abort();
+    await threads.close();
+  };
+}
+
+/** OpenCode 1 calls `server`, and OpenCode 2 `setup`. */
+export default { id: "cortex", server, setup };

@@ -1,6 +1,11 @@
 import { claudeCodeAdapter } from "./claude-code/adapter.js";
 import { codexAdapter } from "./codex/adapter.js";
 import type { HostAdapter } from "./host.js";
-import { openCodeAdapter } from "./opencode/adapter.js";
+import { openCode2Adapter, openCodeAdapter } from "./opencode/adapter.js";
 
-export const HOST_ADAPTERS: readonly HostAdapter[] = [claudeCodeAdapter, codexAdapter, openCodeAdapter];
+export const HOST_ADAPTERS: readonly HostAdapter[] = [
+  claudeCodeAdapter,
+  codexAdapter,
+  openCodeAdapter,
+  openCode2Adapter,
+];

@@ -57,14 +57,14 @@ export abstract class Driver {
       throw new Error(`${this.name} exited with ${exit.code}:\n${exit.stderr}\n${exit.stdout.slice(-2000)}`);
     }
     const requests = model.requests.filter(({ branch }) => branch === "main");
-    return { ...exit, requests, allRequests: model.requests, last: requests.at(-1) };
+    return { ...exit, requests, allRequests: model.requests, last: requests.at(-1) as ModelRequest };
   }
 }
 
-/** A host's native binary in e2e/node_modules. */
-export function hostBinary(path: string): string {
-  const binary = fileURLToPath(new URL(`../../node_modules/${path}`, import.meta.url));
-  if (!existsSync(binary)) throw new Error(`${binary} is missing: run "npm ci --ignore-scripts" in e2e/`);
+/** A host's native binary in the node_modules of `folder`. */
+export function hostBinary(path: string, folder = "e2e"): string {
+  const binary = fileURLToPath(new URL(`../../../${folder}/node_modules/${path}`, import.meta.url));
+  if (!existsSync(binary)) throw new Error(`${binary} is missing: run "npm ci --ignore-scripts" in ${folder}/`);
   return binary;
 }
 

@@ -1,4 +1,4 @@
-import { event, type Protocol, textOf } from "./protocol.js";
+import { event, type Protocol, textOf, type Wire } from "./protocol.js";
 
 /** Anthropic's Messages API, which Claude Code speaks. */
 export const anthropic: Protocol = {
@@ -6,7 +6,7 @@ export const anthropic: Protocol = {
 
   view: (body) => ({
     system: textOf(body.system),
-    messages: body.messages.flatMap(({ role, content }) => [
+    messages: body.messages.flatMap(({ role, content }: Wire) => [
       ...(Array.isArray(content) ? content : [])
         .filter((part) => part.type === "tool_result")
         // Parallel calls are answered as they finish; the other hosts keep the order of the calls.
@@ -14,7 +14,7 @@ export const anthropic: Protocol = {
         .map((part) => ({ role: "tool", text: textOf(part.content) })),
       ...(textOf(content) ? [{ role, text: textOf(content) }] : []),
     ]),
-    tools: (body.tools ?? []).map((tool) => tool.name),
+    tools: (body.tools ?? []).map((tool: Wire) => tool.name),
     effort: body.output_config?.effort,
   }),
 

@@ -1,15 +1,15 @@
-import { type Protocol, textOf } from "./protocol.js";
+import { type Protocol, textOf, type Wire } from "./protocol.js";
 
 /** OpenAI's Chat Completions API, which OpenCode speaks. */
 export const chat: Protocol = {
   path: "/v1/chat/completions",
 
   view(body) {
-    const messages = body.messages.map(({ role, content }) => ({ role, text: textOf(content) }));
+    const messages: Wire[] = body.messages.map(({ role, content }: Wire) => ({ role, text: textOf(content) }));
     return {
       system: textOf(messages.filter(({ role }) => role === "system")),
       messages: messages.filter(({ role }) => role !== "system"),
-      tools: (body.tools ?? []).map((tool) => tool.function.name),
+      tools: (body.tools ?? []).map((tool: Wire) => tool.function.name),
       effort: body.reasoning_effort,
     };
   },

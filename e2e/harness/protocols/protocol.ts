@@ -15,9 +15,12 @@ export interface WireReply {
   tokens: number;
 }
 
+/** Anything in a request's body. */
+export type Wire = ModelRequest["body"];
+
 export interface Protocol {
   path: string;
-  view(body: ModelRequest["body"]): Pick<ModelRequest, "system" | "messages" | "tools" | "effort">;
+  view(body: Wire): Pick<ModelRequest, "system" | "messages" | "tools" | "effort">;
   /** The server-sent events of one reply. */
   stream(reply: WireReply): string[];
 }

@@ -30,6 +30,9 @@ const ABILITIES: HostAbilities = {
   SessionEnd: [],
 };
 
+/** OpenCode 2 has no todo tool. */
+const { Todos: _todos, ...ABILITIES_2 } = ABILITIES;
+
 /** A shorter result of a sub-agent, such as "Done.", is not worth a memory. */
 const MIN_PASSIVE_CHARS = 50;
 
@@ -70,12 +73,11 @@ async function afterTool(payload: Payload<"PostToolUse">, session: Session, call
   if (todos) await run({ type: "Todos", session, todos });
 
   const result = { output, failed, exitCode, subagent, images: images?.length ? images : undefined };
-  const { text, ...reply } = replyOf(await run({ type: "PostToolUse", session, call, ...result }));
-  const shown = (reply.output ?? output) + (text ? `\n\n${text}` : "");
+  const reply = replyOf(await run({ type: "PostToolUse", session, call, ...result }));
   const finishedTask = call.kind === "task" && !call.background && !failed;
   return {
     ...reply,
-    output: shown === payload.output ? undefined : shown,
+    output: reply.output ?? (output === payload.output ? undefined : output),
     keep: finishedTask ? passiveMemoryOf(output) : undefined,
   };
 }
@@ -150,8 +152,11 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
   }
 }
 
-export const openCodeAdapter: HostAdapter = {
-  name: "opencode",
-  abilities: ABILITIES,
-  handle: (payload, run, request) => handle("opencode", validate(payloadSchema, payload), run, request),
-};
+const adapter = (name: HostName, abilities: HostAbilities): HostAdapter => ({
+  name,
+  abilities,
+  handle: (payload, run, request) => handle(name, validate(payloadSchema, payload), run, request),
+});
+
+export const openCodeAdapter: HostAdapter = adapter("opencode", ABILITIES);
+export const openCode2Adapter: HostAdapter = adapter("opencode-2", ABILITIES_2);

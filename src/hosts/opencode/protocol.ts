@@ -82,6 +82,7 @@ export const payloadSchema = z.discriminatedUnion("event", [
       name: z.string().optional(),
       message: z.string().optional(),
       status: z.number().optional(),
+      retryAfterMs: z.number().optional(),
       headers: z.record(z.string(), z.string()).optional(),
     }),
     /** The host's own next attempt. */

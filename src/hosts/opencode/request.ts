@@ -44,6 +44,6 @@ function impliedDelayMs({ attempt, delayMs }: { attempt: number; delayMs: number
 
 export function modelErrorOf({ error, retry, retrying }: Payload<"ModelError">): EventPayloads["ModelError"] {
   const { name, status, message = name ?? "" } = error;
-  const retryAfterMs = headerDelayMs(error.headers) ?? (retry && impliedDelayMs(retry));
+  const retryAfterMs = error.retryAfterMs ?? headerDelayMs(error.headers) ?? (retry && impliedDelayMs(retry));
   return { message, name, status, retryAfterMs, retrying };
 }

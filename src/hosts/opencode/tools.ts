@@ -1,4 +1,4 @@
-// OpenCode's tools, by what they do.
+// OpenCode's tools, by what they do. Where a tool or an argument has two names, the second is OpenCode 2's.
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { InputPatch } from "../../hooks/effects.js";
@@ -43,7 +43,7 @@ function mcpAction(name: string, servers: readonly string[]): ToolAction {
 }
 
 export function actionOf(name: string, args: Args, cwd: string, servers: readonly string[] = []): ToolAction {
-  const path = resolve(cwd, text(args.filePath));
+  const path = resolve(cwd, text(args.filePath ?? args.path));
   const folder = (value: unknown): string | undefined => maybe(value) && resolve(cwd, text(value));
   switch (name) {
     case "read":
@@ -53,8 +53,10 @@ export function actionOf(name: string, args: Args, cwd: string, servers: readonl
     case "edit":
       return change(path, args.oldString === "" ? "write" : "modify", text(args.oldString), text(args.newString));
     case "apply_patch":
+    case "patch":
       return { kind: "change", changes: parsePatch(text(args.patchText), cwd) };
     case "bash":
+    case "shell":
       return { kind: "shell", command: text(args.command), cwd: folder(args.workdir) };
     case "grep":
     case "glob":
@@ -62,10 +64,12 @@ export function actionOf(name: string, args: Args, cwd: string, servers: readonl
     case "webfetch":
       return { kind: "fetch", url: text(args.url) };
     case "task":
+    case "subagent":
       return {
         kind: "task",
         prompt: text(args.prompt),
-        agent: maybe(args.subagent_type),
+        agent: maybe(args.subagent_type ?? args.agent),
+        model: maybe(args.model),
         description: maybe(args.description),
         background: args.background === true,
       };
@@ -86,6 +90,7 @@ export function argsOf(name: string, args: Args, { path, edit, args: own, ...res
   return {
     ...rest,
     ...own,
+    ...(name === "subagent" && own?.subagent_type !== undefined && { agent: own.subagent_type }),
     ...(questions && { questions }),
     ...(path !== undefined && { ["filePath" in args ? "filePath" : "path"]: path }),
     ...(edit && name === "write" && { content: edit.after }),
@@ -97,7 +102,8 @@ export function todosOf(args: Args): Todo[] | undefined {
   return todosSchema.safeParse(args.todos).data?.map(({ content, ...todo }) => ({ ...todo, text: content }));
 }
 
-const TASK_RESULT = /(<task_result>\n?)([\s\S]*?)(\n?<\/task_result>\s*(?:<\/task>\s*)?)$/;
+const TASK_RESULT =
+  /(<(?:task_result|subagent [^>]*)>\n?)([\s\S]*?)(\n?<\/(?:task_result|subagent)>\s*(?:<\/task>\s*)?)$/;
 
 /** The sub-agent's own words in the output of `task`. */
 export const taskResultOf = (output: string): string => TASK_RESULT.exec(output)?.[2] ?? output;

@@ -1190,7 +1190,8 @@ async function setup(host: Loose) {
     effect,
   });
   const runTool = toolRunner(link, perform);
-  const on = (domain: Loose, name: string, hook: (event: Loose) => Promise<unknown>): Promise<unknown> => domain.hook(name, link.bestEffort(hook));
+  const on = (domain: Loose, name: string, hook: (event: Loose) => Promise<unknown>): Promise<unknown> =>
+    domain.hook(name, link.bestEffort(hook));
 
   await host.tool.transform((tools: Loose) => {
     for (const { name, description } of manifest.tools) {
@@ -1326,9 +1327,7 @@ async function setup(host: Loose) {
     event.decision = reply.compact ? { retry: false } : { retry: true, delay: 0 };
   });
 
-  await on(api, "experimental.idle", ({ sessionID }: Loose) =>
-    stopped(threads.get(sessionID), false),
-  );
+  await on(api, "experimental.idle", ({ sessionID }: Loose) => stopped(threads.get(sessionID), false));
 
   /** A call that a script makes has the script's own id. */
   async function toolPayload({ sessionID, agent, tool: name, id, input }: Loose) {

@@ -9,7 +9,9 @@ export class OpenCode2 extends OpenCode {
   /** A summary that lacks this version's headings is asked for again. */
   override run(turn: TurnOptions) {
     const headed = (step: Step): Step => (typeof step === "string" ? `## Objective\n${step}` : step);
-    const branches = turn.branches?.map((branch) => branch.name === "summariser" ? { ...branch, steps: branch.steps.map(headed) } : branch);
+    const branches = turn.branches?.map((branch) =>
+      branch.name === "summariser" ? { ...branch, steps: branch.steps.map(headed) } : branch,
+    );
     return super.run({ ...turn, branches });
   }
 

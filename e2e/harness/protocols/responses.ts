@@ -1,6 +1,6 @@
-import { event, type Protocol, textOf } from "./protocol.js";
+import { event, type Protocol, textOf, type Wire } from "./protocol.js";
 
-const toolNames = (tools = []): string[] =>
+const toolNames = (tools: Wire[] = []): string[] =>
   tools.flatMap((tool) =>
     tool.type === "namespace" ? toolNames(tool.tools).map((name) => `${tool.name}.${name}`) : (tool.name ?? tool.type),
   );
@@ -11,7 +11,7 @@ export const responses: Protocol = {
 
   view: (body) => ({
     system: body.instructions ?? "",
-    messages: body.input.flatMap((item) => {
+    messages: body.input.flatMap((item: Wire) => {
       if (item.type?.endsWith("call_output")) return { role: "tool", text: textOf(item.output) };
       return item.content ? { role: item.role ?? "user", text: textOf(item.content) } : [];
     }),

@@ -35,7 +35,7 @@ export const atlas: Hook = {
   // After start-work, and among the guards.
   order: 21,
   needs: ["PreToolUse:block", "Stop:continue"],
-  limits: { "claude-code": UNCHECKED_TOOLS, codex: UNCHECKED_TOOLS, opencode: UNCHECKED_TOOLS },
+  limits: UNCHECKED_TOOLS,
   protects: "the executor can change code itself, and a plan is not continued",
   guard: true,
   on: {

@@ -6,6 +6,7 @@ import type { Effect } from "../effects.js";
 import type { HookEvent } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 import { reportProgress } from "../session/progress.js";
+import { BACKGROUND_TOOL } from "./task-request.js";
 import { TASKS, type Task, taskOf, updateTasks } from "./tasks.js";
 
 const MAX_RESULTS_BYTES = 3000;
@@ -18,7 +19,7 @@ const label = ({ subagent, description }: Task): string => `${subagent ?? "A tas
 
 /** Nothing until the last task has ended or one has failed, so that the parent is interrupted once. */
 function ended(event: HookEvent, context: HookContext): Task[] {
-  const tasks = backgroundTasksOf(event, context);
+  const tasks = backgroundTasksOf(event, context).filter(({ tool }) => tool === BACKGROUND_TOOL);
   const untold = tasks.filter(({ status, told }) => status !== "running" && !told);
   const due = untold.some(({ status }) => status === "failed") || tasks.every(({ status }) => status !== "running");
   return due ? untold : [];

@@ -17,7 +17,7 @@ async function delegating(options = {}) {
     child,
     stop: (backgroundTasks) => rig.send("Stop", { reply: "Waiting.", backgroundTasks }),
     async launch(subagent, { queued = false } = {}) {
-      const call = task(WORKER, { background: true, description: `job ${subagent}` });
+      const call = task(WORKER, { name: "background_task", background: true, description: `job ${subagent}` });
       await before(call);
       await after(call, { subagent });
       if (!queued) await rig.send("SessionStart", { source: "startup" }, child(subagent));
@@ -134,13 +134,24 @@ test("the parent gets one notice when the last task ends, and none for one that 
 
 test("each result goes with its own task, in whatever order the sub-agents start and the calls return", async () => {
   const rig = await delegating();
-  const [a, b, c] = ["a", "b", "c"].map((id) => task(WORKER, { background: true, description: `job ${id}` }));
+  const [a, b, c] = ["a", "b", "c"].map((id) =>
+    task(WORKER, { name: "background_task", background: true, description: `job ${id}` }),
+  );
   for (const call of [a, b, c]) await rig.before(call);
   for (const id of ["c", "b"]) await rig.send("SessionStart", { source: "startup" }, rig.child(id));
   for (const [subagent, call] of Object.entries({ a, c, b })) await rig.after(call, { subagent });
   for (const id of ["a", "b", "c"]) await rig.finish(id, `Found ${id}`);
   const { prompt } = (await rig.stop(0)).continue;
   for (const id of ["a", "b", "c"]) expect(prompt).toContain(`${id} "job ${id}" completed: Found ${id}`);
+});
+
+test("a task that the host itself runs in the background gets no second notice", async () => {
+  const rig = await delegating({ host: "opencode-2" });
+  const call = task(WORKER, { name: "subagent", background: true });
+  await rig.before(call);
+  await rig.after(call, { subagent: "a" });
+  await rig.finish("a");
+  expect(await rig.stop(0)).toEqual({});
 });
 
 test("a misspelt agent in the settings is reported once", async () => {

@@ -5,15 +5,11 @@ import type { InputPatch } from "../effects.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 import { inPlanMode } from "./active-plan.js";
-import { categoryOf, skillsOf, type TaskCall } from "./task-request.js";
+import { BACKGROUND_TOOL, categoryOf, skillsOf, type TaskCall } from "./task-request.js";
 import { TASKS, targetOf, taskOf } from "./tasks.js";
 
 /** A task that has been silent for this long has lost its end, and no longer holds a place. */
 const LOST_MS = 30 * 60_000;
-
-/** OpenCode's background tasks wait in a queue rather than being refused. */
-const isQueued = ({ host }: Session, { background }: { background?: boolean }): boolean =>
-  host === "opencode" && background === true;
 
 function overCap(
   call: TaskCall,
@@ -24,8 +20,8 @@ function overCap(
   const { max_concurrency, max_depth } = config.delegation;
   const depth = session.subagent ? (taskOf(mainState, session.subagent)?.depth ?? 1) : 0;
   if (depth >= max_depth) return `sub-agents may nest only ${max_depth} deep (delegation.max_depth). Do this yourself`;
-  // The host's own agents are under the host's own caps.
-  if (!roleOf(config, agent) || isQueued(session, call)) return undefined;
+  // The host's own agents are under the host's own caps, and the background tool has a queue.
+  if (!roleOf(config, agent) || call.name === BACKGROUND_TOOL) return undefined;
   const running = mainState
     .get(TASKS)
     .filter(
@@ -93,6 +89,8 @@ export const delegation: Hook = {
   order: 30,
   needs: ["PreToolUse:block"],
   limits: {
+    "opencode-2":
+      "the host's `subagent` takes a category by its agent's name, and skills by a `load_skills:` line in the prompt",
     "claude-code": "a category is chosen by its agent's name, and skills by a `load_skills:` line in the prompt",
     codex:
       "a category is chosen by its agent's name, and skills by a `load_skills:` line, which only the worker's own prompt explains",

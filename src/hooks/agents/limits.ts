@@ -4,8 +4,8 @@ import { forEachChild, parse, type SyntaxNode } from "unbash";
 import { PLANS_FOLDER } from "../../agents/prompts.js";
 import { ROLE, type Role, roleOf } from "../../agents/roles.js";
 import type { Effect } from "../effects.js";
-import type { HookEvent, HostName, ToolCall } from "../events.js";
-import type { HookContext } from "../hook.js";
+import { HOSTS, type HookEvent, type HostName, type ToolCall } from "../events.js";
+import type { Hook, HookContext } from "../hook.js";
 import { contains, realPath } from "../real-path.js";
 import { parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
 import { isCheckingCommand, isReadingCommand } from "./allowed-commands.js";
@@ -129,4 +129,7 @@ export function enforce(
   return { type: "block", reason: `Refused: ${role.name} may not ${found.slice(0, 300)}. ${advice(role, place.root)}` };
 }
 
-export const UNCHECKED_TOOLS = "tools of other MCP servers are not checked";
+/** The `limits` of every hook that enforces a role. */
+export const UNCHECKED_TOOLS: Hook["limits"] = Object.fromEntries(
+  HOSTS.map((host) => [host, "tools of other MCP servers are not checked"]),
+);

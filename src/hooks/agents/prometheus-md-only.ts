@@ -10,11 +10,7 @@ export const prometheusMdOnly: Hook = {
     "The planner writes only Markdown under `.sisyphus/`, by real path, runs only commands that read, and delegates only to read-only agents.",
   order: 10,
   needs: ["PreToolUse:block"],
-  limits: {
-    "claude-code": UNCHECKED_TOOLS,
-    codex: `the planner is a sub-agent; ${UNCHECKED_TOOLS}`,
-    opencode: UNCHECKED_TOOLS,
-  },
+  limits: UNCHECKED_TOOLS,
   protects: "the planner can change code",
   guard: true,
   on: {

@@ -12,7 +12,7 @@ export const subagentLimits: Hook = {
     "Keeps `explore` and `oracle` read-only. The worker cannot delegate, edit the plan that is being run, or stop with open todos.",
   order: 10,
   needs: ["PreToolUse:block"],
-  limits: { "claude-code": UNCHECKED_TOOLS, codex: UNCHECKED_TOOLS, opencode: UNCHECKED_TOOLS },
+  limits: UNCHECKED_TOOLS,
   protects: "explore and oracle can change files, and the worker can delegate and stop early",
   guard: true,
   on: {

@@ -5,6 +5,9 @@ import type { HostName, ToolCall } from "../events.js";
 
 export type TaskCall = Extract<ToolCall, { kind: "task" }>;
 
+/** Cortex's own tool on OpenCode. A host tells the parent of any other task that it runs in the background. */
+export const BACKGROUND_TOOL = "background_task";
+
 const SKILLS_LINE = /^[ \t]*load_skills:(.*)$/im;
 
 /** A list, or names and commas as a model may write one in text. */

@@ -6,10 +6,11 @@ import { delegationChoices } from "./task-request.js";
 import { TASKS } from "./tasks.js";
 
 /** How each host words a fault in the call itself, as opposed to a sub-agent that failed. */
-const BAD_CALL = /unknown agent[ _]type|agent type .{1,100} not found|invalid arguments|InputValidationError/i;
+const BAD_CALL = /unknown agent|agent type .{1,100} not found|invalid arguments|InputValidationError/i;
 
 const EXAMPLES: Partial<Record<HostName, object>> = {
   opencode: { description: "Fix the parser", prompt: "…", subagent_type: ROLE.worker.name, load_skills: [] },
+  "opencode-2": { description: "Fix the parser", prompt: "…", agent: ROLE.worker.name },
   "claude-code": { description: "Fix the parser", prompt: "…", subagent_type: `cortex:${ROLE.worker.name}` },
 };
 
@@ -30,7 +31,8 @@ export const delegateTaskRetry: Hook = {
 };
 
 /** OpenCode's wrapping of a result, and what Claude Code puts in the place of an empty one. */
-const NO_CONTENT = /<\/?task(?:_result| [^>\n]{0,200})?>|\(Subagent completed but returned no output\.\)/g;
+const NO_CONTENT =
+  /<\/?(?:task|task_result|subagent)(?: [^>\n]{0,200})?>|\(Subagent completed but returned no output\.\)/g;
 
 export const emptyTaskResponseDetector: Hook = {
   name: "empty-task-response-detector",
@@ -60,10 +62,12 @@ export const taskResumeInfo: Hook = {
     codex: "the host's own followup_task takes the name that the model chose",
   },
   on: {
-    PostToolUse({ call, failed, subagent }, { mainState }) {
+    PostToolUse({ call, failed, subagent, session: { host } }, { mainState }) {
       if (call.kind !== "task" || failed || !subagent || call.background) return undefined;
       const agent = mainState.get(TASKS).find(({ callId }) => callId === call.id)?.agent ?? call.agent;
-      const again = JSON.stringify({ task_id: subagent, subagent_type: agent });
+      const again = JSON.stringify(
+        host === "opencode-2" ? { sessionID: subagent, agent } : { task_id: subagent, subagent_type: agent },
+      );
       const text = `To correct or extend a task, resume it rather than start anew; it keeps its context. For this one, call ${call.name} with ${again} and a new prompt.`;
       return { type: "inject", text, once: "task-resume-info" };
     },

@@ -9,6 +9,7 @@ import { categoryOf, type TaskCall } from "./task-request.js";
 
 export interface Task {
   callId: string;
+  tool: string;
   /** Known once the sub-agent starts or the call returns. */
   subagent?: string;
   /** The sub-agent that delegated it; absent for the user's conversation. */
@@ -58,8 +59,10 @@ export function updateTasks(
   );
 }
 
-const resumedBy = ({ args }: TaskCall, mainState: SessionState): Task | undefined =>
-  typeof args.task_id === "string" ? taskOf(mainState, args.task_id) : undefined;
+function resumedBy({ args }: TaskCall, mainState: SessionState): Task | undefined {
+  const id = args.task_id ?? args.sessionID;
+  return typeof id === "string" ? taskOf(mainState, id) : undefined;
+}
 
 /** The agent that a call should run: its category's worker, the one that it names, or the one that it resumes. */
 export function targetOf(call: TaskCall, { config, mainState }: HookContext): string | undefined {
@@ -81,6 +84,7 @@ function begin(call: TaskCall, parent: string | undefined, context: HookContext)
   const resumed = resumedBy(call, mainState);
   const task: Task = {
     callId: call.id,
+    tool: call.name,
     subagent: resumed?.subagent,
     parent,
     agent: targetOf(call, context),
@@ -115,7 +119,12 @@ function returned({ call, failed, subagent }: HookEvent<"PostToolUse">, { mainSt
   const free = subagent && asked.subagent ? unstarted(mainState)[0] : undefined;
   const assumed = taskOf(mainState, subagent) ?? free;
   if (assumed && assumed !== asked) {
-    const request = ({ callId, description, about }: Task): Partial<Task> => ({ callId, description, about });
+    const request = ({ callId, tool, description, about }: Task): Partial<Task> => ({
+      callId,
+      tool,
+      description,
+      about,
+    });
     updateTasks(mainState, [assumed], request(asked));
     updateTasks(mainState, [asked], request(assumed));
   }

@@ -5,8 +5,7 @@ const QUESTION = "Which port does the staging database listen on?";
 const CITED = /<cortex-history>[^<]*\[source \d+, [\d-]+[^\n]*listens on port 6543[^<]*<\/cortex-history>/;
 
 // Each host tells the next, so every one is shown both telling and recalling.
-const hosts = HOSTS.filter(({ label }) => label !== "opencode");
-const pairs = hosts.map((from, index) => ({ from, to: hosts[(index + 1) % hosts.length] }));
+const pairs = HOSTS.map((from, index) => ({ from, to: HOSTS[(index + 1) % HOSTS.length] }));
 
 test.each(pairs)("a fact told to $from.label reaches $to.label, in that repository only", async ({ from, to }) => {
   const world = await createWorld({ homeName: `o'brien's "home" $x` });

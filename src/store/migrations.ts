@@ -1,13 +1,20 @@
 import { CortexError } from "../diagnostics/errors.js";
 import { type CitationTables, createCitationTables } from "./citations.js";
 import type { Ddl } from "./ddl.js";
+import { createPurgeMarkTables, type PurgeMarkTables } from "./purge-marks.js";
 import { createHookTables, type HookTables } from "./schema/hooks.js";
 import { createMemoryTables, type MemoryTables } from "./schema/memory.js";
 import { createRecordTables, type RecordTables } from "./schema/records.js";
 import { createSearchTables, type SearchTables } from "./schema/search.js";
 import { createSyncTables, type SyncTables } from "./schema/sync.js";
 
-export type Tables = MemoryTables & CitationTables & SearchTables & HookTables & RecordTables & SyncTables;
+export type Tables = MemoryTables &
+  CitationTables &
+  SearchTables &
+  HookTables &
+  RecordTables &
+  SyncTables &
+  PurgeMarkTables;
 
 /** Entry N takes a database from format N to N + 1. A released entry never changes: append a new one. */
 const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
@@ -18,6 +25,7 @@ const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
     await createHookTables(ddl);
     await createRecordTables(ddl);
     await createSyncTables(ddl);
+    await createPurgeMarkTables(ddl);
   },
 ];
 

@@ -1,0 +1,70 @@
+import type { Ledger } from "../memory/ledger.js";
+
+/** Something in the input that could not be read. The rest is imported all the same. */
+export interface Problem {
+  /** `file:line`, or a file with a table and row. */
+  place: string;
+  message: string;
+}
+
+/** Past this, problems are only counted, so that a file of rubbish cannot fill the memory. */
+const MAX_PROBLEMS = 1000;
+
+/** What an import did, counting rows. */
+export class ImportReport {
+  imported = 0;
+  /** Every row that was not stored: already there, deleted at its origin, `purged` or `unreadable`. */
+  skipped = 0;
+  /** Left out because the user purged them here. */
+  purged = 0;
+  unreadable = 0;
+  readonly problems: Problem[] = [];
+  /** How many sources and memories were added to each scope, by its id. */
+  readonly scopes = new Map<string, number>();
+
+  problem(place: string, message: string): void {
+    this.skipped++;
+    if (++this.unreadable <= MAX_PROBLEMS) this.problems.push({ place, message });
+  }
+
+  /** Counts sources or memories that were stored. */
+  added(scopeId: string, rows: number): void {
+    this.imported += rows;
+    if (rows > 0) this.scopes.set(scopeId, (this.scopes.get(scopeId) ?? 0) + rows);
+  }
+}
+
+/** One import, of one file or of many. */
+export interface ImportJob {
+  ledger: Ledger;
+  report: ImportReport;
+  /** Everything goes to this scope, whatever the input says. */
+  scope?: string;
+  /** Also stores what the user has purged. */
+  includePurged?: boolean;
+  /** Told how much of the current file is done, from 0 to 1. */
+  progress?(fraction: number): void;
+}
+
+/** The start of a file: enough to tell its format. */
+export interface Sample {
+  path: string;
+  /** The first 64 KiB as text, without a byte order mark. Empty for a database. */
+  head: string;
+  /** The first lines that are JSON objects, parsed. */
+  entries: Record<string, unknown>[];
+  /** The columns of each table, for a SQLite database. */
+  tables: ReadonlyMap<string, readonly string[]>;
+}
+
+/** Reads one format. It never writes to its input, and a second run over the same input stores nothing. */
+export interface Importer {
+  /** As shown to the user, such as `claude-code`. */
+  format: string;
+  recognises(sample: Sample): boolean;
+  /**
+   * Commits in short transactions, so that prompts are answered meanwhile and a killed run keeps its work.
+   * Reports a bad row and goes on; throws only when the whole file, or the database, cannot be used.
+   */
+  run(path: string, job: ImportJob): Promise<void>;
+}

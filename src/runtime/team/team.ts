@@ -3,6 +3,7 @@ import type { Config } from "../../config/schema.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import type { Log } from "../../diagnostics/log.js";
 import { type Access, FULL_ACCESS } from "../../memory/access.js";
+import { prune } from "../../memory/retention.js";
 import type { Searcher } from "../../recall/types.js";
 import { trimAuditLog } from "../../store/postgres/audit.js";
 import type { Pool } from "../../store/postgres/pool.js";
@@ -32,6 +33,7 @@ export class Team {
   /** Belongs to no tenant, so its ledger reaches no row. */
   readonly cortex: Cortex;
   private readonly indexing = new Set<string>();
+  private readonly closing = new AbortController();
   private readonly timer = setInterval(() => this.keepUp(), UPKEEP_MS).unref();
 
   private constructor(
@@ -73,10 +75,15 @@ export class Team {
   }
 
   private async keepUp(): Promise<void> {
-    const { audit_days } = this.cortex.config.team;
+    const { team, retention } = this.cortex.config;
     try {
-      for (const tenant of await tenantsWithTokens(this.pool)) this.index(tenant);
-      if (audit_days > 0) await trimAuditLog(this.pool, audit_days);
+      const tenants = await tenantsWithTokens(this.pool);
+      for (const tenant of tenants) this.index(tenant);
+      if (team.audit_days > 0) await trimAuditLog(this.pool, team.audit_days);
+      // A team server records no traces.
+      for (const tenant of retention.source_days > 0 ? tenants : []) {
+        await prune(this.as(tenant, FULL_ACCESS).ledger, retention, { signal: this.closing.signal });
+      }
     } catch (error) {
       this.cortex.log.failure("upkeep", error);
     }
@@ -84,6 +91,7 @@ export class Team {
 
   async close(): Promise<void> {
     clearInterval(this.timer);
+    this.closing.abort();
     await this.cortex.close();
     await this.database.close();
   }

@@ -6,6 +6,7 @@ import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { gatewayRoutes } from "./gateway.js";
 import { graphRoutes } from "./graph.js";
 import { hookRoutes } from "./hooks.js";
+import { itemRoutes } from "./items.js";
 import { mcpRoutes } from "./mcp.js";
 import { observationRoutes } from "./observations.js";
 import { recallRoutes } from "./recall.js";
@@ -22,6 +23,7 @@ export const SHARED_ROUTES: readonly Route[] = [
   ...sourceRoutes,
   ...observationRoutes,
   ...searchRoutes,
+  ...itemRoutes,
   ...graphRoutes,
   ...sessionRoutes,
   ...scopeRoutes,

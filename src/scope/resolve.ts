@@ -16,8 +16,8 @@ export interface ResolvedScope {
 }
 
 export class MissingScopeError extends CortexError {
-  constructor(rules: readonly ScopeRule[]) {
-    super("config", `no scope was found (tried: ${rules.join(", ")}); pass a scope id or set CORTEX_SCOPE_ID`);
+  constructor(message: string) {
+    super("config", message);
     this.name = "MissingScopeError";
   }
 }
@@ -49,5 +49,7 @@ export function resolveScope(
     const id = apply[rule]();
     if (id) return { scope_id: id, rule, ...(note && { note }) };
   }
-  throw new MissingScopeError(rules);
+  throw new MissingScopeError(
+    `no scope was found (tried: ${rules.join(", ")}); pass a scope id or set CORTEX_SCOPE_ID`,
+  );
 }

@@ -1,0 +1,31 @@
+// `cortex-context/langchain`
+import { ensureConfig } from "@langchain/core/runnables";
+import { type AgentMiddleware, createMiddleware } from "langchain";
+import { AgentMemory, type AutomaticOptions } from "./agent-memory.js";
+
+export { MissingScopeError } from "../../scope/resolve.js";
+export type { AdapterOptions } from "./agent-memory.js";
+export { CortexRetriever, type HitMetadata, type RetrieverOptions } from "./retriever.js";
+export { cortexTools } from "./tools.js";
+
+export interface MiddlewareOptions extends AutomaticOptions {
+  /** Keep each turn's prompt and final reply as sources. Default: `false`. */
+  capture?: boolean;
+}
+
+/** For `createAgent`: adds what the run's scope remembers to each request's system message, and to no state. */
+export function cortexMiddleware(options: MiddlewareOptions = {}): AgentMiddleware {
+  const memory = new AgentMemory(options);
+  // Both hooks read the run's own config: `runtime.context` holds only the fields that a middleware declares,
+  // and a scope callback may need any.
+  return createMiddleware({
+    name: "CortexMiddleware",
+    async wrapModelCall(request, handler) {
+      const text = await memory.recall(request.state.messages, ensureConfig());
+      if (!text) return handler(request);
+      const { systemMessage } = request;
+      return handler({ ...request, systemMessage: systemMessage.concat(systemMessage.text ? `\n\n${text}` : text) });
+    },
+    ...(options.capture && { afterAgent: ({ messages }) => memory.capture(messages, ensureConfig()) }),
+  });
+}

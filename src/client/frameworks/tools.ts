@@ -1,0 +1,24 @@
+import { ToolMessage } from "@langchain/core/messages";
+import { type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { CortexError } from "../../diagnostics/errors.js";
+import { MEMORY_TOOLS } from "../tools.js";
+import { type AdapterOptions, AgentMemory } from "./agent-memory.js";
+
+/** `cortex_search`, `cortex_save` and `cortex_context`, in the scope of the run that calls them. */
+export function cortexTools(options: AdapterOptions = {}): StructuredToolInterface[] {
+  const memory = new AgentMemory(options);
+  return MEMORY_TOOLS.map(({ name, description, input, run }) =>
+    tool(
+      async (args, config) => {
+        const scopeId = await memory.scopeOf(config);
+        return run(args, { client: memory.client, scopeId, signal: config.signal }).catch((error) => {
+          // Whether a throw reaches the model or ends the run depends on the agent's other middleware.
+          const callId = config.toolCall?.id;
+          if (!callId || !(error instanceof CortexError)) throw error;
+          return new ToolMessage({ status: "error", content: error.message, name, tool_call_id: callId });
+        });
+      },
+      { name, description, schema: input },
+    ),
+  );
+}

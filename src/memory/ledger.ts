@@ -14,6 +14,8 @@ export interface ScopeWrite {
   projection: Projection;
   /** One time for the whole transaction. */
   now: string;
+  /** The caller's rights, for a step that needs more than the write as a whole. */
+  access: Access;
   /** Appends to the change log. Every write to a row that has a UUID calls this. */
   log(changes: readonly Change[]): Promise<void>;
 }
@@ -63,7 +65,7 @@ export class Ledger {
 
   /** Locks a scope for writing inside a transaction that is already open. */
   async enter(db: Db, scopeId: string, right: Right): Promise<ScopeWrite> {
-    const { store, projection } = this;
+    const { store, projection, access } = this;
     const now = new Date().toISOString();
     requireAccess(this.access, checkScopeId(scopeId), right);
     const found = await ensureScope(db, scopeId, now);
@@ -73,6 +75,6 @@ export class Ledger {
     if (scope.id !== found.id) return this.enter(db, scopeId, right);
     requireAccess(this.access, scope.scope_id, right);
     if (!scope.known) await markScopeKnown(db, scope.id, true);
-    return { db, store, scope, projection, now, log: (changes) => insertChanges(db, scope.id, changes) };
+    return { db, store, scope, projection, now, access, log: (changes) => insertChanges(db, scope.id, changes) };
   }
 }

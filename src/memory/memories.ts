@@ -196,7 +196,7 @@ export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Prom
   return ledger.store.read(async (db) => {
     const { row } = await locate(ledger, db, "memory", target, memoryById);
     const revisions = await revisionsOf(db, row.id, limit);
-    return revisions.map(({ id: _id, memory_row: _row, state, ...revision }) => ({
+    return revisions.map(({ id: _id, memory_row: _row, settles: _settles, state, ...revision }) => ({
       ...revision,
       ...JSON.parse(state),
     }));

@@ -1,5 +1,5 @@
 import { CortexError } from "../diagnostics/errors.js";
-import { changed } from "../store/changes.js";
+import { type Change, changed } from "../store/changes.js";
 import {
   deleteHookState,
   deleteRows,
@@ -11,16 +11,19 @@ import {
 } from "../store/erase.js";
 import { linksAt } from "../store/links.js";
 import { memoryById } from "../store/memories.js";
+import { markPurged, markSessionsOf } from "../store/purge-marks.js";
 import { recordsIn } from "../store/records.js";
-import { logEveryRow } from "../store/scoped-tables.js";
+import { logScopePurge } from "../store/scoped-tables.js";
 import { aliasesOf, countScope, markScopeKnown } from "../store/scopes.js";
 import { sourceById } from "../store/sources.js";
+import { rowsById, withFolded } from "../store/sync-rows.js";
+import { requireAccess } from "./access.js";
 import { CANDIDATES } from "./candidates.js";
 import { type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { dropLink } from "./links.js";
 import type { ItemRef } from "./projection.js";
-import { type Family, finderOf } from "./records.js";
+import { entityOf, type Family, finderOf, isLocalRecord } from "./records.js";
 import { requireKnownScope } from "./scopes.js";
 
 export interface Purged {
@@ -32,45 +35,51 @@ async function namesOf({ db, scope }: ScopeWrite): Promise<string[]> {
   return [scope.scope_id, ...(await aliasesOf(db, scope.id))];
 }
 
-/** Deletes rows with everything derived from them. Call `store.scrub()` after the commit. */
+const idsOf = (rows: readonly RowIdentity[]): number[] => rows.map(({ id }) => id);
+
+/**
+ * Deletes rows with everything derived from them, which includes a memory that sync has folded together with one of
+ * these. Call `store.scrub()` after the commit.
+ */
 export async function eraseItems(
   write: ScopeWrite,
-  { sources = [], memories = [] }: { sources?: readonly RowIdentity[]; memories?: readonly RowIdentity[] },
+  { sources = [], memories: named = [] }: { sources?: readonly RowIdentity[]; memories?: readonly RowIdentity[] },
 ): Promise<Purged> {
   const { db, scope } = write;
+  const memories = await rowsById(db, "memories", await withFolded(db, "memory_revisions", scope.id, idsOf(named)));
   for (const memory of memories) for (const link of await linksAt(db, memory.id)) await dropLink(write, link);
   const refs: ItemRef[] = [
     ...sources.map(({ id }) => ({ kind: "source", rowId: id }) as const),
     ...memories.map(({ id }) => ({ kind: "memory", rowId: id }) as const),
   ];
   await write.projection.remove(db, scope.id, refs, { erase: true });
-  await deleteRows(
-    db,
-    "sources",
-    sources.map(({ id }) => id),
-  );
-  await deleteRows(
-    db,
-    "memories",
-    memories.map(({ id }) => id),
-  );
+  await markSessionsOf(db, scope.id, write.now, sources);
+  await deleteRows(db, "sources", idsOf(sources));
+  await deleteRows(db, "memories", idsOf(memories));
   await deleteTraces(db, await namesOf(write));
-  await write.log([...changed("source", "purge", sources), ...changed("memory", "purge", memories)]);
+  await write.log([
+    ...changed("source", "purge", sources),
+    ...memories.map(
+      ({ uuid, personal }): Change => ({ entity: "memory", uuid, op: "purge", reach: personal ? "local" : null }),
+    ),
+  ]);
   return { sources: sources.length, memories: memories.length };
 }
 
-export async function eraseRecords(write: ScopeWrite, rows: readonly RowIdentity[]): Promise<void> {
-  await deleteRows(
-    write.db,
-    "records",
-    rows.map(({ id }) => id),
-  );
-  await deleteTraces(write.db, await namesOf(write));
-  await write.log(changed("record", "purge", rows));
+export async function eraseRecords(write: ScopeWrite, named: readonly RowIdentity[]): Promise<void> {
+  const { db, scope } = write;
+  const rows = await rowsById(db, "records", await withFolded(db, "record_revisions", scope.id, idsOf(named)));
+  // Erasing a candidate that was reviewed can end a rule, or let a rejected one be proposed again.
+  if (rows.some((row) => CANDIDATES.kinds.includes(row.kind) && row.status !== "pending")) {
+    requireAccess(write.access, scope.scope_id, "review");
+  }
+  await deleteRows(db, "records", idsOf(rows));
+  await deleteTraces(db, await namesOf(write));
+  await write.log(rows.flatMap((row) => (isLocalRecord(row) ? [] : changed(entityOf(row), "purge", [row]))));
 }
 
 /** Hooks may have kept a session's prompts: as its objective or constraints, or in its checkpoint. */
-async function eraseHookCopies(write: ScopeWrite, sessionId: string): Promise<void> {
+export async function eraseHookCopies(write: ScopeWrite, sessionId: string): Promise<void> {
   await deleteHookState(write.db, sessionId);
   await eraseRecords(
     write,
@@ -119,6 +128,7 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     if (!recorded && sources.length + memories.length + records.length === 0) {
       throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
     }
+    await markPurged(db, scope.id, write.now, sessionId);
     await deleteHookState(db, sessionId);
     await eraseRecords(write, records);
     return eraseItems(write, { sources, memories });
@@ -131,7 +141,8 @@ export async function purgeScope(ledger: Ledger, scopeId: string): Promise<Purge
   const erase = async (write: ScopeWrite): Promise<Purged> => {
     const { db, scope } = write;
     const counts = await countScope(db, scope);
-    await logEveryRow(db, scope.id, scope.id, "purge");
+    await logScopePurge(db, scope.id);
+    await markPurged(db, scope.id, write.now);
     await write.projection.clear(db, scope.id);
     await deleteScopeData(db, scope.id, await namesOf(write));
     await markScopeKnown(db, scope.id, false);

@@ -1,7 +1,7 @@
 // What handoffs and candidates share: immutable revisions under a head that moves by compare-and-swap.
 import { randomUUID } from "node:crypto";
 import { CortexError } from "../diagnostics/errors.js";
-import { changed } from "../store/changes.js";
+import type { Change } from "../store/changes.js";
 import {
   insertRecord,
   insertRecordRevision,
@@ -13,7 +13,9 @@ import {
   updateRecordHead,
 } from "../store/records.js";
 import { type Db, type PublicId, publicId, type Store } from "../store/store.js";
+import { rowsByUuid } from "../store/sync-rows.js";
 import type { Right } from "./access.js";
+import { follow, rivalsOf, weighRecord } from "./heads.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
@@ -48,32 +50,43 @@ export const finderOf =
 /** A checkpoint quotes the user's prompts, which leave the machine only by opt-in. */
 export const isLocalRecord = ({ kind }: Pick<RecordRow, "kind">): boolean => kind === "checkpoint";
 
-/** Adds a revision: the first of a new record, or the next of the one whose head is given. */
+/** A record's name in the change log, which decides the right that it takes to purge it. */
+export const entityOf = ({ kind }: Pick<RecordRow, "kind">): Change["entity"] =>
+  kind === "handoff" ? "handoff" : "candidate";
+
+/**
+ * Adds a revision: the first of a new record, or the next of the one whose head is given.
+ * With `settle`, it also ends the record's conflict.
+ */
 export async function putRecord(
   write: ScopeWrite,
   to: RecordRow | Pick<RecordRow, "kind" | "name" | "session_id">,
   status: string,
   fields: object,
+  { settle = false } = {},
 ): Promise<RecordRow> {
   const { db, now, scope } = write;
   const parent = "id" in to ? to : undefined;
   const state = JSON.stringify(fields);
-  if (parent?.status === status && parent.state === state) return parent;
-  const head = { status, state, revision: (parent?.revision ?? 0) + 1, revision_uuid: randomUUID(), updated_at: now };
+  if (!settle && parent?.status === status && parent.state === state) return parent;
+  const rivals = await rowsByUuid(db, "record_revisions", rivalsOf(parent));
+  const { settles, ...place } = follow(parent, rivals, { status, state }, weighRecord, settle);
+  const head = { ...place, status, state, revision_uuid: randomUUID(), updated_at: now };
   const row = parent
     ? await updateRecordHead(db, parent.id, head)
     : await insertRecord(db, { ...to, ...head, uuid: randomUUID(), scope_key: scope.id, created_at: now });
-  const parent_uuid = parent?.revision_uuid ?? null;
+  const { uuid, revision, revision_uuid } = row;
   await insertRecordRevision(db, {
-    uuid: row.revision_uuid,
+    uuid: revision_uuid,
     record_row: row.id,
-    revision: row.revision,
-    parent_uuid,
+    revision,
+    parent_uuid: parent?.revision_uuid ?? null,
+    settles,
     status,
     state,
     created_at: now,
   });
-  if (!isLocalRecord(row)) await write.log(changed("record", "put", [row]));
+  if (!isLocalRecord(row)) await write.log([{ entity: entityOf(row), uuid, op: "put", revision_uuid }]);
   return row;
 }
 

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { moveCitations } from "./citations.js";
-import { logEveryRow, SCOPED_TABLES } from "./scoped-tables.js";
+import { logMove, SCOPED_TABLES } from "./scoped-tables.js";
 import type { ScopeRow } from "./scopes.js";
 import { reservePositions } from "./sources.js";
 import type { Db } from "./store.js";
@@ -29,7 +29,7 @@ async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<
 /** Moves every row of `from` into `into`. Its sources join the end of that log; returns the position before them. */
 export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Promise<number> {
   await settleSourceIds(db, from, into);
-  await logEveryRow(db, from.id, into.id, "put");
+  await logMove(db, from.id, into.id);
   const offset = await reservePositions(db, into.id, from.last_position);
   await db
     .updateTable("sources")

@@ -5,6 +5,9 @@ import type { Db, PublicId } from "./store.js";
 export type RecordRow = Selectable<Tables["records"]>;
 export type RecordRevisionRow = Selectable<Tables["record_revisions"]>;
 
+/** The status of a handoff that sync has folded into another of the same line. Lists leave it out. */
+export const FOLDED = "folded";
+
 export interface RecordFilter {
   kinds: readonly string[];
   statuses?: readonly string[];
@@ -25,7 +28,7 @@ export function recordById(db: Db, id: PublicId): Promise<RecordRow | undefined>
 /** Most recently changed first. */
 export function recordsIn(db: Db, scopeKey: number, filter: RecordFilter): Promise<RecordRow[]> {
   let query = db.selectFrom("records").selectAll().where("scope_key", "=", scopeKey).where("kind", "in", filter.kinds);
-  if (filter.statuses) query = query.where("status", "in", filter.statuses);
+  query = filter.statuses ? query.where("status", "in", filter.statuses) : query.where("status", "!=", FOLDED);
   if (filter.name !== undefined) query = query.where("name", "=", filter.name);
   if (filter.sessionId !== undefined) query = query.where("session_id", "=", filter.sessionId);
   return query

@@ -1,23 +1,62 @@
-import { sql } from "kysely";
-import type { Change } from "./changes.js";
+import { type RawBuilder, sql } from "kysely";
+import { newStamp } from "./changes.js";
 import type { Db } from "./store.js";
 
 /**
- * Each table whose rows have a `scope_key` and a `uuid`, by its name in the change log, with rows before those that
- * refer to them. Purging or merging a scope covers every table that is listed here.
+ * Each table whose rows have a `scope_key` and a `uuid`, with rows before those that refer to them.
+ * Purging or merging a scope covers every table that is listed here.
  */
 export const SCOPED_TABLES = { source: "sources", memory: "memories", link: "links", record: "records" } as const;
 
 export type ScopedTable = (typeof SCOPED_TABLES)[keyof typeof SCOPED_TABLES];
 
-/** Writes one change for every row of scope `rowsOf` into the log of scope `logOf`. */
-export async function logEveryRow(db: Db, rowsOf: number, logOf: number, op: Change["op"]): Promise<void> {
-  for (const [entity, table] of Object.entries(SCOPED_TABLES)) {
-    const rows = db
-      .selectFrom(table)
-      .select([sql.lit(logOf).as("scope_key"), sql.lit(entity).as("entity"), "uuid", sql.lit(op).as("op")])
-      .where("scope_key", "=", rowsOf)
-      .orderBy("id");
-    await db.insertInto("changes").columns(["scope_key", "entity", "uuid", "op"]).expression(rows).execute();
+const NULL = sql`cast(null as text)`;
+
+/** How a row, called `item`, appears in the change log. */
+const LOGGED: Record<
+  ScopedTable,
+  { entity: RawBuilder<unknown>; local?: RawBuilder<unknown>; join?: RawBuilder<unknown> }
+> = {
+  sources: { entity: sql`'source'` },
+  memories: {
+    entity: sql`'memory'`,
+    local: sql`item.personal = 1`,
+    join: sql`join memory_revisions as revision on revision.memory_row = item.id`,
+  },
+  links: { entity: sql`'link'` },
+  records: {
+    entity: sql`case when item.kind = 'handoff' then 'handoff' else 'candidate' end`,
+    local: sql`item.kind = 'checkpoint'`,
+    join: sql`join record_revisions as revision on revision.record_row = item.id`,
+  },
+};
+
+const INSERT = sql`insert into changes (scope_key, stamp, entity, uuid, op, revision_uuid, reach)`;
+
+async function logEveryRow(db: Db, rowsOf: number, logOf: number, op: "put" | "purge"): Promise<void> {
+  for (const table of Object.values(SCOPED_TABLES)) {
+    const { entity, local, join } = LOGGED[table];
+    const revisions = op === "put" ? join : undefined;
+    await sql`${INSERT}
+      select ${sql.lit(logOf)}, ${sql.lit(newStamp())}, ${entity}, item.uuid, ${sql.lit(op)},
+        ${revisions ? sql`revision.uuid` : NULL}, ${local ? sql`case when ${local} then 'local' end` : NULL}
+      from ${sql.id(table)} as item ${revisions ?? sql``}
+      where item.scope_key = ${rowsOf} order by ${revisions ? sql`revision.id` : sql`item.id`}`.execute(db);
   }
+}
+
+/** Call before the rows are deleted. */
+export const logScopePurge = (db: Db, scopeKey: number): Promise<void> => logEveryRow(db, scopeKey, scopeKey, "purge");
+
+/** Call before the rows move. The other scope's log gets them all, and what was purged or withdrawn. */
+export async function logMove(db: Db, fromKey: number, intoKey: number): Promise<void> {
+  // A tombstone of a row that lives on was never that row's own.
+  const gone = Object.values(SCOPED_TABLES).map(
+    (table) => sql`not exists (select 1 from ${sql.id(table)} as item where item.uuid = past.uuid)`,
+  );
+  await sql`${INSERT}
+    select ${sql.lit(intoKey)}, ${sql.lit(newStamp())}, entity, uuid, op, revision_uuid, nullif(reach, 'received')
+    from changes as past where scope_key = ${fromKey}
+      and (op = 'withdraw' or (op = 'purge' and ${sql.join(gone, sql` and `)})) order by id`.execute(db);
+  await logEveryRow(db, fromKey, intoKey, "put");
 }

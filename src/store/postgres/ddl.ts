@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { Ddl } from "../ddl.js";
+import { createIndex, type Ddl } from "../ddl.js";
 import type { Db } from "../store.js";
 
 /** The tenant of the open transaction. Outside one it is null, which matches no row and cannot be stored. */
@@ -23,13 +23,14 @@ export function postgresDdl(db: Db): Ddl {
       ).execute();
       await confine(db, name, CURRENT_TENANT);
     },
-    index: (table, columns, { unique = false, perTenant = false } = {}) => {
+    index: (table, columns, options = {}) => {
+      const { unique, perTenant } = options;
       // Uniqueness is checked past the policy, so without the tenant a clash would show another tenant's row.
       const index = db.schema
         .createIndex(`${table}_${columns.join("_")}`)
         .on(table)
         .columns(perTenant ? ["tenant", ...columns] : unique ? [...columns, "tenant"] : columns);
-      return (unique ? index.unique() : index).execute();
+      return createIndex(index, options);
     },
   };
 }

@@ -49,7 +49,7 @@ export interface MemoryTables {
     content: string;
     created_at: string;
   };
-  /** The head of each memory: a copy of its newest revision. */
+  /** The head of each memory: a copy of the revision that `memory/heads.ts` elects. */
   memories: {
     id: Generated<number>;
     uuid: string;
@@ -71,6 +71,10 @@ export interface MemoryTables {
     created_at: string;
     updated_at: string;
     retired_at: string | null;
+    /** JSON: the UUIDs of the other revisions that nothing has followed. */
+    rivals: string | null;
+    /** 1 when a rival says something else, which is a conflict for a person to settle. */
+    contested: Generated<number>;
   };
   /** Revision numbers are not unique: replicas that edit at once each give the same parent a child. */
   memory_revisions: {
@@ -79,6 +83,8 @@ export interface MemoryTables {
     memory_row: number;
     revision: number;
     parent_uuid: string | null;
+    /** JSON: the UUIDs of the rivals that this revision follows besides its parent. */
+    settles: string | null;
     reason: string;
     /** The memory's whole state, as JSON. */
     state: string;
@@ -101,9 +107,16 @@ export interface MemoryTables {
   changes: {
     id: Generated<number>;
     scope_key: number;
-    entity: string;
+    entity: "source" | "memory" | "link" | "handoff" | "candidate";
     uuid: string;
-    op: "put" | "purge";
+    /** A `purge` is also the row's tombstone, and is kept for ever. A memory that was made personal is withdrawn. */
+    op: "put" | "purge" | "withdraw";
+    /** The revision that was put, for the rows that have revisions. */
+    revision_uuid: string | null;
+    /** `received` came by sync, so it need not be sent back; `local` never leaves this database. */
+    reach: "received" | "local" | null;
+    /** Random. Tells this change from the one that has its id in a database restored from a backup. */
+    stamp: number;
   };
 }
 
@@ -187,6 +200,8 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
       .addColumn("created_at", "text", required)
       .addColumn("updated_at", "text", required)
       .addColumn("retired_at", "text")
+      .addColumn("rivals", "text")
+      .addColumn("contested", "integer", (column) => required(column).defaultTo(0))
       .addColumn("title", "text", required)
       .addColumn("tags", "text", required)
       .addColumn("citations", "text", required)
@@ -198,6 +213,7 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
   await ddl.index("memories", ["scope_key", "topic_key"]);
   await ddl.index("memories", ["scope_key", "fingerprint"]);
   await ddl.index("memories", ["scope_key", "type", "created_at"]);
+  await ddl.index("memories", ["scope_key"], { only: ["contested", 1] });
 
   await ddl.table("memory_revisions", (table) =>
     table
@@ -205,6 +221,7 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
       .addColumn("memory_row", "bigint", ownedBy("memories"))
       .addColumn("revision", "integer", required)
       .addColumn("parent_uuid", "text")
+      .addColumn("settles", "text")
       .addColumn("reason", "text", required)
       .addColumn("created_at", "text", required)
       .addColumn("state", "text", required),
@@ -235,7 +252,11 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
       .addColumn("scope_key", "bigint", ownedBy("scopes"))
       .addColumn("entity", "text", required)
       .addColumn("uuid", "text", required)
-      .addColumn("op", "text", required),
+      .addColumn("op", "text", required)
+      .addColumn("revision_uuid", "text")
+      .addColumn("reach", "text")
+      .addColumn("stamp", "bigint", required),
   );
   await ddl.index("changes", ["scope_key", "id"]);
+  await ddl.index("changes", ["uuid"], { perTenant: true, only: ["op", "purge"] });
 }

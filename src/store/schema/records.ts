@@ -13,13 +13,16 @@ export interface RecordTables {
     name: string;
     /** Set when hooks made it from a session, whose purge then takes it too. */
     session_id: string;
-    /** These four and `updated_at` are a copy of the newest revision. */
+    /** These four and `updated_at` are a copy of the elected revision. */
     revision: number;
     revision_uuid: string;
     status: string;
     state: string;
     created_at: string;
     updated_at: string;
+    /** These two, and a revision's `settles`, are as for memories. */
+    rivals: string | null;
+    contested: Generated<number>;
   };
   record_revisions: {
     id: Generated<number>;
@@ -27,6 +30,7 @@ export interface RecordTables {
     record_row: number;
     revision: number;
     parent_uuid: string | null;
+    settles: string | null;
     status: string;
     /** JSON. */
     state: string;
@@ -57,11 +61,14 @@ export async function createRecordTables(ddl: Ddl): Promise<void> {
       .addColumn("status", "text", required)
       .addColumn("created_at", "text", required)
       .addColumn("updated_at", "text", required)
+      .addColumn("rivals", "text")
+      .addColumn("contested", "integer", (column) => required(column).defaultTo(0))
       .addColumn("state", "text", required),
   );
   await ddl.index("records", ["uuid"], { unique: true, perTenant: true });
   await ddl.index("records", ["scope_key", "kind", "status", "updated_at"]);
   await ddl.index("records", ["scope_key", "name"]);
+  await ddl.index("records", ["scope_key"], { only: ["contested", 1] });
 
   await ddl.table("record_revisions", (table) =>
     table
@@ -69,6 +76,7 @@ export async function createRecordTables(ddl: Ddl): Promise<void> {
       .addColumn("record_row", "bigint", ownedBy("records"))
       .addColumn("revision", "integer", required)
       .addColumn("parent_uuid", "text")
+      .addColumn("settles", "text")
       .addColumn("status", "text", required)
       .addColumn("created_at", "text", required)
       .addColumn("state", "text", required),

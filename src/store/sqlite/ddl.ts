@@ -1,4 +1,4 @@
-import type { Ddl } from "../ddl.js";
+import { createIndex, type Ddl } from "../ddl.js";
 import type { Db } from "../store.js";
 
 export function sqliteDdl(db: Db): Ddl {
@@ -8,12 +8,12 @@ export function sqliteDdl(db: Db): Ddl {
       columns(
         db.schema.createTable(name).addColumn("id", "integer", (id) => id.primaryKey().autoIncrement()),
       ).execute(),
-    index: (table, columns, { unique = false } = {}) => {
+    index: (table, columns, options = {}) => {
       const index = db.schema
         .createIndex(`${table}_${columns.join("_")}`)
         .on(table)
         .columns(columns);
-      return (unique ? index.unique() : index).execute();
+      return createIndex(index, options);
     },
   };
 }

@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { CortexError } from "../diagnostics/errors.js";
+import { linksAt } from "../store/links.js";
+import { type MemoryRow, updateMemoryHead } from "../store/memories.js";
+import { lineageOf, renameLink, updateLineage } from "../store/sync-rows.js";
+import { hasEverSynced } from "../store/sync-state.js";
+import type { ScopeWrite } from "./ledger.js";
+
+/** Gives a memory, its revisions and its links new UUIDs, so that no other replica's changes reach it. Ids stay. */
+export async function detach({ db }: ScopeWrite, head: MemoryRow): Promise<MemoryRow> {
+  const lineage = await lineageOf(db, "memory_revisions", [head.id]);
+  const names = new Map(lineage.map(({ uuid }) => [uuid, randomUUID() as string]));
+  const renamed = (list: string | null): string | null =>
+    list && JSON.stringify((JSON.parse(list) as string[]).flatMap((uuid) => names.get(uuid) ?? []));
+  for (const { id, uuid, parent_uuid, settles } of lineage) {
+    await updateLineage(db, id, {
+      uuid: names.get(uuid) as string,
+      parent_uuid: names.get(parent_uuid ?? "") ?? null,
+      settles: renamed(settles),
+    });
+  }
+  for (const link of await linksAt(db, head.id)) await renameLink(db, link.id, randomUUID());
+  const revision_uuid = names.get(head.revision_uuid);
+  return updateMemoryHead(db, head.id, { uuid: randomUUID(), revision_uuid, rivals: renamed(head.rivals) });
+}
+
+/**
+ * Call before a shared memory gets a personal revision. The team may have it, so it becomes a memory of its own,
+ * and the next sync has the server retire the team's.
+ */
+export async function makePersonal(write: ScopeWrite, head: MemoryRow): Promise<MemoryRow> {
+  if (write.store.tenant !== "") {
+    throw new CortexError("validation", "on a team server a shared memory cannot be made personal; retire or purge it");
+  }
+  if (!(await hasEverSynced(write.db))) return head;
+  await write.log([{ entity: "memory", uuid: head.uuid, op: "withdraw" }]);
+  return detach(write, head);
+}

@@ -1,5 +1,6 @@
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import { openDatabase } from "./driver.js";
 import { integrityFaults } from "./inspect.js";
 
 /**
@@ -9,7 +10,7 @@ import { integrityFaults } from "./inspect.js";
 export function copyDatabase(file: string, target: string): void {
   let database: Database.Database | undefined;
   try {
-    database = new Database(file, { readonly: true });
+    database = openDatabase(file, { readonly: true });
     database.prepare("VACUUM INTO ?").run(target);
   } catch (error) {
     throw new CortexError("unavailable", `cannot copy ${file}: ${messageOf(error)}`);

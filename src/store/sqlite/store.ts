@@ -7,6 +7,7 @@ import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
 import { FORMAT_VERSION, migrate, refuseNewerFormat, type Tables } from "../migrations.js";
 import type { Db, Store } from "../store.js";
 import { sqliteDdl } from "./ddl.js";
+import { openDatabase } from "./driver.js";
 
 /** "Crtx", in the file's header: tells this database from the Go program's, which has the same name. */
 const APPLICATION_ID = 0x43727478;
@@ -53,7 +54,7 @@ class Connection {
     private readonly file: string,
     timeout: number,
   ) {
-    this.native = new Database(file, { timeout });
+    this.native = openDatabase(file, { timeout });
     const database = { prepare: (sql: string) => this.prepare(sql), close: () => undefined };
     this.db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
   }

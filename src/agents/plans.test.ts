@@ -31,6 +31,11 @@ test.each([
     "+1. a -b -F1. c",
   ],
   ["a decorated heading", "- [ ] goal\n## 3. **To-dos**:\n- [ ] a", "-a"],
+  [
+    "headings that go on",
+    "- [ ] goal\n## TODOs: phase 1\n- [ ] a\n## TODOs - phase 2\n- [ ] b\n## Final Verification Wave before merging\n- [ ] c",
+    "-a -b -c",
+  ],
   ["an empty section", "## TODOs\nsee below\n## Steps\n- [ ] a", "-a"],
   ["a title that only starts like a section", "# Todo app\n- [ ] a\n# Later\n- [ ] b", "-a -b"],
   ["no-break spaces", "## TODOs\n-\u00a0[\u00a0] a\n## Final\u00a0Verification\u00a0Wave\n- [ ] b", "-a -b"],

@@ -27,7 +27,8 @@ const MAX_PLANS = 500;
 const BOX = /^(\s*)(?:[-*+•–]|\d{1,9}[.)])\s*\[\s*([^\s\]]?)\uFE0F?\s*\](?![([])(.*)$/u;
 const TICK = /[x✓✔✅]/iu;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/;
-const TASK_SECTION = /^[^\p{L}]*(?:to-?dos?|final verification(?: wave)?)[^\p{L}]*(?:\(.*)?$/iu;
+/** The heading may go on, as in "TODOs: phase 1", but "TODO comments in the code" is about something else. */
+const TASK_SECTION = /^[^\p{L}]*(?:to-?dos?[^\p{L}]*(?:$|[(:–—]|- )|final verification)/iu;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 
 /** The lines that are neither in a code block nor in a comment. */

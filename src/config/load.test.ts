@@ -51,6 +51,12 @@ test("a file as editors save it is read, and a broken one names its line", () =>
   expect(() => loadConfig(env)).toThrow(/not UTF-8/);
 });
 
+test("a number or a flag in quotes is read, and other text in its place is refused", () => {
+  const { config } = loadConfig(tempHome({ http: { port: "7500" }, capture: { prompts: "false" } }).env);
+  expect(config).toMatchObject({ http: { port: 7500 }, capture: { prompts: false } });
+  for (const port of ["", "n/a"]) expect(() => loadConfig(tempHome({ http: { port } }).env)).toThrow(/http.port/);
+});
+
 test("a project sets only harmless keys until it is trusted, and again after a change", () => {
   const { env, paths } = tempHome({ disabled_hooks: ["mine"] });
   const root = project({

@@ -43,13 +43,20 @@ function checked(setting: Setting, value: unknown, origin: string): unknown {
   throw new CortexError("config", `${origin}: ${setting.key}: ${describeIssues(result.error)}`);
 }
 
+/** `"7438"` and `"false"` in a file mean what they mean in a variable. */
+function unquoted(setting: Setting, value: unknown): unknown {
+  if (typeof value !== "string" || value.trim() === "") return value;
+  const type = bare(setting.schema);
+  return type instanceof z.ZodNumber || type instanceof z.ZodBoolean ? fromText(setting, value) : value;
+}
+
 function fileLayer(tree: Record<string, unknown>, file: string, warnings: string[], prefix = ""): Layer {
   const layer: Layer = new Map();
   for (const [name, value] of Object.entries(tree)) {
     const key = prefix + name;
     const setting = BY_KEY.get(key);
     const isSection = SETTINGS.some((candidate) => candidate.key.startsWith(`${key}.`));
-    if (setting) layer.set(key, checked(setting, value, file));
+    if (setting) layer.set(key, checked(setting, unquoted(setting, value), file));
     else if (isRecord(value) && (isSection || prefix === "")) {
       for (const entry of fileLayer(value, file, warnings, `${key}.`)) layer.set(...entry);
     } else if (isSection) throw new CortexError("config", `${file}: ${key} must be an object`);

@@ -11,6 +11,10 @@ test.each([
   ["\r\n--- \r\nname: a\r\n---\r\n\r\nBody\r\n", { name: "a" }],
   ["---\n---\nBody", {}],
   ["Body", {}],
+  [
+    "---\nname:\u00A0a\u00A0b\nmcp:\n\u00A0\u00A0args:\n\u00A0\u00A0-\u00A0x\n---\nBody",
+    { name: "a\u00A0b", mcp: { args: ["x"] } },
+  ],
   ["---\nglobs: **/*.ts, *.js\nalwaysApply: true\n---\nBody", { globs: "**/*.ts, *.js", alwaysApply: true }],
   [
     "---\ndescription: Use when: asked\npaths: [a, b]\n---\nBody",

@@ -14,6 +14,11 @@ const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
 /** A top-level key whose value is on its own line, with nothing indented below it. */
 const ONE_LINE_ENTRY = /^([\w-]+):[ \t]+(\S.*)$(?!\n[ \t]+\S)/gm;
+/** A line's indentation, list marks and key, with the spaces after them. */
+const LINE_START = /^(?:[ \u00A0]|-(?=[ \u00A0]))*(?:[\w-]+:[ \u00A0]+)?/gm;
+
+/** Text copied from a web page has no-break spaces, which YAML takes for letters. */
+const plainSpaces = (yaml: string): string => yaml.replace(LINE_START, (start) => start.replaceAll("\u00A0", " "));
 
 /** People write `globs: *.ts` and `description: Use when: …`, which the hosts accept and YAML does not. */
 function quoteLooseValues(yaml: string): string {
@@ -38,7 +43,7 @@ export function parseFrontMatter(text: string, file: string, { keepSpelling = fa
   if (closing.index > MAX_FRONT_MATTER_CHARS) throw fault("is larger than 64 KiB");
 
   // Errors without an excerpt: the line at fault may hold a key.
-  const yaml = quoteLooseValues(rest.slice(0, closing.index));
+  const yaml = quoteLooseValues(plainSpaces(rest.slice(0, closing.index)));
   const document = parseDocument(yaml, { prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;
   if (error) {

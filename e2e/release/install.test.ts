@@ -1,0 +1,132 @@
+// Installs the package as its users do, and runs the main job from what was installed.
+// This is the one test that reaches a package registry, and only npm is told how.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { PACKAGE_ROOT } from "../../src/config/package.js";
+import { git } from "../../test/support/home.js";
+import { openCodeStandIn } from "./opencode-plugin.js";
+import { newUser, type User } from "./user.js";
+
+const THIS_NODE = dirname(process.execPath);
+const LTS_NODE = process.env.CORTEX_TEST_NODE24_BIN;
+const MAX_INSTALLED_MB = 240;
+const TIMEOUT_MS = 600_000;
+const REGISTRY_SETTING = /^(npm_config_(registry|cafile)|node_extra_ca_certs|https?_proxy|no_proxy)$/i;
+const NOT_SOURCE = ["node_modules", ".git", ".venv", "dist"];
+
+const versionAt = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).version;
+
+/** Holds `repository`, `cortex.tgz` and `prebuilds`. */
+let release: string;
+
+/** Stands in for the binary that better-sqlite3 12 downloads from GitHub. Compiling one takes minutes. */
+function offerPrebuild(folder) {
+  const driver = join(PACKAGE_ROOT, "node_modules/better-sqlite3");
+  const binary = "build/Release/better_sqlite3.node";
+  const name = `better-sqlite3-v${versionAt(driver)}-node-v${process.versions.modules}-${process.platform}-${process.arch}`;
+  mkdirSync(folder);
+  if (existsSync(join(driver, binary)))
+    execFileSync("tar", ["-czf", join(folder, `${name}.tar.gz`), "-C", driver, binary]);
+}
+
+beforeAll(() => {
+  release = mkdtempSync(join(tmpdir(), "cortex-release-"));
+  const repository = join(release, "repository");
+  cpSync(PACKAGE_ROOT, repository, { recursive: true, filter: (path) => !NOT_SOURCE.includes(basename(path)) });
+  git(repository, "init", "-q");
+  git(repository, "add", ".");
+  git(repository, "commit", "-qm", "Release");
+  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(repository, "node_modules"));
+  const env = { PATH: process.env.PATH, HOME: join(release, "packer"), npm_config_update_notifier: "false" };
+  execFileSync("npm", ["pack"], { cwd: repository, env, stdio: "pipe" });
+  cpSync(join(repository, `cortex-context-${versionAt(repository)}.tgz`), join(release, "cortex.tgz"));
+  for (const name of ["node_modules", "dist"]) rmSync(join(repository, name), { recursive: true });
+  offerPrebuild(join(release, "prebuilds"));
+}, TIMEOUT_MS);
+
+afterAll(() => rmSync(release, { recursive: true, force: true }));
+
+function npmOf({ home, own, run }: User) {
+  for (const name of ["repository", "cortex.tgz", "prebuilds"])
+    cpSync(join(release, name), join(home, name), { recursive: true });
+  own();
+  const extra = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => REGISTRY_SETTING.test(name))),
+    npm_config_better_sqlite3_local_prebuilds: join(home, "prebuilds"),
+    npm_config_update_notifier: "false",
+  };
+  return (...args) => run("npm", ["install", "--no-audit", "--no-fund", ...args], { extra });
+}
+
+/** Each puts `cortex` on the user's PATH, and returns the folder with all that was installed. */
+const INSTALLS = {
+  async "npm pack"(user: User) {
+    await npmOf(user)("--global", "--prefix", ".local", "./cortex.tgz");
+    return join(user.home, ".local/lib/node_modules/cortex-context");
+  },
+  async "a git URL"(user: User) {
+    await npmOf(user)("--prefix", ".local", `git+file://${user.home}/repository`);
+    symlinkSync("node_modules/.bin", join(user.home, ".local/bin"));
+    return join(user.home, ".local");
+  },
+};
+
+async function runMainJob({ home, run }: User) {
+  const cwd = join(home, "app");
+  await run("git", ["init", "-q", "app"]);
+  await run("git", ["remote", "add", "origin", "https://git.example/team/app.git"], { cwd });
+  await run("cortex", ["setup", "claude-code", "codex", "opencode"], { cwd });
+  onTestFinished(async () => void (await run("cortex", ["stop"])));
+  // A prompt hook gives up on a runtime that is slow to start, as it may be on a busy machine.
+  await run("cortex", ["ensure"]);
+  const hook = (folder, script, payload) =>
+    run(join(home, folder, `scripts/${script}.sh`), [], { cwd, input: JSON.stringify({ cwd, ...payload }) });
+  const patiently = { timeout: 60_000, interval: 500 };
+  let sessions = 0;
+
+  const fact = "The staging database listens on port 6543.";
+  const question = "Which port does the staging database listen on?";
+  await hook(".claude/skills/cortex", "session-start", { hook_event_name: "SessionStart", session_id: "told" });
+  await hook(".claude/skills/cortex", "session-stop", {
+    hook_event_name: "Stop",
+    session_id: "told",
+    last_assistant_message: fact,
+  });
+  const prompt = () => ({ hook_event_name: "UserPromptSubmit", session_id: `asked-${sessions++}`, prompt: question });
+  await expect.poll(() => hook(".codex/cortex", "user-prompt-submit", prompt()), patiently).toContain(fact);
+  const standIn = openCodeStandIn(home);
+  await expect
+    .poll(() => run("node", [...standIn, `asked-${sessions++}`], { cwd, input: question }), patiently)
+    .toContain(fact);
+
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`;
+  expect(await run("cortex", ["mcp"], { cwd, input })).toContain('"serverInfo"');
+  expect(JSON.parse(await run("cortex", ["doctor", "--json"], { cwd }))).toMatchObject({ ok: true });
+}
+
+// From git, npm first installs the locked better-sqlite3 12, of which only this Node has a binary at hand.
+test.for([
+  { node: "this Node", bin: THIS_NODE, from: "npm pack" },
+  { node: "this Node", bin: THIS_NODE, from: "a git URL" },
+  { node: "the current LTS", bin: LTS_NODE, from: "npm pack" },
+])("installs from $from on $node", { timeout: TIMEOUT_MS }, async ({ bin, from }, { skip }) => {
+  skip(!bin, "CORTEX_TEST_NODE24_BIN is not set");
+  const user = newUser(bin);
+  const installed = await INSTALLS[from](user);
+  for (const name of ["repository", ".npm"]) rmSync(join(user.home, name), { recursive: true });
+
+  expect(await user.run("id", ["-u"])).not.toBe("0");
+  const major = Number.parseInt(await user.run("node", ["-p", "process.versions.node"]), 10);
+  expect(versionAt(join(installed, "node_modules/better-sqlite3"))).toMatch(major < 22 ? /^12\./ : /^13\./);
+  expect(Number.parseInt(await user.run("du", ["-sm", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB);
+  await runMainJob(user);
+
+  if (major >= 22 && process.version.startsWith("v20.")) {
+    const onNode20 = user.run(process.execPath, [join(user.home, ".local/bin/cortex"), "search", "port"]);
+    await expect(onNode20).rejects.toThrow("needs Node 22 or newer");
+  }
+});

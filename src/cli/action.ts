@@ -63,13 +63,18 @@ export class Cli {
     return Boolean(process.stdin.isTTY && process.stderr.isTTY);
   }
 
+  /** Asks a question of yes or no on the terminal. Throws on Ctrl-C. */
+  async ask(question: string, initialValue: boolean): Promise<boolean> {
+    const { confirm } = await import("@clack/prompts");
+    const answer = await confirm({ message: printable(question), initialValue, output: process.stderr });
+    if (typeof answer !== "boolean") throw new CortexError("conflict", "cancelled");
+    return answer;
+  }
+
   /** Asks on a terminal, and throws unless the answer is yes. Without a terminal it throws at once. */
   async confirm(question: string): Promise<void> {
     if (!this.interactive) throw new CortexError("invalid_request", `${question} Add --yes to confirm.`);
-    const { confirm } = await import("@clack/prompts");
-    if ((await confirm({ message: printable(question), initialValue: false, output: process.stderr })) !== true) {
-      throw new CortexError("conflict", "cancelled; nothing was changed");
-    }
+    if (!(await this.ask(question, false))) throw new CortexError("conflict", "cancelled; nothing was changed");
   }
 
   async close(): Promise<void> {

@@ -7,6 +7,7 @@ import { doctorCommands } from "./commands/doctor.js";
 import { gatewayCommands } from "./commands/gateway.js";
 import { handoffCommands } from "./commands/handoff.js";
 import { hookCommands } from "./commands/hooks.js";
+import { importCommands } from "./commands/import.js";
 import { initCommands } from "./commands/init.js";
 import { memoryCommands } from "./commands/memory.js";
 import { modelCommands } from "./commands/models.js";
@@ -23,7 +24,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
   "Memory:": [memoryCommands, recallCommands, purgeCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [initCommands, setupCommands, trustCommands, hookCommands, modelCommands, doctorCommands],
-  "Moving data:": [archiveCommands, syncCommands],
+  "Moving data:": [importCommands, archiveCommands, syncCommands],
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 

@@ -1,4 +1,5 @@
 import type { Ledger } from "../memory/ledger.js";
+import type { ForeignDatabase } from "../store/sqlite/foreign.js";
 
 /** Something in the input that could not be read. The rest is imported all the same. */
 export interface Problem {
@@ -21,10 +22,17 @@ export class ImportReport {
   readonly problems: Problem[] = [];
   /** How many sources and memories were added to each scope, by its id. */
   readonly scopes = new Map<string, number>();
+  /** For a scope that is named after another tool's project: the folders in which its sessions ran. */
+  readonly projects = new Map<string, Set<string>>();
 
   problem(place: string, message: string): void {
     this.skipped++;
     if (++this.unreadable <= MAX_PROBLEMS) this.problems.push({ place, message });
+  }
+
+  leftOutAsPurged(rows = 1): void {
+    this.skipped += rows;
+    this.purged += rows;
   }
 
   /** Counts sources or memories that were stored. */
@@ -53,8 +61,8 @@ export interface Sample {
   head: string;
   /** The first lines that are JSON objects, parsed. */
   entries: Record<string, unknown>[];
-  /** The columns of each table, for a SQLite database. */
-  tables: ReadonlyMap<string, readonly string[]>;
+  /** Set for a SQLite database, and open until its import has ended. */
+  database?: ForeignDatabase;
 }
 
 /** Reads one format. It never writes to its input, and a second run over the same input stores nothing. */
@@ -66,5 +74,5 @@ export interface Importer {
    * Commits in short transactions, so that prompts are answered meanwhile and a killed run keeps its work.
    * Reports a bad row and goes on; throws only when the whole file, or the database, cannot be used.
    */
-  run(path: string, job: ImportJob): Promise<void>;
+  run(path: string, job: ImportJob, sample: Sample): Promise<void>;
 }

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { isRecord } from "../config/files.js";
 
-/** Hosts put whole images and tool results on one line; the largest seen are a few megabytes. */
-export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+/** Hosts put whole images and tool results on one line. */
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const NEWLINE = 10;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -26,7 +26,10 @@ function parse(bytes: Buffer): { entry: Record<string, unknown> } | { fault: str
 }
 
 /** Streams a JSON Lines file, holding one line at a time and none past `maxBytes`. */
-export async function* jsonLines(path: string, maxBytes = MAX_LINE_BYTES): AsyncGenerator<JsonLine> {
+export async function* jsonLines(
+  file: string | AsyncIterable<Buffer>,
+  maxBytes = MAX_LINE_BYTES,
+): AsyncGenerator<JsonLine> {
   let pieces: Buffer[] = [];
   let [number, start, end] = [0, 0, 0];
   const finish = (): JsonLine | undefined => {
@@ -36,7 +39,8 @@ export async function* jsonLines(path: string, maxBytes = MAX_LINE_BYTES): Async
     number++;
     return read && { number, end, ...read };
   };
-  for await (const chunk of createReadStream(path, { highWaterMark: 256 * 1024 }) as AsyncIterable<Buffer>) {
+  const chunks: AsyncIterable<Buffer> = typeof file === "string" ? createReadStream(file) : file;
+  for await (const chunk of chunks) {
     for (let from = 0; from < chunk.length; ) {
       const newline = chunk.indexOf(NEWLINE, from);
       const to = newline < 0 ? chunk.length : newline + 1;

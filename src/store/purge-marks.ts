@@ -25,6 +25,7 @@ export async function createPurgeMarkTables(ddl: Ddl): Promise<void> {
       .addColumn("purged_at", "text", required),
   );
   await ddl.index("purge_marks", ["scope_key", "session"], { unique: true });
+  await ddl.index("purge_marks", ["session"], { perTenant: true });
 }
 
 const WHOLE_SCOPE = "";
@@ -52,29 +53,40 @@ export async function markSessionsOf(
   }
 }
 
-/** When a purge last touched a session, in this scope or one merged into it: epoch milliseconds, or 0. */
-export async function lastPurges(db: Db, scopeKey: number): Promise<(sessionId: string) => number> {
-  const rows = await db
-    .selectFrom("purge_marks")
-    .innerJoin("scopes", "scopes.id", "purge_marks.scope_key")
-    .select(["session", "purged_at"])
-    .where((row) => row.or([row("scopes.id", "=", scopeKey), row("scopes.merged_into", "=", scopeKey)]))
-    .orderBy("purged_at")
+const withAliases = (db: Db, scopeKey: number) =>
+  db
+    .selectFrom("scopes")
+    .select("id")
+    .where((row) => row.or([row("id", "=", scopeKey), row("merged_into", "=", scopeKey)]));
+
+/**
+ * When a purge last touched each of these sessions, in epoch milliseconds, or 0. A purged session stays out of every
+ * scope, while the purge of a whole scope holds for that scope and those merged into it.
+ */
+export async function lastPurges(
+  db: Db,
+  scopeKey: number | undefined,
+  sessionIds: readonly string[],
+): Promise<(sessionId: string) => number> {
+  const marks = db.selectFrom("purge_marks").select(["session", "purged_at"]).orderBy("purged_at");
+  const rows = await marks
+    .where((row) =>
+      row.or([
+        ...[...new Set(sessionIds)].map((id) => row("session", "=", markOf(id))),
+        row.and([row("session", "=", WHOLE_SCOPE), row("scope_key", "in", withAliases(db, scopeKey ?? 0))]),
+      ]),
+    )
     .execute();
   const times = new Map(rows.map((row) => [row.session, Date.parse(row.purged_at)]));
   return (sessionId) => Math.max(times.get(markOf(sessionId)) ?? 0, times.get(WHOLE_SCOPE) ?? 0);
 }
 
-/** The UUIDs of the memories that were purged from this scope or from one that was merged into it. */
-export async function purgedMemories(db: Db, scopeKey: number, uuids: readonly string[]): Promise<Set<string>> {
-  const scopes = db
-    .selectFrom("scopes")
-    .select("id")
-    .where((row) => row.or([row("id", "=", scopeKey), row("merged_into", "=", scopeKey)]));
-  const query = db.selectFrom("changes").select("uuid").where("scope_key", "in", scopes).where("op", "=", "purge");
+/** Those of these rows that were purged from this scope, or from one that was merged into it. */
+export async function purgedUuids(db: Db, scopeKey: number, uuids: readonly string[]): Promise<Set<string>> {
+  const query = db.selectFrom("changes").select("uuid").where("scope_key", "in", withAliases(db, scopeKey));
   const found = new Set<string>();
   for (const batch of batches(uuids)) {
-    for (const { uuid } of await query.where("uuid", "in", batch).execute()) found.add(uuid);
+    for (const { uuid } of await query.where("op", "=", "purge").where("uuid", "in", batch).execute()) found.add(uuid);
   }
   return found;
 }

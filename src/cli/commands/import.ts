@@ -1,0 +1,134 @@
+import { resolve } from "node:path";
+import { CortexError } from "../../diagnostics/errors.js";
+import type { FilesRead, InputFile } from "../../importers/files.js";
+import { ImportReport, type Problem } from "../../importers/importer.js";
+import type { MergeOffer } from "../../importers/merges.js";
+import { explicitScopeId } from "../../scope/id.js";
+import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
+import { progressBar } from "../progress-bar.js";
+
+export interface ImportResult
+  extends FilesRead,
+    Pick<ImportReport, "imported" | "skipped" | "purged" | "unreadable" | "problems"> {
+  scopes: Record<string, number>;
+  merges: (MergeOffer & { merged: boolean })[];
+}
+
+export interface ImportChoices {
+  includePurged?: boolean;
+  /** Asked for each project that matches exactly one repository. */
+  shouldMerge(question: string): Promise<boolean>;
+}
+
+const SHOWN = { scopes: 10, problems: 20, places: 5 };
+
+export async function runImport(
+  cli: Cli,
+  files: readonly InputFile[],
+  report: ImportReport,
+  choices: ImportChoices,
+): Promise<ImportResult> {
+  const { importFiles } = await import("../../importers/files.js");
+  const { mergeOffers } = await import("../../importers/merges.js");
+  const { mergeScopes } = await import("../../memory/merge.js");
+  const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
+  const here = cli.project().scope.scope_id;
+  const { ledger } = await cli.cortex();
+  const progress = progressBar(() => `${report.imported} imported`);
+  const read = await importFiles(files, { ledger, report, scope, progress, includePurged: choices.includePurged });
+  progress(1);
+
+  const offers = await mergeOffers(ledger, report, here);
+  const merges: ImportResult["merges"] = [];
+  for (const { from, into } of offers) {
+    const isClear = offers.filter((offer) => offer.from === from).length === 1;
+    const merged = isClear && (await choices.shouldMerge(`Merge the imported project "${from}" into ${into}?`));
+    if (merged) await mergeScopes(ledger, from, into);
+    merges.push({ from, into, merged });
+  }
+  const { imported, skipped, purged, unreadable, problems } = report;
+  return {
+    imported,
+    skipped,
+    purged,
+    unreadable,
+    problems,
+    ...read,
+    scopes: Object.fromEntries(report.scopes),
+    merges,
+  };
+}
+
+/** A host's new type of line can be in every file, so each message is shown for a few places only. */
+function describeProblems(problems: readonly Problem[], count: number): string[] {
+  const times = new Map<string, number>();
+  const isAmongFirst = ({ message }: Problem): boolean => {
+    times.set(message, (times.get(message) ?? 0) + 1);
+    return (times.get(message) ?? 0) <= SHOWN.places;
+  };
+  const shown = problems.filter(isAmongFirst).slice(0, SHOWN.problems);
+  const more = count > shown.length ? [`  and ${count - shown.length} more; --json lists the first 1,000`] : [];
+  return [...shown.map(({ place, message }) => `  ${place}: ${message}`), ...more];
+}
+
+const shellWord = (text: string): string => (/^[\w:./@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+export function describeImport(result: ImportResult): string {
+  const { imported, skipped, purged, unreadable, problems, ignored } = result;
+  const formats = Object.entries(result.formats).map(
+    ([name, count]) => `${count} ${name} ${count === 1 ? "file" : "files"}`,
+  );
+  const lines = [
+    `Imported ${imported} and skipped ${skipped}${formats.length > 0 ? `, from ${formats.join(", ")}` : ""}.`,
+  ];
+  const scopes = Object.entries(result.scopes).sort((a, b) => b[1] - a[1]);
+  if (scopes.length > 0) lines.push(table(scopes.slice(0, SHOWN.scopes).map(([id, rows]) => ["", rows, id])));
+  if (scopes.length > SHOWN.scopes)
+    lines.push(`  and ${scopes.length - SHOWN.scopes} more scopes; see "cortex scope list"`);
+  if (purged > 0)
+    lines.push(`Left out because of an earlier purge: ${purged}. "cortex import --include-purged" adds them.`);
+  if (problems.length > 0) lines.push(`Could not be read: ${unreadable}`, ...describeProblems(problems, unreadable));
+  if (ignored.length > 0) {
+    // The hosts keep settings and other databases beside their transcripts, which nobody needs listed.
+    const named = ignored
+      .filter(({ path, reason }) => reason ?? path.endsWith(".jsonl"))
+      .map(({ path, reason = "no known format" }) => ({ place: path, message: reason }));
+    lines.push(`Other files, passed over: ${ignored.length}`, ...describeProblems(named, named.length));
+  }
+  for (const { from, into, merged } of result.merges) {
+    const command = `cortex scope merge ${shellWord(from)} ${shellWord(into)}`;
+    lines.push(
+      merged ? `Merged "${from}" into ${into}.` : `"${from}" looks like ${into}. To recall it there, run: ${command}`,
+    );
+  }
+  return lines.join("\n");
+}
+
+export const importCommands: CommandGroup = (program) => {
+  program
+    .command("import <paths...>")
+    .description("import past conversations, another tool's memory, or an export, from files or folders")
+    .option("--merge", "merge each imported project into the one repository that matches it, without asking")
+    .option("--include-purged", "also import what was purged here")
+    .addHelpText(
+      "after",
+      examples("cortex import ~/.claude/projects ~/.codex/sessions", "cortex import ~/.engram/engram.db --merge"),
+    )
+    .action(
+      action(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
+        const { inputFiles } = await import("../../importers/files.js");
+        const report = new ImportReport();
+        const files = paths.flatMap((path) => inputFiles(resolve(path), report));
+        const shouldMerge = async (question: string): Promise<boolean> =>
+          merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
+        const result = await runImport(cli, files, report, { includePurged, shouldMerge });
+        if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
+          const { IMPORTERS } = await import("../../importers/registry.js");
+          const formats = [...new Set(IMPORTERS.map(({ format }) => format))].join(", ");
+          const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
+          throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);
+        }
+        return { json: result, text: describeImport(result), failed: Object.keys(result.formats).length === 0 };
+      }),
+    );
+};

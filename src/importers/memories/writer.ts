@@ -1,0 +1,219 @@
+import { randomUUID } from "node:crypto";
+import type { ScopeWrite } from "../../memory/ledger.js";
+import { type LINK_TYPES, storeLink, supersedes } from "../../memory/links.js";
+import { redact } from "../../memory/redact.js";
+import { clipBytes, MAX_MEMORY_BYTES } from "../../memory/text.js";
+import type { MemoryRow } from "../../store/memories.js";
+import { purgedUuids } from "../../store/purge-marks.js";
+import { insertPrompt, type SessionRow } from "../../store/sessions.js";
+import type { Db } from "../../store/store.js";
+import type { ImportJob } from "../importer.js";
+import { addSources, BATCH, noteSession, paced, purgeTest, type Said, sourcesOf } from "../writes.js";
+import { addMemories, type Incoming } from "./heads.js";
+import { type ForeignMemory, nameBasedUuid, stateFrom } from "./memory.js";
+
+export interface ForeignSession {
+  id: string;
+  project?: string;
+  directory?: string;
+  started_at?: string;
+  ended_at?: string;
+  summary?: string;
+}
+
+export interface ForeignPrompt {
+  session_id?: string;
+  project?: string;
+  content: string;
+  created_at?: string;
+}
+
+export interface ForeignLink {
+  /** The `key` or `alias` of each memory. */
+  from: string;
+  to: string;
+  type: (typeof LINK_TYPES)[number];
+  weight?: number;
+  confidence?: number;
+  reasoning?: string;
+  created_at?: string;
+}
+
+/** How many rows of each kind were stored. */
+export interface Counts {
+  sessions: number;
+  observations: number;
+  prompts: number;
+}
+
+type Stored = Pick<MemoryRow, "id" | "uuid" | "scope_key"> & { scopeId: string };
+type ResolvedLink = Omit<ForeignLink, "from" | "to"> & { from: Stored; to: Stored };
+type NewSession = Omit<SessionRow, "id" | "uuid" | "scope_id">;
+
+/** The scope of rows that name no project, nor a session that does. */
+const NO_PROJECT = "unassigned";
+const MAX_REASONING_BYTES = 4096;
+
+/** Collects rows by scope, and stores them once there are enough for a transaction. */
+class Batcher<T> {
+  private readonly scopes = new Map<string, T[]>();
+  private rows = 0;
+  private characters = 0;
+
+  constructor(private readonly store: (scopeId: string, rows: T[]) => Promise<void>) {}
+
+  async add(scopeId: string, row: T, characters = 0): Promise<void> {
+    this.scopes.set(scopeId, [...(this.scopes.get(scopeId) ?? []), row]);
+    this.characters += characters;
+    if (++this.rows >= BATCH.rows || this.characters >= BATCH.characters) await this.flush();
+  }
+
+  async flush(): Promise<void> {
+    for (const [scopeId, rows] of this.scopes) await this.store(scopeId, rows);
+    this.scopes.clear();
+    [this.rows, this.characters] = [0, 0];
+  }
+}
+
+/** Stores the rows of one database or export of another tool. Give it sessions first and links last. */
+export class MemoryWriter {
+  private readonly counts: Counts = { sessions: 0, observations: 0, prompts: 0 };
+  private readonly now = new Date().toISOString();
+  private readonly projectOfSession = new Map<string | undefined, string | undefined>();
+  private readonly stored = new Map<string, Stored>();
+
+  private readonly sessions = new Batcher<NewSession>((scopeId, rows) =>
+    paced(() => this.job.ledger.store.write((db) => this.putSessions(db, scopeId, rows))),
+  );
+  private readonly memories = new Batcher<Incoming>(async (scopeId, rows) => {
+    this.counts.observations += await addMemories(this.job, scopeId, rows);
+  });
+  private readonly prompts = new Batcher<Said>(async (scopeId, rows) => {
+    this.counts.prompts += await addSources(this.job, scopeId, rows, async ({ db }, sources) => {
+      for (const { id, session_id, content, occurred_at: created_at } of sources) {
+        await insertPrompt(db, {
+          uuid: randomUUID(),
+          source_row: id,
+          session_id: session_id ?? "",
+          content,
+          created_at,
+        });
+      }
+    });
+  });
+  private readonly links = new Batcher<ResolvedLink>((scopeId, rows) =>
+    paced(() => this.job.ledger.write(scopeId, (write) => this.putLinks(write, rows))),
+  );
+
+  constructor(private readonly job: ImportJob) {}
+
+  async session({
+    id,
+    project,
+    directory = "",
+    started_at = this.now,
+    ended_at,
+    summary,
+  }: ForeignSession): Promise<void> {
+    this.projectOfSession.set(id, project);
+    const scopeId = this.scopeOf({ project });
+    if (directory !== "") this.job.report.projects.get(scopeId)?.add(directory);
+    const text = summary === undefined ? null : clipBytes(redact(summary), MAX_MEMORY_BYTES);
+    const row = { session_id: id, directory, started_at, ended_at: ended_at ?? null, summary: text };
+    await this.sessions.add(scopeId, row, text?.length);
+  }
+
+  async memory(memory: ForeignMemory & { place: string }): Promise<void> {
+    const made = stateFrom(memory);
+    if (!made) return this.skip();
+    if (made.whole && made.state.personal) {
+      this.job.report.problems.push({
+        place: memory.place,
+        message: "only the first 64 KiB of this personal memory were kept",
+      });
+    }
+    const { key, alias, session_id = "", created_at = this.now, updated_at = created_at } = memory;
+    const scopeId = this.scopeOf(memory);
+    // Without an id and a time, only its text tells a row from those of other files.
+    const identity = key && memory.created_at ? [key, created_at.slice(0, 19)] : [made.state.title, made.state.content];
+    const whole = { session_id: session_id || NO_PROJECT, author: "assistant", occurred_at: created_at } as const;
+    // A personal memory never leaves this machine, and a source may.
+    const sources = made.whole && !made.state.personal ? sourcesOf({ ...whole, text: made.whole }) : [];
+    const incoming: Incoming = {
+      uuid: nameBasedUuid(scopeId, session_id, ...identity),
+      state: { ...made.state, evidence: sources.slice(0, 64).map((source) => source.source_id) },
+      ...{ session_id, created_at, updated_at, sources },
+      found: ({ id, uuid, scope_key }) => {
+        for (const name of [key, alias]) if (name) this.stored.set(name, { id, uuid, scope_key, scopeId });
+      },
+    };
+    await this.memories.add(scopeId, incoming, made.state.content.length);
+  }
+
+  async prompt(prompt: ForeignPrompt): Promise<void> {
+    const { session_id = NO_PROJECT, content: text, created_at: occurred_at = this.now } = prompt;
+    const sources = sourcesOf({ session_id, author: "user", text, occurred_at });
+    if (sources.length === 0) this.skip();
+    for (const source of sources) await this.prompts.add(this.scopeOf(prompt), source, source.content.length);
+  }
+
+  /** One whose memories were left out, or are in two scopes, is skipped. */
+  async link(link: ForeignLink): Promise<void> {
+    await this.memories.flush();
+    const [from, to] = [this.stored.get(link.from), this.stored.get(link.to)];
+    if (!from || from.scope_key !== to?.scope_key || from.id === to.id) return this.skip();
+    await this.links.add(from.scopeId, { ...link, from, to });
+  }
+
+  /** Counts a row that its tool had deleted, or that says nothing. */
+  skip(): void {
+    this.job.report.skipped++;
+  }
+
+  async finish(): Promise<Counts> {
+    for (const batcher of [this.sessions, this.memories, this.prompts, this.links]) await batcher.flush();
+    return this.counts;
+  }
+
+  private scopeOf({ project, session_id }: Pick<ForeignPrompt, "project" | "session_id">): string {
+    const { scope, report } = this.job;
+    if (scope !== undefined) return scope;
+    const name = project ?? this.projectOfSession.get(session_id) ?? NO_PROJECT;
+    if (!report.projects.has(name)) report.projects.set(name, new Set());
+    return name;
+  }
+
+  private async putSessions(db: Db, scopeId: string, rows: NewSession[]): Promise<void> {
+    const { job } = this;
+    const scope_id = (await job.ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId;
+    const isPurged = await purgeTest(
+      job,
+      db,
+      scopeId,
+      rows.map((row) => row.session_id),
+    );
+    for (const row of rows) {
+      if (isPurged(row.session_id, row.started_at)) job.report.leftOutAsPurged();
+      else if (await noteSession(job, db, { ...row, scope_id })) {
+        this.counts.sessions++;
+        job.report.imported++;
+      } else this.skip();
+    }
+  }
+
+  private async putLinks(write: ScopeWrite, links: readonly ResolvedLink[]): Promise<void> {
+    for (const { type, weight, confidence, reasoning, created_at = write.now, from, to } of links) {
+      const uuid = nameBasedUuid(from.uuid, to.uuid, type);
+      const wasRemoved = (await purgedUuids(write.db, write.scope.id, [uuid])).size > 0;
+      const isCycle = type === "supersedes" && (await supersedes(write.db, to.id, from.id));
+      const row = {
+        ...{ uuid, from_row: from.id, to_row: to.id, type, created_at, origin: "import" },
+        weight: weight || 1,
+        confidence: confidence || 1,
+        reasoning: reasoning ? clipBytes(redact(reasoning), MAX_REASONING_BYTES) : null,
+      };
+      if (!wasRemoved && !isCycle && (await storeLink(write, row))) this.job.report.imported++;
+      else this.skip();
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, win32 } from "node:path";
+import { z } from "zod";
+import { isRecord } from "../../config/files.js";
+import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
+import type { Importer, ImportJob } from "../importer.js";
+import { jsonLines } from "../lines.js";
+import { blockTexts, entriesOf, unknownType, withoutWrapped } from "./entries.js";
+import { importTurns, type RecordedTurn } from "./turns.js";
+
+/** Types of line that hold nothing that anyone said. */
+const BOOKKEEPING = new RegExp(
+  `^(?:${[
+    "summary|task-summary|system|attachment|progress|result|queue-operation|last-prompt|tools-used|cost-state",
+    "custom-title|ai-title|tag|pr-link|mode|permission-mode|worktree-state|bridge-session|atis-latch",
+    "content-replacement|attribution-snapshot|speculation-accept|api-request",
+    "(?:file-history|agent|api-request|marble-origami)-.+",
+  ].join("|")})$`,
+);
+/** Added to a prompt by the host or an editor. */
+const ADDITIONS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook"];
+/** Written wholly by the host, though in the user's role. Older versions do not flag them. */
+const HOST_WRITTEN =
+  /^(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|session-start-hook)[ >]|\[Request interrupted by user|Caveat: The messages below were generated|This session is being continued from a previous conversation|Stop hook feedback:)/;
+
+const flag = optional(z.boolean());
+const lineSchema = z.object({
+  type: z.enum(["user", "assistant"]),
+  message: z.object({ content: blockTexts, model: optionalText }),
+  sessionId: optional(identifier),
+  /** These two name the session from which a fork copied the line. */
+  requestSessionId: optional(identifier),
+  forkedFrom: optional(z.object({ sessionId: identifier })),
+  timestamp: moment,
+  cwd: optionalText,
+  isSidechain: flag,
+  isMeta: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+});
+
+/** A command is stored as tags, and a plugin is given it as it was typed. */
+function asTyped(prompt: string): string {
+  if (!/^<command-(?:name|message)>/.test(prompt)) return prompt;
+  // The host's own commands, such as /clear, put their name first and are never sent as a prompt.
+  if (prompt.startsWith("<command-name>")) return "";
+  const name = /<command-name>([^<]*)</.exec(prompt)?.[1] ?? "";
+  return `${name} ${/<command-args>(.*)<\/command-args>/s.exec(prompt)?.[1] ?? ""}`;
+}
+
+function textOf({ type, message, ...line }: z.output<typeof lineSchema>): string {
+  if (line.isMeta || line.isCompactSummary || line.isApiErrorMessage || message.model === "<synthetic>") return "";
+  if (type === "assistant") return message.content.filter(Boolean).join("\n");
+  // A side chain's prompt is the argument of a tool call.
+  if (line.isSidechain) return "";
+  const blocks = message.content.map((block) => withoutWrapped(block, ADDITIONS));
+  return asTyped(blocks.filter((block) => block !== "" && !HOST_WRITTEN.test(block)).join("\n"));
+}
+
+/** A prompt that was typed while the agent worked is stored as an attachment. */
+function asMessage(entry: Record<string, unknown>): Record<string, unknown> {
+  const {
+    type,
+    commandMode = "prompt",
+    prompt,
+    isMeta,
+  } = isRecord(entry.attachment) ? entry.attachment : ({} as typeof entry);
+  if (type !== "queued_command" || commandMode !== "prompt") return entry;
+  return { ...entry, type: "user", isMeta, message: { content: prompt } };
+}
+
+/** The existing folder below `folder` whose path Claude Code would turn into `name`. */
+function folderNamed(name: string, folder = "/"): string | undefined {
+  if (name === "") return folder;
+  try {
+    for (const child of readdirSync(folder)) {
+      const part = `-${child.replace(/[^a-zA-Z0-9]/g, "-")}`;
+      const found = `${name}-`.startsWith(`${part}-`) && folderNamed(name.slice(part.length), join(folder, child));
+      if (found) return found;
+    }
+  } catch {
+    // A file, or a folder that may not be listed: not this way.
+  }
+  return undefined;
+}
+
+/** For lines with a relative `cwd` or none. It is never relative to where the import runs. */
+async function directoryOf(path: string): Promise<string> {
+  for await (const { entry } of jsonLines(path)) {
+    if (typeof entry?.cwd === "string" && win32.isAbsolute(entry.cwd)) return entry.cwd;
+  }
+  const project = basename(dirname(path).replace(/\/[^/]+\/subagents$/, ""));
+  return (project && folderNamed(project)) || project;
+}
+
+async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTurn> {
+  const directories = new Map<string, string>();
+  let session = basename(path, ".jsonl");
+  let time = statSync(path).mtime.toISOString();
+  // Only the reply says whether a fork copied the prompt before it.
+  let prompt: RecordedTurn | undefined;
+  for await (const { entry: raw, place } of entriesOf(path, job)) {
+    const entry = asMessage(raw);
+    if (entry.type !== "user" && entry.type !== "assistant") {
+      if (!BOOKKEEPING.test(String(entry.type))) job.report.problem(place, unknownType(entry.type));
+      continue;
+    }
+    const line = readRow(lineSchema, entry, place, job.report);
+    if (!line) continue;
+    session = line.sessionId ?? session;
+    time = line.timestamp ?? time;
+    const { cwd = "", type: author } = line;
+    const directory = directories.get(session) ?? (win32.isAbsolute(cwd) ? cwd : await directoryOf(path));
+    directories.set(session, directory);
+
+    const session_id = line.requestSessionId ?? line.forkedFrom?.sessionId ?? session;
+    const text = textOf(line);
+    if (author === "user" && text === "") continue;
+    if (prompt) yield line.requestSessionId ? { ...prompt, session_id } : prompt;
+    const turn = {
+      session_id,
+      author,
+      text,
+      occurred_at: time,
+      where: { directory },
+      delegated: line.isSidechain === true,
+    };
+    prompt = author === "user" ? turn : undefined;
+    if (!prompt) yield turn;
+  }
+  if (prompt) yield prompt;
+}
+
+const isMessage = ({ type, message }: Record<string, unknown>): boolean =>
+  (type === "user" || type === "assistant") && isRecord(message);
+
+export const claudeCodeImporter: Importer = {
+  format: "claude-code",
+  recognises: ({ entries }) =>
+    entries.some(
+      (entry) =>
+        isMessage(entry) ||
+        (BOOKKEEPING.test(String(entry.type)) && (entry.sessionId ?? entry.leafUuid ?? entry.messageId)),
+    ),
+  run: (path, job) => importTurns(turnsOf(path, job), job),
+};

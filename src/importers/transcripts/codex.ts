@@ -1,0 +1,108 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { z } from "zod";
+import { isRecord } from "../../config/files.js";
+import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
+import type { Importer, ImportJob } from "../importer.js";
+import { blockTexts, entriesOf, unknownType } from "./entries.js";
+import { importTurns, type RecordedTurn } from "./turns.js";
+
+type Entry = Record<string, unknown>;
+
+const LINE_TYPE =
+  /^(?:session_meta|response_item|event_msg|turn_context|compacted|world_state|token_usage\w*|inter_agent_communication\w*)$/;
+/** The first versions wrote the model's items as lines of their own. */
+const BARE_ITEM = /^(?:message|reasoning|\w+_call(?:_output)?)$/;
+/** Written by the host in the user's role. Newer versions label such blocks. */
+const HOST_WRITTEN =
+  /^\s*(?:<\/?(?:environment_context|user_instructions|hook_prompt|turn_aborted|user_shell_command|user_action|subagent_notification|skill|image)[ >]|# AGENTS\.md instructions|Another language model started to solve)/;
+
+const headerSchema = z.object({
+  id: identifier,
+  session_id: optional(identifier),
+  timestamp: moment,
+  cwd: optionalText,
+  git: optional(z.object({ repository_url: optionalText })),
+  source: z.unknown().optional(),
+});
+const startedBySchema = z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: identifier }) }) });
+
+const messageSchema = z.object({
+  timestamp: moment,
+  metadata: optional(z.object({ compaction_output: optional(z.boolean()) })),
+  payload: z.object({
+    role: z.string(),
+    content: blockTexts,
+    internal_chat_message_metadata_passthrough: optional(
+      z.object({ content_item_kinds: optional(z.array(z.string())) }),
+    ),
+  }),
+});
+
+const isBareHeader = (entry: Entry): boolean =>
+  !entry.type && "id" in entry && "timestamp" in entry && "instructions" in entry;
+
+/** A line of any version as today's, with an event that announces a message as that message. */
+function normalised(entry: Entry): { type: unknown; payload: Entry } {
+  if (isBareHeader(entry)) return { type: "session_meta", payload: entry };
+  if (entry.record_type === "state") return { type: "world_state", payload: {} };
+  if (BARE_ITEM.test(String(entry.type))) return { type: "response_item", payload: entry };
+  const payload = isRecord(entry.payload) ? entry.payload : {};
+  const role = entry.type === "event_msg" && { user_message: "user", agent_message: "assistant" }[String(payload.type)];
+  if (!role) return { ...entry, type: entry.type, payload };
+  return { ...entry, type: "response_item", payload: { type: "message", role, content: payload.message } };
+}
+
+function textOf({ payload, metadata }: z.output<typeof messageSchema>): string {
+  if (payload.role === "assistant") return metadata?.compaction_output ? "" : payload.content.join("");
+  const kinds = payload.internal_chat_message_metadata_passthrough?.content_item_kinds ?? [];
+  const isTyped = (block: string, index: number): boolean =>
+    block !== "" && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown") && !HOST_WRITTEN.test(block);
+  return payload.content.filter(isTyped).join("\n");
+}
+
+type Thread = Pick<RecordedTurn, "session_id" | "where" | "delegated">;
+
+function threadOf({ id, session_id, cwd = "", git, source }: z.output<typeof headerSchema>): Thread {
+  const delegated = isRecord(source) && "subagent" in source;
+  const parent = startedBySchema.safeParse(source).data?.subagent.thread_spawn.parent_thread_id;
+  const where = { directory: cwd, remote: git?.repository_url };
+  return { session_id: delegated ? (session_id ?? parent ?? id) : id, where, delegated };
+}
+
+async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTurn> {
+  const name = basename(path, ".jsonl");
+  // Stands in for a damaged first line: the file's name ends in the id.
+  let thread: Thread = { session_id: name.slice(-36), where: { directory: "" }, delegated: false };
+  let time = statSync(path).mtime.toISOString();
+  let [hasHeader, previous] = [false, ""];
+  for await (const { entry, place } of entriesOf(path, job)) {
+    const line = normalised(entry);
+    const { type, payload } = line;
+    if (!LINE_TYPE.test(String(type))) job.report.problem(place, unknownType(type));
+    // A later header is that of the thread which this one was forked from.
+    const header = type === "session_meta" && !hasHeader && readRow(headerSchema, payload, place, job.report);
+    if (header) [thread, time, hasHeader] = [threadOf(header), header.timestamp ?? time, true];
+    if (type === "turn_context" && typeof payload.cwd === "string") thread.where.directory ||= payload.cwd;
+
+    const message =
+      type === "response_item" && payload.type === "message" && readRow(messageSchema, line, place, job.report);
+    if (!message) continue;
+    const { role: author, content } = message.payload;
+    time = message.timestamp ?? time;
+    thread.where.directory ||= /^<environment_context>\s*<cwd>([^<]+)/.exec(content[0] ?? "")?.[1] ?? "";
+    if (author !== "assistant" && (author !== "user" || thread.delegated)) continue;
+    const text = textOf(message).trim();
+    // Older versions record each message twice: as an item and as an event.
+    if (text === "" || author + text === previous) continue;
+    previous = author + text;
+    yield { ...thread, author, text, occurred_at: time };
+  }
+}
+
+export const codexImporter: Importer = {
+  format: "codex",
+  recognises: ({ entries }) =>
+    entries.some((entry) => isBareHeader(entry) || (LINE_TYPE.test(String(entry.type)) && isRecord(entry.payload))),
+  run: (path, job) => importTurns(turnsOf(path, job), job),
+};

@@ -1,0 +1,180 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readUserFile } from "../../config/files.js";
+import { sha256 } from "../../scope/id.js";
+import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
+import { identifier, jsonText, moment, optional, optionalText, readRow } from "../fields.js";
+import type { Importer, ImportJob } from "../importer.js";
+import { blockTexts, unknownType } from "./entries.js";
+import { importTurns, type RecordedTurn } from "./turns.js";
+
+/** How much of a prompt the plugin sends. */
+const CAPTURED_PROMPT_LENGTH = 250_000;
+/** Version 2's types of message that hold nothing that anyone said. */
+const BOOKKEEPING = /^(?:idle|system|synthetic|compaction|shell|skill|\w+-switched)$/;
+
+const sessionSchema = z.object({
+  id: identifier,
+  parent_id: optional(identifier),
+  directory: z.string(),
+  time_created: moment,
+});
+const infoSchema = jsonText(z.object({ role: z.enum(["user", "assistant"]), summary: z.unknown().optional() }));
+const partSchema = jsonText(
+  z.object({
+    type: z.string(),
+    text: optionalText,
+    synthetic: optional(z.boolean()),
+    ignored: optional(z.boolean()),
+    time: optional(z.object({ end: optional(z.number()) })),
+  }),
+);
+const version2Schema = jsonText(
+  z.union([
+    z.object({ text: blockTexts }).transform(({ text }) => text),
+    z.object({ content: blockTexts }).transform(({ content }) => content),
+  ]),
+);
+
+type Session = z.output<typeof sessionSchema>;
+type Message = Pick<RecordedTurn, "author" | "text"> & { time: unknown };
+interface Stored {
+  place: string;
+  data: unknown;
+}
+
+/** Version 1 keeps a message's text in parts. They are joined as the plugin joins them. */
+function* version1Message(
+  info: Stored,
+  time: unknown,
+  parts: Iterable<Stored>,
+  { report }: ImportJob,
+): Generator<Message> {
+  const { role, summary } = readRow(infoSchema, info.data, info.place, report) ?? {};
+  if (!role || summary === true) return;
+  const texts: string[] = [];
+  for (const { data, place } of parts) {
+    const part = readRow(partSchema, data, place, report);
+    const isStreaming = role === "assistant" && part?.time && part.time.end === undefined;
+    if (part?.type === "text" && part.text && !part.synthetic && !part.ignored && !isStreaming) texts.push(part.text);
+  }
+  yield { author: role, text: texts.join(role === "user" ? "\n" : "\n\n"), time };
+}
+
+function* version1Messages(path: string, database: ForeignDatabase, id: string, job: ImportJob): Generator<Message> {
+  function* parts(message_id: unknown): Generator<Stored> {
+    for (const row of database.rows("part", { message_id }, ["id"]))
+      yield { place: `${path}: part ${row.id}`, data: row.data };
+  }
+  for (const row of database.rows("message", { session_id: id }, ["time_created", "id"])) {
+    yield* version1Message(
+      { place: `${path}: message ${row.id}`, data: row.data },
+      row.time_created,
+      parts(row.id),
+      job,
+    );
+  }
+}
+
+function* version2Messages(
+  path: string,
+  database: ForeignDatabase,
+  id: string,
+  { report }: ImportJob,
+): Generator<Message> {
+  const order = database.has("session_message", "seq") ? "seq" : "time_created";
+  for (const { type, ...row } of database.rows("session_message", { session_id: id }, [order])) {
+    const place = `${path}: session_message ${row.id}`;
+    if (type === "user" || type === "assistant") {
+      const texts = readRow(version2Schema, row.data, place, report) ?? [];
+      yield { author: type, text: texts.filter(Boolean).join("\n"), time: row.time_created };
+    } else if (!BOOKKEEPING.test(String(type))) report.problem(place, unknownType(type));
+  }
+}
+
+/** `earlier` has what older sessions said, and when: a fork starts with a copy of that. */
+function* sessionTurns(
+  session: Session,
+  root: string,
+  messages: Iterable<Message>,
+  earlier = new Set<string>(),
+): Generator<RecordedTurn> {
+  const { directory, time_created: start = new Date().toISOString() } = session;
+  const delegated = root !== session.id;
+  for (const { author, text, time } of messages) {
+    if (text === "" || (delegated && author === "user")) continue;
+    const occurred_at = moment.safeParse(time).data ?? start;
+    const mark = sha256(occurred_at + text).slice(0, 16);
+    if (occurred_at < start && earlier.has(mark)) continue;
+    earlier.add(mark);
+    const capturedLength = author === "user" ? CAPTURED_PROMPT_LENGTH : undefined;
+    yield { session_id: root, author, text, occurred_at, where: { directory }, delegated, capturedLength };
+  }
+}
+
+function* databaseTurns(path: string, database: ForeignDatabase, job: ImportJob): Generator<RecordedTurn> {
+  // A database that both versions have used has the tables of both.
+  const tables = [
+    ["session", version1Messages],
+    ["session_v2", version2Messages],
+  ] as const;
+  const total = database.count("session") + database.count("session_v2");
+  const [roots, earlier] = [new Map<string, string>(), new Set<string>()];
+  let done = 0;
+  for (const [table, messagesOf] of tables) {
+    for (const row of database.rows(table, {}, ["time_created"])) {
+      job.progress?.(done++ / total);
+      const session = readRow(sessionSchema, row, `${path}: ${table} ${row.id}`, job.report);
+      if (!session) continue;
+      const { id, parent_id } = session;
+      const root = parent_id ? (roots.get(parent_id) ?? parent_id) : id;
+      roots.set(id, root);
+      yield* sessionTurns(session, root, messagesOf(path, database, id, job), earlier);
+    }
+  }
+}
+
+export const openCodeImporter: Importer = {
+  format: "opencode",
+  recognises: ({ database }) =>
+    Boolean(database?.has("part", "message_id", "data") || database?.has("session_message", "session_id", "data")),
+  run: (path, job, { database }) => importTurns(databaseTurns(path, database as ForeignDatabase, job), job),
+};
+
+const fileName = z.string().regex(/^[\w-]+$/);
+const timedSchema = jsonText(z.object({ id: fileName, time: z.object({ created: moment }) }));
+const sessionFileSchema = jsonText(
+  z.object({
+    id: fileName,
+    parentID: optional(identifier),
+    directory: z.string(),
+    time: z.object({ created: moment }),
+  }),
+);
+
+function* filesIn(folder: string): Generator<Stored> {
+  for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
+    if (name.endsWith(".json")) yield { place: join(folder, name), data: readUserFile(join(folder, name)) };
+  }
+}
+
+function* fileMessages(storage: string, id: string, job: ImportJob): Generator<Message> {
+  for (const info of filesIn(join(storage, "message", id))) {
+    const message = readRow(timedSchema, info.data, info.place, job.report);
+    if (message) yield* version1Message(info, message.time.created, filesIn(join(storage, "part", message.id)), job);
+  }
+}
+
+/** Before it had a database, OpenCode kept a JSON file for each session, message and part. */
+export const openCodeFilesImporter: Importer = {
+  format: "opencode",
+  recognises: ({ path }) => /\/session\/[^/]+\/ses_[^/]+\.json$/.test(path),
+  async run(path, job) {
+    const file = readRow(sessionFileSchema, readUserFile(path), path, job.report);
+    if (!file) return;
+    const session = { ...file, parent_id: file.parentID, time_created: file.time.created };
+    const messages = fileMessages(join(path, "../../.."), file.id, job);
+    await importTurns(sessionTurns(session, file.parentID ?? file.id, messages), job);
+  },
+};

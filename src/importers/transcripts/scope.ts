@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { LRUCache } from "lru-cache";
+import { findCheckout } from "../../scope/checkout.js";
+import { scopeFromRemote } from "../../scope/remote.js";
+import { pathScopeId, type ResolvedScope, resolveScope } from "../../scope/resolve.js";
+import { lastScopeOfFolder } from "../../store/imports.js";
+import type { Db } from "../../store/store.js";
+
+/** Where a session ran. */
+export interface Whereabouts {
+  /** May no longer exist, or be a path of another machine. */
+  directory: string;
+  /** The git remote that the host recorded. */
+  remote?: string;
+}
+
+// Reading a remote starts git, and most sessions share a few folders.
+const resolved = new LRUCache<string, ResolvedScope>({ max: 1024, ttl: 30_000 });
+
+/**
+ * The scope that a session would get if it started there today. Where the folder does not say, the recorded remote
+ * does, and then the scope that the folder had when Cortex last saw it.
+ */
+export async function scopeOf(db: Db, { directory, remote }: Whereabouts): Promise<string> {
+  const recorded = remote === undefined ? null : scopeFromRemote(remote);
+  const folder = pathScopeId({ root: directory, repository: directory });
+  if (!isAbsolute(directory)) return recorded ?? folder;
+  // A repository above a folder that is gone need not be the one that the session ran in.
+  const former = existsSync(directory) ? undefined : (recorded ?? (await lastScopeOfFolder(db, folder)));
+  if (former) return former;
+  const scope = resolved.get(directory) ?? resolveScope(findCheckout(directory));
+  resolved.set(directory, scope, { noUpdateTTL: true });
+  return scope.rule === "path" ? (recorded ?? scope.scope_id) : scope.scope_id;
+}

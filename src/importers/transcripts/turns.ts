@@ -1,0 +1,87 @@
+import type { Turn } from "../../memory/sources.js";
+import { heldOfSession, passiveCaptures } from "../../store/imports.js";
+import type { Db } from "../../store/store.js";
+import type { ImportJob } from "../importer.js";
+import { addSources, BATCH, noteSession, type Said, sourcesOf } from "../writes.js";
+import { scopeOf, type Whereabouts } from "./scope.js";
+
+/** A prompt or an assistant's text, as a host recorded it. */
+export interface RecordedTurn extends Required<Turn> {
+  where: Whereabouts;
+  /** Said by a sub-agent, and filed under the session that started it. */
+  delegated?: boolean;
+  /** How many characters of it the host's plugin sends, if not all. */
+  capturedLength?: number;
+}
+
+/** Consecutive sources of one session. */
+interface Batch extends Pick<RecordedTurn, "session_id" | "where" | "delegated"> {
+  sources: Said[];
+  characters: number;
+}
+
+/** The scope chosen for each session, so that all its files and batches agree. */
+const homes = new WeakMap<ImportJob, Map<string, string>>();
+
+/** A session goes where its replies already are: its folder may have moved since, or a scope was set by hand. */
+async function place(job: ImportJob, db: Db, batch: Batch): Promise<{ scopeId: string; held: Set<string> }> {
+  if (job.scope !== undefined) return { scopeId: job.scope, held: new Set() };
+  const chosen = homes.get(job) ?? new Map<string, string>();
+  homes.set(job, chosen);
+  const ids = batch.sources.map((source) => source.source_id);
+  const held = await heldOfSession(db, batch.session_id, ids);
+  const key = batch.delegated ? batch.session_id : `${batch.session_id}\n${batch.where.directory}`;
+  const scopeId = chosen.get(key) ?? held[0]?.scope_id ?? (await scopeOf(db, batch.where));
+  if (!batch.delegated) chosen.set(key, scopeId).set(batch.session_id, scopeId);
+  return { scopeId, held: new Set(held.map((row) => row.source_id)) };
+}
+
+async function store(job: ImportJob, batch: Batch): Promise<void> {
+  const { ledger, report } = job;
+  const { session_id, where, delegated } = batch;
+  const { scopeId, sources } = await ledger.store.read(async (db) => {
+    const { scopeId, held } = await place(job, db, batch);
+    // OpenCode's plugin keeps a sub-agent's result as a passive memory.
+    const scope = delegated ? await ledger.find(db, scopeId) : undefined;
+    const results = scope ? await passiveCaptures(db, scope.id, session_id) : [];
+    const isCaptured = ({ source_id, content }: Said): boolean =>
+      held.has(source_id) || results.some((result) => result.includes(content));
+    return { scopeId, sources: batch.sources.filter((source) => !isCaptured(source)) };
+  });
+  report.skipped += batch.sources.length - sources.length;
+  await addSources(job, scopeId, sources, async ({ db, scope }) => {
+    if (delegated) return;
+    const times = sources.map((source) => source.occurred_at).sort();
+    const span = { started_at: times[0] as string, ended_at: times.at(-1) as string };
+    await noteSession(job, db, {
+      session_id,
+      scope_id: scope.scope_id,
+      directory: where.directory,
+      summary: null,
+      ...span,
+    });
+  });
+}
+
+/** Stores a stream of turns, each session in its own scope. */
+export async function importTurns(
+  turns: AsyncIterable<RecordedTurn> | Iterable<RecordedTurn>,
+  job: ImportJob,
+): Promise<void> {
+  let batch: Batch | undefined;
+  for await (const { where, delegated, capturedLength, ...turn } of turns) {
+    for (const source of sourcesOf(turn, capturedLength)) {
+      if (batch) {
+        const isFull = batch.sources.length >= BATCH.rows || batch.characters >= BATCH.characters;
+        if (isFull || batch.session_id !== turn.session_id || batch.delegated !== delegated) {
+          await store(job, batch);
+          batch = undefined;
+        }
+      }
+      batch ??= { session_id: turn.session_id, where, delegated, sources: [], characters: 0 };
+      batch.sources.push(source);
+      batch.characters += source.content.length;
+    }
+  }
+  if (batch) await store(job, batch);
+}

@@ -8,6 +8,10 @@ test.each(vectors)("$remote", ({ remote, scope_id }) => {
   expect(scopeFromRemote(remote)).toBe(scope_id);
 });
 
+test("a stray percent sign leaves the rest of a path alone", () => {
+  expect(scopeFromRemote("https://example.com/caf%C3%A9/100%仓库")).toBe("git:example.com/café/100%仓库");
+});
+
 test("any text gives a valid scope id or null", () => {
   const start = fc.constantFrom("", "https://", "git@", "ssh://h:", "a:b@", "https://example.com/");
   fc.assert(

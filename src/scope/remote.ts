@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from "node:querystring";
 import { fitsScopeLength, sha256 } from "./id.js";
 
 const DEFAULT_PORTS: Readonly<Record<string, number>> = { http: 80, https: 443, ssh: 22, git: 9418 };
@@ -6,6 +5,10 @@ const HOST = String.raw`\[[0-9a-f:.]+\]|[^\s:/\\@[\]?#]+`;
 // The WHATWG URL class rewrites spaces, dots and non-ASCII letters, which would split one repository in two.
 const URL_FORM = new RegExp(String.raw`^(?:git\+)?([a-z]+)(?:\+git)?://(?:[^/]*@)?(${HOST})(?::(\d*))?(/.*)`, "i");
 const SCP_FORM = new RegExp(String.raw`^(?:[^/\s]*@)?(${HOST}):(.+)$`, "i");
+
+// Node's `querystring.unescape` garbles every non-ASCII letter of a text that also holds a stray "%".
+const percentDecode = (text: string): string =>
+  text.replace(/(?:%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
 
 function locate(remote: string): { authority: string; path: string } | undefined {
   if (!remote.includes("://")) {

@@ -41,6 +41,8 @@ const expected = {
   expected_revision: z.int().optional().describe("Compare-and-swap: 409 carries the `current` memory."),
 };
 
+const within = { scope_id: z.string().optional().describe("With this, a memory of another scope is not found.") };
+
 export const filterFields = { ...scopeFields, scope: z.string().optional(), type: z.string().optional() };
 
 export const isPersonal = (scope?: string | null): boolean | undefined =>
@@ -91,9 +93,10 @@ function retiring(method: Route["method"], path: string, status: string): Route 
     path,
     summary: "Retire a memory; it can be restored",
     legacy: true,
+    query: z.object(within),
     response: statusShape,
-    async handle({ cortex, id }) {
-      await retireMemory(cortex.ledger, { id: parseId(id) });
+    async handle({ cortex, id, query }) {
+      await retireMemory(cortex.ledger, { id: parseId(id), scope_id: query.scope_id });
       return { status };
     },
   });
@@ -140,9 +143,9 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}",
     summary: "Read a memory; a retired one is 404 unless `retired=true`",
     legacy: true,
-    query: z.object({ retired: z.stringbool().optional() }),
+    query: z.object({ ...within, retired: z.stringbool().optional() }),
     response: memoryShape,
-    handle: ({ cortex, id, query }) => getMemory(cortex.ledger, { id: parseId(id) }, query),
+    handle: ({ cortex, id, query }) => getMemory(cortex.ledger, { id: parseId(id), scope_id: query.scope_id }, query),
   }),
   route({
     method: "PUT",

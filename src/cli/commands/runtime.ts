@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
 import { loadConfig } from "../../config/load.js";
 import { localToken } from "../../config/token.js";
@@ -14,6 +15,8 @@ export function untilSignalled(): Promise<string> {
 }
 
 async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; auth: boolean }): Promise<void> {
+  // This process idles for most of its life. Left to itself, V8 holds on to some 35 MB that it does not use.
+  setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=25");
   const log = fileLog(cli.paths.log);
   const signalled = untilSignalled();
   const { startLocalServer } = await import("../../http/local-server.js");

@@ -969,6 +969,8 @@ interface Thread2 extends Thread {
   /** The user's own model, while the session is switched to another. */
   chosen?: Loose;
   busy?: boolean;
+  /** The step that is about to fail is followed by a compaction, and the turn goes on after that. */
+  resuming?: boolean;
   summarising?: boolean;
   /** What was injected after the last compaction; it goes into every request. */
   standing?: Promise<string | undefined>;
@@ -1098,7 +1100,7 @@ async function setup(host: Loose) {
   }
 
   async function finished(thread: Thread2): Promise<void> {
-    thread.busy = false;
+    thread.busy = thread.resuming = false;
     await restoreModel(thread);
     if (thread.parent) await threads.end(thread, "done");
   }
@@ -1113,6 +1115,7 @@ async function setup(host: Loose) {
     else if (type === "session.compaction.failed") thread.summarising = false;
     else if (type === "session.compaction.ended") compacted(thread);
     else if (type === "session.execution.interrupted") await stopped(thread, true);
+    else if (type === "session.execution.failed" && thread.resuming) thread.resuming = false;
     else if (type === "session.execution.failed") await finished(thread);
     else if (type === "permission.asked" || type === "form.created") {
       const reason = type === "form.created" ? "question" : "permission";
@@ -1323,7 +1326,7 @@ async function setup(host: Loose) {
     if (!reply?.prompt) return;
     if (reply.model) await useModel(thread, reply.model);
     // The same request can be sent again, except that a compaction waits for this step to be over.
-    if (reply.compact) await goOn(thread, reply);
+    if (reply.compact) thread.resuming = await goOn(thread, reply);
     event.decision = reply.compact ? { retry: false } : { retry: true, delay: 0 };
   });
 

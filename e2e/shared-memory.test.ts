@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createWorld, HOSTS, mcp } from "./harness/index.js";
 
 const QUESTION = "Which port does the staging database listen on?";
-const CITED = /<cortex-history>[^<]*\[source \d+, [\d-]+[^\n]*listens on port 6543[^<]*<\/cortex-history>/;
+const CITED = /<cortex-history>[^<]*\[s\d+ [\d-]+ user\][^\n]*listens on port 6543[^<]*<\/cortex-history>/;
 
 // Each host tells the next, so every one is shown both telling and recalling.
 const pairs = HOSTS.map((from, index) => ({ from, to: HOSTS[(index + 1) % HOSTS.length] }));

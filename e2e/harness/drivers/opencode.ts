@@ -18,7 +18,12 @@ export class OpenCode extends Driver {
 
   constructor(world: World) {
     super(world);
-    const model = () => ({ tool_call: true, temperature: true, limit: { context: 200_000, output: 4000 } });
+    const model = () => ({
+      modalities: { input: ["text", "image"], output: ["text"] },
+      tool_call: true,
+      temperature: true,
+      limit: { context: 200_000, output: 4000 },
+    });
     this.config = {
       model: "scripted/m1",
       autoupdate: false,

@@ -28,8 +28,8 @@ const { metafile } = await build({
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // These load files from their own folders.
-  external: ["better-sqlite3", "onnxruntime-node", "open", "pg-native"],
+  // These load files from their own folders, or are CommonJS and imported lazily.
+  external: ["better-sqlite3", "onnxruntime-node", "open", "pg-native", "proper-lockfile"],
   // For the CommonJS packages in the bundle.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
@@ -42,6 +42,12 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
+
+// Bundled, such a package would have only a default export, which the type checker cannot know.
+for (const { entryPoint } of Object.values(metafile.outputs)) {
+  if (metafile.inputs[entryPoint]?.format === "cjs")
+    throw new Error(`${entryPoint} is CommonJS and imported lazily: add its package to "external"`);
+}
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),

@@ -20,6 +20,9 @@ export type CommandGroup = (program: Command) => void;
 /** Stored text must not be able to move the cursor, retitle the window or write to the clipboard. */
 const printable = (content: string): string => content.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
+/** The user pressed Ctrl-C at a question. */
+export class Cancelled extends CortexError {}
+
 /** One run of a command. It opens only what the command asks for. */
 export class Cli {
   readonly env: Environment = process.env;
@@ -54,6 +57,11 @@ export class Cli {
     return { cortex, project, scopeId: project.scope.scope_id };
   }
 
+  /** Writes a result to stdout before the command has ended. */
+  print(line: string): void {
+    process.stdout.write(`${printable(line)}\n`);
+  }
+
   /** Writes a line to stderr. */
   progress(line: string): void {
     process.stderr.write(`${printable(line)}\n`);
@@ -67,7 +75,7 @@ export class Cli {
   async ask(question: string, initialValue: boolean): Promise<boolean> {
     const { confirm } = await import("@clack/prompts");
     const answer = await confirm({ message: printable(question), initialValue, output: process.stderr });
-    if (typeof answer !== "boolean") throw new CortexError("conflict", "cancelled");
+    if (typeof answer !== "boolean") throw new Cancelled("conflict", "cancelled");
     return answer;
   }
 

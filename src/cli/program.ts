@@ -39,7 +39,7 @@ export function createProgram(): Command {
     .addHelpText(
       "after",
       examples(
-        "cortex setup claude-code",
+        "cortex init",
         'cortex save "Package manager" "We use pnpm, not npm" --type decision',
         'cortex search "package manager"',
         "cortex doctor",

@@ -22,6 +22,8 @@ export class ImportReport {
   readonly problems: Problem[] = [];
   /** How many sources and memories were added to each scope, by its id. */
   readonly scopes = new Map<string, number>();
+  /** For a `local:` scope, whose id does not say: the folder that it stands for. */
+  readonly folders = new Map<string, string>();
   /** For a scope that is named after another tool's project: the folders in which its sessions ran. */
   readonly projects = new Map<string, Set<string>>();
 

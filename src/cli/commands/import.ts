@@ -11,6 +11,7 @@ export interface ImportResult
   extends FilesRead,
     Pick<ImportReport, "imported" | "skipped" | "purged" | "unreadable" | "problems"> {
   scopes: Record<string, number>;
+  folders: Record<string, string>;
   merges: (MergeOffer & { merged: boolean })[];
 }
 
@@ -55,6 +56,7 @@ export async function runImport(
     problems,
     ...read,
     scopes: Object.fromEntries(report.scopes),
+    folders: Object.fromEntries(report.folders),
     merges,
   };
 }
@@ -82,7 +84,10 @@ export function describeImport(result: ImportResult): string {
     `Imported ${imported} and skipped ${skipped}${formats.length > 0 ? `, from ${formats.join(", ")}` : ""}.`,
   ];
   const scopes = Object.entries(result.scopes).sort((a, b) => b[1] - a[1]);
-  if (scopes.length > 0) lines.push(table(scopes.slice(0, SHOWN.scopes).map(([id, rows]) => ["", rows, id])));
+  if (scopes.length > 0)
+    lines.push(
+      table(scopes.slice(0, SHOWN.scopes).map(([id, rows]) => ["", rows, [id, result.folders[id]].join(" ")])),
+    );
   if (scopes.length > SHOWN.scopes)
     lines.push(`  and ${scopes.length - SHOWN.scopes} more scopes; see "cortex scope list"`);
   if (purged > 0)

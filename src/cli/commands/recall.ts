@@ -1,25 +1,20 @@
 import { explainEmpty, readableScopes, requireKnownScope } from "../../memory/scopes.js";
 import { describeExplanation, describeHit, describeLeftOut } from "../../recall/describe.js";
 import { action, type Cli, type CommandGroup, examples, integer, type Output } from "../action.js";
+import { progressBar } from "../progress-bar.js";
 
 const KEYWORD_MODE = 'Keyword mode: no embedding model is in use. "cortex model pull" adds search by meaning.';
 
-async function pull(cli: Cli): Promise<Output> {
+export async function pull(cli: Cli): Promise<Output> {
   const { MODEL, modelFolder, pullModel } = await import("../../recall/semantic/model.js");
   const { loadConfig } = await import("../../config/load.js");
   const folder = modelFolder(loadConfig(cli.env).config, cli.paths);
   const total = MODEL.files.reduce((sum, file) => sum + file.bytes, 0);
   let done = 0;
-  let shown = -1;
+  const draw = progressBar(() => `of ${(total / 1e6).toFixed(1)} MB`);
   const advance = (bytes: number): void => {
     done += bytes;
-    // A log gets a few lines; a terminal gets one that is redrawn.
-    const step = Math.floor((done / total) * (process.stderr.isTTY ? 100 : 4));
-    if (step === shown) return;
-    shown = step;
-    const bar = "#".repeat(Math.round((done / total) * 30)).padEnd(30, "-");
-    const end = process.stderr.isTTY && done < total ? "\r" : "\n";
-    process.stderr.write(`[${bar}] ${Math.floor((done / total) * 100)}% of ${(total / 1e6).toFixed(1)} MB${end}`);
+    draw(done / total);
   };
   const fetched = await pullModel(folder, cli.env.HF_ENDPOINT || "https://huggingface.co", advance);
   const state = fetched > 0 ? "is now" : "was already";

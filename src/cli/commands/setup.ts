@@ -2,6 +2,7 @@ import { Argument } from "commander";
 import { CortexError } from "../../diagnostics/errors.js";
 import { applyEdits, type FileOutcome, previewEdits } from "../../hosts/apply-plan.js";
 import type { HostSetup } from "../../hosts/host.js";
+import { isSetUp, planInstall, planRemoval } from "../../hosts/originals.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
 
@@ -23,12 +24,11 @@ export function setUpHosts(
   { dryRun, remove, todos }: SetupOptions,
 ): SetupResult {
   const context = setupContext(cli.env, undefined, todos);
-  const plans = hosts.map((host) => (remove ? host.remove(context) : host.install(context)));
+  const plans = hosts.map((host) => (remove ? planRemoval : planInstall)(host, context));
   const edits = plans.flatMap((plan) => plan.edits);
-  return {
-    files: dryRun ? previewEdits(edits) : applyEdits(edits, cli.paths.userHome),
-    notes: plans.flatMap((plan) => plan.notes),
-  };
+  const files = dryRun ? previewEdits(edits) : applyEdits(edits, cli.paths.userHome);
+  if (!dryRun) for (const plan of plans) plan.finish();
+  return { files, notes: plans.flatMap((plan) => plan.notes) };
 }
 
 export function describeSetup({ files, notes }: SetupResult, dryRun = false): string {
@@ -54,7 +54,9 @@ export const setupCommands: CommandGroup = (program) => {
       action(async (cli, chosen: string[], options: SetupOptions) => {
         if (chosen.length === 0 && !options.remove)
           throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
-        const hosts = HOST_SETUPS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
+        const hosts = HOST_SETUPS.filter((host) =>
+          chosen.length === 0 ? isSetUp(host, setupContext(cli.env)) : chosen.includes(host.name),
+        );
         const result = setUpHosts(cli, hosts, options);
         return { json: result, text: describeSetup(result, options.dryRun) };
       }),

@@ -51,6 +51,7 @@ async function store(job: ImportJob, batch: Batch): Promise<void> {
   report.skipped += batch.sources.length - sources.length;
   await addSources(job, scopeId, sources, async ({ db, scope }) => {
     if (delegated) return;
+    if (scope.scope_id.startsWith("local:")) report.folders.set(scope.scope_id, where.directory);
     const times = sources.map((source) => source.occurred_at).sort();
     const span = { started_at: times[0] as string, ended_at: times.at(-1) as string };
     await noteSession(job, db, {

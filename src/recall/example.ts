@@ -1,0 +1,50 @@
+import type { Ledger } from "../memory/ledger.js";
+import { listMemories } from "../memory/memories.js";
+import { listSources } from "../memory/sources.js";
+import { oneLine } from "../memory/text.js";
+import type { Hit, Searcher } from "./types.js";
+
+export interface ExampleRecall {
+  scope_id: string;
+  query: string;
+  /** Exactly what an agent would be given. */
+  content: string;
+}
+
+const MAX_TRIES = 10;
+const QUERY_BYTES = 160;
+const BUDGET_BYTES = 1200;
+
+/**
+ * A real recall from a scope, for one of its own recent prompts or memories' titles. One that finds something other
+ * than itself is preferred. `undefined` when the scope has nothing to show.
+ */
+export async function exampleRecall(
+  ledger: Ledger,
+  searcher: Searcher,
+  scope_id: string,
+): Promise<ExampleRecall | undefined> {
+  const sources = await listSources(ledger, scope_id, { limit: 500 });
+  const memories = await listMemories(ledger, scope_id, { limit: MAX_TRIES, state: "recallable" });
+  const prompts = sources.filter(
+    ({ author, content }) => author === "user" && content.length >= 12 && !content.startsWith("/"),
+  );
+  const questions: { text: string; itself?: Pick<Hit, "kind" | "id"> }[] = [
+    ...prompts
+      .slice(0, MAX_TRIES)
+      .map(({ id, content }) => ({ text: content, itself: { kind: "source", id } as const })),
+    ...memories.map(({ title }) => ({ text: title })),
+    ...[...prompts, ...sources].slice(0, MAX_TRIES).map(({ content }) => ({ text: content })),
+  ];
+  for (const { text, itself } of questions) {
+    const query = oneLine(text, QUERY_BYTES);
+    const { content } = await searcher.context(ledger, {
+      scope_id,
+      query,
+      max_bytes: BUDGET_BYTES,
+      exclude: itself && [itself],
+    });
+    if (content !== "") return { scope_id, query, content };
+  }
+  return undefined;
+}

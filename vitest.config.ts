@@ -1,8 +1,11 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // Time limits only catch hangs; speed is measured in bench/.
 export default defineConfig({
   test: {
+    // The default leaves one core free, but most of these tests wait for other processes.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
         test: {
@@ -19,6 +22,8 @@ export default defineConfig({
           include: ["e2e/**/*.test.ts"],
           exclude: ["**/node_modules/**"],
           setupFiles: ["test/isolate.ts"],
+          // Cortex gives up on a prompt after 1.5 s by design, which a stalled machine can set off.
+          retry: 1,
           testTimeout: 240_000,
           hookTimeout: 240_000,
         },

@@ -10,6 +10,7 @@ const TOKENS = [
   ...["ghp_", "github_pat_", "sk-", "sk-ant-api03-", "sk_live_", "xoxb-", "glpat-", "npm_", "hf_", "AIza"].map(
     (prefix) => prefix + body,
   ),
+  `cxt_${body}x-_`,
   `AKIA${"Q7".repeat(8)}`,
   `eyJ${body}.${body}.${body}`,
 ];

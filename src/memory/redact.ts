@@ -10,6 +10,7 @@ const KNOWN_TOKEN = new RegExp(
     String.raw`(?:glpat|xox[abeprs]|xapp|pypi)-(?=[\w-]{0,100}\d)[\w-]{16,}`,
     String.raw`sk-(?:(?:ant|proj|or)-|(?=[\w-]{0,100}\d)|(?=[A-Za-z]{20}))[\w-]{20,}`,
     "(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
+    String.raw`cxt_[\w-]{43}`,
     "(?:npm|hf)_[A-Za-z0-9]{30,}",
     String.raw`(?:AIza|ya29\.)[\w-]{30,}`,
     String.raw`SG\.[\w-]{16,64}\.[\w-]{16,}`,

@@ -4,6 +4,7 @@ import { describeMemory, memoryHeadline, showItem } from "../memory/describe.js"
 import { handleOf, parseId } from "../memory/ids.js";
 import { listMemories, saveMemory, updateMemory } from "../memory/memories.js";
 import type { Memory, MemoryFields } from "../memory/memory.js";
+import { isPersonal } from "../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../memory/scopes.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { describeHit } from "../recall/describe.js";
@@ -26,8 +27,6 @@ const fields = z.object({
   tags: commaList.optional(),
   cite: commaList.optional(),
 });
-
-const isPersonal = (scope?: string): boolean | undefined => (scope ? scope === "personal" : undefined);
 
 function toFields(
   { stdio }: Connection,

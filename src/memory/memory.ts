@@ -47,6 +47,10 @@ export const memoryFieldsSchema = z.object({
 
 export type MemoryFields = z.input<typeof memoryFieldsSchema>;
 
+/** On the wire, a memory's own `scope` field is `project` or `personal`. */
+export const isPersonal = (scope?: string | null): boolean | undefined =>
+  scope ? scope.trim().toLowerCase() === "personal" : undefined;
+
 /** Everything that one revision fixes. */
 export interface MemoryState extends Required<z.output<typeof memoryFieldsSchema>> {
   retired: boolean;

@@ -11,7 +11,7 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { BLANK_STATE, type Memory, type MemoryFields } from "../../memory/memory.js";
+import { BLANK_STATE, isPersonal, type Memory, type MemoryFields } from "../../memory/memory.js";
 import { purgeMemory } from "../../memory/purge.js";
 import { scopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
@@ -44,9 +44,6 @@ const expected = {
 const within = { scope_id: z.string().optional().describe("With this, a memory of another scope is not found.") };
 
 export const filterFields = { ...scopeFields, scope: z.string().optional(), type: z.string().optional() };
-
-export const isPersonal = (scope?: string | null): boolean | undefined =>
-  scope ? scope.trim().toLowerCase() === "personal" : undefined;
 
 function citationsOf(cortex: Cortex, cite: string[], directory?: string): MemoryFields["citations"] {
   if (cite.length === 0) return [];

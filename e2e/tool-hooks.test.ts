@@ -35,7 +35,8 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
       ],
     });
     expect(lastResult(requests[2])).toContain("Stale anchors at line 2");
-    expect(requests[2].text).toContain("Retry the edit with the fresh LINE#ID anchors");
+    // Codex reports no failed MCP call to hooks, so there the error has to say it.
+    expect(requests[2].text).toContain(label === "codex" ? "anchors to retry with" : "Retry the edit with the fresh");
     expect(lastResult(requests[3])).toContain("-count += 3;");
     expect(requests[3].text).toContain('"a.ts:2" restates the code');
     expect(world.read(filePath)).toBe("let count = 0;\r\n// Increment the count\r\ncount++;\r\n");
@@ -72,7 +73,7 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
         shell("sed -i.bak s/one/1/ sub/a.ts"),
         edit("sub/a.ts", "theirs", "ours"),
         edit("sub/a.ts", "absent", "x"),
-        shell("seq 1 3000"),
+        shell("seq 1 1900"),
         shell("cat sub/a.ts"),
         shell("git add -p </dev/null; git var GIT_EDITOR"),
         "Done.",
@@ -90,11 +91,11 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
       "interactive git add",
     ];
     expect(marks.map((mark) => [mark, count(last.text, mark)])).toEqual(marks.map((mark) => [mark, 1]));
-    expect(last.text.includes("The text to replace is not in the file")).toBe(label !== "claude-code");
+    expect(last.text).toContain("The text to replace is not in the file");
     expect(last.text.includes("Use the read tool")).toBe(label !== "codex");
     if (label === "codex") return;
     expect(lastResult(last)).toMatch(/^true$/m);
-    expect(lastResult(requests[9])).toMatch(/^1\n2\n.*Cortex left out.*\n3000$/ms);
+    expect(lastResult(requests[9])).toMatch(/^1\n2\n.*Cortex left out.*\n1900$/ms);
     const [, saved] = lastResult(requests[9]).match(/The whole output is in (\S+);/);
     expect(world.read(saved)).toContain("\n1500\n");
   });

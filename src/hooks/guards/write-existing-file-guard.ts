@@ -59,9 +59,9 @@ export const writeExistingFileGuard: Hook = {
   guard: true,
   protects: "an agent can overwrite files that it has not read, and changes that you made since",
   on: {
-    // Both hosts put a file that the prompt names with `@` into the model's context.
+    // Claude Code and OpenCode put a file that the prompt names with `@` into the model's context.
     Message({ text, session }, { state }) {
-      if (session.host === "codex") return;
+      if (session.host === "codex" || session.host === "openclaw") return;
       const seen = new SeenFiles(state);
       for (const [mention] of [...text.matchAll(/(?<=^@|\s@)[^\s#]*\w/g)].slice(0, MAX_MENTIONS)) {
         seen.record(realPath(resolve(session.cwd, mention)), "read");

@@ -64,7 +64,10 @@ function staleRefusal(anchors: Anchors, stale: readonly [number, number][]): Cor
   const names = stale.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(", ");
   const spans = stale.map(([first, last]): [number, number] => [Math.min(first, count + 1), Math.min(last, count + 1)]);
   const intro = `${STALE_ANCHORS} at line ${names}: the file is not as you read it. Nothing was written.`;
-  return new CortexError("conflict", `${intro}\nIt now has ${count} lines:\n${showSpans(anchors, spans, ">>> ")}`);
+  return new CortexError(
+    "conflict",
+    `${intro}\nIt now has ${count} lines, with these anchors to retry with:\n${showSpans(anchors, spans, ">>> ")}`,
+  );
 }
 
 /** Checks every edit against the file as it is, and returns them in its order. Throws rather than guess. */

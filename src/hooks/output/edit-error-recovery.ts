@@ -43,7 +43,7 @@ export const editErrorRecovery: Hook = {
   summary:
     "After a failed edit, says how to retry: with the fresh anchors, or after reading the file again. Once for each file and cause.",
   needs: ["PostToolUse"],
-  limits: { "claude-code": "the host rejects a bad Edit before any hook runs, so it sees only cortex_edit fail" },
+  limits: { codex: "no hook hears of a failed cortex_edit, so only its own error says how to retry" },
   on: {
     // Codex sends no event after a patch that fails, so the advice has to go with the call.
     PreToolUse({ call, session }) {

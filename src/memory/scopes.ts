@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
 import { CortexError } from "../diagnostics/errors.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
+import { checkoutsOf, insertCheckout } from "../store/checkouts.js";
 import {
   aliasesOf,
-  countScope,
+  allAliases,
+  countScopes,
   insertScopeFolder,
   knownScopes,
   type ScopeCounts,
@@ -72,34 +75,57 @@ export async function requireKnownScope(ledger: Ledger, db: Db, scopeId: string,
   return scope;
 }
 
-/** Remembers which scope a folder resolved to, so that it can be named after the folder's remote has changed. */
+/**
+ * Remembers which scope a folder resolved to, so that it can be named after the folder's remote has changed, and
+ * where the scope's code is.
+ */
 export async function noteProject(
   ledger: Ledger,
   { checkout, scope }: Pick<Project, "checkout" | "scope">,
 ): Promise<void> {
-  if (scope.rule !== "remote" && scope.rule !== "path") return;
-  const folder = pathScopeId(checkout);
-  const noted = await ledger.store.read((db) => scopesOfSameFolder(db, scope.scope_id));
-  if (noted.some((row) => row.folder === folder)) return;
-  await ledger.store.write((db) => insertScopeFolder(db, folder, scope.scope_id));
-}
-
-async function summarise(ledger: Ledger, db: Db, scope: ScopeRow): Promise<ScopeSummary> {
-  const aliases = (await aliasesOf(db, scope.id)).filter((alias) => ledger.access(alias, "read"));
-  return { scope_id: scope.scope_id, aliases, ...(await countScope(db, scope)) };
-}
-
-export function listScopes(ledger: Ledger): Promise<ScopeSummary[]> {
-  return ledger.store.read(async (db) => {
-    const summaries: ScopeSummary[] = [];
-    for (const scope of await readableScopes(ledger, db)) summaries.push(await summarise(ledger, db, scope));
-    return summaries;
+  const { scope_id, rule } = scope;
+  const folder = rule === "remote" || rule === "path" ? pathScopeId(checkout) : undefined;
+  const noted = await ledger.store.read(
+    async (db) =>
+      (await checkoutsOf(db, [scope_id])).includes(checkout.root) &&
+      (!folder || (await scopesOfSameFolder(db, scope_id)).some((row) => row.folder === folder)),
+  );
+  if (noted) return;
+  await ledger.store.write(async (db) => {
+    if (folder) await insertScopeFolder(db, folder, scope_id);
+    await insertCheckout(db, { scope_id, root: checkout.root, explicit: Number(rule === "explicit") });
   });
 }
 
-export function describeScope(ledger: Ledger, scopeId: string): Promise<ScopeSummary & { scope: ScopeStatus }> {
-  return ledger.read(scopeId, async (db, scope) => ({
-    ...(scope ? await summarise(ledger, db, scope) : { scope_id: scopeId, aliases: [], ...NO_COUNTS }),
-    scope: await scopeStatus(ledger, db, scopeId),
+/** The folders on this machine in which a scope has been used, the likeliest to hold its code first. */
+export function foldersOf(ledger: Ledger, scopeId: string): Promise<string[]> {
+  return ledger.read(scopeId, async (db, scope) => {
+    const names = scope ? [scope.scope_id, ...(await aliasesOf(db, scope.id))] : [scopeId];
+    return (await checkoutsOf(db, names)).filter((root) => existsSync(root));
+  });
+}
+
+export async function summariseScopes(ledger: Ledger, db: Db, scopes: readonly ScopeRow[]): Promise<ScopeSummary[]> {
+  const aliases = (await allAliases(db)).filter(({ scope_id }) => ledger.access(scope_id, "read"));
+  const counts = await countScopes(db, scopes);
+  return scopes.map(({ id, scope_id }, index) => ({
+    scope_id,
+    aliases: aliases.filter(({ merged_into }) => merged_into === id).map((alias) => alias.scope_id),
+    ...(counts[index] as ScopeCounts),
   }));
+}
+
+export function listScopes(ledger: Ledger): Promise<ScopeSummary[]> {
+  return ledger.store.read(async (db) => summariseScopes(ledger, db, await readableScopes(ledger, db)));
+}
+
+export function describeScope(ledger: Ledger, scopeId: string): Promise<ScopeSummary & { scope: ScopeStatus }> {
+  return ledger.read(scopeId, async (db, scope) => {
+    const [summary = { scope_id: scopeId, aliases: [], ...NO_COUNTS }] = await summariseScopes(
+      ledger,
+      db,
+      scope ? [scope] : [],
+    );
+    return { ...summary, scope: await scopeStatus(ledger, db, scopeId) };
+  });
 }

@@ -1,4 +1,5 @@
 import { CortexError } from "../diagnostics/errors.js";
+import { type CheckoutTables, createCheckoutTables } from "./checkouts.js";
 import { type CitationTables, createCitationTables } from "./citations.js";
 import type { Ddl } from "./ddl.js";
 import { createPurgeMarkTables, type PurgeMarkTables } from "./purge-marks.js";
@@ -9,6 +10,7 @@ import { createSearchTables, type SearchTables } from "./schema/search.js";
 import { createSyncTables, type SyncTables } from "./schema/sync.js";
 
 export type Tables = MemoryTables &
+  CheckoutTables &
   CitationTables &
   SearchTables &
   HookTables &
@@ -20,6 +22,7 @@ export type Tables = MemoryTables &
 const MIGRATIONS: readonly ((ddl: Ddl) => Promise<void>)[] = [
   async (ddl) => {
     await createMemoryTables(ddl);
+    await createCheckoutTables(ddl);
     await createCitationTables(ddl);
     await createSearchTables(ddl);
     await createHookTables(ddl);

@@ -1,6 +1,6 @@
 import type { Selectable } from "kysely";
 import type { Tables } from "./migrations.js";
-import type { Db } from "./store.js";
+import { batches, type Db } from "./store.js";
 
 export type ScopeRow = Selectable<Tables["scopes"]>;
 
@@ -43,6 +43,10 @@ export async function aliasesOf(db: Db, key: number): Promise<string[]> {
   return rows.map((row) => row.scope_id);
 }
 
+export function allAliases(db: Db): Promise<Pick<ScopeRow, "scope_id" | "merged_into">[]> {
+  return db.selectFrom("scopes").select(["scope_id", "merged_into"]).where("merged_into", "is not", null).execute();
+}
+
 export async function makeAlias(db: Db, fromKey: number, intoKey: number): Promise<void> {
   await db
     .updateTable("scopes")
@@ -78,27 +82,50 @@ export interface ScopeCounts {
   active_sessions: number;
 }
 
-export async function countScope(db: Db, scope: ScopeRow): Promise<ScopeCounts> {
+/** The counts of each scope, in their order. The number of queries does not grow with each scope. */
+export async function countScopes(db: Db, scopes: readonly ScopeRow[]): Promise<ScopeCounts[]> {
   const { countAll, count } = db.fn;
   const all = countAll<number>().as("all");
-  const rowsOf = (table: "sources" | "links") =>
-    db.selectFrom(table).select(all).where("scope_key", "=", scope.id).executeTakeFirstOrThrow();
-  const memories = await db
-    .selectFrom("memories")
-    .select([all, count<number>("memories.retired_at").as("retired")])
-    .where("scope_key", "=", scope.id)
-    .executeTakeFirstOrThrow();
-  const sessions = await db
-    .selectFrom("sessions")
-    .select([all, count<number>("sessions.ended_at").as("ended")])
-    .where("scope_id", "=", scope.scope_id)
-    .executeTakeFirstOrThrow();
-  return {
-    sources: (await rowsOf("sources")).all,
-    memories: memories.all - memories.retired,
-    retired: memories.retired,
-    links: (await rowsOf("links")).all,
-    sessions: sessions.all,
-    active_sessions: sessions.all - sessions.ended,
-  };
+  const counts: ScopeCounts[] = [];
+  for (const batch of batches(scopes)) {
+    const keys = batch.map(({ id }) => id);
+    const rowsOf = (table: "sources" | "links" | "memories") =>
+      db.selectFrom(table).select(["scope_key", all]).where("scope_key", "in", keys).groupBy("scope_key");
+    const sources = byScope(await rowsOf("sources").execute());
+    const links = byScope(await rowsOf("links").execute());
+    const memories = byScope(
+      await rowsOf("memories").select(count<number>("memories.retired_at").as("retired")).execute(),
+    );
+    const sessionRows = await db
+      .selectFrom("sessions")
+      .select(["scope_id", all, count<number>("sessions.ended_at").as("ended")])
+      .where(
+        "scope_id",
+        "in",
+        batch.map(({ scope_id }) => scope_id),
+      )
+      .groupBy("scope_id")
+      .execute();
+    const sessions = new Map(sessionRows.map((row) => [row.scope_id, row]));
+    for (const { id, scope_id } of batch) {
+      const { all: saved = 0, retired = 0 } = memories.get(id) ?? {};
+      const { all: opened = 0, ended = 0 } = sessions.get(scope_id) ?? {};
+      counts.push({
+        sources: sources.get(id)?.all ?? 0,
+        memories: saved - retired,
+        retired,
+        links: links.get(id)?.all ?? 0,
+        sessions: opened,
+        active_sessions: opened - ended,
+      });
+    }
+  }
+  return counts;
 }
+
+export async function countScope(db: Db, scope: ScopeRow): Promise<ScopeCounts> {
+  return (await countScopes(db, [scope]))[0] as ScopeCounts;
+}
+
+export const byScope = <Row extends { scope_key: number }>(rows: readonly Row[]): Map<number, Row> =>
+  new Map(rows.map((row) => [row.scope_key, row]));

@@ -60,10 +60,11 @@ export function sourcesAfter(db: Db, scopeKey: number, position: number, limit: 
 export function latestSources(
   db: Db,
   scopeKey: number,
-  page: { limit: number; offset?: number; sessionId?: string },
+  page: { limit: number; offset?: number; sessionId?: string; sourceId?: string },
 ): Promise<SourceRow[]> {
   let query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
   if (page.sessionId !== undefined) query = query.where("session_id", "=", page.sessionId);
+  if (page.sourceId !== undefined) query = query.where("source_id", "=", page.sourceId);
   return query
     .orderBy("position", "desc")
     .limit(page.limit)

@@ -46,11 +46,14 @@ function cortexCommand(words: readonly string[]): string | undefined {
   return words.slice(at + 1).find((word, index, rest) => !word.startsWith("-") && rest[index - 1] !== "--scope");
 }
 
+/** The last three print a token or a sign-in link, with which the dashboard or the API approves. */
+const FOR_PEOPLE = new Set(["review", "trust", "dashboard", "serve", "token"]);
+
 export const reviewGuard: Hook = {
   name: "review-guard",
   tier: "memory",
   summary:
-    "Refuses an agent's shell call to `cortex review` or `cortex trust`, which are a person's to run. It is no sandbox.",
+    "Refuses an agent's shell call to `cortex review`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
   order: 10,
   guard: true,
   protects: "an agent can approve its own proposals and trust a repository",
@@ -60,7 +63,7 @@ export const reviewGuard: Hook = {
       if (call.kind !== "shell") return;
       const name = commandWords(call.command, session.cwd)
         .map(cortexCommand)
-        .find((command) => command === "review" || command === "trust");
+        .find((command) => command !== undefined && FOR_PEOPLE.has(command));
       if (name)
         return {
           type: "block",

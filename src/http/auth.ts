@@ -15,7 +15,3 @@ const digest = (token: string): Buffer => createHash("sha256").update(token).dig
 
 export const offersToken = (http: Context, token: string): boolean =>
   offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), digest(token)));
-
-export function byLocalToken(cortex: Cortex, token: string): Authenticate {
-  return async (http) => (offersToken(http, token) ? cortex : undefined);
-}

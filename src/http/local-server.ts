@@ -3,7 +3,9 @@ import type { Environment } from "../config/paths.js";
 import { CortexError } from "../diagnostics/errors.js";
 import { Runtime } from "../runtime/runtime.js";
 import { createApp } from "./app.js";
-import { byLocalToken } from "./auth.js";
+import { offersToken } from "./auth.js";
+import { serveDashboard } from "./dashboard/files.js";
+import { SignIns, signInLink } from "./dashboard/sign-in.js";
 import { listen } from "./listen.js";
 import { isLoopback } from "./origin.js";
 import { localRoutes } from "./routes/index.js";
@@ -11,6 +13,8 @@ import { localRoutes } from "./routes/index.js";
 export interface LocalServer {
   url: string;
   runtime: Runtime;
+  /** A new link that signs one browser in to the dashboard. */
+  dashboardLink(): string;
   close(): Promise<void>;
 }
 
@@ -23,12 +27,14 @@ export async function startLocalServer(env: Environment, { auto = false, noAuth 
     if (noAuth && !isLoopback(address.host)) {
       throw new CortexError("invalid_request", `--no-auth is for loopback only, but http.host is ${address.host}`);
     }
+    const signIns = new SignIns();
     const app = createApp({
       cortex,
-      routes: localRoutes(runtime),
-      authenticate: byLocalToken(cortex, runtime.token),
+      routes: localRoutes(runtime, signIns),
+      authenticate: async (http) => (offersToken(http, runtime.token) || signIns.admits(http) ? cortex : undefined),
       noAuth,
     });
+    serveDashboard(app, "local");
     app.get("/health", (http) => {
       http.header(PROOF_HEADER, runtime.answer(http.req.header(CHALLENGE_HEADER)));
       return http.json({ status: "ok" });
@@ -38,6 +44,7 @@ export async function startLocalServer(env: Environment, { auto = false, noAuth 
     return {
       url: listener.url,
       runtime,
+      dashboardLink: () => signInLink(listener.url, signIns.issueCode()),
       async close() {
         await listener.close();
         await runtime.close();

@@ -128,7 +128,7 @@ export function getSource(ledger: Ledger, target: Target): Promise<Source> {
 export function listSources(
   ledger: Ledger,
   scopeId: string,
-  page: { limit: number; offset?: number; sessionId?: string },
+  page: { limit: number; offset?: number; sessionId?: string; sourceId?: string },
 ): Promise<Source[]> {
   return ledger.read(scopeId, async (db, scope) =>
     scope ? (await latestSources(db, scope.id, page)).map((row) => toSource(ledger.store, row)) : [],

@@ -24,8 +24,9 @@ test("every route and tool has a case", async () => {
   const mounted = teamApp(team).routes.filter(({ method, path }) => method !== "ALL" || path !== "/*");
   const routes = mounted.map(({ method, path }) => `${method} ${path.replace(":id", "{id}")}`);
   const tools = selectTools({ cortex: team.as("acme", () => true), scopeId: "app" }, "all").map(({ name }) => name);
-  // The tools' cases stand for /mcp. The probes, which hold no tenant's data, are tested with the server.
-  const apart = ["POST /mcp", "GET /live", "GET /ready", "GET /health", "GET /metrics"];
+  // The tools' cases stand for /mcp. The probes and the dashboard's files hold no tenant's data.
+  const open = ["/live", "/ready", "/health", "/metrics", "/", "/dashboard", "/assets/:name"];
+  const apart = ["POST /mcp", ...open.map((path) => `GET ${path}`)];
   const served = [...routes.filter((name) => !apart.includes(name)), ...tools];
   const covered = table.map(({ name }) => name);
   const missing = served.filter((name) => !covered.includes(name));

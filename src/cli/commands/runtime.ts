@@ -30,6 +30,7 @@ async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; 
   process.on("uncaughtException", (error) => log.failure("runtime", error));
   for (const warning of loadConfig(cli.env).warnings) cli.progress(`warning: ${warning}`);
   cli.progress(`Cortex is listening on ${server.url}, with its data in ${cli.paths.database}`);
+  if (!auto) process.stdout.write(`Dashboard: ${server.dashboardLink()}\n`);
   log.info("runtime", "started", { pid: process.pid, url: server.url });
 
   const reason = await Promise.race([signalled, server.runtime.finished]);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Runtime } from "../../runtime/runtime.js";
+import { SignIns, signInRoutes } from "../dashboard/sign-in.js";
 import { type Route, route } from "../route.js";
 import { archiveRoutes } from "./archive.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
@@ -49,11 +50,12 @@ export function withOpenApi(routes: readonly Route[]): Route[] {
   return described;
 }
 
-export function localRoutes(runtime: Runtime): Route[] {
+export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] {
   return withOpenApi([
     ...SHARED_ROUTES,
     ...hookRoutes(runtime),
     ...gatewayRoutes(runtime),
     ...localDashboardRoutes(runtime),
+    ...signInRoutes(signIns),
   ]);
 }

@@ -22,12 +22,17 @@ export const sourceRoutes: Route[] = [
     query: z.object({
       ...scopeFields,
       session_id: z.string().optional(),
+      source_id: z.string().optional(),
       limit: countParameter(20, 100),
       offset: countParameter(0, 1e9),
     }),
     response: z.array(sourceShape),
     handle: ({ cortex, query }) =>
-      listSources(cortex.ledger, requiredScope(query), { ...query, sessionId: query.session_id }),
+      listSources(cortex.ledger, requiredScope(query), {
+        ...query,
+        sessionId: query.session_id,
+        sourceId: query.source_id,
+      }),
   }),
   route({
     method: "GET",

@@ -6,6 +6,7 @@ import type { Log } from "../../diagnostics/log.js";
 import { Team } from "../../runtime/team/team.js";
 import { createApp } from "../app.js";
 import { offersToken } from "../auth.js";
+import { serveDashboard } from "../dashboard/files.js";
 import { listen } from "../listen.js";
 import { byTeamToken } from "./admission.js";
 import { Metrics } from "./metrics.js";
@@ -54,6 +55,7 @@ export function teamApp(team: Team): Hono {
     anyHost: true,
   });
   for (const [path, probe] of Object.entries(open)) app.get(path, probe);
+  serveDashboard(app, "team");
   return app;
 }
 

@@ -1,0 +1,104 @@
+import type { VNode } from "preact";
+import type { Source } from "../../../src/memory/sources.js";
+import { useGet } from "../api.js";
+import { excerpt, handle } from "../format.js";
+import { Badge, Facts, Time } from "../parts/labels.js";
+import { Back, Heading, Section } from "../parts/layout.js";
+import { NothingHere } from "../parts/nothing-here.js";
+import { Paged } from "../parts/paged.js";
+import { Purge } from "../parts/purge.js";
+import { Loaded } from "../parts/states.js";
+import { linkTo, usePlace } from "../place.js";
+import { useRight } from "../server.js";
+import { useStats } from "../stats.js";
+
+export const Author = ({ name }: { name?: string | null }): VNode => (
+  <Badge tone={name === "user" ? "accent" : "plain"}>{name ?? "source"}</Badge>
+);
+
+export function SourcesPage({ scope }: { scope: string }): VNode {
+  const { session } = usePlace().params;
+  const stats = useStats(scope);
+  const only = session && `session ${session}`;
+  const empty = only ? (
+    <NothingHere icon="message" title="This session has no sources here">
+      They may have been purged, or never have left the machine that captured them.
+    </NothingHere>
+  ) : (
+    <NothingHere status={stats?.scope} icon="message" title="No sources yet">
+      The prompts and replies of connected agents are kept here, with secrets redacted.
+    </NothingHere>
+  );
+  return (
+    <>
+      <Heading title="Sources" about={only ? `Only ${only}` : "What happened, word for word, newest first."}>
+        {only && (
+          <a class="button" href={linkTo("sources")}>
+            Show all
+          </a>
+        )}
+      </Heading>
+      <Paged<Source>
+        path="sources"
+        params={{ scope_id: scope, session_id: session }}
+        total={only ? undefined : stats?.sources}
+        empty={empty}
+      >
+        {(sources) => (
+          <div class="card rows">
+            {sources.map(({ id, author, content, occurred_at }) => (
+              <a key={id} class="row" href={linkTo("sources", { id })} data-row>
+                <div class="meta">
+                  <Author name={author} />
+                  <span>{handle("s", id)}</span>
+                  <Time at={occurred_at} />
+                </div>
+                <p class="clamped plain" dir="auto">
+                  {excerpt(content)}
+                </p>
+              </a>
+            ))}
+          </div>
+        )}
+      </Paged>
+    </>
+  );
+}
+
+export function SourcePage({ id }: { id: string }): VNode {
+  const path = `sources/${encodeURIComponent(id)}`;
+  const found = useGet<Source>(path);
+  const mayPurge = useRight("write");
+  return (
+    <>
+      <Back to="sources" />
+      <Loaded from={found}>
+        {({ id, author, content, occurred_at, source_id, session_id }) => (
+          <>
+            <Heading title={`Source ${handle("s", id)}`} about={<Author name={author} />}>
+              {mayPurge && (
+                <Purge what="source" path={path} next="sources">
+                  It is erased from the database and from search.
+                </Purge>
+              )}
+            </Heading>
+            <div class="columns">
+              <p class="card text content" dir="auto">
+                {content}
+              </p>
+              <Section title="Details">
+                <Facts
+                  of={{
+                    Occurred: <Time at={occurred_at} />,
+                    Id: <code>{source_id}</code>,
+                    Session: session_id && <a href={linkTo("sources", { session: session_id })}>{session_id}</a>,
+                  }}
+                />
+              </Section>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

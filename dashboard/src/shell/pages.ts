@@ -1,0 +1,49 @@
+import type { ComponentType } from "preact";
+import { IS_TEAM } from "../credential.js";
+import { DoctorPage } from "../pages/doctor.js";
+import { HandoffPage, HandoffsPage } from "../pages/handoffs.js";
+import { MemoriesPage } from "../pages/memories.js";
+import { MemoryPage } from "../pages/memory.js";
+import { ReviewPage } from "../pages/review.js";
+import { ScopesPage } from "../pages/scopes.js";
+import { SearchPage } from "../pages/search.js";
+import { ServersPage } from "../pages/servers.js";
+import { SourcePage, SourcesPage } from "../pages/sources.js";
+import { TracePage, TracesPage } from "../pages/traces.js";
+import type { IconName } from "../parts/icon.js";
+
+export interface Page {
+  name: string;
+  title: string;
+  icon: IconName;
+  /** `scope` pages need one; `machine` pages use it when there is one. */
+  group: "all" | "scope" | "machine";
+  list: ComponentType<{ scope: string }>;
+  /** Shown when the address has an `id`. */
+  item?: ComponentType<{ id: string }>;
+  localOnly?: boolean;
+  /** The list in the API whose length is shown beside the name. */
+  waiting?: string;
+}
+
+const ALL: Page[] = [
+  { name: "scopes", title: "Scopes", icon: "layers", group: "all", list: ScopesPage },
+  { name: "search", title: "Search", icon: "search", group: "scope", list: SearchPage },
+  { name: "memories", title: "Memories", icon: "bookmark", group: "scope", list: MemoriesPage, item: MemoryPage },
+  { name: "sources", title: "Sources", icon: "message", group: "scope", list: SourcesPage, item: SourcePage },
+  { name: "review", title: "Review", icon: "inbox", group: "scope", list: ReviewPage, waiting: "candidates" },
+  { name: "handoffs", title: "Handoffs", icon: "swap", group: "scope", list: HandoffsPage, item: HandoffPage },
+  {
+    name: "traces",
+    title: "Hook traces",
+    icon: "pulse",
+    group: "scope",
+    list: TracesPage,
+    item: TracePage,
+    localOnly: true,
+  },
+  { name: "servers", title: "MCP servers", icon: "server", group: "machine", list: ServersPage, localOnly: true },
+  { name: "doctor", title: "Doctor", icon: "shield", group: "machine", list: DoctorPage, localOnly: true },
+];
+
+export const PAGES: readonly Page[] = ALL.filter(({ localOnly }) => !(localOnly && IS_TEAM));

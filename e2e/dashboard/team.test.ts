@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { clusterForFile, tempTeamServer } from "../postgres/support.js";
+import { browserForFile } from "./browser.js";
+
+const cluster = clusterForFile();
+const open = browserForFile();
+
+test("on the team server a token signs in on any replica, and its role and grant decide what is shown", async () => {
+  const databaseUrl = await cluster.createDatabase();
+  const [first, second] = [await tempTeamServer(databaseUrl), await tempTeamServer(databaseUrl)];
+  const { api: admin } = await first.member();
+  for (const scope_id of ["team/app", "team/apq"])
+    await admin("POST", "/api/observations", { scope_id, title: "Deploys", content: "Deploy on Tuesdays" });
+  await admin("POST", "/api/candidates", { scope_id: "team/app", kind: "rule", command: "npm", reason: "Use pnpm" });
+  const reader = await first.member({ role: "read", scopes: ["team/app"] });
+  const reviewer = await first.member({ role: "review", scopes: ["team/*"] });
+
+  const { page, link, button, region, sees, visit, search, requested } = await open(first.url);
+  const signIn = async (token) => {
+    await page.getByLabel("Team token").fill(token);
+    await button("Sign in").click();
+  };
+  await signIn("cxt_wrong");
+  await sees("not valid on this server");
+  await signIn(` ${reader.token} `);
+  await page.getByRole("img", { name: "1 item in the last 30 days" }).waitFor();
+  expect(await page.locator("body").innerText()).not.toMatch(/team\/apq|Hook traces|MCP servers|Doctor|127\.0\.0\.1/);
+
+  // From here on the other replica answers, as it might behind a load balancer.
+  await page.route("**/api/**", async (route) => {
+    const request = route.request();
+    const reply = await fetch(request.url().replace(first.url, second.url), {
+      method: request.method(),
+      headers: { authorization: request.headers().authorization },
+      body: request.postData(),
+    });
+    await route.fulfill({ status: reply.status, body: await reply.text() });
+  });
+  await search("deploy tuesdays");
+  await region("Results").getByRole("link").click();
+  await sees("Revision 1");
+  expect(await page.locator("main").getByRole("button").count()).toBe(0);
+  await visit("Review");
+  await sees("Use pnpm");
+  expect(await button("Approve").count()).toBe(0);
+  await page.goto(`${first.url}/#/memories?scope=team/apq`);
+  await sees("No access");
+
+  await admin("DELETE", `/api/tokens/${reader.id}`);
+  await visit("Scopes");
+  await sees("expired or was revoked");
+  await signIn(reviewer.token);
+  await sees("Looks like team/apq");
+  expect(await button("Merge").count()).toBe(0);
+  await link("1 to review").click();
+  await button("Approve").click();
+  await sees("Nothing waits for review");
+  expect((await admin("GET", "/api/candidates?scope_id=team/app&status=approved")).body).toHaveLength(1);
+  expect(JSON.stringify([requested, first.logged, second.logged, await page.context().storageState()])).not.toContain(
+    "cxt_",
+  );
+  await page.unrouteAll({ behavior: "wait" });
+});

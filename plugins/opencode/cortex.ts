@@ -872,6 +872,12 @@ async function server({ client, directory, worktree }: Loose) {
         params: { temperature, topP, maxOutputTokens, effort: thread.variant ?? options.reasoningEffort },
         turnParams: thread.turnParams,
         variants: model.variants,
+        model: {
+          family: model.family,
+          capabilities: model.capabilities,
+          limit: model.limit,
+          effort: model.options?.reasoningEffort,
+        },
       });
       for (const [target, changes] of [
         [request, reply?.params],
@@ -1290,6 +1296,12 @@ async function setup(host: Loose) {
       params: { temperature, topP, maxOutputTokens, effort: reasoningEffort ?? model.variant },
       turnParams: thread.turnParams,
       variants: Object.fromEntries((info?.variants ?? []).map(({ id, settings }: Loose) => [id, settings ?? {}])),
+      model: info && {
+        family: info.family,
+        capabilities: info.capabilities,
+        limit: info.limit,
+        effort: info.settings?.reasoningEffort,
+      },
     });
     for (const [name, value] of Object.entries({ ...reply?.params, ...reply?.options })) {
       const key = name === "maxOutputTokens" ? "maxTokens" : name;

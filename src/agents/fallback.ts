@@ -36,3 +36,10 @@ export function coolDown(paths: Paths, model: string, ms: number): void {
   const resting = cooldowns(paths).set(model, Date.now() + Math.min(ms, MAX_COOLDOWN_MS));
   writePrivateFile(cooldownFile(paths), JSON.stringify(Object.fromEntries(resting)));
 }
+
+/** Such as "45 s" or "30 min". */
+export function timeUntil(time: number): string {
+  const seconds = Math.max(1, Math.round((time - Date.now()) / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}

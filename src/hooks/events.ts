@@ -1,9 +1,10 @@
 // What a hook can see. Host adapters translate their payloads into these, and every field is plain JSON.
+import type { Effort, ModelFacts } from "../agents/capabilities/facts.js";
 
 export const HOSTS = ["claude-code", "codex", "opencode", "opencode-2", "openclaw"] as const;
 export type HostName = (typeof HOSTS)[number];
 
-export type Effort = "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+export type { Effort };
 
 /** Where an event happened. Optional fields are absent when the host does not tell. */
 export interface Session {
@@ -109,11 +110,28 @@ export interface EventPayloads {
   /** The todo list changed: to `todos` as a whole, or by one item of which only some fields may be given. */
   Todos: { todos: Todo[] } | { item: Partial<Todo> & { id: string }; deleted?: boolean };
   /** A request is about to go to the model. */
-  Params: { effort?: Effort; temperature?: number; topP?: number; maxOutputTokens?: number };
+  Params: {
+    effort?: Effort;
+    temperature?: number;
+    topP?: number;
+    maxOutputTokens?: number;
+    /** What the host's own provider data says of the model. */
+    reported?: ModelFacts;
+    /** Set by a host whose `Message` names no model: this is the first request of a turn. */
+    opensTurn?: boolean;
+  };
   /** The history that is about to go to the model. */
   Transform: { messages: OutgoingMessage[] };
   /** A request to the model failed. `retrying` means that the host will try again by itself. */
-  ModelError: { message: string; name?: string; status?: number; retryAfterMs?: number; retrying: boolean };
+  ModelError: {
+    message: string;
+    name?: string;
+    status?: number;
+    retryAfterMs?: number;
+    retrying: boolean;
+    /** The turn has already ended, and no effect can save it. */
+    final?: boolean;
+  };
   /** The agent waits for the user in mid-turn. */
   Attention: { reason: "permission" | "question"; message: string };
   /** The agent, or a sub-agent, is about to end its turn. */

@@ -1,5 +1,5 @@
-// Edits to other people's JSON and JSONC. Everything but the one property stays as it was typed, so that
-// removing a property that was added here gives the original text back, byte for byte.
+// Edits to other people's JSON and JSONC. Everything but the one property or list item stays as it was typed, so that
+// removing one that was added here gives the original text back, byte for byte.
 import { existsSync, readFileSync } from "node:fs";
 import { createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { parseJsonc, readUserFile } from "../config/files.js";
@@ -89,4 +89,41 @@ export function removeJson(text: string, path: readonly string[], { prune = true
   const removed = splice(without, joinsComment ? property.offset : start, end);
   const separator = comma === undefined && previous ? commaAfter(text, previous) : undefined;
   return separator === undefined ? removed : splice(removed, separator, separator + 1);
+}
+
+/** The caller has seen that there is a list at `path`. */
+const listAt = (text: string, path: readonly string[]): Node =>
+  findNodeAtLocation(treeOf(text) as Node, [...path]) as Node;
+
+export function appendItem(text: string, path: readonly string[], value: unknown): string {
+  const list = listAt(text, path);
+  const last = list.children?.at(-1);
+  const indent = indentAt(text, (last ?? list).offset);
+  const at = last ? endOf(last) : list.offset + 1;
+  return splice(text, at, at, (last ? `,${lineBreak(text)}${indent}` : "") + render(text, value, indent));
+}
+
+export function replaceItem(text: string, path: readonly string[], index: number, value: unknown): string {
+  const item = listAt(text, path).children?.[index] as Node;
+  return splice(text, item.offset, endOf(item), render(text, value, indentAt(text, item.offset)));
+}
+
+export function removeItem(text: string, path: readonly string[], index: number): string {
+  const items = listAt(text, path).children as Node[];
+  const item = items[index] as Node;
+  const comma = commaAfter(text, item);
+  const previous = items[index - 1];
+  if (!previous) {
+    const rest =
+      comma === undefined
+        ? text.slice(endOf(item))
+        : splice(text, comma, comma + 1)
+            .slice(endOf(item))
+            .trimStart();
+    return text.slice(0, item.offset) + rest;
+  }
+  // A comment between the two items stays, with the line break that ends it.
+  const separator = commaAfter(text, previous) as number;
+  const between = text.slice(separator + 1, item.offset);
+  return splice(text, separator, endOf(item), between.trim() ? between : "");
 }

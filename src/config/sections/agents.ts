@@ -5,6 +5,9 @@ import { harmless } from "../setting.js";
 const name = z.string().regex(/^[\w][\w-]{0,39}$/, "must be up to 40 letters, digits, hyphens or underscores");
 const model = z.string().trim().regex(/^\S+$/, "must be a model such as provider/model");
 
+/** Lowest first. */
+export const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 const preset = {
   model: model.optional(),
   fallback_models: z
@@ -15,7 +18,7 @@ const preset = {
         .regex(/^[^\s/]+\/\S+$/, "must be provider/model"),
     )
     .optional(),
-  effort: z.enum(["minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
+  effort: z.enum(EFFORTS).optional(),
   temperature: z.number().min(0).max(2).optional(),
   top_p: z.number().min(0).max(1).optional(),
   prompt_append: z.string().max(20_000).optional(),

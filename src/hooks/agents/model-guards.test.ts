@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
 import { agentRig, shell, task } from "../../../test/support/agents.js";
+import { writeFiles } from "../../../test/support/home.js";
+import { factsByName } from "../../agents/capabilities/names.js";
+import { ORCHESTRATOR_PAIRING } from "../../agents/pairings.js";
 import { claudeCodeAdapter } from "../../hosts/claude-code/adapter.js";
-import { isOldGpt } from "./model-guards.js";
+
+const isOldGpt = (model) => ORCHESTRATOR_PAIRING.unfit(model, factsByName(model));
 
 test("GPT is old before 5.4", () => {
   const old = [
@@ -13,7 +17,15 @@ test("GPT is old before 5.4", () => {
     "gpt-oss-120b",
     "chatgpt-4o-latest",
   ];
-  const others = ["gpt-5.4", "copilot/gpt-5-4", "gpt-5.10", "gpt-6-luna", "gpt-proxy/claude-opus", "kimi"];
+  const others = [
+    "gpt-5.4",
+    "copilot/gpt-5-4",
+    "gpt-5.10",
+    "gpt-6-luna",
+    "gpt-daybreak-blue-latest",
+    "gpt-proxy/claude-opus",
+    "kimi",
+  ];
   expect([...old, ...others].filter(isOldGpt)).toEqual(old);
 });
 
@@ -31,6 +43,15 @@ test("each agent hands over to the other, and says why once", async () => {
     await prompt("hephaestus", "openai/gpt-4o"),
     await prompt("build", "openai/gpt-4o"),
   ]).toEqual([{}, {}, {}]);
+});
+
+test("a model's family counts, whatever its deployment is called", async () => {
+  const rig = await agentRig({ host: "opencode" });
+  const models = { prod: { family: "gpt-sol" }, "gpt-router": { family: "claude-opus" } };
+  writeFiles(rig.cortex.paths.cacheDir, { "model-capabilities.json": { azure: { models } } });
+  const prompt = (model) => rig.send("Message", { text: "hi" }, { agent: "hephaestus", model });
+  expect(await prompt("azure/prod")).toEqual({});
+  expect((await prompt("azure/gpt-router")).switchAgent.agent).toBe("sisyphus");
 });
 
 test("allow_non_gpt_model leaves only a warning", async () => {

@@ -1,3 +1,5 @@
 import type { Hook } from "../hook.js";
+import { anthropicEffort } from "./anthropic-effort.js";
+import { modelParameters } from "./model-parameters.js";
 
-export const modelHooks: readonly Hook[] = [];
+export const modelHooks: readonly Hook[] = [anthropicEffort, modelParameters];

@@ -1,6 +1,7 @@
 import { parseCommand } from "../commands.js";
 import type { EffectAt } from "../effects.js";
 import type { Hook, Slot } from "../hook.js";
+import { MOD_ONLY } from "../session/model.js";
 import { isFromUser, isPlanning } from "../session/prompt.js";
 import { highEffort } from "./effort.js";
 import { keywords, proseOf } from "./keywords.js";
@@ -44,7 +45,7 @@ export const keywordDetector: Hook = {
     "`ulw` or `ultrawork` in a prompt enters ultrawork mode and raises the reasoning effort to high. Search and analyze modes are opt-in (`keywords`).",
   needs: ["Message:inject"],
   limits: {
-    "claude-code": "the effort stays as it is, since the host's hook protocol cannot change it",
+    "claude-code": `the effort is raised ${MOD_ONLY}`,
     codex: "the effort stays as it is, since the host lets no hook change it",
   },
   on: {

@@ -1,4 +1,5 @@
 import type { Hook, Slot } from "../hook.js";
+import { MOD_ONLY } from "../session/model.js";
 import { isFromUser } from "../session/prompt.js";
 import { highEffort } from "./effort.js";
 import { keywords, proseOf } from "./keywords.js";
@@ -36,6 +37,7 @@ export const thinkMode: Hook = {
   tier: "core",
   summary: "`think` or `ultrathink` in a prompt, or the like in other languages, raises the reasoning effort to high.",
   needs: ["Message", "Params:setParams"],
+  limits: { "claude-code": MOD_ONLY },
   on: {
     Message(event, { state }) {
       if (isFromUser(event)) {

@@ -2,6 +2,7 @@
 import { cooldowns, fallbackChain, hasFallbacks } from "../../agents/fallback.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext, Slot } from "../hook.js";
+import { MOD_ONLY, soleProvider } from "../session/model.js";
 
 /** How this turn has left the model that the user chose. */
 export interface Detour {
@@ -15,14 +16,6 @@ export interface Detour {
 
 export const DETOUR: Slot<Detour> = { name: "fallback.detour", initial: { left: [] } };
 
-/** Claude Code names no provider, and reaches only one. */
-const soleProvider = ({ host }: Session): string => (host === "claude-code" ? "anthropic/" : "");
-
-/** As `provider/model`. */
-export function modelOf(session: Session): string | undefined {
-  return session.model && (session.model.includes("/") ? "" : soleProvider(session)) + session.model;
-}
-
 export function chainOf(session: Session, { config }: HookContext): string[] {
   return fallbackChain(config, session.agent).filter((model) => model.startsWith(soleProvider(session)));
 }
@@ -33,13 +26,6 @@ export function nextModel(session: Session, left: readonly string[], context: Ho
   return chainOf(session, context).find((model) => !left.includes(model) && !resting.has(model));
 }
 
-/** Such as "45 s" or "30 min". */
-export function timeUntil(time: number): string {
-  const seconds = Math.max(1, Math.round((time - Date.now()) / 1000));
-  if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-}
-
 export const FALLBACK: Pick<Hook, "tier" | "needs" | "optIn" | "limits"> = {
   tier: "core",
   needs: ["ModelError:switchModel"],
@@ -47,6 +33,6 @@ export const FALLBACK: Pick<Hook, "tier" | "needs" | "optIn" | "limits"> = {
   limits: {
     opencode:
       "its retry event has no status, so any error that it would retry counts, except a network failure; Retry-After is inferred from the time of its next attempt",
-    "claude-code": "only with the mod, only among Anthropic's models, and without being told why a request failed",
+    "claude-code": `${MOD_ONLY}, and only among Anthropic's models; the mod sees a failure's status but not its text, and where it is not told why a request failed, any failure counts and the model rests for a minute`,
   },
 };

@@ -108,7 +108,19 @@ test("a host that switches by request is given the stand-in at each one, from th
     { fallback_models: ["openai/x", "anthropic/small"] },
     { host: "claude-code", abilities },
   );
-  expect(Object.keys(await send("ModelError", { message: "", retrying: false }, on("big")))).toEqual(["switchModel"]);
-  await send("Message", { text: "next turn" }, on("big"));
+  expect(Object.keys(await send("ModelError", LIMITED, on("big[1m]")))).toEqual(["switchModel"]);
+  expect((await send("Params", {}, on("big[1m]"))).switchModel.model).toBe("anthropic/small");
+  const opening = (more) => send("Params", { opensTurn: true }, on("big", more));
+  expect((await opening({ subagent: "a1" })).switchModel.model).toBe("anthropic/small");
+  wait(31);
   expect((await send("Params", {}, on("big"))).switchModel.model).toBe("anthropic/small");
+  expect(await opening({})).toEqual({ notify: ["Cortex: back on anthropic/big."] });
+});
+
+test("a failure without a reason rests the model only briefly, and one that ended the turn not at all", async () => {
+  const { send } = await setUp();
+  expect(await send("ModelError", { ...LIMITED, retrying: false, final: true }, on("a/one"))).toEqual({});
+  expect((await send("ModelError", { message: "", retrying: true }, on("a/one"))).switchModel.model).toBe("b/two");
+  wait(1.1);
+  expect((await send("Message", { text: "hi" }, on("a/one"))).switchModel).toBeUndefined();
 });

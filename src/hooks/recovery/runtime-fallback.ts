@@ -1,21 +1,25 @@
-import { coolDown, cooldowns } from "../../agents/fallback.js";
+import { coolDown, cooldowns, timeUntil } from "../../agents/fallback.js";
 import { RUN } from "../continuation/silence.js";
 import type { EffectAt } from "../effects.js";
 import type { Hook } from "../hook.js";
+import { modelOf } from "../session/model.js";
 import { reportProgress } from "../session/progress.js";
 import { classify } from "./classify.js";
-import { chainOf, DETOUR, FALLBACK, modelOf, nextModel, timeUntil } from "./detour.js";
+import { chainOf, DETOUR, FALLBACK, nextModel } from "./detour.js";
 
 const RESUME =
   "The last request failed at the provider, and another model has taken over. Go on with the task from where it stopped.";
+
+/** A failure that comes with no reason may have been a bad request, for which no model should rest long. */
+const UNEXPLAINED_REST_SECONDS = 60;
 
 export const runtimeFallback: Hook = {
   ...FALLBACK,
   name: "runtime-fallback",
   summary:
     "On a rate limit, overload or spent quota, rests the model and moves the same turn to the next one in `fallback_models`.",
-  // Before the hooks that fit a request to its model.
-  order: 30,
+  // After model-fallback, and before the hooks that fit a request to its model.
+  order: 75,
   on: {
     ModelError(event, context) {
       const { session, message, status, retryAfterMs } = event;
@@ -26,10 +30,11 @@ export const runtimeFallback: Hook = {
       // A misspelt or forbidden stand-in must not end the turn while the chain has others.
       const passOver = failure === "unusable" && detour.model !== undefined;
       const chain = chainOf(session, context);
-      if (!failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
+      if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
 
-      if (!passOver && !context.replaying)
-        coolDown(paths, failed, retryAfterMs ?? config.fallback_cooldown_seconds * 1000);
+      const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
+      const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;
+      if (!passOver && !context.replaying) coolDown(paths, failed, restMs);
       const left = [...new Set([...detour.left, failed])];
       const model = nextModel(session, left, context);
       const cause =

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { isRecord, readUserFile } from "../../config/files.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import type { FileEdit } from "../host.js";
-import { appendItem, removeItem, replaceItem } from "./json-list.js";
+import { appendItem, removeItem, replaceItem } from "../json-edit.js";
 
 /** `file` names the text in errors. */
 export interface SettingsFormat {

@@ -8,6 +8,7 @@ import { type Reply, replyTo } from "../classic/reply.js";
 import { fieldsOf, listOf, numberOf, stringOf } from "../classic/tool-input.js";
 import { findInTranscript } from "../classic/transcript.js";
 import type { HostAdapter, RunHooks } from "../host.js";
+import { handleMod, isModEvent } from "./mod.js";
 import { outputOf } from "./output.js";
 import { claudeCodeTools, patchedInput } from "./tools.js";
 
@@ -18,19 +19,22 @@ export const claudeCodeAdapter: HostAdapter = {
     PreToolUse: [...CLASSIC_ABILITIES.PreToolUse, "rewriteInput"],
     PostToolUse: [...CLASSIC_ABILITIES.PostToolUse, "replaceOutput"],
     PreCompact: ["inject"],
-    ModelError: [],
+    // These effects are the mod's.
+    Params: ["setParams", "switchModel", "notify"],
+    ModelError: ["switchModel", "block", "notify"],
   },
 
-  async handle(input, run) {
+  async handle(input, run, request) {
     const payload = validate(payloadSchema, input);
     const event = payload.hook_event_name;
+    if (isModEvent(event)) return handleMod(input, sessionOf("claude-code", payload), run, request);
     // The summariser of a compaction stops like a sub-agent that has no type.
     if (event === "SubagentStop" && !payload.agent_type) return {};
     const session = { ...sessionOf("claude-code", payload), usage: usageOf(payload) };
     if (event === "StopFailure") {
       const message = payload.last_assistant_message ?? payload.error ?? "";
       const status = Number(/\b[45]\d\d\b/.exec(message)?.[0]) || undefined;
-      await run({ type: "ModelError", session, message, name: payload.error, status, retrying: false });
+      await run({ type: "ModelError", session, message, name: payload.error, status, retrying: false, final: true });
       return {};
     }
 

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { VERSION } from "../../config/package.js";
+import { hasFallbacks } from "../../agents/fallback.js";
+import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { COMMANDS, type Command, commandTemplate } from "../../hooks/commands.js";
 import { relayHook } from "../classic/relay.js";
 import { classicSetup, json, jsonFile } from "../classic/setup.js";
@@ -8,6 +10,8 @@ import { agentFiles } from "./agents.js";
 
 /** Claude Code loads a plugin from its skills folder with no command and no change to its settings. */
 const PLUGIN = "skills/cortex";
+/** A plugin of its own, so that a Claude Code which refuses it, or a user who disables it, keeps the classic hooks. */
+const MOD = "skills/cortex-mod";
 
 const AGENT = ["agent_id", "agent_type", "model", "permission_mode", "context_window"];
 const CALL = [...AGENT, "tool_name", "tool_input", "tool_use_id", "mcp_server"];
@@ -50,6 +54,17 @@ function commandFile({ name, description, argumentHint }: Command): [path: strin
   return [`${PLUGIN}/commands/${name}.md`, `---\n${head.join("")}---\n${commandTemplate(name)}\n`];
 }
 
+function modFiles(): Record<string, string> {
+  const source = (name: string): string => readFileSync(join(PACKAGE_ROOT, "plugins/claude-code/mod", name), "utf8");
+  const description = "Lets Cortex raise the effort of a request, and move a failed one to a fallback model.";
+  return {
+    [`${MOD}/.claude-plugin/plugin.json`]: jsonFile({ name: "cortex-mod", version: VERSION, description }),
+    [`${MOD}/hooks/hooks.json`]: jsonFile({ modules: ["./register.ts"] }),
+    [`${MOD}/hooks/register.ts`]: source("register.ts"),
+    [`${MOD}/ask`]: source("ask"),
+  };
+}
+
 export const claudeCodeSetup: HostSetup = classicSetup({
   name: "claude-code",
   home: ({ env, paths }) => resolve(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude")),
@@ -58,6 +73,7 @@ export const claudeCodeSetup: HostSetup = classicSetup({
   files: (context) => ({
     ...Object.fromEntries(COMMANDS.map(commandFile)),
     ...agentFiles(PLUGIN, context.config),
+    ...modFiles(),
     [`${PLUGIN}/.claude-plugin/plugin.json`]: jsonFile({
       name: "cortex",
       version: VERSION,
@@ -71,13 +87,17 @@ export const claudeCodeSetup: HostSetup = classicSetup({
   settings: () => [],
   todos: { file: "settings.json", path: ["env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"], value: "1" },
   notes: ["Restart Claude Code to load the plugin. It runs no hook in a folder that you have not trusted."],
-  check(_context, draft) {
+  check({ config }, draft) {
     const area = "claude-code";
     if (draft.get("settings.json", ["disableAllHooks"]) === true) {
       return [{ area, status: "fail", message: "all hooks are off", fix: "remove disableAllHooks from settings.json" }];
     }
     if (draft.get("settings.json", ["enabledPlugins", "cortex@skills-dir"]) === false) {
       return [{ area, status: "fail", message: "the plugin is disabled", fix: "enable cortex under /plugin" }];
+    }
+    if (hasFallbacks(config) && draft.get("settings.json", ["enabledPlugins", "cortex-mod@skills-dir"]) === false) {
+      const message = "the mod is disabled, so fallback_models has no effect here";
+      return [{ area, status: "warn", message, fix: "enable cortex-mod under /plugin" }];
     }
     return [];
   },

@@ -73,6 +73,8 @@ export const payloadSchema = z.discriminatedUnion("event", [
     turnParams: z.custom<ModelParams>().optional(),
     /** The provider's options for each of the model's levels of effort. */
     variants: z.record(z.string(), record).optional(),
+    /** The host's own data on the model, as `model-facts.ts` reads it. */
+    model: record.optional(),
   }),
   inSession("Transform", {
     messages: z.array(z.object({ id: z.string(), role: z.enum(["user", "assistant"]), parts: z.array(part) })),

@@ -1,16 +1,18 @@
 // A request to the model and its failure, between OpenCode's terms and the hooks'.
+import { effortsAmong, nearestEffort } from "../../agents/capabilities/facts.js";
 import type { ModelParams } from "../../hooks/effects.js";
 import type { Effort, EventPayloads } from "../../hooks/events.js";
+import { retryAfterMs as headerDelayMs } from "../retry-after.js";
+import { reportedFacts } from "./model-facts.js";
 import type { Payload, Reply } from "./protocol.js";
 
-const EFFORTS: readonly Effort[] = ["minimal", "low", "medium", "high", "xhigh", "max"];
-
 /** OpenCode calls a level of effort a variant, and users may name others. */
-export const effortOf = (variant: string | undefined): Effort | undefined => EFFORTS.find((name) => name === variant);
+export const effortOf = (variant: string | undefined): Effort | undefined => effortsAmong([variant])?.[0];
 
 /** The parameters as hooks should see them: with what was set for the whole turn. */
-export function paramsOf({ params, turnParams }: Payload<"Params">): EventPayloads["Params"] {
-  const all = { ...params, effort: effortOf(params.effort), ...turnParams };
+export function paramsOf({ params, turnParams, model, variants = {} }: Payload<"Params">): EventPayloads["Params"] {
+  const reported = reportedFacts(model, Object.keys(variants));
+  const all = { ...params, effort: effortOf(params.effort), ...turnParams, reported };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null && value !== undefined));
 }
 
@@ -21,15 +23,8 @@ export function changeRequest({ effort, ...params }: ModelParams, variants: Payl
     const names = ["reasoningEffort", ...Object.values(variants).flatMap(Object.keys)];
     return { params, options: Object.fromEntries(names.map((name) => [name, null])) };
   }
-  const rank = EFFORTS.indexOf(effort);
-  const nearest = [...EFFORTS.slice(0, rank + 1).reverse(), ...EFFORTS.slice(rank + 1)].find((name) => variants[name]);
+  const nearest = nearestEffort(effort, Object.keys(variants));
   return { params, options: nearest && variants[nearest] };
-}
-
-function headerDelayMs(headers: Record<string, string> = {}): number | undefined {
-  const after = headers["retry-after"] ?? "";
-  const readings = [Number.parseFloat(headers["retry-after-ms"] ?? ""), after ? Number(after) * 1000 : Number.NaN];
-  return [...readings, Date.parse(after) - Date.now()].find((ms) => ms >= 0);
 }
 
 /**

@@ -1,6 +1,6 @@
 // What Cortex costs the real OpenCode: bytes in the opening request, the time from launch to that request with the
 // runtime warm, and the delay of a prompt with the runtime hung or dead. Bare and set-up runs take turns.
-// Usage: npm run build && npx tsx bench/opencode-overhead.ts [ROUNDS], after "npm ci --ignore-scripts" in e2e/.
+// Usage: npm run build && npx tsx bench/opencode-overhead.ts [ROUNDS], after "npm install --ignore-scripts" in e2e/.
 import { OpenCode, OpenCodeServer } from "../e2e/harness/drivers/opencode.js";
 import { World } from "../e2e/harness/world.js";
 

@@ -64,3 +64,20 @@ test("prune leaves no trace of an old source in the file", async () => {
   for (const file of [paths.database, `${paths.database}-wal`])
     expect(readFileSync(file).includes("zanzibar")).toBe(false);
 });
+
+test("an export, in a file or piped, and a backup each import into another home", async () => {
+  const [from, viaExport, viaBackup] = [tempCli(), tempCli(), tempCli()];
+  await from.json(["save", "Birds", "A heron"]);
+  const { stdout } = await from.run(["export"]);
+  const { path } = await from.json(["export", "all.jsonl"]);
+  expect(readFileSync(path, "utf8")).toBe(stdout);
+  expect(readFileSync((await from.json(["export", "-o", "notes.md"])).path, "utf8")).toContain("### Birds\n");
+
+  for (const [into, file] of [
+    [viaExport, path],
+    [viaBackup, (await from.json(["backup"])).path],
+  ]) {
+    expect(await into.json(["import", file])).toMatchObject({ imported: 1, skipped: 0 });
+    expect((await into.run(["export"])).stdout).toBe(stdout);
+  }
+});

@@ -18,7 +18,8 @@ export interface Output {
 export type CommandGroup = (program: Command) => void;
 
 /** Stored text must not be able to move the cursor, retitle the window or write to the clipboard. */
-const printable = (content: string): string => content.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+export const printable = (content: string): string =>
+  content.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
 /** The user pressed Ctrl-C at a question. */
 export class Cancelled extends CortexError {}

@@ -1,3 +1,4 @@
+import { backupImporter, exportImporter } from "./cortex/importer.js";
 import type { Importer } from "./importer.js";
 import { claudeMemImporter } from "./memories/claude-mem.js";
 import { engramImporter, goCortexImporter } from "./memories/engram.js";
@@ -7,6 +8,8 @@ import { openCodeFilesImporter, openCodeImporter } from "./transcripts/opencode.
 
 /** The first that recognises a file reads it. */
 export const IMPORTERS: readonly Importer[] = [
+  exportImporter,
+  backupImporter,
   claudeCodeImporter,
   codexImporter,
   openCodeImporter,

@@ -11,10 +11,10 @@ export interface Target {
   scope_id?: string;
 }
 
-/** Reads `12`, `#12` or a UUID. */
+/** Reads `12` or a UUID, with or without a `#` before it. */
 export function parseId(text: string | number): PublicId {
-  const id = String(text).trim().toLowerCase();
-  if (/^#?\d{1,15}$/.test(id)) return Number(id.replace("#", ""));
+  const id = String(text).trim().toLowerCase().replace(/^#/, "");
+  if (/^\d{1,15}$/.test(id)) return Number(id);
   if (z.guid().safeParse(id).success) return id;
   throw new CortexError("invalid_id", "invalid id");
 }

@@ -55,7 +55,7 @@ export const newPromptSchema = z.object({
   created_at: timestamp.nullish(),
 });
 
-function toSession(row: SessionRow): SessionRecord {
+export function toSession(row: SessionRow): SessionRecord {
   return {
     id: row.session_id,
     project: row.scope_id,

@@ -5,6 +5,10 @@ import type { ScopeRow } from "./scopes.js";
 import { reservePositions } from "./sources.js";
 import type { Db } from "./store.js";
 
+/** The id of a source whose own is taken by another text. */
+export const renamedSourceId = (sourceId: string, uuid: string): string =>
+  `${sourceId.slice(0, 247)}~${uuid.slice(0, 8)}`;
+
 /** A source id that both scopes use: a true copy is dropped, and a different text is kept under a longer id. */
 async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<void> {
   const clashes = await db
@@ -20,7 +24,7 @@ async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<
       await db.updateTable("user_prompts").set({ source_row: kept }).where("source_row", "=", id).execute();
       await db.deleteFrom("sources").where("id", "=", id).execute();
     } else {
-      const renamed = `${source_id.slice(0, 247)}~${uuid.slice(0, 8)}`;
+      const renamed = renamedSourceId(source_id, uuid);
       await db.updateTable("sources").set({ source_id: renamed }).where("id", "=", id).execute();
     }
   }

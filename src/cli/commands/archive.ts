@@ -1,21 +1,66 @@
-import { existsSync } from "node:fs";
+import { createWriteStream, existsSync, type WriteStream } from "node:fs";
 import { join } from "node:path";
-import { CortexError } from "../../diagnostics/errors.js";
-import { action, type Cli, type CommandGroup, examples, type Output } from "../action.js";
+import { pipeline } from "node:stream/promises";
+import { Option } from "commander";
+import { CortexError, codeOf } from "../../diagnostics/errors.js";
+import { explicitScopeId } from "../../scope/id.js";
+import { action, type Cli, type CommandGroup, examples, type Output, printable } from "../action.js";
 import { outputPath, writeOutputFile } from "../output-file.js";
 
-const sizeOf = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+function written(path: string, bytes: number): Output {
+  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  return { json: { path, bytes }, text: `Wrote ${path} (${size}).` };
+}
+
+/** These commands would work on this machine's own database, which a team server does not use. */
+function refuseTeamServer(cli: Cli): void {
+  if (cli.project().config.database.url === undefined) return;
+  throw new CortexError("config", "this is a team server; back its database up with pg_dump (docs/team-server.md)");
+}
+
+interface ExportOptions {
+  output?: string;
+  format?: "jsonl" | "markdown";
+  force?: boolean;
+}
+
+async function exportData(cli: Cli, named: string | undefined, options: ExportOptions): Promise<Output | undefined> {
+  const path = named ?? options.output ?? "-";
+  if (path === "-" && cli.options.json) throw new CortexError("invalid_request", "with --json, name a file to write");
+  refuseTeamServer(cli);
+  const format = options.format ?? (/\.(md|markdown)$/i.test(path) ? "markdown" : "jsonl");
+  const scopeId = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
+  const texts =
+    format === "markdown"
+      ? (await import("../../importers/cortex/markdown.js")).exportMarkdown
+      : (await import("../../importers/cortex/export.js")).exportText;
+  const { ledger } = await cli.cortex();
+  // Nothing else in this process reads, so the snapshot may wait for a slow destination.
+  const writeTo = (destination: NodeJS.WriteStream | WriteStream, shown = (text: string) => text): Promise<void> =>
+    ledger.store.read((db) =>
+      pipeline(async function* () {
+        for await (const text of texts(ledger, db, scopeId)) yield shown(text);
+      }, destination),
+    );
+
+  if (path === "-") {
+    await writeTo(process.stdout, process.stdout.isTTY ? printable : undefined).catch((error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
+    });
+    return undefined;
+  }
+  const target = outputPath(path, format === "markdown" ? "md" : "jsonl");
+  const place = { paths: cli.paths, force: options.force };
+  return written(target, await writeOutputFile(target, place, (file) => writeTo(createWriteStream(file))));
+}
 
 async function backup(cli: Cli, path: string | undefined, { force }: { force?: boolean }): Promise<Output> {
   const { paths } = cli;
-  if (cli.project().config.database.url !== undefined) {
-    throw new CortexError("config", "this is a team server; back its database up with pg_dump (docs/team-server.md)");
-  }
+  refuseTeamServer(cli);
   if (!existsSync(paths.database)) throw new CortexError("not_found", `there is no database yet at ${paths.database}`);
   const { copyDatabase } = await import("../../store/sqlite/backup.js");
   const target = outputPath(path ?? join(paths.dataDir, "backups/"), "db");
-  const bytes = await writeOutputFile(target, { paths, force }, (file) => copyDatabase(paths.database, file));
-  return { json: { path: target, bytes }, text: `Wrote ${target} (${sizeOf(bytes)}).` };
+  return written(target, await writeOutputFile(target, { paths, force }, (file) => copyDatabase(paths.database, file)));
 }
 
 async function pruneNow(cli: Cli, { dryRun }: { dryRun?: boolean }): Promise<Output> {
@@ -35,6 +80,20 @@ async function pruneNow(cli: Cli, { dryRun }: { dryRun?: boolean }): Promise<Out
 }
 
 export const archiveCommands: CommandGroup = (program) => {
+  program
+    .command("export [path]")
+    .description("write every scope, or the one of --scope, to a file or to standard output")
+    .addOption(
+      new Option("--format <format>", "default: markdown for a .md file, else jsonl").choices(["jsonl", "markdown"]),
+    )
+    .option("-o, --output <path>", "the same as the argument")
+    .option("--force", "replace the file if it exists")
+    .addHelpText(
+      "after",
+      examples("cortex export all.jsonl", "cortex export --scope git:example.com/team/app notes.md"),
+    )
+    .action(action(exportData));
+
   program
     .command("backup [path]")
     .description("copy the whole database to a file or into a folder, also while the runtime runs")

@@ -1,0 +1,95 @@
+import { CANDIDATES } from "../../memory/candidates.js";
+import { candidateHeadline, describeCandidate, handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
+import { HANDOFFS } from "../../memory/handoffs.js";
+import { handleOf } from "../../memory/ids.js";
+import type { Ledger } from "../../memory/ledger.js";
+import { stateOf } from "../../memory/memory.js";
+import { viewOf } from "../../memory/records.js";
+import { requireKnownScope } from "../../memory/scopes.js";
+import { pagesIn } from "../../store/archive.js";
+import { recallableAmong } from "../../store/memories.js";
+import type { ScopeRow } from "../../store/scopes.js";
+import { type Db, publicId, type Store } from "../../store/store.js";
+import { scopesToExport } from "./export.js";
+
+type Section = (store: Store, db: Db, scope: ScopeRow) => AsyncGenerator<string>;
+
+const inline = (text: string): string => text.replace(/\s+/g, " ").replace(/[\\`*<[]/g, "\\$&");
+const heading = (level: number, text: string): string => `${"#".repeat(level)} ${inline(text)}\n\n`;
+const facts = (...parts: (string | false | null)[]): string => `${inline(parts.filter(Boolean).join(" · "))}\n\n`;
+
+/** Stored text, verbatim, in a fence that it cannot close. */
+function block(text: string): string {
+  const fence = (text.match(/`{3,}/g) ?? []).reduce((longest, run) => (run < longest ? longest : `${run}\``), "```");
+  return `${fence}\n${text}\n${fence}\n\n`;
+}
+
+const memories: Section = async function* (store, db, scope) {
+  for await (const page of pagesIn(db, "memories", scope.id)) {
+    const current = new Set(
+      (
+        await recallableAmong(
+          db,
+          page.map(({ id }) => id),
+        )
+      ).map(({ id }) => id),
+    );
+    for (const row of page) {
+      const { title, content, type, personal, topic_key, tags, citations, retired } = stateOf(row);
+      yield heading(3, title) +
+        facts(
+          `${type} ${handleOf("memory", publicId(store, row))}`,
+          !current.has(row.id) && (retired ? "retired" : "superseded"),
+          personal && "personal",
+          row.updated_at,
+          topic_key && `topic ${topic_key}`,
+          tags.length > 0 && `tags ${tags.join(", ")}`,
+          ...citations.map(({ path, from, to }) => `cites ${path}:${from}-${to}`),
+        ) +
+        block(content);
+    }
+  }
+};
+
+const work: Section = async function* (store, db, { id, scope_id }) {
+  for await (const page of pagesIn(db, "records", id)) {
+    for (const row of page) {
+      if (HANDOFFS.kinds.includes(row.kind)) {
+        const handoff = viewOf(HANDOFFS, store, scope_id, row);
+        yield heading(3, handoffHeadline(handoff)) + block(handoffMarkdown(handoff));
+      } else {
+        const candidate = viewOf(CANDIDATES, store, scope_id, row);
+        yield heading(3, candidateHeadline(candidate)) + block(describeCandidate(candidate));
+      }
+    }
+  }
+};
+
+const sources: Section = async function* (store, db, scope) {
+  let session: string | null | undefined;
+  for await (const page of pagesIn(db, "sources", scope.id)) {
+    for (const row of page) {
+      if (row.session_id !== session) yield heading(3, row.session_id ? `Session ${row.session_id}` : "No session");
+      session = row.session_id;
+      yield facts(handleOf("source", publicId(store, row)), row.author, row.occurred_at) + block(row.content);
+    }
+  }
+};
+
+const SECTIONS = { Memories: memories, "Handoffs and candidates": work, Sources: sources };
+
+/** What each scope holds now, for a person to read. It has no history, and cannot be imported. */
+export async function* exportMarkdown(ledger: Ledger, db: Db, scopeId?: string): AsyncGenerator<string> {
+  if (scopeId !== undefined) await requireKnownScope(ledger, db, scopeId, "read");
+  for (const { row } of await scopesToExport(ledger, db, scopeId)) {
+    if (!row) continue;
+    yield heading(1, row.scope_id);
+    for (const [title, section] of Object.entries(SECTIONS)) {
+      let opening = heading(2, title);
+      for await (const text of section(ledger.store, db, row)) {
+        yield opening + text;
+        opening = "";
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import { propose, review } from "../../src/memory/candidates.js";
+import { EMPTY_HANDOFF, respondToHandoff, saveCheckpoint, saveHandoff } from "../../src/memory/handoffs.js";
+import { putItem } from "../../src/memory/items/items.js";
+import { linkMemories } from "../../src/memory/links.js";
+import { retireMemory, saveMemory, updateMemory } from "../../src/memory/memories.js";
+import { mergeScopes } from "../../src/memory/merge.js";
+import { purgeMemory, purgeSession } from "../../src/memory/purge.js";
+import { replicateMemories, replicateRecords } from "../../src/memory/replicate.js";
+import { addPrompt, createSession, endSession } from "../../src/memory/sessions.js";
+import { advanceCursor, appendSources } from "../../src/memory/sources.js";
+import { rowsByUuid } from "../../src/store/sync-rows.js";
+
+export const APP = "git:git.example/team/app";
+
+/** Adds what another replica would have made of the row's newest revision: a sibling that says something else. */
+function addRival(ledger, table, uuid, changes) {
+  const [revisions, replicate] =
+    table === "memories" ? ["memory_revisions", replicateMemories] : ["record_revisions", replicateRecords];
+  return ledger.write(APP, async (write) => {
+    const [{ revision_uuid, kind, name, session_id, created_at }] = await rowsByUuid(write.db, table, [uuid]);
+    const [{ id, memory_row, record_row, ...newest }] = await rowsByUuid(write.db, revisions, [revision_uuid]);
+    const state = JSON.stringify({ ...JSON.parse(newest.state), ...changes });
+    const of = { uuid, session_id, created_at, ...(kind && { kind, name }) };
+    await replicate(write, [{ ...newest, uuid: randomUUID(), state, of }]);
+  });
+}
+
+/** Writes one of everything that a home can hold. "Zanzibar" is in what it purges, and nowhere else. */
+export async function fillHome(ledger) {
+  await createSession(ledger, APP, { id: "monday", directory: "/work/café" });
+  await addPrompt(ledger, APP, { session_id: "monday", content: "Where do we deploy?" });
+  await endSession(ledger, "monday", "Chose a region");
+  await createSession(ledger, "only-a-session", { id: "tuesday", directory: "/work/empty" });
+  await appendSources(ledger, APP, [
+    { source_id: "gone", content: "Zanzibar", session_id: "regretted" },
+    {
+      source_id: "reply",
+      content: "To Frankfurt.\r\n```\n東京 \u2028 🙂\n```",
+      author: "assistant",
+      session_id: "monday",
+    },
+    { source_id: "log", content: "Started with password=hunter22", occurred_at: "2024-02-29T12:00:00+01:00" },
+  ]);
+  await purgeSession(ledger, APP, "regretted");
+  await ledger.write(APP, (write) => advanceCursor(write, "extraction", 0, 3));
+
+  const save = (title, content, more = {}) => saveMemory(ledger, APP, { title, content, ...more });
+  const old = await save("Old region", "We deploy to Dublin");
+  await appendSources(ledger, "app", [{ source_id: "before", content: "From before the remote was added" }]);
+  await saveMemory(ledger, "Other project", { title: "Linter", content: "Biome" });
+  const region = await save("Region", "We deploy to Frankfurt", {
+    ...{ type: "decision", topic_key: "deploy/region", confidence: 0.75, origin: "ai", session_id: "monday" },
+    ...{ tags: ["ops"], evidence: ["reply"], citations: [{ path: "deploy.ts", from: 1, to: 2, anchor: "opaque" }] },
+  });
+  const link = { relation_type: "supersedes", weight: 2.5, confidence: 0.5, source: "ai", reasoning: "Moved" };
+  await linkMemories(ledger, region, old.id, link);
+  await save("Editor", "I like tabs", { personal: true });
+  await retireMemory(ledger, await save("Cache", "We use Redis"));
+  await purgeMemory(ledger, await save("Mistake", "Zanzibar"));
+  await putItem(ledger, APP, { namespace: ["users"], key: "ada" }, '{"id": 9007199254740993}');
+  await mergeScopes(ledger, "app", APP);
+
+  const disputed = await save("Timeout", "It is 10 s");
+  await updateMemory(ledger, disputed, { content: "It is 20 s" });
+  await addRival(ledger, "memories", disputed.uuid, { content: "It is 30 s" });
+  const settled = await save("Retries", "Three");
+  await addRival(ledger, "memories", settled.uuid, {});
+  await updateMemory(ledger, settled, { content: "Four" });
+
+  const handoff = await saveHandoff(ledger, APP, {
+    objective: "Move the region",
+    progress: [`Chosen @ #${region.uuid}`],
+  });
+  await addRival(ledger, "records", handoff.uuid, {});
+  await respondToHandoff(ledger, handoff, { action: "ask", note: "When?" });
+  const checkpoint = { ...EMPTY_HANDOFF, objective: "Tidy up", files: ["a.ts"] };
+  await saveCheckpoint(ledger, APP, { id: "monday", started_at: "2024-01-01T00:00:00.000Z" }, checkpoint, false);
+  const lesson = { situation: "A slow build", action: "Cached it", outcome: "Fast", lesson: "Cache the build" };
+  for (const proposal of [
+    { kind: "rule", command: "npm", reason: "We use pnpm", evidence: ["reply"] },
+    { kind: "experience", ...lesson },
+  ]) {
+    await review(ledger, await propose(ledger, APP, proposal), { action: "approve", expected_revision: 1 });
+  }
+  await propose(ledger, APP, { kind: "skill", name: "release", description: "Cuts one", instructions: "Tag, push" });
+}

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import re
+import ssl
 from collections.abc import Mapping
 from typing import Any, TypedDict, TypeVar
 
@@ -30,8 +31,13 @@ class ConnectionOptions(TypedDict, total=False):
 
 @functools.cache
 def _pool(_loop: asyncio.AbstractEventLoop, *, remote: bool) -> httpx.AsyncClient:
-    # A proxy from the environment must not see local traffic. Idle connections close before the server's 5 s are up.
-    return httpx.AsyncClient(trust_env=remote, timeout=None, limits=httpx.Limits(keepalive_expiry=2))
+    # Idle connections close before the server's 5 s are up.
+    limits = httpx.Limits(max_connections=100, keepalive_expiry=2)
+    if remote:
+        return httpx.AsyncClient(timeout=None, limits=limits)
+    # Local traffic must pass no proxy, and is plain HTTP, so it need not wait for the certificates to load.
+    no_authorities = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return httpx.AsyncClient(timeout=None, limits=limits, trust_env=False, verify=no_authorities)
 
 
 def _team_server(options: ConnectionOptions) -> tuple[str, str] | None:

@@ -86,6 +86,10 @@ class CortexMemory(AbstractCapability[AgentDepsT]):
     directory. `timeout` is the deadline of a recall or a capture, in seconds.
     """
 
+    # The base class compares its own fields only, by which two tenants' runs would be equal.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
     def __init__(
         self,
         scope_id: ScopeOption[AgentDepsT] = AUTO,

@@ -3,7 +3,9 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { CortexStore } from "../src/client/frameworks/store.js";
 import { scopeFromRemote } from "../src/scope/remote.js";
+import { tempServer } from "../test/support/server.js";
 import { ClaudeCode, createWorld, mcp } from "./harness/index.js";
 import { clusterForFile, tempTeamServer } from "./postgres/support.js";
 
@@ -49,6 +51,21 @@ except CortexError as error:
     print(error.code)`;
   const printed = await python(world, ["-c", script], { env: { CORTEX_URL: server.url, CORTEX_TOKEN: token } });
   expect(printed).toBe("Backups run at dawn.\n[{'likes': 'pizza'}]\nforbidden\n");
+});
+
+test("each language's store reads what the other's wrote", async () => {
+  const [world, server] = [await createWorld(), await tempServer()];
+  const store = new CortexStore({ scopeId: "shop", url: server.url, token: server.token });
+  const value = { text: "Ünï 語\n", sizes: [1, 2.5], none: null };
+  await store.put(["Users", "é"], "from js", value);
+  const script = `
+from cortex_context.langgraph import CortexStore
+
+store = CortexStore("shop")
+[item] = store.search(("Users",))
+store.put(item.namespace, "from python", {"copy": item.value})`;
+  await python(world, ["-c", script], { env: { CORTEX_URL: server.url, CORTEX_TOKEN: server.token } });
+  expect((await store.get(["Users", "é"], "from python"))?.value).toEqual({ copy: value });
 });
 
 test("both languages give any remote the same scope", async () => {

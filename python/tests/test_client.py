@@ -69,7 +69,7 @@ def test_the_runtime_is_started_once_in_the_xdg_folders_and_again_after_it_stops
     command.chmod(0o755)
     del os.environ["CORTEX_HOME"]
     os.environ.update(HOME=str(tmp_path), PATH=f"{command.parent}:{os.environ['PATH']}")
-    assert failure_of(Cortex("app", autostart=False).search, "x").code == "unavailable"
+    assert failure_of(Cortex("app", start=False).search, "x").code == "unavailable"
 
     async def race():
         await asyncio.gather(*(AsyncCortex("app").save(f"Fact {n}", f"Number {n}") for n in range(5)))

@@ -26,7 +26,7 @@ class ConnectionOptions(TypedDict, total=False):
     #: For `url`. Default: `CORTEX_TOKEN`, then `CORTEX_HTTP_TOKEN`.
     token: str
     #: Whether to start the local runtime when none is running. Default: yes.
-    autostart: bool
+    start: bool
 
 
 @functools.cache
@@ -76,7 +76,7 @@ class Connection:
         if not timeout > 0:
             raise ConfigError("timeout must be a positive number of seconds")
         self._team_server = _team_server(options)
-        self._autostart = options.get("autostart", True)
+        self._start = options.get("start", True)
         self._timeout = timeout
 
     async def call(self, method: str, path: str, shape: type[Reply], body: Mapping[str, Any] | None = None) -> Reply:
@@ -90,7 +90,7 @@ class Connection:
             async with asyncio.timeout(self._timeout):
                 http = _pool(asyncio.get_running_loop(), remote=self._team_server is not None)
                 # Each time: an idle runtime exits, and then any program may take its port.
-                url, token = self._team_server or await local.connect(http, autostart=self._autostart)
+                url, token = self._team_server or await local.connect(http, start=self._start)
                 headers = {"authorization": f"Bearer {token}", "content-type": "application/json"}
                 return await http.request(method, url + path, content=content, headers=headers)
         except TimeoutError:

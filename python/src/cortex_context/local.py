@@ -35,7 +35,7 @@ async def _recognise(http: httpx.AsyncClient, file: Path) -> tuple[str, str] | N
     return (url, record["token"]) if reply.headers.get("x-cortex-proof") == record["proof"] else None
 
 
-async def _start() -> str:
+async def _run_ensure() -> str:
     """Returns what to tell the user if there is still no runtime afterwards."""
     command = os.environ.get("CORTEX_BIN") or shutil.which("cortex")
     if not command:
@@ -48,16 +48,16 @@ async def _start() -> str:
     return f'"{command} ensure" said: {complaint.decode(errors="replace").strip()[-500:] or "nothing"}'
 
 
-async def connect(http: httpx.AsyncClient, *, autostart: bool) -> tuple[str, str]:
+async def connect(http: httpx.AsyncClient, *, start: bool) -> tuple[str, str]:
     """The URL and token of a runtime that has just proved that it is one."""
     file = runtime_file()
     if found := await _recognise(http, file):
         return found
     advice = 'start it with "cortex serve"'
-    if autostart:
+    if start:
         key = (asyncio.get_running_loop(), file)
         if key not in _starts:
-            _starts[key] = asyncio.create_task(_start())
+            _starts[key] = asyncio.create_task(_run_ensure())
             _starts[key].add_done_callback(lambda _: _starts.pop(key))
         # Concurrent callers share one start, and it goes on past their deadlines for the sake of the next call.
         advice = await asyncio.shield(_starts[key])

@@ -12,7 +12,7 @@ const WARNINGS: Record<Freshness, string> = {
   missing: "MISSING: the cited code is gone",
 };
 /** A line of stored text that imitates a citation. */
-const FORGED_CITATION = /^\[(?=[s#][\da-f-]+ \d{4}-)/gm;
+const FORGED_CITATION = /^\[(?=[s#](?:\d+|[\da-f-]{8,})[ \]])/gm;
 
 export const rounded = (score: number): number => Math.round(score * 10_000) / 10_000;
 
@@ -38,13 +38,13 @@ export function toHit(
 const oneLine = (text: string): string => text.replace(/[\s[\]]+/g, " ");
 
 /** Such as `[#12 2026-01-31 decision]` or `[s40 2026-01-31 user]`. */
-export function citationOf({ kind, id, time, type, author, freshness = "fresh" }: Hit): string {
+export function citationOf({ kind, id, time, type, author, freshness = "fresh" }: Hit, dated = true): string {
   const who = clipBytes(oneLine(type ?? author ?? ""), 32).trim();
-  return `[${[handleOf(kind, id), time.slice(0, 10), who, WARNINGS[freshness]].filter(Boolean).join(" ")}]`;
+  return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, WARNINGS[freshness]].filter(Boolean).join(" ")}]`;
 }
 
 /** A hit as an entry inside a frame. */
-export function entryOf(hit: Hit): string {
+export function entryOf(hit: Hit, dated = true): string {
   const title = hit.title && !hit.content.startsWith(hit.title) ? `${hit.title.replace(/\s+/g, " ")}: ` : "";
-  return defuse(`${citationOf(hit)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}`);
+  return defuse(`${citationOf(hit, dated)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}`);
 }

@@ -14,7 +14,9 @@ const FAIR_BYTES = 400;
 /** A shorter excerpt says nothing. */
 const MIN_EXCERPT_BYTES = 60;
 /** Past this share of frame and citations, further short items are not worth their labels. */
-const MAX_FRAMING_SHARE = 0.145;
+const MAX_FRAMING_SHARE = 0.14;
+/** Enough for the best few items, however short they are. */
+const FREE_FRAMING_BYTES = 280;
 /** The share of the best relevant item's score that another needs to come along with it. */
 const COMPANY = 0.35;
 const DUPLICATE = 0.8;
@@ -42,6 +44,10 @@ function alreadyHas({ session, exclude }: Pick<ContextRequest, "session" | "excl
   return said || (exclude ?? []).some(({ kind, id }) => kind === hit.kind && id === hit.id);
 }
 
+/** The turns of one session and day stand together, and only the first of them carries the date. */
+const runOf = ({ kind, id, session_id, time }: Hit): string =>
+  kind === "source" && session_id ? `${time.slice(0, 10)} ${session_id}` : `${kind} ${id}`;
+
 /** Chooses what a prompt gets, best first, within `budget` bytes for the whole string. */
 export function pack(
   store: Store,
@@ -55,6 +61,7 @@ export function pack(
   const had = found.filter((each) => alreadyHas(request, hits.get(each) as Hit));
   const chosen = [...had];
   const items: Hit[] = [];
+  const runs = new Map<string, string[]>();
   const reasons = new Map<Found, string>();
   let used = frameBytes() - 1;
   let framing = used;
@@ -68,7 +75,8 @@ export function pack(
     if ((each.evidence ?? 0) < 1 && (!supported || each.score < COMPANY * anchor.score)) {
       return "much weaker than the best match";
     }
-    const label = Buffer.byteLength(citationOf(hit)) + 2;
+    const run = runs.get(runOf(hit)) ?? [];
+    const label = Buffer.byteLength(citationOf(hit, run.length === 0)) + 2;
     const room = Math.min(budget - used - 1, Math.max(FAIR_BYTES, Math.floor(budget * ITEM_SHARE)));
     if (room <= label) return "over the budget";
     // A correction may differ from what the session has in a single word.
@@ -79,12 +87,15 @@ export function pack(
     const focus = (): number => Math.min(hit.content.length, Math.max(0, read(each).focus - titleLength));
     const shown = fitted(hit, focus, room);
     if (!shown) return "over the budget";
-    const bytes = Buffer.byteLength(entryOf(shown)) + 1;
-    if (framing + label > MAX_FRAMING_SHARE * Math.max(budget, 4000)) return "over the budget for citations";
+    const entry = entryOf(shown, run.length === 0);
+    const bytes = Buffer.byteLength(entry) + 1;
+    if (framing + label > Math.max(FREE_FRAMING_BYTES, MAX_FRAMING_SHARE * (used + bytes)))
+      return "over the budget for citations";
     used += bytes;
     framing += label;
     chosen.push(each);
     items.push(shown);
+    runs.set(runOf(hit), [...run, entry]);
     return undefined;
   }
 
@@ -92,5 +103,5 @@ export function pack(
     const reason = place(each, hit);
     if (reason) reasons.set(each, reason);
   }
-  return { content: items.length > 0 ? frame(items.map(entryOf).join("\n")) : "", items, reasons };
+  return { content: items.length > 0 ? frame([...runs.values()].flat().join("\n")) : "", items, reasons };
 }

@@ -7,7 +7,7 @@ import type { Query } from "./text/query.js";
 
 /** BM25's saturation and length normalisation. */
 const K = 0.7;
-const B = 0.6;
+const B = 0.75;
 
 /** What each signal can add, where the best keyword match is 1. */
 export const WEIGHTS = {
@@ -16,17 +16,17 @@ export const WEIGHTS = {
   /** The query names the author, or the time. */
   author: 0.5,
   date: 1,
-  /** The query asks when, and the item says when. */
+  /** The query asks when, and a turn says "yesterday" or the like. */
   time: 0.4,
   /** For each factor of e in a turn's length: "Thanks!" is seldom the answer. */
   substance: 0.15,
   /** Someone chose to keep it. */
   memory: 0.35,
   /** The words stand in one sentence, or in the query's order. */
-  passage: 0.7,
-  phrase: 0.6,
+  passage: 1,
+  phrase: 0.75,
   /** The model finds the item to be about the same thing. */
-  meaning: 0.7,
+  meaning: 1,
 } as const;
 
 /**
@@ -45,7 +45,7 @@ export interface Candidate {
   signals: Record<string, number>;
 }
 
-export const rarityOf = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
+const rarityOf = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
 
 export function addSignal(candidate: Candidate, name: string, value: number): void {
   if (value === 0) return;
@@ -77,10 +77,9 @@ export class Ranking {
     }
     // People mostly say a name to its bearer, so in the text it points away from what that person said.
     const muted = new Set(named.flatMap((word) => [word.term, ...word.loose]));
-    for (const [term, weight] of query.terms) {
+    for (const term of query.terms.keys()) {
       const list = lists.get(term) as TermList;
-      if (list.docs.length > 0)
-        this.terms.push({ ...list, weight: weight * this.rarity(term) * (muted.has(term) ? 0.2 : 1) });
+      if (list.docs.length > 0) this.terms.push({ ...list, weight: this.weight(term) * (muted.has(term) ? 0.2 : 1) });
     }
   }
 
@@ -88,8 +87,9 @@ export class Ranking {
     return this.lists.get(term)?.docs.length ?? 0;
   }
 
-  rarity(term: number): number {
-    return rarityOf(this.holders(term), this.view.live);
+  /** What a term of the query weighs in this scope. */
+  weight(term: number): number {
+    return (this.query.terms.get(term) ?? 0) * rarityOf(this.holders(term), this.view.live);
   }
 
   /** The `count` most promising documents, from one pass over the postings. */
@@ -142,7 +142,7 @@ export class Ranking {
       addSignal(candidate, "session", (WEIGHTS.session * (inSession[index] as number)) / sessionScale);
       addSignal(candidate, "author", this.author(doc));
       addSignal(candidate, "date", this.date(doc));
-      if (this.query.asksTime && view.has(doc, "tellsTime"))
+      if (this.query.asksTime && view.has(doc, "tellsTime") && view.fact(doc, "session") !== 0)
         addSignal(candidate, "time", WEIGHTS.time * Math.min(1, 2 * match));
       if (view.has(doc, "memory")) addSignal(candidate, "memory", WEIGHTS.memory * words);
       else if (view.fact(doc, "session") !== 0) {

@@ -13,7 +13,7 @@ const CHARACTER = 0.5;
 /** Added when the item has the word after the same word as the prompt has. */
 const PHRASE = 0.5;
 /** The bar rises with the scope, because more items give more matches by chance. */
-const BAR = { alone: 0.42, crowded: 0.95, crowd: 500 };
+const BAR = { alone: 0.42, crowded: 1, crowd: 500 };
 /** A longer prompt must share more words, though not in proportion. */
 const GROWTH = 0.45;
 /** What the first or last sentence counts for alone, as the request around something pasted. */
@@ -27,9 +27,15 @@ export interface Match {
   likeness?: number;
 }
 
+/** English words are stemmed, so a similar one is seldom the same. Elsewhere it is mostly another inflection. */
+function heldAt(strength: number, english: boolean): number {
+  if (!english) return Math.sqrt(strength);
+  return strength === 1 ? 1 : strength >= 0.6 ? 0.7 * strength : 0;
+}
+
 /** Returns a measure of an item's relevance to the query, which is enough from 1 on. */
 export function evidenceFor(query: Query, ranking: Ranking, items: number): (match: Match) => number {
-  const bar = BAR.alone + (BAR.crowded - BAR.alone) * Math.min(1, Math.log(items) / Math.log(BAR.crowd));
+  const bar = BAR.alone + (BAR.crowded - BAR.alone) * Math.min(1, Math.log(items) / Math.log(BAR.crowd)) ** 2;
   const isTerse = query.words.filter(({ stop }) => !stop).length === 1;
 
   function judgeBy(isPart: (word: QueryWord) => boolean, weight: number): (match: Match) => number {
@@ -49,7 +55,7 @@ export function evidenceFor(query: Query, ranking: Ranking, items: number): (mat
       let shared = 0;
       for (const { index, character, worth, distinct, isName } of words) {
         const strength = reading.strength[index] as number;
-        const held = strength === 1 ? 1 : strength >= 0.6 ? 0.7 * strength : 0;
+        const held = heldAt(strength, query.english);
         const follows = reading.follows[index] as number;
         if (isName) shared += Number(byAuthor);
         // Where words are not spaced, it is a pair of characters that makes one.

@@ -40,7 +40,9 @@ export interface Retrieval {
   read(found: Found): Reading;
 }
 
-export interface Wanted extends Pick<SearchRequest, "kind" | "type" | "personal">, Pick<ContextRequest, "session"> {
+export interface Wanted
+  extends Pick<SearchRequest, "kind" | "type" | "personal" | "among">,
+    Pick<ContextRequest, "session"> {
   query: Query;
   meaning: Meaning | undefined;
   count: number;
@@ -59,13 +61,14 @@ interface Snapshot {
 const viewsSlot = (): ViewCache => new ViewCache();
 const sketchesSlot = (): Sketches => new Sketches();
 
-function filterOf(view: IndexView, { kind, type, personal, session }: Wanted): (doc: number) => boolean {
+function filterOf(view: IndexView, { kind, type, personal, among, session }: Wanted): (doc: number) => boolean {
   const memoriesOnly = kind === "memory" || type !== undefined || personal !== undefined;
   const label = labelOf(type?.trim() ?? null);
   const own = session && hash(session.id);
   // Facts know the minute only. Packing checks the exact time.
   const since = session?.since ? minuteOf(session.since) : Number.NEGATIVE_INFINITY;
   return (doc) => {
+    if (among && !among.has(view.entries[doc] as number)) return false;
     if (!view.has(doc, "memory")) {
       return !memoriesOnly && !(view.fact(doc, "session") === own && view.fact(doc, "time") > since);
     }
@@ -139,11 +142,15 @@ export async function retrieve({ store, db, lease, scopeKey }: Snapshot, wanted:
   );
   const found: Found[] = best.map((candidate) => ({ ...candidate, item: items.get(entryOf(candidate.doc)) as Item }));
 
+  const counted = new Set(ranking.names);
   const weights = query.words.map(({ term, stop, emphasis }) => {
-    if (ranking.names.has(term) || !(stop || query.terms.has(term))) return 0;
-    return emphasis * (stop ? Math.min(STOP_WEIGHT, ranking.scale / 20) : ranking.rarity(term));
+    if (stop) return emphasis * Math.min(STOP_WEIGHT, ranking.scale / 20);
+    // A word that the query repeats weighs once.
+    if (counted.has(term)) return 0;
+    counted.add(term);
+    return ranking.weight(term);
   });
-  const reader = new Reader(query.words, weights);
+  const reader = new Reader(query.words, weights, new Map(query.joined.map((term) => [term, ranking.weight(term)])));
   const read = (each: Found): Reading => {
     each.reading ??= reader.read(searchText(each.item));
     return each.reading;

@@ -55,6 +55,8 @@ export interface SearchRequest extends Query {
   /** These two imply `kind: "memory"`. */
   type?: string;
   personal?: boolean;
+  /** Only these entries of the index. It is for callers in this process, and does not travel as JSON. */
+  among?: ReadonlySet<number>;
   explain?: boolean;
 }
 

@@ -3,6 +3,7 @@ import { stripInjected } from "../frame.js";
 import { asksTime, type Period, periodsIn } from "./dates.js";
 import { languageOf } from "./stop-words.js";
 import { eachToken, sentenceEnds, type Token, type Word } from "./terms.js";
+import { weighToken } from "./weights.js";
 
 /** A longer prompt is read at its two ends, where people put the request around what they paste. */
 const MAX_CHARACTERS = 16_000;
@@ -12,16 +13,12 @@ const MAX_WORDS = 256;
 const MAX_SENTENCE_WORDS = 80;
 /** What a statement counts for beside a question: it is often an instruction or something pasted. */
 const ASIDE = 0.4;
-const LOOSE = 0.6;
-const JOINED = 0.5;
 
 export interface QueryWord extends Word {
   stop: boolean;
   /** Its sentence's place in the query, and weight. */
   sentence: number;
   emphasis: number;
-  /** It continues the token of the word before it. */
-  attached: boolean;
 }
 
 export interface Query {
@@ -30,11 +27,18 @@ export interface Query {
   words: QueryWord[];
   /** The terms to look up, with their weights. */
   terms: Map<number, number>;
+  /** Those of them that span several words. */
+  joined: number[];
   /** It holds nothing but stop words. */
   vacuous: boolean;
   english: boolean;
   periods: Period[];
   asksTime: boolean;
+}
+
+interface Sentence {
+  text: string;
+  tokens: (Token & { capital: boolean })[];
 }
 
 const isQuestion = (sentence: string): boolean => /[?？؟]\W*$/.test(sentence.slice(-8));
@@ -51,9 +55,9 @@ function sentencesByPromise(text: string): string[] {
   return [...distinct.filter(isQuestion), ...distinct.filter((sentence) => !isQuestion(sentence))];
 }
 
-function tokensOf(sentence: string): Token[] {
-  const tokens: Token[] = [];
-  eachToken(sentence, (token) => tokens.push(token));
+function tokensOf(sentence: string): Sentence["tokens"] {
+  const tokens: Sentence["tokens"] = [];
+  eachToken(sentence, (token, offset) => tokens.push({ ...token, capital: /\p{Lu}/u.test(sentence.charAt(offset)) }));
   if (tokens.length <= MAX_SENTENCE_WORDS) return tokens;
   return [...tokens.slice(0, MAX_SENTENCE_WORDS / 2), ...tokens.slice(-MAX_SENTENCE_WORDS / 2)];
 }
@@ -64,7 +68,7 @@ export function parseQuery(raw: string, now = new Date()): Query {
   const whole = redact(stripInjected(raw));
   const half = MAX_CHARACTERS / 2;
   const trimmed = whole.length > MAX_CHARACTERS ? `${whole.slice(0, half)}\n${whole.slice(-half)}` : whole;
-  const sentences: { text: string; tokens: Token[] }[] = [];
+  const sentences: Sentence[] = [];
   const texts: string[] = [];
   for (const text of sentencesByPromise(trimmed)) {
     if (texts.length >= MAX_WORDS) break;
@@ -72,32 +76,49 @@ export function parseQuery(raw: string, now = new Date()): Query {
     sentences.push({ text, tokens });
     for (const token of tokens) for (const word of token.words) texts.push(word.text);
   }
-  const { stopWords, english } = languageOf(texts);
-  const vacuous = texts.every((text) => stopWords.has(text));
-  const asks = ({ text, tokens }: (typeof sentences)[number]): boolean =>
-    isQuestion(text) && tokens.some((token) => token.words.some((word) => !stopWords.has(word.text)));
-  const questions = sentences.filter(asks);
+  const textOf = (some: readonly Sentence[]): string => some.map(({ text }) => text).join(" ");
+  const { stopWords, english } = languageOf(texts, textOf(sentences));
+  const weigh = (stops: ReadonlySet<string>) =>
+    sentences.map(({ tokens }) => tokens.map((token, place) => weighToken(token, token.capital && place > 0, stops)));
+  const weighed = weigh(stopWords);
+  const saysSomething = weighed.map((tokens) => tokens.some((token) => token.words.some((weight) => weight > 0)));
+  const vacuous = !saysSomething.includes(true);
+  const questions = sentences.filter(({ text }, index) => isQuestion(text) && saysSomething[index]);
 
   const words: QueryWord[] = [];
   const terms = new Map<number, number>();
+  const joined: number[] = [];
   const want = (term: number, weight: number): void => {
-    if (!terms.has(term) && terms.size < MAX_TERMS) terms.set(term, weight);
+    if (weight > 0 && !terms.has(term) && terms.size < MAX_TERMS) terms.set(term, weight);
   };
-  sentences.forEach((each, sentence) => {
+  (vacuous ? weigh(new Set()) : weighed).forEach((weights, sentence) => {
+    const each = sentences[sentence] as Sentence;
     const emphasis = questions.length === 0 || questions.includes(each) ? 1 : ASIDE;
-    for (const token of each.tokens) {
-      for (const [index, word] of token.words.entries()) {
-        const stop = !vacuous && stopWords.has(word.text);
-        if (!stop) want(word.term, emphasis);
-        if (!stop) for (const term of word.loose) want(term, (emphasis * LOOSE) / Math.sqrt(word.loose.length));
-        if (words.length < MAX_WORDS) words.push({ ...word, stop, sentence, emphasis, attached: index > 0 });
-      }
-      for (const term of token.joined) want(term, emphasis * JOINED);
-    }
+    weights.forEach((weight, place) => {
+      const token = each.tokens[place] as Token;
+      token.words.forEach((word, index) => {
+        const value = emphasis * (weight.words[index] ?? 0);
+        want(word.term, value);
+        for (const term of word.loose) want(term, value / Math.sqrt(word.loose.length));
+        if (words.length < MAX_WORDS) words.push({ ...word, stop: value === 0, sentence, emphasis });
+      });
+      token.joined.forEach((term, index) => {
+        want(term, emphasis * (weight.joined[index] ?? 0));
+        if (terms.has(term)) joined.push(term);
+      });
+    });
   });
 
-  const textOf = (some: typeof sentences): string => some.map(({ text }) => text).join(" ");
   const request = textOf(questions.length > 0 ? questions : sentences.slice(0, 2)).slice(0, 1000);
   const text = questions.length > 0 ? request : textOf(sentences).slice(0, 1000);
-  return { text, words, terms, vacuous, english, periods: periodsIn(request, now), asksTime: asksTime(request) };
+  return {
+    text,
+    words,
+    terms,
+    joined,
+    vacuous,
+    english,
+    periods: periodsIn(request, now),
+    asksTime: asksTime(request),
+  };
 }

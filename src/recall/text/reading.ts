@@ -27,6 +27,10 @@ type Match = readonly [index: number, strength: number];
 const trigramsOf = (text: string): Set<string> =>
   new Set(text.length < 4 || /\d/.test(text) ? [] : grams(` ${text} `, 3));
 
+/** They start alike, or one is part of the other. A shared ending alone, as in "-ation", is no likeness. */
+const sharesStem = (a: string, b: string): boolean =>
+  a.startsWith(b.slice(0, 2)) || a.includes(b.slice(1, -1)) || b.includes(a.slice(1, -1));
+
 function append<K>(map: Map<K, number[]>, key: K, index: number): void {
   map.set(key, [...(map.get(key) ?? []), index]);
 }
@@ -42,6 +46,8 @@ export class Reader {
   constructor(
     private readonly words: readonly QueryWord[],
     private readonly weights: readonly number[],
+    /** The weights of the terms that span several words. */
+    private readonly joined: ReadonlyMap<number, number>,
   ) {
     this.trigramCounts = words.map((word, index) => {
       append(this.byTerm, word.term, index);
@@ -60,11 +66,18 @@ export class Reader {
     const inSentence = new Float32Array(this.words.length);
     const best = { passage: 0, focus: start };
     let sentence = { number: 0, weight: 0, peak: 0, focus: 0 };
+    const joinedInSentence = new Set<number>();
     let previous: Match[] = [];
     eachToken(text, (token, offset) => {
       while (offset >= (ends[sentence.number] as number)) {
         sentence = { number: sentence.number + 1, weight: 0, peak: 0, focus: 0 };
         inSentence.fill(0);
+        joinedInSentence.clear();
+      }
+      for (const term of token.joined) {
+        if (!this.joined.has(term) || joinedInSentence.has(term)) continue;
+        joinedInSentence.add(term);
+        sentence.weight += this.joined.get(term) as number;
       }
       for (const word of token.words) {
         const matches = this.matchesOf(word);
@@ -77,10 +90,10 @@ export class Reader {
           inSentence[index] = value;
           sentence.weight += gain;
           if (gain > sentence.peak) Object.assign(sentence, { peak: gain, focus: start + offset });
-          if (sentence.weight > best.passage) Object.assign(best, { passage: sentence.weight, focus: sentence.focus });
         }
         previous = matches;
       }
+      if (sentence.weight > best.passage) Object.assign(best, { passage: sentence.weight, focus: sentence.focus });
     });
     const pairWeight = (index: number): number => ((this.weights[index - 1] ?? 0) + (this.weights[index] ?? 0)) / 2;
     return {
@@ -104,7 +117,8 @@ export class Reader {
     }
     for (const index of shared.length > 1 ? new Set(shared) : []) {
       const likeness = shared.filter((other) => other === index).length / (this.trigramCounts[index] as number);
-      if (likeness >= MIN_LIKENESS && !exact.includes(index)) matches.push([index, Math.min(likeness, 0.9)]);
+      if (likeness < MIN_LIKENESS || exact.includes(index)) continue;
+      if (sharesStem((this.words[index] as QueryWord).text, word.text)) matches.push([index, Math.min(likeness, 0.9)]);
     }
     this.seen.set(word.text, matches);
     return matches;

@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { fold, hash } from "./terms.js";
+import { fold, hash, isIdeographic } from "./terms.js";
 
 // Words that say nothing about a subject. They are indexed like any other and only set aside in queries, where a
 // scope may be too small for its own statistics to tell. Languages without a list rely on those statistics alone.
@@ -39,7 +39,7 @@ const LISTS = [
   // Turkish
   "bir bu da de icin ile hangi hangisidir kac kadar kim kimdi kimdir mi mu nasil ne neden nedir nelerdir nerede neydi olan olarak ve veya zaman",
   // Vietnamese, where a syllable without its tone is ambiguous, so only the safest
-  "ai bao cac cua duoc gi khi khong la nao nhieu nhung mot trong va voi",
+  "ai cac duoc gi khi khong la nao nhieu nhung mot trong va voi",
   // Greek
   "από για δεν είναι ένα η ήταν και με μια να ο οι ποια ποιο ποιοι ποιος πόσα πόσες πόσοι πότε που πώς σε στα στη στην στο τα τη την της τι τις το τον του τους των",
   // Arabic
@@ -47,9 +47,10 @@ const LISTS = [
   // Hindi
   "एक और कब कहाँ का कि कितनी कितने किया किस किसने की के कैसे को कौन क्या क्यों गया था थी थे ने पर में लिए सा से है हैं",
   // Thai
-  "กี่ การ ของ คือ ใคร จะ ใด ได้ ที่ เท่าไร ใน เป็น มี เมื่อ และ ว่า ไหน อย่างไร อะไร",
-  // Chinese and Japanese particles and question words, by character
-  "的 了 是 在 吗 呢 吧 什 么 哪 谁 怎 我 你 他 她 它 们 这 那 个 和 有 请 の は が を に で と も か す ま し た て い る な ど こ れ",
+  "กี่ เรา การ ของ คือ ใคร จะ ใด ได้ ที่ เท่าไร ใน เป็น มี เมื่อ และ ว่า ไหน อย่างไร อะไร",
+  // Chinese and Japanese. A word that is made of these characters alone counts too.
+  `的 了 是 在 吗 呢 吧 什 么 哪 谁 怎 我 你 他 她 它 们 这 那 个 些 和 有 请 何 一个 一位 为什么 为何 何时 叫做 哪位 哪里 多久 多少 如何 时候 是否
+   の は が を に で と も か す ま し た て い る な ど こ れ 誰`,
 ];
 
 /** English words that turn up in talk about anything. Sharing one is little evidence of sharing a subject. */
@@ -79,13 +80,18 @@ export interface Language {
   english: boolean;
 }
 
-/** `words` are folded. */
-export function languageOf(words: readonly string[]): Language {
+/** `words` are the folded words of `text`. */
+export function languageOf(words: readonly string[], text: string): Language {
   lists ??= LISTS.map((list) => new Set(fold(list).split(/\s+/)));
   const [english = [], ...others] = lists.map((list) => words.filter((word) => list.has(word)));
   const best = others.reduce((a, b) => (b.length > a.length ? b : a));
   // A shared spelling or two, such as "war" or "son", does not make a text German or Spanish.
   const foreign = best.some((word) => /[^a-z]/.test(word)) || (best.length > 1 && best.length > english.length);
   const latin = words.filter((word) => /^\w+$/.test(word)).length >= 0.8 * words.length;
-  return { stopWords: new Set(foreign ? [...english, ...best] : english), english: latin && !foreign };
+  // A few bare search terms show no language. A whole question or an accent does, and then English must prove itself.
+  const doubtful = (text.includes("?") && words.length > 2) || /(?!\p{ASCII})[\p{L}\p{M}]/u.test(text);
+  const proven = english.length > best.length && english.length >= words.length / 8;
+  const stopWords = new Set(foreign ? [...english, ...best] : english);
+  if (words.some(isIdeographic)) for (const word of lists.at(-1) ?? []) stopWords.add(word);
+  return { stopWords, english: latin && !foreign && (proven || !doubtful) };
 }

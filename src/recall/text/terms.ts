@@ -17,8 +17,10 @@ const CLITIC = /['’](?:s|t|d|m|re|ve|ll)$/i;
 const JOINT = /[_./:'’-]+/;
 const HUMP =
   /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\p{N}+$)|(?<=\p{N})(?=\p{Lu}\p{Ll})/u;
-/** Accents and the optional vowel marks of Hebrew and Arabic. The marks of Indic scripts are letters, and stay. */
-const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/g;
+/** Accents, the vowel marks of Hebrew and Arabic, and Hindi's nukta. The other Indic marks are letters, and stay. */
+const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u093c]|\u0640/g;
+/** A short word that differs from others by its accents alone, as the syllables of Vietnamese do. */
+const SHORT_LATIN = /^[a-z]{1,6}$/;
 const PLAIN_LETTERS: Record<string, string> = {
   ß: "ss",
   ı: "i",
@@ -43,7 +45,7 @@ export interface Word {
   text: string;
   /** Matches the word in any inflection. */
   term: number;
-  /** Match words that only resemble it. */
+  /** Match words that only resemble it, or the word with just these accents. */
   loose: number[];
 }
 
@@ -83,7 +85,9 @@ function looseForms(text: string): string[] {
 function wordOf(raw: string): Word {
   const text = fold(raw);
   const stem = /^[a-z]+$/.test(text) ? stemmer(text) : text.replace(ARABIC_ARTICLE, "");
-  return { text, term: hash(stem), loose: looseForms(text).map((form) => hash(`${form}*`)) };
+  const loose = looseForms(text).map((form) => hash(`${form}*`));
+  if (/\P{ASCII}/u.test(raw) && SHORT_LATIN.test(text)) loose.push(hash(`${raw.toLowerCase().normalize()}=`));
+  return { text, term: hash(stem), loose };
 }
 
 function spacedToken(raw: string): Token {
@@ -91,7 +95,8 @@ function spacedToken(raw: string): Token {
   const parts = pieces.map((piece) => piece.split(HUMP));
   const words = parts.flat().map(wordOf);
   const wholes = pieces.filter((_, index) => (parts[index] as string[]).length > 1);
-  if (pieces.length > 1) wholes.push(pieces.join(""));
+  // An apostrophe attaches an article or a case ending, which makes no identifier.
+  if (pieces.length > 1 && /[_./:-]/.test(raw)) wholes.push(pieces.join(""));
   return { words, joined: wholes.map((whole) => wordOf(whole).term) };
 }
 
@@ -104,11 +109,16 @@ function ideographicToken(raw: string): Token {
 
 let segmenter: Intl.Segmenter | undefined;
 
+/** The words of a run without spaces, by ICU's dictionaries. It chooses one by the script, whatever the locale. */
+export function dictionaryWords(run: string): string[] {
+  segmenter ??= new Intl.Segmenter("und", { granularity: "word" });
+  return Array.from(segmenter.segment(run), ({ segment }) => segment);
+}
+
 function analyse(raw: string): Token {
   if (isIdeographic(raw)) return ideographicToken(raw);
   if (!STARTS_UNSPACED.test(raw)) return spacedToken(raw);
-  segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
-  return { words: Array.from(segmenter.segment(raw), ({ segment }) => wordOf(segment)), joined: [] };
+  return { words: dictionaryWords(raw).map(wordOf), joined: [] };
 }
 
 const SENTENCE_END = /[.!?؟।]["')\]]?\s+|[。！？]|\n\s*/g;

@@ -7,6 +7,7 @@ import { findCheckout } from "../../scope/checkout.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";
+import { recallCheck } from "./recall.js";
 import { failuresCheck, runtimeCheck } from "./runtime.js";
 import { configCheck, gatewayCheck, hostsCheck, trustCheck } from "./settings.js";
 import { syncCheck } from "./sync.js";
@@ -16,6 +17,7 @@ const CHECKS: readonly Check[] = [
   trustCheck,
   scopeCheck,
   databaseCheck,
+  recallCheck,
   runtimeCheck,
   hostsCheck,
   modelsCheck,

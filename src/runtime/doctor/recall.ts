@@ -1,0 +1,17 @@
+import { isPulled, MODEL, modelFolder } from "../../recall/semantic/model.js";
+import type { Check, CheckContext } from "./check.js";
+
+function modeOf({ config, paths }: CheckContext): string {
+  const { enabled, url, model } = config.embeddings;
+  const folder = modelFolder(config, paths);
+  if (!enabled) return "keyword mode, since embeddings.enabled is false";
+  if (url) return `hybrid mode, with ${model} at ${new URL(url).host}`;
+  if (isPulled(folder)) return `hybrid mode, with ${MODEL.repository} in ${folder}`;
+  return 'keyword mode; "cortex model pull" adds search by meaning';
+}
+
+/** A model that fails is in the log, which another check reports. */
+export const recallCheck: Check = {
+  area: "recall",
+  run: (context) => [{ area: "recall", status: "ok", message: modeOf(context) }],
+};

@@ -21,7 +21,11 @@ test("init asks before each step on a terminal, and the host's first prompt reca
   );
 
   const command = 'stty cols 200 rows 50; exec "$@"';
-  const child = world.spawn("python3", ["-c", IN_TERMINAL, "sh", "-c", command, "sh", process.execPath, ENTRY, "init"], { cwd });
+  const child = world.spawn(
+    "python3",
+    ["-c", IN_TERMINAL, "sh", "-c", command, "sh", process.execPath, ENTRY, "init"],
+    { cwd },
+  );
   const asked = [];
   let screen = "";
   child.stdout.on("data", (chunk) => {

@@ -20,7 +20,11 @@ describe("cortex import", () => {
   test("reads a folder of several formats, names what it could not read, and offers a merge", async () => {
     const { run, json, home } = tempCli();
     const cwd = tempRepo("https://example.com/team/shop");
-    writeFiles(home, { "a/one.jsonl": transcript(cwd), "a/notes.json": {}, "a/bad.db": "SQLite format 3\0 and no more" });
+    writeFiles(home, {
+      "a/one.jsonl": transcript(cwd),
+      "a/notes.json": {},
+      "a/bad.db": "SQLite format 3\0 and no more",
+    });
     databaseOf({ observations }, join(home, "engram.db"));
     symlinkSync(home, join(home, "a/loop"));
 
@@ -29,7 +33,10 @@ describe("cortex import", () => {
     expect(stdout).toContain("Imported 3 and skipped 2");
     expect(stdout).toMatch(/bad.db: .*\n.*one.jsonl:2: not valid JSON/);
     expect(stdout).toContain(`cortex scope merge shop ${SHOP}`);
-    expect(await json(["import", home, "--merge"])).toMatchObject({ imported: 0, merges: [{ into: SHOP, merged: true }] });
+    expect(await json(["import", home, "--merge"])).toMatchObject({
+      imported: 0,
+      merges: [{ into: SHOP, merged: true }],
+    });
     expect((await json(["search", "backups staging"], { cwd })).hits).toHaveLength(3);
   });
 
@@ -37,7 +44,11 @@ describe("cortex import", () => {
     const { run, home } = tempCli();
     writeFileSync(join(home, "wide.json"), Buffer.from('\uFEFF{"observations":[]}', "utf16le"));
     writeFiles(home, { "notes.txt": "Hello" });
-    for (const [name, cause] of [["wide.json", "UTF-16"], ["notes.txt", "claude-code"], ["gone", "does not exist"]]) {
+    for (const [name, cause] of [
+      ["wide.json", "UTF-16"],
+      ["notes.txt", "claude-code"],
+      ["gone", "does not exist"],
+    ]) {
       expect(await run(["import", name])).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
     }
   });
@@ -49,7 +60,10 @@ describe("cortex init", () => {
     const cwd = tempRepo("https://example.com/team/shop");
     writeFiles(cli.home, { ".claude/projects/shop/one.jsonl": transcript(cwd), ".engram/keep": "" });
     databaseOf({ observations }, join(cli.home, ".engram/engram.db"));
-    const files = () => readdirSync(cli.home, { recursive: true }).filter((name) => !name.startsWith("cortex/")).sort();
+    const files = () =>
+      readdirSync(cli.home, { recursive: true })
+        .filter((name) => !name.startsWith("cortex/"))
+        .sort();
     // Codex is installed and has never run.
     const env = { PATH: `${writeFiles(tempDir(), { codex: "" })}:/usr/bin:/bin` };
     return { ...cli, cwd, env, files };
@@ -59,8 +73,14 @@ describe("cortex init", () => {
     const { run, env, files, paths } = machine();
     const before = files();
     const steps = /Set up claude-code.*Set up codex.*embedding model.*history of Claude Code.*history of Engram/s;
-    expect(await run(["init", "--dry-run", "--yes"], { env })).toMatchObject({ code: 0, stdout: expect.stringMatching(steps) });
-    expect(await run(["init"], { env, input: "y\n" })).toMatchObject({ code: 2, stderr: expect.stringContaining("--yes") });
+    expect(await run(["init", "--dry-run", "--yes"], { env })).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(steps),
+    });
+    expect(await run(["init"], { env, input: "y\n" })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--yes"),
+    });
     expect(files()).toEqual(before);
     expect(existsSync(paths.database)).toBe(false);
   });
@@ -72,11 +92,16 @@ describe("cortex init", () => {
     onTestFinished(() => void hub.close());
     const before = files();
 
-    const { code, stdout, stderr } = await run(["init", "--yes"], { env: { ...env, HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}` } });
+    const { code, stdout, stderr } = await run(["init", "--yes"], {
+      env: { ...env, HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}` },
+    });
     expect(stderr).toContain("answered 503");
     expect(stdout).toMatch(/Merged "shop".*Doctor.*hooks and MCP server are installed.*<cortex-history>.*port 6543/s);
     expect(code).toBe(0);
-    expect(await json(["init", "--yes", "--no-model"], { env, cwd })).toMatchObject({ ok: true, recall: { scope_id: SHOP } });
+    expect(await json(["init", "--yes", "--no-model"], { env, cwd })).toMatchObject({
+      ok: true,
+      recall: { scope_id: SHOP },
+    });
 
     await run(["setup", "--remove"], { env });
     expect(files()).toEqual(before);
@@ -87,7 +112,10 @@ describe("cortex init", () => {
     writeFiles(home, { ".claude/settings.json": "{oops" });
     const { code, stdout } = await run(["init", "--yes", "--no-model", "--no-import", "--json"], { env });
     const { steps } = JSON.parse(stdout);
-    expect(steps.slice(0, 2)).toMatchObject([{ status: "failed", error: expect.stringContaining("settings.json:1") }, { status: "done" }]);
+    expect(steps.slice(0, 2)).toMatchObject([
+      { status: "failed", error: expect.stringContaining("settings.json:1") },
+      { status: "done" },
+    ]);
     expect(code).toBe(1);
   });
 });

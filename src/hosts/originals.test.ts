@@ -23,7 +23,8 @@ function machine(files) {
     }
   };
   const contents = (name) => statSync(join(home, name)).isFile() && readFileSync(join(home, name), "utf8");
-  const snapshot = () => Object.fromEntries(readdirSync(home, { recursive: true }).map((name) => [name, contents(name)]));
+  const snapshot = () =>
+    Object.fromEntries(readdirSync(home, { recursive: true }).map((name) => [name, contents(name)]));
   return { home, context, apply, snapshot };
 }
 

@@ -4,9 +4,12 @@ import { expect, test } from "vitest";
 import { jsonLines } from "./lines.js";
 
 async function read(bytes, size, maxBytes?) {
-  const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) => bytes.subarray(at * size, (at + 1) * size));
+  const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
+    bytes.subarray(at * size, (at + 1) * size),
+  );
   const lines = [];
-  for await (const { number, entry, fault } of jsonLines(Readable.from(chunks), maxBytes)) lines.push([number, entry ?? fault]);
+  for await (const { number, entry, fault } of jsonLines(Readable.from(chunks), maxBytes))
+    lines.push([number, entry ?? fault]);
   return lines;
 }
 

@@ -18,7 +18,9 @@ export async function tempImports() {
       return Object.assign(report, await importFiles(inputFiles(path, report), { ledger, report, ...options }));
     },
     sources: async (scopeId) =>
-      (await listSources(ledger, scopeId, { limit: 10_000 })).reverse().sort((a, b) => a.occurred_at.localeCompare(b.occurred_at)),
+      (await listSources(ledger, scopeId, { limit: 10_000 }))
+        .reverse()
+        .sort((a, b) => a.occurred_at.localeCompare(b.occurred_at)),
     memories: async (scopeId) => (await listMemories(ledger, scopeId, { limit: 10_000 })).reverse(),
   };
 }

@@ -17,7 +17,13 @@ import { ImportReport } from "../importer.js";
 import { mergeOffers } from "../merges.js";
 
 const exported = (document) => join(writeFiles(tempDir(), { "export.json": document }), "export.json");
-const session = { id: "s1", project: "shop", directory: "/example/shop", started_at: "2026-02-01 09:00:00", summary: "Ports." };
+const session = {
+  id: "s1",
+  project: "shop",
+  directory: "/example/shop",
+  started_at: "2026-02-01 09:00:00",
+  summary: "Ports.",
+};
 const observation = (id, more = {}) => ({
   ...{ id, session_id: "s1", type: "decision", title: `Title ${id}`, content: `Content ${id}`, project: "shop" },
   ...{ scope: "project", created_at: `2026-02-01 09:0${id % 10}:00`, ...more },
@@ -26,7 +32,12 @@ const prompt = { id: 1, session_id: "s1", content: "Which port?", created_at: "2
 
 describe("Engram", () => {
   const observations = [
-    observation(1, { sync_id: "a", content: "Use token=abc123def456", topic_key: "db/port", updated_at: "2026-02-03 00:00:00" }),
+    observation(1, {
+      sync_id: "a",
+      content: "Use token=abc123def456",
+      topic_key: "db/port",
+      updated_at: "2026-02-03 00:00:00",
+    }),
     observation(2, { sync_id: "b", type: "Gotcha", project: null, scope: "personal" }),
     observation(3, { deleted_at: "2026-02-02 00:00:00" }),
     observation(4, { created_at: "01/02/2026" }),
@@ -35,7 +46,8 @@ describe("Engram", () => {
     { source_id: "a", target_id: "b", relation: "conflicts_with", judgment_status: "judged" },
     { source_id: "b", target_id: "a", relation: "supersedes", judgment_status: "pending" },
   ];
-  const database = () => databaseOf({ sessions: [session], observations, user_prompts: [prompt], memory_relations: relations });
+  const database = () =>
+    databaseOf({ sessions: [session], observations, user_prompts: [prompt], memory_relations: relations });
   const file = () => exported({ version: "0.2.0", sessions: [session], observations, prompts: [prompt], relations });
 
   test.each([
@@ -49,7 +61,11 @@ describe("Engram", () => {
     });
     const stored = await memories("shop");
     expect(stored).toMatchObject([
-      { content: "Use token=[REDACTED]", created_at: "2026-02-01T09:01:00.000Z", updated_at: "2026-02-03T00:00:00.000Z" },
+      {
+        content: "Use token=[REDACTED]",
+        created_at: "2026-02-01T09:01:00.000Z",
+        updated_at: "2026-02-03T00:00:00.000Z",
+      },
       { type: "manual", tags: ["gotcha"], scope: "personal", source: "import", session_id: "s1" },
     ]);
     expect((await relatedMemories(ledger, stored[0])).links).toMatchObject([{ relation_type: "contradicts" }]);
@@ -61,13 +77,17 @@ describe("Engram", () => {
 
   test("a change at the origin is a new revision, while an edit, a retirement or a purge here stands", async () => {
     const { run, memories, ledger } = await tempImports();
-    const version = (more) => exported({ observations: [1, 2, 3, 4].map((id) => observation(id, { title: `${id}`, ...more })) });
+    const version = (more) =>
+      exported({ observations: [1, 2, 3, 4].map((id) => observation(id, { title: `${id}`, ...more })) });
     await run(version({}));
     const [, edited, retired, purged] = await memories("shop");
     await updateMemory(ledger, edited, { content: "Mine" });
     await retireMemory(ledger, retired);
     await purgeMemory(ledger, purged);
-    expect(await run(version({ content: "Newer", updated_at: "2026-02-02 00:00:00" }))).toMatchObject({ imported: 1, purged: 1 });
+    expect(await run(version({ content: "Newer", updated_at: "2026-02-02 00:00:00" }))).toMatchObject({
+      imported: 1,
+      purged: 1,
+    });
     expect(await run(version({}))).toMatchObject({ imported: 0 });
     expect(await memories("shop")).toMatchObject([{ content: "Newer", revision: 2 }, { content: "Mine" }]);
     expect(await run(version({}), { includePurged: true })).toMatchObject({ imported: 1 });
@@ -93,7 +113,8 @@ describe("Engram", () => {
 
   test("a database in use is read with its WAL, and no file beside it is made or changed", async () => {
     const path = databaseOf({ observations: [observation(1)] });
-    const files = () => readdirSync(dirname(path)).map((name) => [name, readFileSync(join(dirname(path), name), "hex")]);
+    const files = () =>
+      readdirSync(dirname(path)).map((name) => [name, readFileSync(join(dirname(path), name), "hex")]);
     const { run } = await tempImports();
     const owner = new Database(path);
     owner.pragma("journal_mode = WAL");
@@ -110,7 +131,9 @@ describe("Engram", () => {
     const { run, ledger } = await tempImports();
     const sessions = [{ ...session, directory: tempRepo("https://example.com/team/store") }];
     const projects = ["shop", "Blog", "git:example.com/a/blog", "other"];
-    const report = await run(exported({ sessions, observations: projects.map((project, id) => observation(id, { project })) }));
+    const report = await run(
+      exported({ sessions, observations: projects.map((project, id) => observation(id, { project })) }),
+    );
     expect(await mergeOffers(ledger, report, "git:example.com/b/blog")).toEqual([
       { from: "shop", into: "git:example.com/team/store" },
       { from: "Blog", into: "git:example.com/a/blog" },
@@ -127,7 +150,13 @@ describe("the Go Cortex", () => {
   const edges = [{ id: 1, from_obs_id: 2, to_obs_id: 1, relation_type: "follows", weight: 2 }];
   const backup = {
     "manifest.json": JSON.stringify({ format: "cortex-backup" }),
-    "observations.jsonl": jsonl(...rows.map((row) => ({ ...row, project: { String: "shop", Valid: true }, deleted_at: { String: "", Valid: false } }))),
+    "observations.jsonl": jsonl(
+      ...rows.map((row) => ({
+        ...row,
+        project: { String: "shop", Valid: true },
+        deleted_at: { String: "", Valid: false },
+      })),
+    ),
     "edges.jsonl": jsonl(...edges),
   };
   async function packed() {
@@ -140,7 +169,12 @@ describe("the Go Cortex", () => {
   }
 
   test.each([
-    ["database", () => databaseOf({ observations: rows.map((row) => ({ ...row, tags: JSON.stringify(row.tags ?? null) })), edges }), 1],
+    [
+      "database",
+      () =>
+        databaseOf({ observations: rows.map((row) => ({ ...row, tags: JSON.stringify(row.tags ?? null) })), edges }),
+      1,
+    ],
     ["envelope", () => exported({ version: "0.1.0", sessions: null, observations: rows, prompts: null }), 0],
     ["bare list", () => exported(rows), 0],
     ["backup", packed, 1],
@@ -171,16 +205,43 @@ describe("the Go Cortex", () => {
 describe("claude-mem", () => {
   const created_at = "2026-02-01T09:00:00.000Z";
   const tables = (host, observer) => ({
-    sessions: [{ id: 7, [host]: "s1", [observer]: "m1", project: "old", user_prompt: "Which port?", started_at: created_at }],
+    sessions: [
+      { id: 7, [host]: "s1", [observer]: "m1", project: "old", user_prompt: "Which port?", started_at: created_at },
+    ],
     observations: [
       {
         ...{ id: 1, [observer]: "m1", project: "old", merged_into_project: "shop", type: "feature", title: "Ports" },
-        ...{ narrative: "Moved.", facts: '["It is 6543"]', concepts: '["db"]', files_modified: '["db.ts"]', created_at },
+        ...{
+          narrative: "Moved.",
+          facts: '["It is 6543"]',
+          concepts: '["db"]',
+          files_modified: '["db.ts"]',
+          created_at,
+        },
       },
-      { id: 2, [observer]: "m1", project: "shop", type: "sensitive", text: "No title", created_at_epoch: 1_769_936_460_000 },
+      {
+        id: 2,
+        [observer]: "m1",
+        project: "shop",
+        type: "sensitive",
+        text: "No title",
+        created_at_epoch: 1_769_936_460_000,
+      },
     ],
-    summaries: [{ id: 1, [observer]: "m1", project: "shop", request: "Move it", learned: "Why", created_at: "2026-02-02T00:00:00Z" }],
-    prompts: [{ id: 1, [host]: "s1", prompt_text: "Which port?", created_at }, { id: 2, [host]: "s1", prompt_text: "Thanks", created_at }],
+    summaries: [
+      {
+        id: 1,
+        [observer]: "m1",
+        project: "shop",
+        request: "Move it",
+        learned: "Why",
+        created_at: "2026-02-02T00:00:00Z",
+      },
+    ],
+    prompts: [
+      { id: 1, [host]: "s1", prompt_text: "Which port?", created_at },
+      { id: 2, [host]: "s1", prompt_text: "Thanks", created_at },
+    ],
   });
   const database = ({ sessions, observations, summaries, prompts }) =>
     databaseOf({ sdk_sessions: sessions, observations, session_summaries: summaries, user_prompts: prompts });
@@ -193,7 +254,12 @@ describe("claude-mem", () => {
     const { run, memories, sources } = await tempImports();
     expect(await run(input())).toMatchObject({ imported: 6, skipped: 0, formats: { "claude-mem": 1 } });
     expect(await memories("shop")).toMatchObject([
-      { title: "Ports", content: "Moved.\n\n- It is 6543\n\nFiles changed: db.ts", tags: ["feature", "db"], session_id: "s1" },
+      {
+        title: "Ports",
+        content: "Moved.\n\n- It is 6543\n\nFiles changed: db.ts",
+        tags: ["feature", "db"],
+        session_id: "s1",
+      },
       { title: "No title", scope: "personal", created_at: "2026-02-01T09:01:00.000Z" },
       { title: "Move it", content: "Learned: Why", type: "session_summary" },
     ]);

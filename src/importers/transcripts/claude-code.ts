@@ -5,7 +5,7 @@ import { isRecord } from "../../config/files.js";
 import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
 import { jsonLines } from "../lines.js";
-import { blockTexts, entriesOf, unknownType, withoutWrapped } from "./entries.js";
+import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "./entries.js";
 import { importTurns, type RecordedTurn } from "./turns.js";
 
 /** Types of line that hold nothing that anyone said. */
@@ -102,7 +102,7 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTu
   for await (const { entry: raw, place } of entriesOf(path, job)) {
     const entry = asMessage(raw);
     if (entry.type !== "user" && entry.type !== "assistant") {
-      if (!BOOKKEEPING.test(String(entry.type))) job.report.problem(place, unknownType(entry.type));
+      if (!BOOKKEEPING.test(typeOf(entry))) job.report.problem(place, unknownType(typeOf(entry)));
       continue;
     }
     const line = readRow(lineSchema, entry, place, job.report);
@@ -139,8 +139,7 @@ export const claudeCodeImporter: Importer = {
   recognises: ({ entries }) =>
     entries.some(
       (entry) =>
-        isMessage(entry) ||
-        (BOOKKEEPING.test(String(entry.type)) && (entry.sessionId ?? entry.leafUuid ?? entry.messageId)),
+        isMessage(entry) || (BOOKKEEPING.test(typeOf(entry)) && (entry.sessionId ?? entry.leafUuid ?? entry.messageId)),
     ),
   run: (path, job) => importTurns(turnsOf(path, job), job),
 };

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { isRecord } from "../../config/files.js";
 import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
-import { blockTexts, entriesOf, unknownType } from "./entries.js";
+import { blockTexts, entriesOf, typeOf, unknownType } from "./entries.js";
 import { importTurns, type RecordedTurn } from "./turns.js";
 
 type Entry = Record<string, unknown>;
@@ -13,6 +13,10 @@ const LINE_TYPE =
   /^(?:session_meta|response_item|event_msg|turn_context|compacted|world_state|token_usage\w*|inter_agent_communication\w*)$/;
 /** The first versions wrote the model's items as lines of their own. */
 const BARE_ITEM = /^(?:message|reasoning|\w+_call(?:_output)?)$/;
+const ANNOUNCED = new Map<unknown, string>([
+  ["user_message", "user"],
+  ["agent_message", "assistant"],
+]);
 /** Written by the host in the user's role. Newer versions label such blocks. */
 const HOST_WRITTEN =
   /^\s*(?:<\/?(?:environment_context|user_instructions|hook_prompt|turn_aborted|user_shell_command|user_action|subagent_notification|skill|image)[ >]|# AGENTS\.md instructions|Another language model started to solve)/;
@@ -43,13 +47,13 @@ const isBareHeader = (entry: Entry): boolean =>
   !entry.type && "id" in entry && "timestamp" in entry && "instructions" in entry;
 
 /** A line of any version as today's, with an event that announces a message as that message. */
-function normalised(entry: Entry): { type: unknown; payload: Entry } {
+function normalised(entry: Entry): { type: string; payload: Entry } {
   if (isBareHeader(entry)) return { type: "session_meta", payload: entry };
   if (entry.record_type === "state") return { type: "world_state", payload: {} };
-  if (BARE_ITEM.test(String(entry.type))) return { type: "response_item", payload: entry };
+  if (BARE_ITEM.test(typeOf(entry))) return { type: "response_item", payload: entry };
   const payload = isRecord(entry.payload) ? entry.payload : {};
-  const role = entry.type === "event_msg" && { user_message: "user", agent_message: "assistant" }[String(payload.type)];
-  if (!role) return { ...entry, type: entry.type, payload };
+  const role = entry.type === "event_msg" && ANNOUNCED.get(payload.type);
+  if (!role) return { ...entry, type: typeOf(entry), payload };
   return { ...entry, type: "response_item", payload: { type: "message", role, content: payload.message } };
 }
 
@@ -79,7 +83,7 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTu
   for await (const { entry, place } of entriesOf(path, job)) {
     const line = normalised(entry);
     const { type, payload } = line;
-    if (!LINE_TYPE.test(String(type))) job.report.problem(place, unknownType(type));
+    if (!LINE_TYPE.test(type)) job.report.problem(place, unknownType(type));
     // A later header is that of the thread which this one was forked from.
     const header = type === "session_meta" && !hasHeader && readRow(headerSchema, payload, place, job.report);
     if (header) [thread, time, hasHeader] = [threadOf(header), header.timestamp ?? time, true];
@@ -103,6 +107,6 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTu
 export const codexImporter: Importer = {
   format: "codex",
   recognises: ({ entries }) =>
-    entries.some((entry) => isBareHeader(entry) || (LINE_TYPE.test(String(entry.type)) && isRecord(entry.payload))),
+    entries.some((entry) => isBareHeader(entry) || (LINE_TYPE.test(typeOf(entry)) && isRecord(entry.payload))),
   run: (path, job) => importTurns(turnsOf(path, job), job),
 };

@@ -32,8 +32,10 @@ export async function* entriesOf(
   }
 }
 
-export const unknownType = (type: unknown): string =>
-  typeof type === "string" ? `unknown type "${oneLine(redact(type), 60)}"` : "the entry has no type";
+export const typeOf = ({ type }: Record<string, unknown>): string => (typeof type === "string" ? type : "");
+
+export const unknownType = (type: string): string =>
+  type ? `unknown type "${oneLine(redact(type), 60)}"` : "the entry has no type";
 
 /** Removes each whole `<tag>…</tag>` that starts or ends the text. One in the middle is the user's quotation. */
 export function withoutWrapped(text: string, tags: readonly string[]): string {

@@ -28,20 +28,23 @@ test.each([
   ["codex", () => join(FIXTURES, "codex")],
   ["opencode", () => store("opencode.sql")],
   ["opencode", () => store("opencode-2.sql")],
-])("%s: keeps what was said in a recorded session, its sub-agent and its fork, and nothing else", async (format, path) => {
-  const { report, texts, stored } = await textsOf(path());
-  expect(texts).toEqual([
-    "user: Which port does the staging database listen on? [REDACTED]",
-    "assistant: Let me look at the settings.",
-    expect.stringMatching(/^assistant: There are twelve migrations/),
-    "assistant: Now the calendar.",
-    "assistant: It listens on 6543.",
-    "user: /greet Ada",
-    "assistant: Hello, Ada.",
-  ]);
-  expect(new Set(stored.slice(0, 5).map((source) => source.session_id)).size).toBe(1);
-  expect(report).toMatchObject({ problems: [], ignored: [], formats: { [format]: expect.any(Number) } });
-});
+])(
+  "%s: keeps what was said in a recorded session, its sub-agent and its fork, and nothing else",
+  async (format, path) => {
+    const { report, texts, stored } = await textsOf(path());
+    expect(texts).toEqual([
+      "user: Which port does the staging database listen on? [REDACTED]",
+      "assistant: Let me look at the settings.",
+      expect.stringMatching(/^assistant: There are twelve migrations/),
+      "assistant: Now the calendar.",
+      "assistant: It listens on 6543.",
+      "user: /greet Ada",
+      "assistant: Hello, Ada.",
+    ]);
+    expect(new Set(stored.slice(0, 5).map((source) => source.session_id)).size).toBe(1);
+    expect(report).toMatchObject({ problems: [], ignored: [], formats: { [format]: expect.any(Number) } });
+  },
+);
 
 describe("Claude Code", () => {
   const text = (value) => ({ type: "text", text: value });

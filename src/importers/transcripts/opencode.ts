@@ -89,7 +89,7 @@ function* version2Messages(
     if (type === "user" || type === "assistant") {
       const texts = readRow(version2Schema, row.data, place, report) ?? [];
       yield { author: type, text: texts.filter(Boolean).join("\n"), time: row.time_created };
-    } else if (!BOOKKEEPING.test(String(type))) report.problem(place, unknownType(type));
+    } else if (!BOOKKEEPING.test(String(type))) report.problem(place, unknownType(String(type)));
   }
 }
 

@@ -15,6 +15,7 @@ import type { NewSource } from "../types.js";
 export interface Run {
   context?: unknown;
   configurable?: Record<string, unknown>;
+  metadata?: Record<string, unknown>;
   signal?: AbortSignal;
 }
 
@@ -74,7 +75,11 @@ export class AgentMemory {
   readonly #options: AutomaticOptions;
   readonly #deadlineMs: number;
   #defaultScope: string | undefined;
-  readonly #recalled = new LRUCache<string, Promise<string>>({ max: 1024, ttl: 3_600_000, updateAgeOnGet: true });
+  readonly #recalled = new LRUCache<string, { text: Promise<string>; step: unknown }>({
+    max: 1024,
+    ttl: 3_600_000,
+    updateAgeOnGet: true,
+  });
   readonly #anonymous = new WeakMap<BaseMessage, string>();
 
   constructor(options: AutomaticOptions) {
@@ -106,8 +111,12 @@ export class AgentMemory {
     if (!message.id && !this.#anonymous.has(message)) this.#anonymous.set(message, crypto.randomUUID());
     const id = message.id || this.#anonymous.get(message);
     const turn = sha256(JSON.stringify([scopeId, threadOf(run), id, message.text]));
-    const text = this.#recalled.get(turn) ?? this.#fetch(scopeId, message.text);
-    this.#recalled.set(turn, text);
+    const step = run.metadata?.langgraph_checkpoint_ns;
+    const known = this.#recalled.get(turn);
+    // A message that is still unanswered at another step was sent again, in a new run.
+    if (known && (known.step === step || message !== messages.at(-1))) return known.text;
+    const text = this.#fetch(scopeId, message.text);
+    this.#recalled.set(turn, { text, step });
     return text;
   }
 

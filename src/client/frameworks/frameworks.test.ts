@@ -93,6 +93,15 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_name, agentOf) => {
     expect((await client.search("acme", "penguins")).hits).toEqual([]);
   });
 
+  test("a message that is sent again in a new run gets what is known by then", async () => {
+    const { client, options } = await runtime();
+    const agent = agentOf(echo(2), options);
+    const input = { messages: [new HumanMessage({ id: "1", content: QUESTION })] };
+    await agent.invoke(input, as("new"));
+    await client.save("new", fact(2222));
+    expect((await agent.invoke(input, as("new"))).messages.at(-1).text).toContain("port 2222");
+  });
+
   test("concurrent tenants of one agent see nothing of each other, even with one message id", async () => {
     const agent = agentOf(echo(12), (await runtime()).options);
     const tenants = Array.from({ length: 12 }, (_, index) => (index % 2 ? "acme" : "acme2"));

@@ -1,5 +1,6 @@
 import { ensureConfig } from "@langchain/core/runnables";
 import {
+  AsyncBatchedStore,
   BaseStore,
   type Item,
   type ListNamespacesOperation,
@@ -30,6 +31,9 @@ function namespaceQuery({ matchConditions = [], maxDepth, limit, offset }: ListN
   return { ...paths, max_depth: maxDepth, limit, offset };
 }
 
+const QUEUED =
+  "CortexStore cannot tell which run this call is from: import @langchain/langgraph as an ES module, and install one copy";
+
 /** LangGraph's long-term store, with each item as one memory. The run picks the scope; a namespace never does. */
 export class CortexStore extends BaseStore {
   readonly #memory: AgentMemory;
@@ -40,6 +44,7 @@ export class CortexStore extends BaseStore {
   }
 
   async batch<Op extends Operation[]>(operations: Op): Promise<OperationResults<Op>> {
+    if (new Error().stack?.includes("processBatchQueue")) throw new CortexError("config", QUEUED);
     const scopeId = await this.#memory.scopeOf(ensureConfig());
     const results: unknown[] = [];
     for (const operation of operations) results.push(await this.#run(operation, scopeId));
@@ -66,3 +71,17 @@ export class CortexStore extends BaseStore {
     return undefined;
   }
 }
+
+// A graph puts its store behind a queue that is drained outside the run, where the run's scope is unknown and all
+// tenants would share one. LangGraph has no option against that, so a CortexStore's operations, and no other store's,
+// skip the queue and stay in the node that made them. `batch` refuses any that still come through it.
+interface Queue {
+  store: BaseStore;
+  enqueueOperation(operation: Operation): Promise<unknown>;
+}
+
+const queue = AsyncBatchedStore.prototype as unknown as Queue;
+const enqueue = queue.enqueueOperation;
+queue.enqueueOperation = async function (this: Queue, operation) {
+  return this.store instanceof CortexStore ? (await this.store.batch([operation]))[0] : enqueue.call(this, operation);
+};

@@ -2,30 +2,40 @@
 import { z } from "zod";
 import { CortexError, messageOf } from "../diagnostics/errors.js";
 import { validate } from "../diagnostics/validate.js";
-import type { CortexClient } from "./client.js";
 import { frame } from "./frame.js";
-import type { Hit, ScopeStatus } from "./types.js";
+import type { ContextResult, Hit, NewMemory, SavedMemory, ScopeStatus, SearchResult } from "./types.js";
+
+type Abortable = { signal?: AbortSignal };
 
 export interface ToolTarget {
-  client: CortexClient;
+  /** A `CortexClient`, or the same calls inside the runtime. */
+  client: {
+    search(scopeId: string, query: string, options: Abortable & { limit: number }): Promise<SearchResult>;
+    context(scopeId: string, query: string, options: Abortable): Promise<ContextResult>;
+    save(
+      scopeId: string,
+      memory: NewMemory,
+      options: Abortable,
+    ): Promise<Pick<SavedMemory, "status" | "id" | "revision">>;
+  };
   scopeId: string;
   signal?: AbortSignal;
 }
 
-export interface MemoryTool {
+export interface MemoryTool<Target = ToolTarget> {
   name: string;
   description: string;
   input: z.ZodObject;
   /** Rejects with a message for the model when it fails, so that a failure never reads as "no match". */
-  run(input: unknown, target: ToolTarget): Promise<string>;
+  run: (input: unknown, target: Target) => Promise<string>;
 }
 
 const MAX_HIT_CHARS = 1500;
 
-function memoryTool<Input extends z.ZodObject>(
+export function memoryTool<Input extends z.ZodObject, Target extends ToolTarget = ToolTarget>(
   { verb, input, ...about }: { name: string; verb: string; description: string; input: Input },
-  run: (input: z.output<Input>, target: ToolTarget) => Promise<string>,
-): MemoryTool {
+  run: (input: z.output<Input>, target: Target) => Promise<string>,
+): MemoryTool<Target> {
   return {
     ...about,
     input,

@@ -4,6 +4,7 @@ import { coreSettings } from "./sections/core.js";
 import { fallbackSettings } from "./sections/fallback.js";
 import { gatewaySettings } from "./sections/gateway.js";
 import { modelSettings } from "./sections/models.js";
+import { openClawSettings } from "./sections/openclaw.js";
 import { recallSettings } from "./sections/recall.js";
 import { retentionSettings } from "./sections/retention.js";
 import { sessionHookSettings } from "./sections/session-hooks.js";
@@ -28,6 +29,7 @@ export const configSchema = z.object({
   ...retentionSettings,
   ...modelSettings,
   ...syncSettings,
+  ...openClawSettings,
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -18,6 +18,8 @@ export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "pa
 export interface Caller {
   host: HostProfile;
   explicitScope?: string;
+  /** For a conversation such as a group chat: the guards run, but nothing is recalled, captured or traced. */
+  withoutMemory?: boolean;
   env?: Environment;
 }
 
@@ -40,7 +42,7 @@ export class HookEngine {
 
   async run(event: HookEvent, caller: Caller): Promise<Effect[]> {
     const run = await this.dispatch(event, caller, (...args) => this.states.use(...args), false);
-    this.traces.record(run);
+    if (!caller.withoutMemory) this.traces.record(run);
     return run.effects;
   }
 
@@ -101,7 +103,7 @@ export class HookEngine {
 
   private async prepare(
     { session, type }: HookEvent,
-    { host, explicitScope }: Caller,
+    { host, explicitScope, withoutMemory }: Caller,
   ): Promise<{ project: Project; hooks: Hook[] }> {
     const { projects, log } = this.parts;
     let project: Project;
@@ -115,7 +117,8 @@ export class HookEngine {
       project = projects.open(session.cwd, "cortex:unresolved");
     }
     const known = await this.hooks.for(project.checkout.root);
-    const hooks = known.hooks.filter((hook) => !noMemory || hook.tier !== "memory" || hook.required || hook.guard);
+    const remembers = !noMemory && !withoutMemory;
+    const hooks = known.hooks.filter((hook) => remembers || hook.tier !== "memory" || hook.required || hook.guard);
     if (type === "SessionStart" || type === "Message") {
       const problems = [
         noMemory ?? [],

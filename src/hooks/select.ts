@@ -7,6 +7,8 @@ import type { Hook, HostAbilities, Need } from "./hook.js";
 export interface HostProfile {
   name: HostName;
   abilities: HostAbilities;
+  /** Hooks that the host could run but has no use for, by name, and why. */
+  leavesOut?: Readonly<Record<string, string>>;
 }
 
 function unmet(need: Need, abilities: HostAbilities): string | undefined {
@@ -17,11 +19,12 @@ function unmet(need: Need, abilities: HostAbilities): string | undefined {
 }
 
 /** Why a hook does not run on a host, or `undefined` when it does. */
-export function whyUnsupported(hook: Hook, { name, abilities }: HostProfile): string | undefined {
+export function whyUnsupported(hook: Hook, { name, abilities, leavesOut }: HostProfile): string | undefined {
   const events = Object.keys(hook.on) as EventName[];
   const silent = !hook.settle && !events.some((event) => abilities[event]);
   return (
     hook.standsDown?.[name] ??
+    leavesOut?.[hook.name] ??
     hook.needs?.map((need) => unmet(need, abilities)).find(Boolean) ??
     (silent ? `the host sends no ${events.join(" or ")} event` : undefined)
   );

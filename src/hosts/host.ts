@@ -2,15 +2,19 @@ import type { Environment, Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Finding } from "../diagnostics/finding.js";
 import type { Effect } from "../hooks/effects.js";
-import type { EngineParts } from "../hooks/engine.js";
-import type { HookEvent, HostName } from "../hooks/events.js";
-import type { HostAbilities } from "../hooks/hook.js";
+import type { Caller, EngineParts } from "../hooks/engine.js";
+import type { HookEvent } from "../hooks/events.js";
+import type { HostProfile } from "../hooks/select.js";
 
 /**
  * Runs one event through the hooks. The effects are settled: none that the host cannot apply, and at most one
  * of each type but `notify`. Several `inject`s arrive joined and within the budget, several rewrites merged.
+ * `chosen` is for a host whose scope does not follow from the folder.
  */
-export type RunHooks = (event: HookEvent) => Promise<Effect[]>;
+export type RunHooks = (
+  event: HookEvent,
+  chosen?: Pick<Caller, "explicitScope" | "withoutMemory">,
+) => Promise<Effect[]>;
 
 /** For payloads that are no event, such as a plugin asking what to offer or running one of its tools. */
 export interface HostRequest {
@@ -21,9 +25,7 @@ export interface HostRequest {
 }
 
 /** Serves `POST /api/hooks/<name>`: a host's payload in, what its plugin should apply out. */
-export interface HostAdapter {
-  name: HostName;
-  abilities: HostAbilities;
+export interface HostAdapter extends HostProfile {
   /** One payload may be no event or several. Throws a `validation` error for a payload that it cannot read. */
   handle(payload: unknown, run: RunHooks, request: HostRequest): Promise<object>;
 }

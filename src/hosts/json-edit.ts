@@ -14,9 +14,12 @@ export function readForEdit(path: string): { text: string; value: Record<string,
 const endOf = (node: Node): number => node.offset + node.length;
 const splice = (text: string, from: number, to: number, insert = ""): string =>
   text.slice(0, from) + insert + text.slice(to);
+
+/** Parses a text into nodes with offsets; `undefined` for one that holds no value. */
+export type TreeOf = (text: string) => Node | undefined;
+
 // A space in place of the mark keeps every offset.
-const treeOf = (text: string): Node | undefined =>
-  parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
+const jsoncTree: TreeOf = (text) => parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
 const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1))?.[0] ?? "";
 
@@ -51,22 +54,28 @@ function addProperty(text: string, parent: Node, name: string, value: unknown): 
 }
 
 /** Sets the property at `path`, making the objects on the way. `file` names the text in errors. */
-export function setJson(text: string, path: readonly string[], value: unknown, file: string): string {
+export function setJson(
+  text: string,
+  path: readonly string[],
+  value: unknown,
+  file: string,
+  treeOf = jsoncTree,
+): string {
   const root = treeOf(text);
-  if (!root) return setJson(`${text}${/[^\n\uFEFF]$/.test(text) ? "\n" : ""}{}\n`, path, value, file);
+  if (!root) return setJson(`${text}${/[^\n\uFEFF]$/.test(text) ? "\n" : ""}{}\n`, path, value, file, treeOf);
   const existing = findNodeAtLocation(root, [...path]);
   if (existing)
     return splice(text, existing.offset, endOf(existing), render(text, value, indentAt(text, existing.offset)));
   const parentPath = path.slice(0, -1);
   const name = path.at(-1) as string;
   const parent = findNodeAtLocation(root, parentPath);
-  if (!parent) return setJson(text, parentPath, { [name]: value }, file);
+  if (!parent) return setJson(text, parentPath, { [name]: value }, file, treeOf);
   if (parent.type !== "object") throw new CortexError("config", `${file}: "${parentPath.join(".")}" is not an object`);
   return addProperty(text, parent, name, value);
 }
 
 /** Removes the property at `path`, and with `prune` also the objects above it that held nothing else. */
-export function removeJson(text: string, path: readonly string[], { prune = true } = {}): string {
+export function removeJson(text: string, path: readonly string[], { prune = true, treeOf = jsoncTree } = {}): string {
   const root = treeOf(text);
   const property = root && findNodeAtLocation(root, [...path])?.parent;
   const parent = property?.parent;
@@ -79,7 +88,7 @@ export function removeJson(text: string, path: readonly string[], { prune = true
 
   if (siblings.length === 1) {
     const around = text.slice(parent.offset + 1, start) + text.slice(end, endOf(parent) - 1);
-    if (prune && path.length > 1 && /^[\s,]*$/.test(around)) return removeJson(text, path.slice(0, -1));
+    if (prune && path.length > 1 && /^[\s,]*$/.test(around)) return removeJson(text, path.slice(0, -1), { treeOf });
     const closing = lineBreak(text) + indentAt(text, parent.offset);
     if (start === parent.offset + 1 && text.startsWith(closing, end)) end += closing.length;
   }

@@ -1,6 +1,7 @@
 import { claudeCodeAdapter } from "./claude-code/adapter.js";
 import { codexAdapter } from "./codex/adapter.js";
 import type { HostAdapter } from "./host.js";
+import { openClawAdapter } from "./openclaw/adapter.js";
 import { openCode2Adapter, openCodeAdapter } from "./opencode/adapter.js";
 
 export const HOST_ADAPTERS: readonly HostAdapter[] = [
@@ -8,4 +9,5 @@ export const HOST_ADAPTERS: readonly HostAdapter[] = [
   codexAdapter,
   openCodeAdapter,
   openCode2Adapter,
+  openClawAdapter,
 ];

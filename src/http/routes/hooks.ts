@@ -32,11 +32,11 @@ export const hookRoutes: LocalRoutes = (runtime) => [
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());
       const pid = z.coerce.number().int().min(2).safeParse(http.req.header("x-cortex-pid")).data;
-      const run: RunHooks = (event) => {
+      const run: RunHooks = (event, chosen) => {
         const session = `${host.name}:${event.session.id}`;
         if (event.type === "SessionEnd" && !event.session.subagent) runtime.presence.close(session);
         else runtime.presence.open(session, pid);
-        return runtime.hooks.run(event, { host, explicitScope, env });
+        return runtime.hooks.run(event, { host, explicitScope, env, ...chosen });
       };
       return host.handle(payload, run, {
         cortex: runtime.cortex,

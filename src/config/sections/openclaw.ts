@@ -1,0 +1,16 @@
+import { z } from "zod";
+
+export const openClawSettings = {
+  openclaw: z
+    .object({
+      scope_mode: z
+        .enum(["agent", "project"])
+        .default("agent")
+        .describe("`agent`: one scope for each OpenClaw agent. `project`: one for each agent and repository."),
+      shared_agents: z
+        .array(z.string().trim().min(1))
+        .default([])
+        .describe("OpenClaw agents that use the coding hosts' scope for their workspace, in place of their own."),
+    })
+    .prefault({}),
+};

@@ -1,0 +1,120 @@
+import { CortexError } from "../../diagnostics/errors.js";
+import { validate } from "../../diagnostics/validate.js";
+import { type Effect, effectsOf } from "../../hooks/effects.js";
+import type { HookEvent, Session } from "../../hooks/events.js";
+import type { HostAbilities } from "../../hooks/hook.js";
+import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
+import { runOwnTool } from "./own-tools.js";
+import { type Payload, payloadSchema, type Reply } from "./protocol.js";
+import { agentScope } from "./scope.js";
+import { actionOf } from "./tools.js";
+
+// No `continue`: OpenClaw refuses another pass once a turn has had side effects.
+// No `rewriteInput`: its allow-lists and approvals would judge a command that the model did not write.
+const ABILITIES: HostAbilities = {
+  SessionStart: ["inject", "notify"],
+  Message: ["inject", "notify"],
+  PreToolUse: ["block", "notify"],
+  PostToolUse: ["replaceOutput", "inject", "notify"],
+  Stop: ["notify"],
+  PostCompact: [],
+  SessionEnd: [],
+};
+
+const because = (reason: string, hooks: string): Record<string, string> =>
+  Object.fromEntries(hooks.split(/\s+/).map((hook) => [hook, reason]));
+
+const LEAVES_OUT = {
+  ...because("agents' scopes are meant to stay apart, however alike their names", "scope-watch"),
+  ...because("the plugin has no handoff tool", "handoff-announcer handoff-checkpoint"),
+  ...because(
+    "Cortex's agents and their delegation are not installed there",
+    `keyword-detector start-work prometheus-md-only subagent-limits no-sisyphus-gpt no-hephaestus-non-gpt delegation
+     task-tracker sisyphus-junior-notepad empty-task-response-detector delegate-task-retry task-resume-info
+     agent-usage-reminder category-skill-reminder`,
+  ),
+  ...because("nothing continues a turn there", "stop-continuation-guard"),
+  ...because("the host has commands and skills of its own", "auto-slash-command"),
+  ...because("the host's fetch tool bounds redirects itself", "webfetch-redirect-guard"),
+  ...because("the plugin sends no images and no token counts", "read-image-resizer context-window-monitor"),
+  ...because("the host has no such todo tool", "tasks-todowrite-disabler"),
+  ...because("the host answers in a chat, which notifies", "session-notification"),
+  ...because("neither has a plugin for this host", "legacy-plugin-toast"),
+  ...because("the plugin offers no gateway tools", "mcp-leases"),
+};
+
+/** Reads and writes nothing: it stands in where settings are wanted and there is no scope. */
+const NO_SCOPE = "cortex:unresolved";
+/** OpenClaw's models answer this to send no message. */
+const SILENCE = /^\s*NO_REPLY\s*$/;
+
+const injected = (effects: readonly Effect[]): string | undefined => effectsOf(effects, "inject")[0]?.text;
+
+function replyOf(effects: readonly Effect[]): Reply {
+  return {
+    text: injected(effects),
+    block: effectsOf(effects, "block")[0]?.reason,
+    output: effectsOf(effects, "replaceOutput")[0]?.output,
+    notices: effectsOf(effects, "notify").map(({ message }) => message),
+  };
+}
+
+async function forward(payload: Exclude<Payload, { event: "Tool" }>, run: RunHooks, home: string): Promise<Reply> {
+  const { id, cwd, model } = payload.session;
+  const session: Session = { host: "openclaw", id, cwd, model };
+  switch (payload.event) {
+    case "Message": {
+      const start = payload.start
+        ? replyOf(await run({ type: "SessionStart", session, source: "startup" }))
+        : undefined;
+      const reply = replyOf(await run({ type: "Message", session, text: payload.text }));
+      const notices = [start?.notices ?? [], reply.notices ?? []].flat();
+      return { ...reply, notices, opening: start && (start.text ?? "") };
+    }
+    case "PreToolUse":
+    case "PostToolUse": {
+      const call = { ...payload.tool, ...actionOf(payload.tool.name, payload.tool.args, cwd, home) };
+      if (payload.event === "PreToolUse") return replyOf(await run({ type: "PreToolUse", session, call }));
+      const { output, exitCode } = payload;
+      const failed = payload.failed || Boolean(exitCode);
+      return replyOf(await run({ type: "PostToolUse", session, call, output, exitCode, failed }));
+    }
+    case "Stop": {
+      const reply = payload.reply.replace(SILENCE, "");
+      return replyOf(await run({ type: "Stop", session, reply, aborted: payload.aborted }));
+    }
+    default: {
+      const { event: type, ...fields } = payload;
+      return replyOf(await run({ ...fields, type, session } as HookEvent));
+    }
+  }
+}
+
+async function handle(
+  payload: Payload,
+  run: RunHooks,
+  { cortex, explicitScope: fromHost }: HostRequest,
+): Promise<Reply> {
+  const { cwd, projectKey } = payload.session;
+  const agentId = payload.session.agentId?.trim();
+  const { openclaw, guards } = cortex.projects.open(cwd, NO_SCOPE).config;
+  const ownScope = agentId ? agentScope(agentId, openclaw.scope_mode, projectKey) : NO_SCOPE;
+  // Only an agent that was named may have the folder's scope, or the one in OpenClaw's `CORTEX_SCOPE_ID`.
+  const explicitScope = agentId && openclaw.shared_agents.includes(agentId) ? fromHost : ownScope;
+  const withoutMemory = !agentId || !payload.session.private;
+
+  if (payload.event === "Tool") {
+    if (withoutMemory) throw new CortexError("forbidden", "memory is off in this conversation");
+    const { scope_id } = cortex.projects.open(cwd, explicitScope).scope;
+    return { output: await runOwnTool(payload.tool.name, payload.tool.args, cortex, scope_id) };
+  }
+  const reply = await forward(payload, (event) => run(event, { explicitScope, withoutMemory }), cortex.paths.userHome);
+  return { ...reply, failClosed: guards.on_failure === "block" };
+}
+
+export const openClawAdapter: HostAdapter = {
+  name: "openclaw",
+  abilities: ABILITIES,
+  leavesOut: LEAVES_OUT,
+  handle: (payload, run, request) => handle(validate(payloadSchema, payload), run, request),
+};

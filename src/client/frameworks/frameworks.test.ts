@@ -44,6 +44,8 @@ const FRAMEWORKS = {
     createReactAgent({
       llm,
       prompt: "Be brief.",
+      // This version sends the whole state along with each tool call, and checkpoints that too.
+      version: "v2",
       preModelHook: cortexRecall(options),
       postModelHook: options.capture ? cortexCapture(options) : undefined,
       tools: [clock, ...cortexTools(options)],

@@ -1,12 +1,14 @@
 // OpenClaw's config is JSON5: keys without quotes, strings in single ones. This lets `json-edit` work on it.
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type * as Momoa from "@humanwhocodes/momoa";
 import { findNodeAtLocation, type Node, stripComments } from "jsonc-parser";
+import { PACKAGE_ROOT } from "../../config/package.js";
 import { CortexError, messageOf } from "../../diagnostics/errors.js";
 import type { TreeOf } from "../json-edit.js";
 
 // Every command loads the setups, and only this one needs the parser.
-const momoa = (): typeof Momoa => createRequire(import.meta.url)("@humanwhocodes/momoa");
+const momoa = (): typeof Momoa => createRequire(join(PACKAGE_ROOT, "package.json"))("@humanwhocodes/momoa");
 
 function toNode(from: Momoa.AnyNode, parent?: Node): Node {
   const { start, end } = from.loc;

@@ -102,7 +102,7 @@ export function removeJson(text: string, path: readonly string[], { prune = true
 
 /** The caller has seen that there is a list at `path`. */
 const listAt = (text: string, path: readonly string[]): Node =>
-  findNodeAtLocation(treeOf(text) as Node, [...path]) as Node;
+  findNodeAtLocation(jsoncTree(text) as Node, [...path]) as Node;
 
 export function appendItem(text: string, path: readonly string[], value: unknown): string {
   const list = listAt(text, path);

@@ -5,6 +5,11 @@ import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 
 const OUT = "dist/cli";
+/** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */
+const EXTERNAL = ["better-sqlite3", "onnxruntime-node", "open", "proper-lockfile"];
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+for (const name of EXTERNAL) if (!(name in dependencies)) throw new Error(`${name} must be among the "dependencies"`);
 
 /** Modules that another starts as a thread or a process. It expects them beside itself, where all chunks are. */
 const started = readdirSync("src", { recursive: true })
@@ -28,8 +33,8 @@ const { metafile } = await build({
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // These load files from their own folders, or are CommonJS and imported lazily.
-  external: ["better-sqlite3", "onnxruntime-node", "open", "pg-native", "proper-lockfile"],
+  // `pg` never loads `pg-native` unless it is asked to.
+  external: [...EXTERNAL, "pg-native"],
   // For the CommonJS packages in the bundle.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
@@ -46,7 +51,7 @@ const { metafile } = await build({
 // Bundled, such a package would have only a default export, which the type checker cannot know.
 for (const { entryPoint } of Object.values(metafile.outputs)) {
   if (metafile.inputs[entryPoint]?.format === "cjs")
-    throw new Error(`${entryPoint} is CommonJS and imported lazily: add its package to "external"`);
+    throw new Error(`${entryPoint} is CommonJS and imported lazily: add its package to EXTERNAL`);
 }
 
 const packages = new Set(

@@ -12,7 +12,7 @@ import { newUser, type User } from "./user.js";
 
 const THIS_NODE = dirname(process.execPath);
 const LTS_NODE = process.env.CORTEX_TEST_NODE24_BIN;
-const MAX_INSTALLED_MB = 240;
+const MAX_INSTALLED_MB = 180;
 const TIMEOUT_MS = 600_000;
 const REGISTRY_SETTING = /^(npm_config_(registry|cafile)|node_extra_ca_certs|https?_proxy|no_proxy)$/i;
 const NOT_SOURCE = ["node_modules", ".git", ".venv", "dist"];
@@ -105,6 +105,9 @@ async function runMainJob({ home, run }: User) {
   const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
   const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`;
   expect(await run("cortex", ["mcp"], { cwd, input })).toContain('"serverInfo"');
+  const { origin } = new URL(await run("cortex", ["dashboard"], { cwd }));
+  const [script] = /\/assets\/[\w-]+\.js/.exec(await (await fetch(origin)).text());
+  expect((await fetch(origin + script)).headers.get("content-type")).toContain("javascript");
   expect(JSON.parse(await run("cortex", ["doctor", "--json"], { cwd }))).toMatchObject({ ok: true });
 }
 
@@ -124,6 +127,8 @@ test.for([
   expect(versionAt(join(installed, "node_modules/better-sqlite3"))).toMatch(major < 22 ? /^12\./ : /^13\./);
   expect(Number.parseInt(await user.run("du", ["-sm", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB);
   await runMainJob(user);
+  const program = 'import { CortexClient } from "cortex-context/client"; console.log(typeof CortexClient)';
+  expect(await user.run("node", ["--input-type=module", "-e", program], { cwd: installed })).toBe("function");
 
   if (major >= 22 && process.version.startsWith("v20.")) {
     const onNode20 = user.run(process.execPath, [join(user.home, ".local/bin/cortex"), "search", "port"]);

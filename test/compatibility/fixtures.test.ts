@@ -1,0 +1,70 @@
+// Each folder of fixtures/ holds what one version wrote. `npm run fixture` adds this version's.
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { VERSION } from "../../src/config/package.js";
+import { saveMemory } from "../../src/memory/memories.js";
+import { openCortex } from "../../src/runtime/cortex.js";
+import { integrityFaults } from "../../src/store/sqlite/inspect.js";
+import { exported, imported } from "../support/export.js";
+import { tempCortex, tempHome } from "../support/home.js";
+import { APP } from "../support/sample-home.js";
+
+const FIXTURES = join(import.meta.dirname, "fixtures");
+const versions = readdirSync(FIXTURES);
+const linesOf = (file) =>
+  file
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => JSON.parse(line));
+
+function schemaOf({ paths }) {
+  const database = new Database(paths.database, { readonly: true });
+  onTestFinished(() => void database.close());
+  return database.prepare("SELECT sql FROM sqlite_schema ORDER BY name").pluck().all();
+}
+
+test("this version has a fixture", () => expect(versions).toContain(VERSION));
+
+describe.for(versions)("what %s wrote", (version) => {
+  const file = readFileSync(join(FIXTURES, version, "export.jsonl"), "utf8");
+
+  async function opened() {
+    const { env, paths } = tempHome();
+    copyFileSync(join(FIXTURES, version, "cortex.db"), paths.database);
+    const cortex = await openCortex(env);
+    onTestFinished(() => cortex.close());
+    return cortex;
+  }
+
+  test("its database opens whole, with the schema of a new one", async () => {
+    const cortex = await opened();
+    expect(schemaOf(cortex), "a released migration was changed; add a new one").toEqual(schemaOf(await tempCortex()));
+    expect(integrityFaults(cortex.paths.database)).toEqual([]);
+    expect(linesOf(await exported(cortex))).toMatchObject(linesOf(file));
+  });
+
+  test("its index answers, and takes a write", async () => {
+    const { ledger, recall } = await opened();
+    const found = async (query) =>
+      (await recall.search(ledger, { scope_id: APP, query })).hits.map((hit) => hit.content).join();
+    expect(await found("deploying")).toContain("We deploy to Frankfurt");
+    expect(await found("東京")).toContain("To Frankfurt.");
+    const saved = await saveMemory(ledger, APP, {
+      title: "Region",
+      content: "We deploy to Oslo",
+      topic_key: "deploy/region",
+    });
+    expect(saved.revision).toBe(2);
+    expect(await found("deploying")).toContain("Oslo");
+    expect(await found("deploying")).not.toContain("We deploy to Frankfurt");
+  });
+
+  test("its export is imported whole", async () => {
+    const cortex = await tempCortex();
+    expect(await imported(cortex, file)).toMatchObject({ skipped: 0, problems: [] });
+    expect(linesOf(await exported(cortex))).toMatchObject(linesOf(file));
+  });
+});

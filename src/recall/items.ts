@@ -26,8 +26,7 @@ export async function searchItems(
 
   const items = new Map(wanted.map(({ item, row }) => [publicId(ledger.store, row), item]));
   const among = new Set(wanted.flatMap(({ row }) => row.entry ?? []));
-  const request = { scope_id, query, kind: "memory" as const, among, limit: offset + limit };
-  const { hits } = await searcher.search(ledger, request);
+  const { hits } = await searcher.search(ledger, { scope_id, query, kind: "memory", among, limit: offset + limit });
   return hits.slice(offset, offset + limit).flatMap(({ id, score }) => {
     const item = items.get(id);
     return item ? { ...item, score } : [];

@@ -65,7 +65,7 @@ export function xquad(folder: string): Corpus[] {
   return files.sort().map((file) => {
     const paragraphs = readJson<Squad>(folder, file).data.flatMap((article) => article.paragraphs);
     return {
-      name: file.replace(".json", ""),
+      name: `XQuAD ${file.split(".")[1]}`,
       sources: paragraphs.map(({ context }, index) => ({ source_id: `p${index}`, content: context })),
       questions: paragraphs.flatMap(({ qas }, index) =>
         qas.map(({ question }) => ({ text: question, relevant: [`p${index}`] })),
@@ -93,5 +93,5 @@ export function coding(folder: string): Corpus {
     text: query,
     relevant: sources.filter(({ session_id }) => relevant.includes(session_id)).map(({ source_id }) => source_id),
   }));
-  return { name: "coding", sources, questions };
+  return { name: "Coding chats", sources, questions };
 }

@@ -1,9 +1,16 @@
+import { existsSync } from "node:fs";
+import { loadavg } from "node:os";
 import { Fts5 } from "./baseline.js";
 import { type Corpus, locomo, type Source } from "./data.js";
-import type { Server } from "./server.js";
+import type { Run } from "./report.js";
+import { restoreVectors, saveVectors } from "./vectors.js";
 
+const LARGE = "large";
 const QUERIES = 100;
+const WARM_UP = 5;
 const BATCH = 10_000;
+/** The size at which the targets hold. */
+const TARGET_ITEMS = 100_000;
 
 /** Item `index` joins the halves of two real turns, so that words keep their frequencies and no item is a copy. */
 function itemOf(turns: readonly Source[], index: number): Source {
@@ -20,65 +27,101 @@ function itemOf(turns: readonly Source[], index: number): Source {
   };
 }
 
-async function timed<T>(
-  queries: readonly string[],
-  run: (query: string) => T,
-): Promise<{ p95: number; text: string; results: Awaited<T>[] }> {
-  const times: number[] = [];
-  const results: Awaited<T>[] = [];
-  for (const query of queries.slice(0, 10)) await run(query);
-  for (const query of queries) {
+/** Keeps how long each call took. */
+class Timer {
+  private readonly times: number[] = [];
+
+  async time<T>(run: () => T): Promise<Awaited<T>> {
     const start = performance.now();
-    results.push(await run(query));
-    times.push(performance.now() - start);
+    const result = await run();
+    this.times.push(performance.now() - start);
+    return result;
   }
-  const at = (share: number): number => times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] as number;
-  return { p95: at(0.95), text: `p50 ${at(0.5).toFixed(1)} ms, p95 ${at(0.95).toFixed(1)} ms`, results };
+
+  at(share: number): number {
+    const sorted = this.times.slice(WARM_UP).sort((a, b) => a - b);
+    return sorted[Math.ceil(sorted.length * share) - 1] as number;
+  }
+
+  toString(): string {
+    return `p50 ${this.at(0.5).toFixed(1)} ms, p95 ${this.at(0.95).toFixed(1)} ms (the first ${this.times[0]?.toFixed(0)})`;
+  }
 }
 
-export async function scale(server: Server, folder: string, items: number): Promise<void> {
-  const corpora = locomo(folder);
+async function askSmall({ server }: Run, { name, questions }: Corpus): Promise<{ timer: Timer; answers: string }> {
+  const timer = new Timer();
+  let answers = "";
+  for (const { text } of questions.slice(0, QUERIES))
+    answers += JSON.stringify(await timer.time(() => server.search(name, text)));
+  return { timer, answers };
+}
+
+/** The systems take turns, so that a change in the machine's load reaches both. */
+async function race(
+  { server, mode, report }: Run,
+  baseline: Fts5,
+  queries: readonly string[],
+  items: number,
+): Promise<void> {
+  const [search, context, fts5] = [new Timer(), new Timer(), new Timer()];
+  for (const query of queries) {
+    const found = await search.time(() => server.search(LARGE, query));
+    if (found.mode !== mode || found.hits.length === 0) throw new Error(`"${query}" found nothing in ${mode} mode`);
+    await fts5.time(() => baseline.search(query));
+    await context.time(() => server.context(LARGE, query));
+  }
+  console.log(`  search: ${search}\n  context: ${context}\n  FTS5: ${fts5}`);
+  const target = (limit: number) => (items === TARGET_ITEMS ? { atMost: limit } : {});
+  const value = search.at(0.95) / fts5.at(0.95);
+  report.add({ measure: "  p95 of search over that of FTS5", mode, value, ...target(mode === "hybrid" ? 0.35 : 0.2) });
+  const footprint = server.footprint();
+  if (!footprint) return;
+  report.add({ measure: "  resident MB", mode, value: footprint.memoryMb, ...target(500) });
+}
+
+/** Grows one scope through the rising `sizes`, beside a small one. */
+export async function scale(run: Run, sizes: readonly number[], vectorFile?: string): Promise<void> {
+  const { server, mode } = run;
+  const corpora = locomo(run.folder);
   const small = corpora[0] as Corpus;
   const turns = corpora.flatMap(({ sources }) => sources);
   const questions = corpora.flatMap((corpus) => corpus.questions.map(({ text }) => text));
-  const queries = questions.filter((_, index) => index % Math.ceil(questions.length / QUERIES) === 0);
-  const askSmall = () =>
-    timed(
-      small.questions.slice(0, QUERIES).map(({ text }) => text),
-      async (query) => JSON.stringify((await server.search(small.name, query)).hits),
-    );
+  const queries = questions.filter((_, index) => index % Math.floor(questions.length / (QUERIES + WARM_UP)) === 0);
   await server.add(small.name, small.sources);
   await server.indexed(small.name);
   // The first pass warms the server up.
-  const alone = await askSmall().then(askSmall);
-
-  const batches = function* (): Generator<Source[]> {
-    for (let from = 0; from < items; from += BATCH) {
-      yield Array.from({ length: Math.min(BATCH, items - from) }, (_, index) => itemOf(turns, from + index));
-    }
-  };
-  const start = performance.now();
-  const rate = (): number => Math.round(items / ((performance.now() - start) / 1000));
-  for (const batch of batches()) await server.add("huge", batch);
-  const keywordRate = rate();
-  await server.indexed("huge");
-  console.log(`${items} items: ${keywordRate} a second until searchable by keyword, ${rate()} until in every index`);
-
-  const cortex = await timed(queries, async (query) => (await server.search("huge", query)).mode);
-  const footprint = server.footprint();
-  const beside = await askSmall();
+  await askSmall(run, small);
+  const alone = await askSmall(run, small);
   const baseline = new Fts5();
-  for (const batch of batches()) baseline.add(batch);
-  const fts5 = await timed(queries, (query) => baseline.search(query));
-  console.log(
-    `Search (${[...new Set(cortex.results)].join(" and ")}): ${cortex.text}; FTS5: ${fts5.text}; ratio at p95 ${(cortex.p95 / fts5.p95).toFixed(2)}`,
-  );
-  if (footprint)
+  const { database } = server;
+  const file = mode === "hybrid" && vectorFile;
+
+  let stored = 0;
+  for (const items of sizes) {
+    const before = { items: stored, disk: server.footprint()?.diskBytes };
+    let ms = 0;
+    for (; stored < items; stored = Math.min(items, stored + BATCH)) {
+      const batch = Array.from({ length: Math.min(BATCH, items - stored) }, (_, index) =>
+        itemOf(turns, stored + index),
+      );
+      baseline.add(batch);
+      const start = performance.now();
+      await server.add(LARGE, batch);
+      ms += performance.now() - start;
+    }
+    const restored = database && file && existsSync(file) && (await restoreVectors(database, LARGE, items, file));
+    await server.indexed(LARGE);
+    if (database && file && !restored) await saveVectors(database, LARGE, items, file);
+
+    const added = items - before.items;
     console.log(
-      `Memory ${Math.round(footprint.memoryMb)} MB; disk ${Math.round(footprint.diskBytes / items)} bytes an item`,
+      `${items} items, load ${loadavg()[0]?.toFixed(1)}\n  ingest: ${Math.round((1000 * added) / ms)} a second`,
     );
-  const same = alone.results.every((hits, index) => hits === beside.results[index]);
-  console.log(
-    `A scope of ${small.sources.length}: ${alone.text} alone, ${beside.text} beside it; hits and scores ${same ? "identical" : "DIFFER"}`,
-  );
+    const disk = server.footprint()?.diskBytes;
+    if (disk && before.disk) console.log(`  disk: ${Math.round((disk - before.disk) / added)} bytes an item`);
+    await race(run, baseline, queries, items);
+    const beside = await askSmall(run, small);
+    console.log(`  a scope of ${small.sources.length}: ${alone.timer} alone, ${beside.timer} beside it`);
+    if (beside.answers !== alone.answers) throw new Error("the large scope changed the small one's hits or scores");
+  }
 }

@@ -21,11 +21,17 @@ export interface ServerOptions {
   databaseUrl?: string;
 }
 
-export interface Server {
+export interface Retriever {
   /** Returns when the sources can be found by keyword. */
   add(scope: string, sources: readonly Source[]): Promise<void>;
   /** Returns when they are in every index. */
   indexed(scope: string): Promise<void>;
+  search(scope: string, query: string): Promise<{ hits: { source_id?: string }[] }>;
+}
+
+export interface Server extends Retriever {
+  /** The SQLite file, unless this is the team server. */
+  database?: string;
   search(scope: string, query: string): Promise<SearchResult>;
   context(scope: string, query: string): Promise<ContextResult>;
   /** On SQLite: the resident memory of the runtime with its model's process, and the size of the database. */
@@ -81,6 +87,7 @@ export async function withServer(
 
   try {
     await use({
+      database: local && resolvePaths(env).database,
       async add(scope_id, sources) {
         for (let start = 0; start < sources.length; start += 1000) {
           await call("/api/sources", { scope_id, sources: sources.slice(start, start + 1000) });
@@ -88,7 +95,7 @@ export async function withServer(
       },
       async indexed(scope) {
         const path = `/api/stats?scope_id=${encodeURIComponent(scope)}`;
-        while ((await call<{ pending_index: number }>(path)).pending_index > 0) await sleep(1000);
+        while ((await call<{ pending_index: number }>(path)).pending_index > 0) await sleep(500);
       },
       search: (scope_id, query) => call("/api/recall", { scope_id, query, limit: 10 }),
       context: (scope_id, query) => call("/api/context", { scope_id, query }),

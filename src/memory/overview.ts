@@ -1,5 +1,5 @@
 import { lookAlikes } from "../scope/similar.js";
-import { countRecords, hourlyCounts, scopesWithLatest } from "../store/scope-activity.js";
+import { countRecords, countsBetween, scopesWithLatest } from "../store/scope-activity.js";
 import type { Db } from "../store/store.js";
 import { CANDIDATE_KINDS } from "./candidates.js";
 import type { Ledger } from "./ledger.js";
@@ -35,23 +35,19 @@ export interface OverviewRequest {
   utc_offset: number;
 }
 
-async function activityOf(db: Db, keys: readonly number[], utcOffset: number): Promise<Map<number, ActivityDay[]>> {
+async function activityOf(db: Db, keys: readonly number[], utcOffset: number): Promise<(key: number) => ActivityDay[]> {
   const shift = utcOffset * 60_000;
   const firstDay = Math.floor((Date.now() + shift) / DAY_MS) - DAYS + 1;
-  const start = firstDay * DAY_MS - shift;
-  const days = Array.from({ length: DAYS }, (_, index) =>
-    new Date((firstDay + index) * DAY_MS).toISOString().slice(0, 10),
-  );
-  const activity = new Map(keys.map((key) => [key, days.map((day) => ({ day, memories: 0, sources: 0 }))]));
-  for (const table of ["memories", "sources"] as const) {
-    for (const { scope_key, hour, count } of await hourlyCounts(db, table, keys, new Date(start).toISOString())) {
-      // Where midnight falls inside an hour of UTC, that hour counts for the day on which it begins.
-      const index = Math.max(0, Math.floor((Date.parse(`${hour}:00:00Z`) - start) / DAY_MS));
-      const day = activity.get(scope_key)?.[index];
-      if (day) day[table] += count;
-    }
-  }
-  return activity;
+  const timeOf = (day: number, less = 0): string => new Date((firstDay + day) * DAY_MS - less).toISOString();
+  const midnights = Array.from({ length: DAYS + 1 }, (_, day) => timeOf(day, shift));
+  const memories = await countsBetween(db, "memories", keys, midnights);
+  const sources = await countsBetween(db, "sources", keys, midnights);
+  return (key) =>
+    Array.from({ length: DAYS }, (_, day) => ({
+      day: timeOf(day).slice(0, 10),
+      memories: memories.get(key)?.[day] ?? 0,
+      sources: sources.get(key)?.[day] ?? 0,
+    }));
 }
 
 /** A page of the scopes that the caller may read, the most recently active first. Only that page is counted. */
@@ -84,7 +80,7 @@ export function overviewOfScopes(
         last_active,
         pending: pending.get(id)?.count ?? 0,
         similar: [...similar].slice(0, MAX_SIMILAR),
-        activity: activity.get(id) ?? [],
+        activity: activity(id),
       });
     }
     return { total: matching.length, scopes };

@@ -17,10 +17,8 @@ export function scopesWithLatest(
         .as("memory"),
       scope
         .selectFrom("sources")
-        .select("occurred_at")
+        .select(({ fn }) => fn.max("sources.occurred_at").as("time"))
         .whereRef("scope_key", "=", "scopes.id")
-        .orderBy("position", "desc")
-        .limit(1)
         .as("source"),
       scope
         .selectFrom("records")
@@ -35,22 +33,20 @@ export function scopesWithLatest(
 
 const TIME_COLUMN = { memories: "created_at", sources: "occurred_at" } as const;
 
-/** How many rows each scope gained in each hour, which is given as `2026-01-31T09`. */
-export function hourlyCounts(
+/** How many rows each scope gained between each time and the next. Each count is one range of an index. */
+export async function countsBetween(
   db: Db,
   table: keyof typeof TIME_COLUMN,
   scopeKeys: readonly number[],
-  since: string,
-): Promise<{ scope_key: number; hour: string; count: number }[]> {
-  const time = sql.ref<string>(TIME_COLUMN[table]);
-  const hour = sql<string>`substr(${time}, 1, 13)`;
-  return db
-    .selectFrom(table)
-    .select(["scope_key", hour.as("hour"), db.fn.countAll<number>().as("count")])
-    .where("scope_key", "in", scopeKeys)
-    .where(time, ">=", since)
-    .groupBy(["scope_key", hour])
-    .execute();
+  times: readonly string[],
+): Promise<Map<number, number[]>> {
+  const time = sql.ref(TIME_COLUMN[table]);
+  const spans = times.slice(1).map((end, index) =>
+    sql<number>`(select count(*) from ${sql.table(table)}
+      where scope_key = scopes.id and ${time} >= ${times[index]} and ${time} < ${end})`.as(`span${index}`),
+  );
+  const query = db.selectFrom("scopes").select("id").select(spans).where("id", "in", scopeKeys);
+  return new Map((await query.execute()).map((row) => [row.id, spans.map((_, index) => row[`span${index}`] as number)]));
 }
 
 export async function countRecords(

@@ -152,6 +152,7 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
   await ddl.index("sources", ["scope_key", "source_id"], { unique: true });
   await ddl.index("sources", ["scope_key", "position"], { unique: true });
   await ddl.index("sources", ["scope_key", "session_id", "position"]);
+  await ddl.index("sources", ["scope_key", "occurred_at"]);
 
   await ddl.table("cursors", (table) =>
     table
@@ -209,7 +210,8 @@ export async function createMemoryTables(ddl: Ddl): Promise<void> {
       .addColumn("content", "text", required),
   );
   await ddl.index("memories", ["uuid"], { unique: true, perTenant: true });
-  await ddl.index("memories", ["scope_key", "created_at"]);
+  // With `retired_at`, counting a scope and skipping to a late page read no rows.
+  await ddl.index("memories", ["scope_key", "created_at", "id", "retired_at"]);
   await ddl.index("memories", ["scope_key", "topic_key"]);
   await ddl.index("memories", ["scope_key", "fingerprint"]);
   await ddl.index("memories", ["scope_key", "type", "created_at"]);

@@ -1215,7 +1215,7 @@ async function setup(host: Loose) {
   });
 
   await host.agent.transform((agents: Loose) => {
-    for (const [name, { mode, description, prompt, model, variant, hidden = false, permission = {} }] of Object.entries(
+    for (const [name, { mode, description, prompt, model, hidden = false, permission = {} }] of Object.entries(
       manifest.agents,
     )) {
       const [, providerID = "", modelID] = /^([^/]+)\/(.+)$/.exec(model ?? "") ?? [];
@@ -1228,7 +1228,8 @@ async function setup(host: Loose) {
         Object.assign(
           agent,
           { mode, description, system: prompt, hidden },
-          modelID && { model: refOf({ providerID, modelID }, variant) },
+          // Without the variant: this version refuses one that the model lacks, and the hooks apply the effort.
+          modelID && { model: refOf({ providerID, modelID }) },
         );
         agent.permissions.push(...rules);
       });

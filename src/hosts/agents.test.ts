@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
+import { tempHome } from "../../test/support/home.js";
 import { configSchema } from "../config/schema.js";
 import { parseFrontMatter } from "../gateway/front-matter.js";
 import { agentFiles as claudeCodeFiles } from "./claude-code/agents.js";
@@ -30,7 +31,7 @@ test("Claude Code gets its own provider's models, and a user's text stays text",
 });
 
 test("Codex gets the roles that can be spawned", () => {
-  const agents = Object.values(codexFiles(config)).map((text) => parse(text));
+  const agents = Object.values(codexFiles({ ...tempHome(), config })).map((text) => parse(text));
   expect(agents.map(({ name, model }) => [name, model])).toEqual([
     ["prometheus", undefined],
     ["sisyphus-junior", undefined],
@@ -39,6 +40,14 @@ test("Codex gets the roles that can be spawned", () => {
     ["sisyphus-junior-odd", undefined],
   ]);
   expect(agents.at(-1).developer_instructions).toMatch(/"""\\$/);
+});
+
+test("Codex gets an effort that the agent's model takes", () => {
+  const effortOn = (model) => {
+    const config = configSchema.parse({ agents: { oracle: { model, effort: "max" } } });
+    return parse(codexFiles({ ...tempHome(), config })["agents/cortex-oracle.toml"]).model_reasoning_effort;
+  };
+  expect(["openai/gpt-5.5", "openai/gpt-5.1", "openai/gpt-4o"].map(effortOn)).toEqual(["xhigh", "high", undefined]);
 });
 
 test("OpenCode gets models with a provider, and no permission to change anything", () => {

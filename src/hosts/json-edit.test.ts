@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseJsonc } from "../config/files.js";
-import { removeJson, setJson } from "./json-edit.js";
+import { appendItem, removeItem, removeJson, replaceItem, setJson } from "./json-edit.js";
 
 const parse = (text) => parseJsonc(text.replace(/^\uFEFF/, ""), "file");
 const PATH = ["mcp", "cortex"];
@@ -45,4 +45,19 @@ test("any layout survives the round trip, and removing any property leaves valid
 test("an empty file gets an object, and a value in the way is refused", () => {
   expect(parse(setJson("// empty", PATH, 1, "file"))).toEqual({ mcp: { cortex: 1 } });
   expect(() => setJson('{"mcp": []}', PATH, 1, "file")).toThrow('file: "mcp" is not an object');
+});
+
+test.each(['{"a":[]}', '{"a":[1,]}', '\uFEFF{\r\n\t"a": [\r\n\t\t1 // one\r\n\t]\r\n}'])(
+  "an item that is appended to %j and removed leaves the text as it was",
+  (text) => {
+    const appended = appendItem(text, ["a"], { b: 1 });
+    const list = parseJsonc(appended.replace("\uFEFF", ""), "file").a;
+    expect(list.at(-1)).toEqual({ b: 1 });
+    expect(removeItem(replaceItem(appended, ["a"], list.length - 1, 2), ["a"], list.length - 1)).toBe(text);
+  },
+);
+
+test("removing an item keeps the comments around it", () => {
+  expect(removeItem('{"a":[1, // one\n2]}', ["a"], 1)).toBe('{"a":[1 // one\n]}');
+  expect(removeItem('{"a":[1 /* x */, 2]}', ["a"], 0)).toBe('{"a":[/* x */ 2]}');
 });

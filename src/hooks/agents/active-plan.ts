@@ -1,5 +1,6 @@
 import type { PlanFile } from "../../agents/plans.js";
-import { ROLE, type Role, roleOf } from "../../agents/roles.js";
+import { ROLE, type Role, resolveAgent, roleOf } from "../../agents/roles.js";
+import type { EffectAt } from "../effects.js";
 import type { Session } from "../events.js";
 import type { HookContext, Slot } from "../hook.js";
 
@@ -17,3 +18,13 @@ export function roleAt(
 /** The user has turned to the host's own plan mode, in which nothing may be carried out. */
 export const inPlanMode = ({ agent, permissionMode }: Session): boolean =>
   agent === "plan" || permissionMode === "plan";
+
+/** Gives the prompt to `role`, where the host can. The host has chosen the model by then, so the role's goes with it. */
+export function handOver({ name }: Role, { config, can }: HookContext): EffectAt<"Message">[] {
+  if (!can("switchAgent")) return [];
+  const { model } = resolveAgent(config, name);
+  return [
+    { type: "switchAgent", agent: name },
+    ...(model?.includes("/") ? [{ type: "switchModel", model } as const] : []),
+  ];
+}

@@ -5,7 +5,7 @@ import type { Effect } from "../effects.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 import { reportProgress } from "../session/progress.js";
-import { ACTIVE_PLAN, inPlanMode, roleAt } from "./active-plan.js";
+import { ACTIVE_PLAN, handOver, inPlanMode, roleAt } from "./active-plan.js";
 import { enforce, UNCHECKED_TOOLS } from "./limits.js";
 import { executorBrief, planStatus } from "./plan-prompts.js";
 
@@ -43,8 +43,7 @@ export const atlas: Hook = {
       const plan = check(session, context);
       if (!plan || "type" in plan) return plan;
       const strayed = session.agent !== ROLE.executor.name && roleAt(session, context) && !inPlanMode(session);
-      if (strayed && context.can("switchAgent")) return { type: "switchAgent", agent: ROLE.executor.name };
-      return undefined;
+      return strayed ? handOver(ROLE.executor, context) : undefined;
     },
     PreToolUse(event, context) {
       if (roleAt(event.session, context) === ROLE.executor) return enforce(ROLE.executor, event, context);

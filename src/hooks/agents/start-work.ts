@@ -5,7 +5,7 @@ import { parseCommand } from "../commands.js";
 import type { EffectAt } from "../effects.js";
 import type { Hook } from "../hook.js";
 import { isFromUser } from "../session/prompt.js";
-import { ACTIVE_PLAN } from "./active-plan.js";
+import { ACTIVE_PLAN, handOver } from "./active-plan.js";
 import { executorBrief } from "./plan-prompts.js";
 
 const MAX_CHOICES = 10;
@@ -40,7 +40,7 @@ export const startWork: Hook = {
   },
   on: {
     Message(event, context) {
-      const { mainState, config, root, can } = context;
+      const { mainState, config, root } = context;
       const command = isFromUser(event) ? parseCommand(event.text) : undefined;
       const active = mainState.get(ACTIVE_PLAN);
       if (command?.name === "stop-continuation" && active) mainState.set(ACTIVE_PLAN, null);
@@ -62,7 +62,7 @@ export const startWork: Hook = {
       return [
         { type: "notify", message: `Cortex: working on ${plan.name} (${describeProgress(plan)}).` },
         { type: "inject", priority: "high", text: executorBrief(plan, event.session, context) },
-        ...(executor && can("switchAgent") ? [{ type: "switchAgent", agent: executor.name } as const] : []),
+        ...(executor ? handOver(executor, context) : []),
       ];
     },
   },

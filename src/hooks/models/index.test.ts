@@ -42,3 +42,13 @@ test("with model_capabilities off, parameters stay", async () => {
   const { sent } = await setUp(modelHooks, { model_capabilities: { enabled: false } });
   expect(await sent("openai/gpt-5.5", { effort: "max", temperature: 0 })).toBeUndefined();
 });
+
+test("an agent's effort holds without a model of its own, unless the user has chosen another", async () => {
+  const { send } = await setUp(modelHooks, { agents: { oracle: { effort: "low" } } });
+  const prompt = async (agent, effort?) => (await send("Message", { text: "hi", effort }, { agent })).setParams?.params;
+  expect([await prompt("oracle"), await prompt("oracle", "high"), await prompt("build")]).toEqual([
+    { effort: "low" },
+    undefined,
+    undefined,
+  ]);
+});

@@ -1,23 +1,34 @@
 import { stringify } from "smol-toml";
+import { capabilitiesOf, corrections } from "../../agents/capabilities/capabilities.js";
 import { agentsToInstall, type InstalledAgent, modelAt, ROLE, type Role } from "../../agents/roles.js";
-import type { Config } from "../../config/schema.js";
+import type { SetupContext } from "../host.js";
 
 /** Codex's agents can only be spawned, and these two need the user's own conversation. `$start-work` makes that the executor. */
 const LEFT_OUT: readonly Role[] = [ROLE.orchestrator, ROLE.executor];
 
-function agentFile({ name, description, prompt, model, effort }: InstalledAgent): string {
+type Settings = Pick<SetupContext, "config" | "paths">;
+
+/** No hook sees Codex's requests, so an effort is fitted to its model here. */
+function effortOf({ model, effort: asked }: InstalledAgent, settings: Settings): string | undefined {
+  const effort = asked === "max" ? "xhigh" : asked;
+  if (!model || !modelAt("openai", model) || !settings.config.model_capabilities.enabled) return effort;
+  return { effort, ...corrections({ effort }, capabilitiesOf(model, settings)) }.effort ?? undefined;
+}
+
+function agentFile(installed: InstalledAgent, settings: Settings): string {
+  const { name, description, prompt, model } = installed;
   const agent = {
     name,
     description,
     model: modelAt("openai", model),
-    model_reasoning_effort: effort === "max" ? "xhigh" : effort,
+    model_reasoning_effort: effortOf(installed, settings),
     developer_instructions: prompt,
   };
   return `${stringify(agent).trimEnd()}\n`;
 }
 
 /** Codex's agent roles, by path from its folder. */
-export function agentFiles(config: Config): Record<string, string> {
-  const agents = agentsToInstall(config).filter(({ role }) => !LEFT_OUT.includes(role));
-  return Object.fromEntries(agents.map((agent) => [`agents/cortex-${agent.name}.toml`, agentFile(agent)]));
+export function agentFiles(settings: Settings): Record<string, string> {
+  const agents = agentsToInstall(settings.config).filter(({ role }) => !LEFT_OUT.includes(role));
+  return Object.fromEntries(agents.map((agent) => [`agents/cortex-${agent.name}.toml`, agentFile(agent, settings)]));
 }

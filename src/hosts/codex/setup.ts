@@ -97,7 +97,7 @@ export const codexSetup: HostSetup = classicSetup({
   home,
   folder: FOLDER,
   formats: { "hooks.json": json, "config.toml": toml },
-  files: ({ config }) => agentFiles(config),
+  files: agentFiles,
   settings: (context, draft) => [...hooks(context), ...server(context, draft)],
   todos: { file: "config.toml", path: ["tools", "update_plan", "enabled"], value: true },
   notes: [`One step is left: ${TRUST}. Until then Codex skips them without a word, also in "codex exec".`],

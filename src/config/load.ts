@@ -5,7 +5,7 @@ import { describeIssues, unknownName } from "../diagnostics/validate.js";
 import { isRecord, parseJsonc, readJsonc, readUserFile } from "./files.js";
 import { type Environment, type Paths, resolvePaths } from "./paths.js";
 import { bare, type Config, configSchema, SETTINGS, type Setting } from "./schema.js";
-import { isHarmless } from "./setting.js";
+import { isHarmless, isUserOnly } from "./setting.js";
 import { isTrusted } from "./trust.js";
 
 export interface LoadedConfig {
@@ -105,6 +105,9 @@ function projectLayers(paths: Paths, root: string, warnings: string[]): { layers
   const text = file === paths.configFile ? undefined : readUserFile(file);
   if (text !== undefined) {
     const layer = fileLayer(parseJsonc(text, file), file, warnings);
+    for (const { key, schema } of SETTINGS) {
+      if (isUserOnly(schema) && layer.delete(key)) warnings.push(`${file}: ${key} is ignored: a project cannot set it`);
+    }
     if (!isTrusted(paths, root, file, text)) {
       for (const { key, schema } of SETTINGS) {
         if (!layer.has(key) || isHarmless(schema)) continue;

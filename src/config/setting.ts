@@ -11,3 +11,15 @@ export function harmless<S extends z.ZodType>(setting: S): S {
 export function isHarmless(setting: z.ZodType): boolean {
   return harmlessSettings.has(setting);
 }
+
+const userSettings = new WeakSet<z.ZodType>();
+
+/** No project's config may set this key, not even a trusted one. */
+export function userOnly<S extends z.ZodType>(setting: S): S {
+  userSettings.add(setting);
+  return setting;
+}
+
+export function isUserOnly(setting: z.ZodType): boolean {
+  return userSettings.has(setting);
+}

@@ -1,12 +1,13 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { isLoopback } from "../config/loopback.js";
 import { CortexError } from "../diagnostics/errors.js";
 import { validate } from "../diagnostics/validate.js";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Authenticate } from "./auth.js";
 import { errorReply } from "./errors.js";
-import { allowedOriginsOnly, isLoopback, loopbackHostOnly } from "./origin.js";
+import { allowedOriginsOnly, loopbackHostOnly } from "./origin.js";
 import { MIB, type Route } from "./route.js";
 
 export interface AppOptions {

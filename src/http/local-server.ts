@@ -1,4 +1,5 @@
 import { CHALLENGE_HEADER, PROOF_HEADER } from "../client/runtime-file.js";
+import { isLoopback } from "../config/loopback.js";
 import type { Environment } from "../config/paths.js";
 import { CortexError } from "../diagnostics/errors.js";
 import { Runtime } from "../runtime/runtime.js";
@@ -7,7 +8,6 @@ import { offersToken } from "./auth.js";
 import { serveDashboard } from "./dashboard/files.js";
 import { SignIns, signInLink } from "./dashboard/sign-in.js";
 import { listen } from "./listen.js";
-import { isLoopback } from "./origin.js";
 import { localRoutes } from "./routes/index.js";
 
 export interface LocalServer {

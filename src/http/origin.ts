@@ -1,11 +1,6 @@
-import { isIPv4 } from "node:net";
 import type { MiddlewareHandler } from "hono";
+import { isLoopback } from "../config/loopback.js";
 import { CortexError } from "../diagnostics/errors.js";
-
-export function isLoopback(host: string): boolean {
-  const name = host.toLowerCase();
-  return ["localhost", "::1", "[::1]"].includes(name) || (isIPv4(name) && name.startsWith("127."));
-}
 
 /** A page whose domain was pointed at 127.0.0.1 counts as same-origin, but it still sends its own name. */
 export const loopbackHostOnly: MiddlewareHandler = async (context, next) => {

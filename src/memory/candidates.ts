@@ -164,7 +164,7 @@ export async function memoryOfExperience(
   return (await activeMemoriesWith(db, scopeKey, { column: "topic_key", value: topicOf(candidate), personal: 0 }))[0];
 }
 
-async function publishExperience(
+export async function publishExperience(
   write: ScopeWrite,
   row: RecordRow,
   { situation, action, outcome, lesson, error }: Extract<Proposal, { kind: "experience" }>,
@@ -178,6 +178,11 @@ async function publishExperience(
   });
   const content = parts.flatMap(([name, value]) => (value ? `${name}: ${value}` : [])).join("\n");
   await saveMemoryIn(write, { title: oneLine(lesson, 150), content, type: "experience", topic_key: topicOf(row) });
+}
+
+export async function retireExperience(write: ScopeWrite, row: RecordRow): Promise<void> {
+  const memory = await memoryOfExperience(write.db, write.scope.id, row);
+  if (memory) await advanceHead(write, memory, { ...stateOf(memory), retired: true }, "retire");
 }
 
 /** Needs the `review` right. Approving and rejecting are final; what is approved can be retired. */
@@ -198,8 +203,7 @@ export async function review(ledger: Ledger, target: Target, input: z.input<type
     if (unknown) throw new CortexError("validation", `a ${row.kind} has no field "${unknown}"`);
 
     if (proposal.kind === "experience" && action === "approve") await publishExperience(write, row, proposal);
-    const memory = action === "retire" ? await memoryOfExperience(write.db, write.scope.id, row) : undefined;
-    if (memory) await advanceHead(write, memory, { ...stateOf(memory), retired: true }, "retire");
+    if (action === "retire") await retireExperience(write, row);
     return putRecord(write, row, status, { ...proposal, evidence: state.evidence, note });
   });
 }

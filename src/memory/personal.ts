@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { CortexError } from "../diagnostics/errors.js";
 import { linksAt } from "../store/links.js";
 import { type MemoryRow, updateMemoryHead } from "../store/memories.js";
-import { lineageOf, renameLink, updateLineage } from "../store/sync-rows.js";
+import { lineageOf, renameRow, updateLineage } from "../store/sync-rows.js";
 import { hasEverSynced } from "../store/sync-state.js";
 import type { ScopeWrite } from "./ledger.js";
 
@@ -19,7 +19,7 @@ export async function detach({ db }: ScopeWrite, head: MemoryRow): Promise<Memor
       settles: renamed(settles),
     });
   }
-  for (const link of await linksAt(db, head.id)) await renameLink(db, link.id, randomUUID());
+  for (const link of await linksAt(db, head.id)) await renameRow(db, "links", link.id, randomUUID());
   const revision_uuid = names.get(head.revision_uuid);
   return updateMemoryHead(db, head.id, { uuid: randomUUID(), revision_uuid, rivals: renamed(head.rivals) });
 }

@@ -38,3 +38,6 @@ export const coversEveryScope = (globs: readonly string[]): boolean => globs.som
 /** Splits a typed list at its commas. */
 export const splitGlobs = (list: string): string[] =>
   (list.match(/(?:\\.|[^,])+/gs) ?? []).flatMap((glob) => glob.trim() || []);
+
+/** The glob that matches this id alone. */
+export const escapeGlob = (scopeId: string): string => scopeId.replace(/[*,\\]/g, "\\$&");

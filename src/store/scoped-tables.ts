@@ -10,6 +10,14 @@ export const SCOPED_TABLES = { source: "sources", memory: "memories", link: "lin
 
 export type ScopedTable = (typeof SCOPED_TABLES)[keyof typeof SCOPED_TABLES];
 
+export async function holdsNothing(db: Db, scopeKey: number): Promise<boolean> {
+  for (const table of Object.values(SCOPED_TABLES)) {
+    if (await db.selectFrom(table).select("id").where("scope_key", "=", scopeKey).limit(1).executeTakeFirst())
+      return false;
+  }
+  return true;
+}
+
 const NULL = sql`cast(null as text)`;
 
 /** How a row, called `item`, appears in the change log. */

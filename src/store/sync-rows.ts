@@ -7,6 +7,7 @@ import { batches, type Db } from "./store.js";
 export type RevisionTable = "memory_revisions" | "record_revisions";
 type Table = ScopedTable | RevisionTable;
 export type RowOf<Name extends Table> = Selectable<Tables[Name]>;
+export type AnyRevision = RowOf<"memory_revisions"> | RowOf<"record_revisions">;
 
 const OWNER = { memory_revisions: "memory_row", record_revisions: "record_row" } as const;
 
@@ -66,8 +67,8 @@ export async function updateLineage(
   await db.updateTable("memory_revisions").set(fields).where("id", "=", id).execute();
 }
 
-export async function renameLink(db: Db, id: number, uuid: string): Promise<void> {
-  await db.updateTable("links").set({ uuid }).where("id", "=", id).execute();
+export async function renameRow(db: Db, table: "links" | "sources", id: number, uuid: string): Promise<void> {
+  await db.updateTable(table).set({ uuid }).where("id", "=", id).execute();
 }
 
 /** These rows, and those of the scope that were folded together with them: each side's revision settles the other's. */

@@ -15,7 +15,7 @@ import { scopeRoutes } from "./scopes.js";
 import { searchRoutes } from "./search.js";
 import { sessionRoutes } from "./sessions.js";
 import { sourceRoutes } from "./sources.js";
-import { syncRoutes } from "./sync.js";
+import { conflictRoutes, localSyncRoutes } from "./sync.js";
 import { workRoutes } from "./work.js";
 
 /** What both the local runtime and the team server answer. */
@@ -29,7 +29,7 @@ export const SHARED_ROUTES: readonly Route[] = [
   ...sessionRoutes,
   ...scopeRoutes,
   ...workRoutes,
-  ...syncRoutes,
+  ...conflictRoutes,
   ...archiveRoutes,
   ...dashboardRoutes,
   ...mcpRoutes,
@@ -53,6 +53,7 @@ export function withOpenApi(routes: readonly Route[]): Route[] {
 export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] {
   return withOpenApi([
     ...SHARED_ROUTES,
+    ...localSyncRoutes,
     ...hookRoutes(runtime),
     ...gatewayRoutes(runtime),
     ...localDashboardRoutes(runtime),

@@ -6,6 +6,7 @@ import type { Pool } from "../../store/postgres/pool.js";
 import { tokensOf } from "../../store/postgres/tokens.js";
 import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
 import { SHARED_ROUTES, withOpenApi } from "../routes/index.js";
+import { teamSyncRoutes } from "../routes/sync.js";
 import { guarded } from "./admission.js";
 import { tokenOf } from "./visit.js";
 
@@ -95,5 +96,5 @@ const ownRoutes = (pool: Pool): Route[] => [
 
 /** Everything that the team server answers to a token. Each needs a case in e2e/postgres/access/. */
 export function teamRoutes(pool: Pool): Route[] {
-  return withOpenApi([...SHARED_ROUTES, ...ownRoutes(pool)]).map(guarded);
+  return withOpenApi([...SHARED_ROUTES, ...teamSyncRoutes, ...ownRoutes(pool)]).map(guarded);
 }

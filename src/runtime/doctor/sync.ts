@@ -1,3 +1,68 @@
+import { existsSync } from "node:fs";
+import { codeOf, messageOf } from "../../diagnostics/errors.js";
+import type { Finding } from "../../diagnostics/finding.js";
+import { openSqliteStore } from "../../store/sqlite/store.js";
+import { PROTOCOL } from "../../sync/protocol.js";
+import { configuredServer, httpRemote, type Server } from "../../sync/remote.js";
+import { type SyncStatus, syncStatus } from "../../sync/status.js";
 import type { Check } from "./check.js";
 
-export const syncCheck: Check = { area: "sync", run: () => [] };
+const area = "sync";
+const PROBE_MS = 5000;
+
+/** A pull of no scope: it proves the address and the token, and carries nothing. */
+async function probe(server: Server): Promise<Finding> {
+  try {
+    await httpRemote(server, AbortSignal.timeout(PROBE_MS)).pull({
+      protocol: PROTOCOL,
+      globs: [],
+      sources: false,
+      cursors: [],
+    });
+    return { area, status: "ok", message: `${server.url} answers, and accepts the token` };
+  } catch (error) {
+    const message = messageOf(error);
+    return ["unauthorized", "config", "validation"].includes(codeOf(error) ?? "")
+      ? { area, status: "fail", message, fix: "Check sync.url and sync.token with the server's admin." }
+      : { area, status: "warn", message, fix: "Changes wait on this machine until the server answers." };
+  }
+}
+
+function standing({
+  last_success,
+  last_error,
+  pending,
+  notices = [],
+  refused_count,
+  conflicts,
+}: SyncStatus): Finding[] {
+  const warn = (message: string, fix: string): Finding => ({ area, status: "warn", message, fix });
+  return [
+    { area, status: "ok", message: `last synced: ${last_success ?? "never"}; changes to send: ${pending}` },
+    ...(last_error ? [warn(`the last sync failed: ${last_error}`, 'Run "cortex sync".')] : []),
+    ...notices.map((notice) => warn(notice, "Change sync.scopes, or ask for a token that covers it.")),
+    ...(refused_count > 0 ? [warn(`changes refused: ${refused_count}`, '"cortex sync status" says why.')] : []),
+    ...(conflicts > 0 ? [warn(`conflicts: ${conflicts}`, 'Run "cortex sync conflicts".')] : []),
+  ];
+}
+
+export const syncCheck: Check = {
+  area,
+  async run({ paths, config: { sync } }) {
+    if (!sync.url && !sync.token && sync.scopes.length === 0) {
+      return [{ area, status: "ok", message: "off; nothing leaves this machine" }];
+    }
+    let server: Server;
+    try {
+      server = configuredServer(sync);
+    } catch (error) {
+      const status = sync.url && sync.token && sync.scopes.length > 0 ? "fail" : "warn";
+      return [{ area, status, message: messageOf(error), fix: `Correct the variable, or ${paths.configFile}.` }];
+    }
+    const findings = [await probe(server)];
+    // A database that cannot be opened is another check's to report.
+    const store = existsSync(paths.database) ? await openSqliteStore(paths.database).catch(() => undefined) : undefined;
+    if (!store) return findings;
+    return [...findings, ...standing(await syncStatus(store, sync).finally(() => store.close()))];
+  },
+};

@@ -1,3 +1,23 @@
+import { loadConfig } from "../../config/load.js";
+import { messageOf } from "../../diagnostics/errors.js";
 import type { JobGroup } from "./job.js";
 
-export const syncJobs: JobGroup = () => [];
+export const syncJobs: JobGroup = ({ config, env, ledger }) => {
+  if (config.sync.every_seconds === 0) return [];
+  let lastFailure: string | undefined;
+  const run = async (signal: AbortSignal): Promise<void> => {
+    try {
+      // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
+      const { sync } = loadConfig(env).config;
+      if (!sync.url || !sync.token || sync.scopes.length === 0 || sync.every_seconds === 0) return;
+      await (await import("../../sync/run.js")).runSync(ledger, sync, { signal });
+      lastFailure = undefined;
+    } catch (error) {
+      // A laptop is offline for hours at a time. The log gets that once.
+      if (messageOf(error) === lastFailure) return;
+      lastFailure = messageOf(error);
+      throw error;
+    }
+  };
+  return [{ area: "sync", pauseMs: config.sync.every_seconds * 1000, run }];
+};

@@ -235,7 +235,17 @@ test("a narrow, dark window holds every page, and a failed load can be tried aga
   await post("candidates", { scope_id: long, kind: "rule", path: long, reason: long });
   const { page, button, sees, visit } = await signIn({ viewport: { width: 340, height: 700 }, colorScheme: "dark" });
   await sees("current");
-  for (const name of ["Scopes", "Search", "Sources", "Review", "Handoffs", "Hook traces", "MCP servers", "Memories"]) {
+  for (const name of [
+    "Scopes",
+    "Search",
+    "Sources",
+    "Review",
+    "Handoffs",
+    "Conflicts",
+    "Hook traces",
+    "MCP servers",
+    "Memories",
+  ]) {
     await button("Menu").click();
     await visit(name);
     await sees(name, page.getByRole("heading", { level: 1 }));

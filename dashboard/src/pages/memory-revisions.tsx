@@ -19,6 +19,9 @@ const REASONS: Record<string, string> = {
   topic_key_upsert: "Revised through its topic",
   retire: "Retired",
   restore: "Restored",
+  settle: "Chosen to settle a conflict",
+  fold: "Joined with another machine's memory on the same topic",
+  withdraw: "Retired, because its author made it personal",
 };
 const LESSER_FIELDS = ["type", "personal", "topic_key", "confidence", "tags", "citations", "evidence"] as const;
 

@@ -1,5 +1,6 @@
 import type { ComponentType } from "preact";
 import { IS_TEAM } from "../credential.js";
+import { ConflictsPage } from "../pages/conflicts.js";
 import { DoctorPage } from "../pages/doctor.js";
 import { HandoffPage, HandoffsPage } from "../pages/handoffs.js";
 import { MemoriesPage } from "../pages/memories.js";
@@ -33,6 +34,7 @@ const ALL: Page[] = [
   { name: "sources", title: "Sources", icon: "message", group: "scope", list: SourcesPage, item: SourcePage },
   { name: "review", title: "Review", icon: "inbox", group: "scope", list: ReviewPage, waiting: "candidates" },
   { name: "handoffs", title: "Handoffs", icon: "swap", group: "scope", list: HandoffsPage, item: HandoffPage },
+  { name: "conflicts", title: "Conflicts", icon: "branch", group: "scope", list: ConflictsPage, waiting: "conflicts" },
   {
     name: "traces",
     title: "Hook traces",

@@ -1,11 +1,11 @@
 // The writes that transcripts and other tools' memories have in common.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripInjected } from "../client/frame.js";
 import type { ScopeWrite } from "../memory/ledger.js";
 import { isWhollyHidden, redact } from "../memory/redact.js";
 import { storeSources, type Turn, turnSource } from "../memory/sources.js";
 import { clipBytes, MAX_SOURCE_BYTES } from "../memory/text.js";
-import { stripInjected } from "../recall/frame.js";
 import { presentSourceIds, updateSession } from "../store/imports.js";
 import { lastPurges } from "../store/purge-marks.js";
 import { findScope } from "../store/scopes.js";

@@ -1,12 +1,12 @@
 // The tools beyond `core`: links, time and upkeep.
 import { z } from "zod";
+import { frame } from "../client/frame.js";
 import { memoryHeadline } from "../memory/describe.js";
 import { handleOf, parseId, type Target } from "../memory/ids.js";
 import { linkFieldsSchema, linkMemories, relatedMemories } from "../memory/links.js";
 import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory } from "../memory/memories.js";
 import { purgeMemory } from "../memory/purge.js";
 import { explainEmpty } from "../memory/scopes.js";
-import { frame } from "../recall/frame.js";
 import { scopeStats } from "../runtime/stats.js";
 import { idInput } from "./memory-tools.js";
 import { type ToolGroup, tool } from "./tool.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { frame } from "../client/frame.js";
 import { CortexError, codeOf } from "../diagnostics/errors.js";
 import { describeMemory, memoryHeadline, showItem } from "../memory/describe.js";
 import { handleOf, parseId } from "../memory/ids.js";
@@ -8,7 +9,6 @@ import { isPersonal } from "../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../memory/scopes.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { describeHit } from "../recall/describe.js";
-import { frame } from "../recall/frame.js";
 import { type Connection, type ToolGroup, tool } from "./tool.js";
 
 export const idInput = z.union([z.int(), z.string()]);

@@ -1,6 +1,6 @@
+import { frame, frameBytes } from "../client/frame.js";
 import type { Store } from "../store/store.js";
 import { overlap } from "./corrections.js";
-import { frame, frameBytes } from "./frame.js";
 import { citationOf, entryOf, toHit } from "./hit.js";
 import type { Found, Retrieval } from "./retrieve.js";
 import { excerpt } from "./text/reading.js";

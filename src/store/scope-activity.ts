@@ -46,7 +46,9 @@ export async function countsBetween(
       where scope_key = scopes.id and ${time} >= ${times[index]} and ${time} < ${end})`.as(`span${index}`),
   );
   const query = db.selectFrom("scopes").select("id").select(spans).where("id", "in", scopeKeys);
-  return new Map((await query.execute()).map((row) => [row.id, spans.map((_, index) => row[`span${index}`] as number)]));
+  return new Map(
+    (await query.execute()).map((row) => [row.id, spans.map((_, index) => row[`span${index}`] as number)]),
+  );
 }
 
 export async function countRecords(

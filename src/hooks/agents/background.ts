@@ -1,6 +1,7 @@
 // What a parent hears of its background tasks.
+
+import { frame } from "../../client/frame.js";
 import { clipBytes } from "../../memory/text.js";
-import { frame } from "../../recall/frame.js";
 import { whySilent } from "../continuation/silence.js";
 import type { Effect } from "../effects.js";
 import type { HookEvent } from "../events.js";

@@ -1,8 +1,8 @@
 import { ROLE } from "../../agents/roles.js";
+import { frame, stripInjected } from "../../client/frame.js";
 import { isWhollyHidden, redact } from "../../memory/redact.js";
 import { appendRedacted, listSources } from "../../memory/sources.js";
 import { clipBytes } from "../../memory/text.js";
-import { frame, stripInjected } from "../../recall/frame.js";
 import { sha256 } from "../../scope/id.js";
 import type { Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";

@@ -1,8 +1,8 @@
 // The delegated tasks of a conversation, as far as its events show them.
 import { workerFor } from "../../agents/roles.js";
+import { stripInjected } from "../../client/frame.js";
 import { redact } from "../../memory/redact.js";
 import { clipBytes } from "../../memory/text.js";
-import { stripInjected } from "../../recall/frame.js";
 import type { HookEvent, ToolCall } from "../events.js";
 import type { Hook, HookContext, SessionState, Slot } from "../hook.js";
 import { categoryOf, type TaskCall } from "./task-request.js";

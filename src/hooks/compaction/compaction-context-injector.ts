@@ -1,6 +1,6 @@
+import { stripInjected } from "../../client/frame.js";
 import { redact } from "../../memory/redact.js";
 import { clipBytes } from "../../memory/text.js";
-import { stripInjected } from "../../recall/frame.js";
 import type { Hook, SessionState, Slot } from "../hook.js";
 import { isFromUser } from "../session/prompt.js";
 import { objectiveOf, REQUESTS } from "../session/tracker.js";

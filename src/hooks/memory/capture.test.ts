@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { git } from "../../../test/support/home.js";
 import { hookRig } from "../../../test/support/hooks.js";
+import { frame } from "../../client/frame.js";
 import { getSession } from "../../memory/sessions.js";
 import { listSources } from "../../memory/sources.js";
-import { frame } from "../../recall/frame.js";
 import { capture } from "./capture.js";
 import { scopeWatch } from "./scope-watch.js";
 

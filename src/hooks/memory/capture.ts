@@ -1,8 +1,8 @@
+import { stripInjected } from "../../client/frame.js";
 import { codeOf } from "../../diagnostics/errors.js";
 import { isWhollyHidden } from "../../memory/redact.js";
 import { endSession, openSession } from "../../memory/sessions.js";
 import { appendRedacted, type Turn, turnSource } from "../../memory/sources.js";
-import { stripInjected } from "../../recall/frame.js";
 import type { HostName, Session } from "../events.js";
 import type { Hook, HookContext } from "../hook.js";
 

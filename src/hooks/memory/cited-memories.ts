@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { LRUCache } from "lru-cache";
+import { defuse, frame, frameBytes } from "../../client/frame.js";
 import type { Citation } from "../../memory/citation.js";
 import { handleOf } from "../../memory/ids.js";
 import { clipBytes } from "../../memory/text.js";
 import { checkCitations } from "../../recall/citations/check.js";
 import { type CitingMemory, memoriesCitingFile, orphanedCitations } from "../../recall/citations/citing.js";
 import { citedPathOf } from "../../recall/citations/files.js";
-import { defuse, frame, frameBytes } from "../../recall/frame.js";
 import type { Freshness } from "../../recall/types.js";
 import type { PublicId } from "../../store/store.js";
 import type { Session, ToolCall } from "../events.js";

@@ -1,4 +1,4 @@
-import { stripInjected } from "../../recall/frame.js";
+import { stripInjected } from "../../client/frame.js";
 import { withoutCode } from "../session/prompt.js";
 
 /** What continues a word. Chinese, Japanese, Korean and Thai do not: a keyword may touch them. */

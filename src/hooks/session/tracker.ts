@@ -1,7 +1,8 @@
 // What a session is about and how far it has got, for the hooks that continue it, compact it or hand it off.
+
+import { stripInjected } from "../../client/frame.js";
 import { redact } from "../../memory/redact.js";
 import { clipBytes } from "../../memory/text.js";
-import { stripInjected } from "../../recall/frame.js";
 import { parseCommand } from "../commands.js";
 import type { HookEvent, Todo } from "../events.js";
 import type { Hook, SessionState, Slot } from "../hook.js";

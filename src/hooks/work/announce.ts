@@ -1,7 +1,7 @@
+import { frame } from "../../client/frame.js";
 import { defaultLine, HANDOFFS, type Handoff, UNFINISHED } from "../../memory/handoffs.js";
 import { listRecords } from "../../memory/records.js";
 import { oneLine } from "../../memory/text.js";
-import { frame } from "../../recall/frame.js";
 import { changesSince, gitPosition } from "../../scope/git.js";
 import type { Effect } from "../effects.js";
 import type { HookEvent } from "../events.js";

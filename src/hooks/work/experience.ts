@@ -1,10 +1,10 @@
 import { relative } from "node:path";
+import { frame } from "../../client/frame.js";
 import { CANDIDATES, type Candidate, memoryOfExperience, propose } from "../../memory/candidates.js";
 import { handleOf } from "../../memory/ids.js";
 import { listRecords } from "../../memory/records.js";
 import { redact } from "../../memory/redact.js";
 import { clipBytes, oneLine } from "../../memory/text.js";
-import { frame } from "../../recall/frame.js";
 import type { Hook, Slot } from "../hook.js";
 import { errorLine, errorRegion, resultOf } from "./commands.js";
 

@@ -1,10 +1,10 @@
+import { stripInjected } from "../../client/frame.js";
 import { validate } from "../../diagnostics/validate.js";
 import { type Effect, effectsOf } from "../../hooks/effects.js";
 import type { HookEvent, HostName, Session, ToolCall } from "../../hooks/events.js";
 import type { HostAbilities } from "../../hooks/hook.js";
 import { isWhollyHidden, redact } from "../../memory/redact.js";
 import { clipBytes, MAX_MEMORY_BYTES } from "../../memory/text.js";
-import { stripInjected } from "../../recall/frame.js";
 import type { Project } from "../../scope/project.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { Channel } from "./channel.js";

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { stripInjected } from "../../client/frame.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import { parseId } from "../../memory/ids.js";
 import {
@@ -16,7 +17,6 @@ import { purgeMemory } from "../../memory/purge.js";
 import { scopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
 import { citeCode } from "../../recall/citations/cite.js";
-import { stripInjected } from "../../recall/frame.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { stripInjected } from "../../client/frame.js";
 import { purgeSession } from "../../memory/purge.js";
 import {
   addPrompt,
@@ -10,7 +11,6 @@ import {
   newSessionSchema,
   summarySchema,
 } from "../../memory/sessions.js";
-import { stripInjected } from "../../recall/frame.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { promptShape, purgedShape, sessionShape, statusShape } from "../shapes.js";
 

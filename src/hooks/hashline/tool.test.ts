@@ -75,7 +75,7 @@ test("refuses what it would have to guess at", () => {
   const { pos, edit, read, path } = file("a\nb\nc\n");
   const replace = (fields) => ({ op: "replace", pos: pos(2), lines: "x", ...fields });
   expect(() => edit(replace({ pos: "2" }))).toThrow(/not an anchor/);
-  expect(() => edit(replace({ pos: "9#aaaaaa" }))).toThrow(/now has 3 lines:\n2#/);
+  expect(() => edit(replace({ pos: "9#aaaaaa" }))).toThrow(/now has 3 lines.*:\n2#/);
   expect(() => edit(replace({ pos: pos(2).replace(/.$/, (last) => (last === "0" ? "1" : "0")) }))).toThrow(/Stale/);
   expect(() => edit(replace({ end: pos(1) }))).toThrow(/before "pos"/);
   expect(() => edit(replace({ end: pos(3) }), { op: "append", pos: pos(2), lines: "y" })).toThrow(/overlap/);

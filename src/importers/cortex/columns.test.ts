@@ -19,6 +19,7 @@ const LEFT_OUT = {
   "search_vectors.*": "an index",
   "cited_paths.*": "an index",
   "scope_folders.*": "this machine's folders",
+  "checkouts.*": "the same",
   "hook_state.*": "this machine's running sessions",
   "hook_traces.*": "this machine's diagnostics",
   "extraction_calls.*": "this machine's spending",

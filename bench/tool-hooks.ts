@@ -1,4 +1,4 @@
-// What all default hooks add to a tool call (its PreToolUse and its PostToolUse), over Claude Code's HTTP transport.
+// What all default hooks add to a tool call (its PreToolUse and its PostToolUse), over HTTP, with Claude Code's payloads.
 // Each call goes in turn to the runtime, to the runtime with every hook disabled, and to a server that does nothing.
 // Usage: npm run build && npx tsx bench/tool-hooks.ts [CALLS]
 import { execFileSync, spawn } from "node:child_process";
@@ -109,7 +109,7 @@ try {
     ),
     await runtime("default", []),
   ];
-  const samples: { server: string; tool: string; ms: number }[] = [];
+  const samples: { server: string; tool: string; ms: number; events: number[] }[] = [];
   let injected = false;
   for (let turn = 0; turn < WARM_UP + calls; turn++) {
     for (const server of servers) {
@@ -121,7 +121,8 @@ try {
       const after = await post(server, { hook_event_name: "PostToolUse", tool_use_id, ...call, tool_response: result });
       await sleep(PAUSE_MS);
       injected ||= after.reply.includes("Rule 1.");
-      if (turn >= WARM_UP) samples.push({ server: server.name, tool: call.tool_name, ms: before.ms + after.ms });
+      const [ms, events] = [before.ms + after.ms, [before.ms, after.ms]];
+      if (turn >= WARM_UP) samples.push({ server: server.name, tool: call.tool_name, ms, events });
     }
   }
   if (!injected) throw new Error("no rule was injected, so the hooks did not run");
@@ -135,6 +136,9 @@ try {
   }
   const added = at(timesOf("default"), 0.95) - at(timesOf("nothing"), 0.95);
   console.log(`added to a tool call at p95: ${added.toFixed(2)} ms; at most 2: ${added <= 2 ? "met" : "MISSED"}`);
+  const eventsOf = (name: string): number[] => samples.flatMap(({ server, events }) => (server === name ? events : []));
+  const each = at(eventsOf("default"), 0.95) - at(eventsOf("nothing"), 0.95);
+  console.log(`added to one of its two events at p95: ${each.toFixed(2)} ms`);
 } finally {
   agent.destroy();
   await Promise.all(children.map((child) => child.kill() && once(child, "exit")));

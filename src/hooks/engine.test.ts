@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { hookRig } from "../../test/support/hooks.js";
 import { failuresSince } from "../diagnostics/log.js";
+import { purgeSession } from "../memory/purge.js";
+import { openSession } from "../memory/sessions.js";
+import { openCortex } from "../runtime/cortex.js";
 
 const hook = (name, on, more = {}) => ({ name, tier: "core", summary: name, on, ...more });
 const say = (text, more = {}) => ({ type: "inject", text, ...more });
@@ -127,4 +130,23 @@ test("with a blank scope memory is off, the user is told, and guards stay", asyn
     inject: { text: "guard" },
     notify: [expect.stringContaining("scope id is blank")],
   });
+});
+
+test.each(["this process", "another process"])("state that %s purged does not come back", async (who) => {
+  const slot = { name: "texts", initial: [] };
+  const remember = ({ text }, { state }) => {
+    state.set(slot, [...state.get(slot), text]);
+    return say(state.get(slot).join());
+  };
+  const { send, settle, cortex, scopeId } = await hookRig([hook("remember", { Message: remember })]);
+  await openSession(cortex.ledger, scopeId, { id: "s1", directory: "/" });
+  await send("Message", { text: "a" });
+  await settle();
+  expect((await send("Message", { text: "b" })).inject.text).toBe("a,b");
+  await settle();
+
+  const other = await openCortex(cortex.env);
+  await purgeSession((who === "this process" ? cortex : other).ledger, scopeId, "s1");
+  await other.close();
+  expect((await send("Message", { text: "c" })).inject.text).toBe("c");
 });

@@ -30,6 +30,10 @@ export class HookEngine {
   private readonly states: SessionStates;
   private readonly traces: TraceRecorder;
   private readonly hooks: UserHooks;
+  private readonly selections = new WeakMap<
+    Project,
+    { known: readonly Hook[]; byHost: WeakMap<HostProfile, Hook[]> }
+  >();
 
   constructor(
     private readonly parts: EngineParts,
@@ -118,7 +122,9 @@ export class HookEngine {
     }
     const known = await this.hooks.for(project.checkout.root);
     const remembers = !noMemory && !withoutMemory;
-    const hooks = known.hooks.filter((hook) => remembers || hook.tier !== "memory" || hook.required || hook.guard);
+    const hooks = this.selected(known.hooks, project, host).filter(
+      (hook) => remembers || hook.tier !== "memory" || hook.required || hook.guard,
+    );
     if (type === "SessionStart" || type === "Message") {
       const problems = [
         noMemory ?? [],
@@ -128,7 +134,17 @@ export class HookEngine {
       ].flat();
       if (problems.length > 0) hooks.unshift(reporter(problems));
     }
-    return { project, hooks: selectHooks(hooks, project, host) };
+    return { project, hooks };
+  }
+
+  /** A project and a list of hooks each stay the same object until one of their files changes. */
+  private selected(known: readonly Hook[], project: Project, host: HostProfile): readonly Hook[] {
+    let selection = this.selections.get(project);
+    if (selection?.known !== known) selection = { known, byHost: new WeakMap() };
+    this.selections.set(project, selection);
+    const hooks = selection.byHost.get(host) ?? selectHooks(known, project, host);
+    selection.byHost.set(host, hooks);
+    return hooks;
   }
 }
 

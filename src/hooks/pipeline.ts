@@ -21,32 +21,40 @@ export interface Step {
   error?: string;
 }
 
-/** Waits for a promise for at most `limitMs`. A handler that answers at once costs no timer. */
-async function callHandler(
-  handler: Handler<never>,
-  event: HookEvent,
-  context: PipelineContext,
-  limitMs: number,
-): Promise<Effect[]> {
-  const overrun = new AbortController();
-  let outcome: unknown = handler(event as never, {
-    ...context,
-    // Making a signal is the dearest part of a call, and few hooks want one.
-    get signal() {
-      return overrun.signal;
-    },
-  });
-  if (outcome instanceof Promise) {
-    let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise((_, reject) => {
-      timer = setTimeout(() => {
-        reject(new Error(`overran its ${Math.round(limitMs)} ms`));
-        overrun.abort();
-      }, limitMs);
-    });
-    outcome = await Promise.race([outcome, timeout]).finally(() => clearTimeout(timer));
+/** Calls one event's handlers in turn. They share a context until one of them overruns. */
+class Caller {
+  private overrun = new AbortController();
+  private context: HookContext;
+
+  constructor(private readonly base: PipelineContext) {
+    this.context = this.newContext();
   }
-  return [outcome ?? []].flat().map(checkedEffect);
+
+  /** A handler that answers at once costs no promise and no timer. Any other is awaited for at most `limitMs`. */
+  call(handler: Handler<never>, event: HookEvent, limitMs: number): unknown {
+    const outcome = handler(event as never, this.context);
+    if (!(outcome instanceof Promise)) return outcome;
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        reject(new Error(`overran its ${Math.round(limitMs)} ms`));
+        this.overrun.abort();
+        this.overrun = new AbortController();
+        this.context = this.newContext();
+      }, limitMs);
+      outcome.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+  }
+
+  private newContext(): HookContext {
+    const { overrun } = this;
+    return {
+      ...this.base,
+      // Making a signal is the dearest part of a call, and few hooks want one.
+      get signal() {
+        return overrun.signal;
+      },
+    };
+  }
 }
 
 /** Runs `hooks`, which are in order, on one event. Never throws for a hook's sake. */
@@ -56,6 +64,7 @@ export async function runPipeline(
   context: PipelineContext,
 ): Promise<{ effects: Effect[]; steps: Step[] }> {
   const steps: Step[] = [];
+  const caller = new Caller(context);
   let event = first;
   let deadline = performance.now() + DEADLINE_MS;
 
@@ -65,12 +74,9 @@ export async function runPipeline(
     const start = performance.now();
     const step: Step = { hook: hook.name, ms: 0, effects: [], dropped: [] };
     try {
-      for (const effect of await callHandler(
-        handler,
-        event,
-        context,
-        hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS),
-      )) {
+      const called = caller.call(handler, event, hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS));
+      const outcome = (called instanceof Promise ? await called : called) ?? [];
+      for (const effect of (Array.isArray(outcome) ? outcome : [outcome]).map(checkedEffect)) {
         // Text and notices can wait for a later event.
         const usable = effect.type === "inject" || effect.type === "notify" || context.can(effect.type);
         (usable ? step.effects : step.dropped).push(effect);

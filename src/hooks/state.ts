@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Log } from "../diagnostics/log.js";
 import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
 import type { Store } from "../store/store.js";
@@ -6,6 +7,7 @@ import type { SessionState, Slot } from "./hook.js";
 
 const MAX_SLOT_BYTES = 256 * 1024;
 const MAX_SESSIONS = 1000;
+const MAX_KEPT = 16;
 
 /** State that lives only as long as the object: what a test or a replay needs, and the base of the stored kind. */
 export class MemoryState implements SessionState {
@@ -35,10 +37,11 @@ export const sessionKey = ({ host, id, subagent }: Session): string => JSON.stri
 
 /**
  * Lends each session's state to its events. Events that overlap share one copy; it is stored after the reply has
- * gone, so no tool call waits for the disk, and then dropped, so a purge by another process is never undone.
+ * gone, so no tool call waits for the disk. The copy serves later events until anything could have purged the original.
  */
 export class SessionStates {
   private readonly open = new Map<string, { state: Promise<MemoryState>; users: number }>();
+  private readonly kept = new LRUCache<string, { state: MemoryState; readAt?: string }>({ max: MAX_KEPT });
   private readonly saving = new Set<Promise<void>>();
 
   constructor(
@@ -74,9 +77,14 @@ export class SessionStates {
 
   private async load(key: string): Promise<MemoryState> {
     try {
+      const [readAt, kept] = [this.store.outsideChanges?.(), this.kept.get(key)];
+      if (readAt !== undefined && kept?.readAt === readAt) return kept.state;
       const rows = await this.store.read((db) => hookStateOf(db, key));
-      return new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));
+      const state = new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));
+      this.kept.set(key, { state, readAt });
+      return state;
     } catch (error) {
+      this.kept.delete(key);
       // Guards that need no history still run.
       this.log.failure("hook state", error);
       return new MemoryState();

@@ -12,7 +12,9 @@ const MAX_TEXT_BYTES = 2048;
 const MAX_EVENT_BYTES = 16 * 1024;
 const MAX_LIST_ITEMS = 50;
 const MAX_DEPTH = 8;
-const FLUSH_MS = 100;
+/** Traces wait for a pause of this length between events, but not for long once there are this many. */
+const QUIET_MS = 100;
+const MAX_WAITING = 100;
 const SECRET_KEY = /(passw(or)?d|secret|token|api[_-]?key|authorization|base64)$/i;
 
 /** What one hook did: effects by type and size, never by their text. */
@@ -130,8 +132,8 @@ export class TraceRecorder {
 
   record(run: Run): void {
     if (run.config.traces.max_events === 0) return;
-    this.waiting.push(run);
-    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS);
+    if (this.waiting.push(run) < MAX_WAITING) this.timer?.refresh();
+    this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
   }
 
   async flush(): Promise<void> {

@@ -59,7 +59,10 @@ export function createApp({ cortex, routes, authenticate, noAuth = false, observ
     const limit = bodyLimit({ maxSize, onError });
     app.on(route.method, route.path.replace("{id}", ":id"), async (http) => {
       const caller = await admit(http, noAuth && route.legacy === true);
-      if (route.method !== "GET") await limit(http, async () => undefined);
+      // Counting a body's bytes turns it into a web stream, which costs more than most requests do.
+      const length = route.method === "GET" ? "0" : http.req.header("content-length");
+      if (length === undefined) await limit(http, async () => undefined);
+      else if (Number(length) > maxSize) onError(http);
       const reply = await route.handle({
         body: route.body && validate(route.body, await readJson(http)),
         query: route.query && validate(route.query, http.req.query()),

@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import type { Cortex } from "../runtime/cortex.js";
 
@@ -11,7 +11,7 @@ export function offeredTokens(http: Context): string[] {
   return [bearer, http.req.header("x-api-key")].flatMap((token) => token?.trim() || []);
 }
 
-const digest = (token: string): Buffer => createHash("sha256").update(token).digest();
+const digest = (token: string): Buffer => hash("sha256", token, "buffer");
 
 export const offersToken = (http: Context, token: string): boolean =>
   offeredTokens(http).some((offer) => timingSafeEqual(digest(offer), digest(token)));

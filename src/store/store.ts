@@ -31,6 +31,11 @@ export interface Store {
     query: ArrayLike<number>,
     limit: number,
   ): Promise<{ entry: number; similarity: number }[]>;
+  /**
+   * Changes when another process has written, and at each scrub. Until then, rows that only one part of this process
+   * writes are as it left them. A store that many processes share has none.
+   */
+  outsideChanges?(): string;
   /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
   scrub(): Promise<void>;
   close(): Promise<void>;

@@ -34,6 +34,8 @@ export async function hookRig(hooks, { config = {}, files = {}, host = "claude-c
         ...(notices.length > 0 && { notify: notices }),
       };
     },
+    /** Waits until the events so far are stored. */
+    settle: () => engine.flush(),
     /** As after a restart of the runtime: only what was stored remains. */
     async restart() {
       await engine.flush();

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { fileStamp } from "../../config/files.js";
 import type { SessionState, Slot } from "../hook.js";
@@ -17,7 +17,7 @@ const MAX_HASHED_BYTES = 2 * 1024 * 1024;
 /** What formatters add, remove or exchange. */
 const FORMATTING = /[\s"'`,;()]+/g;
 
-const digest = (data: string | Buffer): string => createHash("sha1").update(data).digest("base64url").slice(0, 10);
+const digest = (data: string | Buffer): string => hash("sha1", data, "base64url").slice(0, 10);
 const shapeOf = (bytes: Buffer): string => digest(bytes.toString().replace(FORMATTING, ""));
 const bytesOf = (path: string): Buffer =>
   statSync(path).size > MAX_HASHED_BYTES ? Buffer.from(fileStamp(path)) : readFileSync(path);

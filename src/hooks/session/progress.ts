@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { HookContext, Slot } from "../hook.js";
 
 /** `count` only ever grows. `seen` holds digests of the latest changes. */
@@ -6,8 +6,7 @@ export const PROGRESS: Slot<{ count: number; seen: string[] }> = { name: "progre
 
 const MAX_SEEN = 200;
 
-export const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 12);
+export const digest = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 12);
 
 /**
  * Tells the arbiter of real progress, such as a ticked box. `change` is any JSON that identifies the new state: one

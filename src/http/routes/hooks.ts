@@ -8,6 +8,7 @@ import { type LocalRoutes, MIB, route } from "../route.js";
 
 /** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */
 const payloadSchema = z.looseObject({ cortex_env: z.record(z.string(), z.string()).optional() });
+const pidSchema = z.coerce.number().int().min(2).optional().catch(undefined);
 
 export const hookRoutes: LocalRoutes = (runtime) => [
   route({
@@ -31,7 +32,7 @@ export const hookRoutes: LocalRoutes = (runtime) => [
       const header = http.req.header("x-cortex-scope");
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());
-      const pid = z.coerce.number().int().min(2).safeParse(http.req.header("x-cortex-pid")).data;
+      const pid = pidSchema.parse(http.req.header("x-cortex-pid"));
       const run: RunHooks = (event, chosen) => {
         const session = `${host.name}:${event.session.id}`;
         if (event.type === "SessionEnd" && !event.session.subagent) runtime.presence.close(session);

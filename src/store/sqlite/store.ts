@@ -149,6 +149,8 @@ export async function openSqliteStore(file: string): Promise<Store> {
 
 function sqliteStore(file: string, writer: Connection, reader: Connection): Store {
   reader.native.pragma("query_only = ON");
+  const dataVersion = writer.native.prepare("PRAGMA data_version").pluck();
+  let scrubs = 0;
   return {
     tenant: "",
     ids: "integer",
@@ -157,7 +159,11 @@ function sqliteStore(file: string, writer: Connection, reader: Connection): Stor
     write: (work) => writer.transaction("BEGIN IMMEDIATE", work),
     // A write transaction already excludes every other writer.
     lockScope: async () => undefined,
-    scrub: () => writer.alone(() => scrub(writer)),
+    outsideChanges: () => `${dataVersion.get()} ${scrubs}`,
+    scrub() {
+      scrubs++;
+      return writer.alone(() => scrub(writer));
+    },
     close: async () => {
       await reader.close();
       await writer.close();

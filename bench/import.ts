@@ -43,7 +43,7 @@ function writeTranscript(index: number): number {
     const [prompt, reply] = [words(50 + draw() * 400), words(100 + draw() * 1500)];
     const talk = line("user", prompt) + line("assistant", [{ type: "text", text: reply }]);
     [text, spoken, turns] = [text + talk, spoken + talk.length, turns + 2];
-    while (spoken < text.length * textShare && text.length < size) {
+    while (spoken > text.length * textShare && text.length < size) {
       text += line("assistant", [{ type: "tool_use", name: "Bash", input: { command: words(60) } }]);
       text += line("user", [{ type: "tool_result", content: words(draw() * 8000) }]);
     }

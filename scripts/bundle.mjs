@@ -20,6 +20,13 @@ const started = readdirSync("src", { recursive: true })
     ),
   );
 
+/** `z.locales` would put some fifty languages of messages into every start. Zod loads English by another way. */
+const withoutLocales = {
+  name: "without-locales",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {}" })),
+};
+
 rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: ["src/cli/main.ts", "src/cli/cold-hook.ts", ...started].map((file) => ({
@@ -27,6 +34,7 @@ const { metafile } = await build({
     out: basename(file, ".ts"),
   })),
   outdir: OUT,
+  plugins: [withoutLocales],
   bundle: true,
   splitting: true,
   format: "esm",

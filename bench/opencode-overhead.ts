@@ -4,7 +4,7 @@
 import { OpenCode, OpenCodeServer } from "../e2e/harness/drivers/opencode.js";
 import { World } from "../e2e/harness/world.js";
 
-const rounds = Number(process.argv[2] ?? 7);
+const rounds = Number(process.argv[2] ?? 21);
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 /** The first request of a new session: its size, and how long it took to come. */

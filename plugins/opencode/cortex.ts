@@ -727,6 +727,8 @@ async function server({ client, directory, worktree }: Loose) {
   function observe(type: string, event: Loose): void {
     const id = event.sessionID ?? event.info?.id;
     if (type === "session.created") Object.assign(threads.get(id), { fresh: true, parent: event.info.parentID });
+    // The host would start its MCP servers, Cortex's among them, only once the first request is waiting for their tools.
+    if (type === "session.created") void client.mcp?.status().catch(() => undefined);
     const thread = threads.all.get(id);
     if (!thread) return;
     const { info, part, error } = event;

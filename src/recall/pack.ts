@@ -48,6 +48,12 @@ function alreadyHas({ session, exclude }: Pick<ContextRequest, "session" | "excl
 const runOf = ({ kind, id, session_id, time }: Hit): string =>
   kind === "source" && session_id ? `${time.slice(0, 10)} ${session_id}` : `${kind} ${id}`;
 
+/** In the order spoken, or a reply would seem to answer the wrong prompt. A correction stays ahead of what it corrects. */
+function entriesOf(run: readonly [Found, Hit][]): string[] {
+  const ordered = run.some(([{ signals }]) => signals.correction) ? run : run.toSorted(([a], [b]) => a.doc - b.doc);
+  return ordered.map(([, hit], place) => entryOf(hit, place === 0));
+}
+
 /** Chooses what a prompt gets, best first, within `budget` bytes for the whole string. */
 export function pack(
   store: Store,
@@ -61,7 +67,7 @@ export function pack(
   const had = found.filter((each) => alreadyHas(request, hits.get(each) as Hit));
   const chosen = [...had];
   const items: Hit[] = [];
-  const runs = new Map<string, string[]>();
+  const runs = new Map<string, [Found, Hit][]>();
   const reasons = new Map<Found, string>();
   let used = frameBytes() - 1;
   let framing = used;
@@ -87,15 +93,14 @@ export function pack(
     const focus = (): number => Math.min(hit.content.length, Math.max(0, read(each).focus - titleLength));
     const shown = fitted(hit, focus, room);
     if (!shown) return "over the budget";
-    const entry = entryOf(shown, run.length === 0);
-    const bytes = Buffer.byteLength(entry) + 1;
+    const bytes = Buffer.byteLength(entryOf(shown, run.length === 0)) + 1;
     if (framing + label > Math.max(FREE_FRAMING_BYTES, MAX_FRAMING_SHARE * (used + bytes)))
       return "over the budget for citations";
     used += bytes;
     framing += label;
     chosen.push(each);
     items.push(shown);
-    runs.set(runOf(hit), [...run, entry]);
+    runs.set(runOf(hit), [...run, [each, shown]]);
     return undefined;
   }
 
@@ -103,5 +108,5 @@ export function pack(
     const reason = place(each, hit);
     if (reason) reasons.set(each, reason);
   }
-  return { content: items.length > 0 ? frame([...runs.values()].flat().join("\n")) : "", items, reasons };
+  return { content: items.length > 0 ? frame([...runs.values()].flatMap(entriesOf).join("\n")) : "", items, reasons };
 }

@@ -207,3 +207,11 @@ describe("context", () => {
     expect(stripInjected(`before ${framed} after`)).toBe("before  after");
   });
 });
+
+test("a session's turns stand in the context as they were spoken, whichever ranks first", async () => {
+  const turns = ["Can the uploader retry?", "Yes: the uploader waits for a backoff before each retry."];
+  const { context } = await scopeOf(turns.map((content) => ({ content, session_id: "one" })));
+  const { content, items } = await context("uploader retry backoff");
+  expect(items.map((item) => item.content)).toEqual(turns.toReversed());
+  expect(content).toMatch(/\[s1 \d{4}-\d\d-\d\d\] Can the uploader retry\?\n\[s2\] Yes/);
+});

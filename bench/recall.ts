@@ -70,8 +70,6 @@ for (const mode of modes) {
   }
   const modelDir = mode === "hybrid" ? resolve(values["model-dir"] as string) : undefined;
   await withServer({ modelDir, databaseUrl }, async (server) => {
-    if ((await server.search("none", "which mode is this server in")).mode !== mode)
-      throw new Error(`no working model in ${modelDir}; run "cortex model pull"`);
     for (const name of parts) await PARTS[name]?.({ server, mode, folder, report });
   });
 }

@@ -86,6 +86,11 @@ export async function withServer(
   }
 
   try {
+    const { mode } = await call<SearchResult>("/api/recall", {
+      scope_id: "none",
+      query: "which mode is this server in",
+    });
+    if (modelDir && mode !== "hybrid") throw new Error(`no working model in ${modelDir}; run "cortex model pull"`);
     await use({
       database: local && resolvePaths(env).database,
       async add(scope_id, sources) {

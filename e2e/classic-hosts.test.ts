@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
 import { parseCommand } from "../src/hooks/commands.js";
+import { isModEvent } from "../src/hosts/claude-code/mod.js";
 import { HOST_ADAPTERS } from "../src/hosts/registry.js";
 import { fakeRuntime } from "../test/support/fake-runtime.js";
 import {
@@ -32,12 +33,15 @@ async function hosted(drive, hooks, files = {}) {
   await host.setup();
   const adapter = HOST_ADAPTERS.find(({ name }) => name === host.name);
   const events = [];
-  await fakeRuntime(resolvePaths(world.env), ({ body }) =>
-    adapter.handle(JSON.parse(body), async (event) => {
+  await fakeRuntime(resolvePaths(world.env), ({ body }) => {
+    const payload = JSON.parse(body);
+    // The mod has tests of its own.
+    if (isModEvent(payload.hook_event_name)) return {};
+    return adapter.handle(payload, async (event) => {
       events.push(event);
       return [hooks(event) ?? []].flat().filter(({ type }) => adapter.abilities[event.type].includes(type));
-    }),
-  );
+    });
+  });
   const of = (type) => events.filter((event) => event.type === type);
   return { world, host, cwd: world.repo("app", files), events, of };
 }

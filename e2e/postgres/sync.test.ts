@@ -1,7 +1,8 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { saveMemoryIn } from "../../src/memory/memories.js";
-import { contents, S, save, syncContract } from "../../test/support/sync/contract.js";
+import { syncContract } from "../../test/support/sync/contract.js";
 import { simulate } from "../../test/support/sync/simulation.js";
+import { contents, S, save } from "../../test/support/sync/steps.js";
 import { laptopOf } from "../../test/support/sync/team.js";
 import { query } from "./cluster.js";
 import { clusterForFile } from "./support.js";

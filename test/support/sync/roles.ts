@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import { describe, expect, test } from "vitest";
+import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
+import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
+import { saveHandoff } from "../../../src/memory/handoffs.js";
+import { listMemories, updateMemory } from "../../../src/memory/memories.js";
+import { listRecords } from "../../../src/memory/records.js";
+import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
+import { sharedState, syncAll, type TestServer } from "./team.js";
+
+export function rolesContract(startServer: () => Promise<TestServer>) {
+  const open = (role?) => openTeam(startServer, role);
+
+  describe("the server checks", () => {
+    const RULE = { kind: "rule", command: "npm", reason: "we use pnpm" };
+    const approve = ({ ledger }, candidate) =>
+      review(ledger, at(candidate), { action: "approve", expected_revision: 1 });
+    const candidates = ({ ledger }) => listRecords(CANDIDATES, ledger, S, {});
+    const push = (remote, items, scope_id = S) =>
+      remote.push({ protocol: 1, scope_id, pulled: null, witness: null, items });
+    const itemsOf = async (remote) =>
+      (await remote.pull({ protocol: 1, globs: [S], sources: true, cursors: [] })).scopes[0].page.items;
+    const altered = (item, revision, state = {}) => ({
+      ...item,
+      revision: { ...item.revision, uuid: randomUUID(), ...revision, state: { ...item.revision.state, ...state } },
+    });
+
+    test("a writer's approval is refused and reported, the rest goes on, and a reviewer's token sends it", async () => {
+      const { server, a } = await open("write");
+      await approve(a, await propose(a.ledger, S, RULE));
+      await approve(
+        a,
+        await propose(a.ledger, S, { kind: "experience", situation: "s", action: "a", outcome: "o", lesson: "l" }),
+      );
+      await save(a, "after");
+      const { refused } = await a.sync();
+      expect(refused.map(({ entity }) => entity).sort()).toEqual(["candidate", "candidate", "memory"]);
+      for (const { reason } of refused) expect(reason).toContain("review role");
+      expect(await candidates(server)).toMatchObject([{ status: "pending" }, { status: "pending" }]);
+      expect(await contents(server)).toEqual(["after"]);
+      expect(await a.sync()).toMatchObject({ refused_count: 0 });
+
+      a.remote = await server.remote("review");
+      expect(await a.sync()).toMatchObject({ pushed: 3, refused_count: 0 });
+      await expectAgreement(server, a);
+    });
+
+    test("no item of a writer's changes an approved rule", async () => {
+      const { server, a } = await open("write");
+      await approve(server, await propose(server.ledger, S, RULE));
+      await saveHandoff(server.ledger, S, { objective: "o" });
+      const [proposal, approval, handoff] = await itemsOf(a.remote);
+      const before = await sharedState(server);
+      const child = { parent_uuid: approval.revision.uuid, revision: 3 };
+      const items = [
+        altered(approval, child, { command: "pnpm" }),
+        altered(approval, { ...child, status: "retired" }),
+        altered(approval, { ...child, status: "pending" }),
+        altered(proposal, {}, { command: "pnpm" }),
+        altered(proposal, { uuid: approval.revision.uuid }),
+        { ...altered(approval, { parent_uuid: null, revision: 1 }), uuid: randomUUID() },
+        { ...altered(handoff, child), uuid: approval.uuid },
+        { ...altered(handoff, { status: "approved" }), uuid: randomUUID() },
+        { kind: "purge", entity: "candidate", uuid: approval.uuid },
+        { kind: "purge", entity: "handoff", uuid: approval.uuid },
+        { kind: "purge", entity: "candidate", uuid: randomUUID() },
+      ];
+      expect((await push(a.remote, items)).refused).toHaveLength(items.length);
+      expect(await sharedState(server)).toEqual(before);
+
+      await push(a.remote, [altered(handoff, { revision: 9, settles: [approval.revision.uuid] })]);
+      await push(a.remote, [{ kind: "purge", entity: "handoff", uuid: handoff.uuid }]);
+      await push(a.remote, [{ kind: "purge", entity: "memory", uuid: approval.uuid }]);
+      await a.sync();
+      for (const each of [server, a]) expect(await candidates(each)).toMatchObject([{ ...RULE, status: "approved" }]);
+    });
+
+    test("a rejection wins over an approval, takes its memory along, and only a reviewer settles that", async () => {
+      const { server, a, b } = await open();
+      const candidate = await propose(a.ledger, S, {
+        kind: "experience",
+        situation: "s",
+        action: "a",
+        outcome: "o",
+        lesson: "l",
+      });
+      await syncAll(a, b);
+      await approve(a, candidate);
+      await review(b.ledger, at(candidate), { action: "reject", expected_revision: 1 });
+      await syncAll(a, b);
+      expect([await candidates(a), await contents(a)]).toMatchObject([[{ status: "rejected" }], []]);
+      const [{ versions }] = await listConflicts(server.ledger, S);
+      const writer = server.ledger.as(server.ledger.store, (_scope, right) => right === "read" || right === "write");
+      const settle = (ledger) => settleConflict(ledger, at(candidate), { keep: versions[1].uuid });
+      await expect(settle(writer)).rejects.toMatchObject({ code: "forbidden" });
+      await settle(server.ledger);
+      const [memory] = await listMemories(writer, S, { limit: 1 });
+      await expect(updateMemory(writer, memory, { content: "reworded" })).rejects.toMatchObject({ code: "forbidden" });
+      await a.sync();
+      expect([await candidates(a), await contents(a)]).toMatchObject([[{ status: "approved" }], [memory.content]]);
+    });
+
+    test("each item as it would a write: a bad one is refused alone, and a secret is redacted", async () => {
+      const { server, a } = await open("write");
+      await save(server, "first");
+      const [item] = await itemsOf(a.remote);
+      const fresh = (state, revision = {}) => ({ ...altered(item, revision, state), uuid: randomUUID() });
+      const bad = [
+        null,
+        { kind: "unheard-of" },
+        fresh({ content: " " }),
+        fresh({ content: "x".repeat(70_000) }),
+        fresh({ type: "nonsense" }),
+        fresh({ personal: true }),
+        fresh({}, { revision: 2_000_000_000 }),
+        { ...fresh({}), uuid: "1; drop table" },
+        { ...fresh({}), session_id: "\0" },
+      ];
+      const reply = await push(a.remote, [...bad, fresh({ content: "a\0 <private>secret</private>" })]);
+      expect(reply.refused.map(({ index }) => index).sort()).toEqual(bad.map((_, index) => index));
+      expect(await contents(server)).toEqual(["a [REDACTED]", "first"]);
+    });
+
+    test("a token reaches no row of another scope by its id", async () => {
+      const { server, a } = await open();
+      await save(server, "theirs");
+      const [item] = await itemsOf(a.remote);
+      const outsider = await server.remote("admin", ["team/other"]);
+      const items = [
+        altered(item, { revision: 2 }, { content: "mine" }),
+        { kind: "withdraw", uuid: item.uuid },
+        { kind: "purge", entity: "memory", uuid: item.uuid },
+      ];
+      expect(JSON.stringify(await push(outsider, items, "team/other"))).not.toContain(S);
+      await expect(push(outsider, items)).rejects.toMatchObject({ code: "forbidden" });
+      expect(await contents(server)).toEqual(["theirs"]);
+    });
+
+    test("a read token pulls, and says what it holds back; so does a token for other scopes", async () => {
+      const { server, a, b } = await open("read");
+      b.remote = await server.remote("write", ["team/other"]);
+      await save(server, "theirs");
+      for (const laptop of [a, b]) await save(laptop, "mine");
+      expect(await a.sync()).toMatchObject({ pulled: 1, notices: [expect.stringContaining("read-only")] });
+      expect(await b.sync()).toMatchObject({ pulled: 0, notices: [expect.stringContaining("no access")] });
+      expect(await contents(server)).toEqual(["theirs"]);
+    });
+  });
+}

@@ -19,15 +19,15 @@ export const projectName: z.ZodType<string | undefined> = optional(
     .transform((name) => name.trim()),
 );
 
-/** SQLite's form, and the one in which Go prints a time: `2026-01-31 09:30:00.5 +0100 CET`. */
-const SPACED_TIME = /^(\d{4}-\d\d-\d\d) ([\d:.]+) ?(?:([+-]\d\d):?(\d\d)(?: .*)?|Z)?$/;
+/** SQLite's form, an offset without its colon, and the form in which Go prints a time: `2026-01-31 09:30:00.5 +0100 CET`. */
+const LOOSE_TIME = /^(\d{4}-\d\d-\d\d)[ T]([\d:.]+) ?(?:([+-]\d\d):?(\d\d)(?: .*)?|Z)?$/;
 const LAST_MILLISECOND = Date.UTC(9999, 11, 31);
 
 function asRfc3339(value: unknown): unknown {
   if (typeof value === "number") return value > 0 && value < LAST_MILLISECOND ? new Date(value).toISOString() : value;
   // Go's zero time.
   if (typeof value !== "string" || value.startsWith("0001-01-01")) return typeof value === "string" ? undefined : value;
-  const [, date, time, hours, minutes] = SPACED_TIME.exec(value) ?? [];
+  const [, date, time, hours, minutes] = LOOSE_TIME.exec(value) ?? [];
   return date ? `${date}T${time}${hours ? `${hours}:${minutes}` : "Z"}` : value;
 }
 

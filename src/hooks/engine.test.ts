@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { hookRig } from "../../test/support/hooks.js";
 import { failuresSince } from "../diagnostics/log.js";
-import { purgeSession } from "../memory/purge.js";
+import { eraseHookCopies, purgeSession } from "../memory/purge.js";
 import { openSession } from "../memory/sessions.js";
 import { openCortex } from "../runtime/cortex.js";
 
@@ -149,4 +149,17 @@ test.each(["this process", "another process"])("state that %s purged does not co
   await purgeSession((who === "this process" ? cortex : other).ledger, scopeId, "s1");
   await other.close();
   expect((await send("Message", { text: "c" })).inject.text).toBe("c");
+});
+
+test("state that sync has erased does not come back before the file is scrubbed", async () => {
+  const slot = { name: "count", initial: 0 };
+  const count = (_event, { state }) => {
+    state.set(slot, state.get(slot) + 1);
+    return say(`${state.get(slot)}`);
+  };
+  const { send, settle, cortex, scopeId } = await hookRig([hook("count", { Message: count })]);
+  await send("Message", prompt);
+  await settle();
+  await cortex.ledger.write(scopeId, (write) => eraseHookCopies(write, "s1"));
+  expect((await send("Message", prompt)).inject.text).toBe("1");
 });

@@ -77,7 +77,7 @@ export class SessionStates {
 
   private async load(key: string): Promise<MemoryState> {
     try {
-      const [readAt, kept] = [this.store.outsideChanges?.(), this.kept.get(key)];
+      const [readAt, kept] = [this.store.hookStateStamp?.(), this.kept.get(key)];
       if (readAt !== undefined && kept?.readAt === readAt) return kept.state;
       const rows = await this.store.read((db) => hookStateOf(db, key));
       const state = new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));

@@ -32,10 +32,10 @@ export interface Store {
     limit: number,
   ): Promise<{ entry: number; similarity: number }[]>;
   /**
-   * Changes when another process has written, and at each scrub. Until then, rows that only one part of this process
-   * writes are as it left them. A store that many processes share has none.
+   * Changes whenever hook state may have been deleted, by this process or another, and is `undefined` while that is
+   * not yet known. A store that runs no hooks has none.
    */
-  outsideChanges?(): string;
+  hookStateStamp?(): string | undefined;
   /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
   scrub(): Promise<void>;
   close(): Promise<void>;

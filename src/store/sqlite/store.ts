@@ -147,10 +147,17 @@ export async function openSqliteStore(file: string): Promise<Store> {
   }
 }
 
+/** `data_version` tells of other connections' commits, and a trigger of this one's deletions. */
+function watchHookState({ native }: Connection): () => string | undefined {
+  const dataVersion = native.prepare("PRAGMA data_version").pluck();
+  let deletions = 0;
+  native.function("count_deletion", () => deletions++);
+  native.exec("CREATE TEMP TRIGGER state_deleted AFTER DELETE ON hook_state BEGIN SELECT count_deletion(); END");
+  return () => (native.inTransaction ? undefined : `${dataVersion.get()} ${deletions}`);
+}
+
 function sqliteStore(file: string, writer: Connection, reader: Connection): Store {
   reader.native.pragma("query_only = ON");
-  const dataVersion = writer.native.prepare("PRAGMA data_version").pluck();
-  let scrubs = 0;
   return {
     tenant: "",
     ids: "integer",
@@ -159,11 +166,8 @@ function sqliteStore(file: string, writer: Connection, reader: Connection): Stor
     write: (work) => writer.transaction("BEGIN IMMEDIATE", work),
     // A write transaction already excludes every other writer.
     lockScope: async () => undefined,
-    outsideChanges: () => `${dataVersion.get()} ${scrubs}`,
-    scrub() {
-      scrubs++;
-      return writer.alone(() => scrub(writer));
-    },
+    hookStateStamp: watchHookState(writer),
+    scrub: () => writer.alone(() => scrub(writer)),
     close: async () => {
       await reader.close();
       await writer.close();

@@ -1,6 +1,7 @@
 // Imports generated Claude Code transcripts with the built command, while the runtime answers prompts in the same
 // scopes. TEXT_SHARE is the share of the bytes that is prompts and replies; the rest is tool calls and their results.
 // Usage: npm run build && npx tsx bench/import.ts [TRANSCRIPTS=300] [MEGABYTES=125] [TEXT_SHARE=0.2]
+
 import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
@@ -12,6 +13,7 @@ import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
 import type { SearchResult } from "../src/recall/types.js";
 import { stopRuntime } from "../src/runtime/control.js";
+import { percentile } from "./support/statistics.js";
 
 const [transcripts = 300, megabytes = 125, textShare = 0.2] = process.argv.slice(2).map(Number);
 const REPOSITORIES = 3;
@@ -80,7 +82,7 @@ async function prompt(index: number): Promise<number> {
 
 const verdict = (met: boolean): string => (met ? "met" : "MISSED");
 function spread(times: number[]): string {
-  const at = (share: number) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)]?.toFixed(0);
+  const at = (share: number) => percentile(times, share).toFixed(0);
   return `p50 ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms`;
 }
 

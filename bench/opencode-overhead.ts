@@ -1,11 +1,12 @@
 // What Cortex costs the real OpenCode: bytes in the opening request, the time from launch to that request with the
 // runtime warm, and the delay of a prompt with the runtime hung or dead. Bare and set-up runs take turns.
 // Usage: npm run build && npx tsx bench/opencode-overhead.ts [ROUNDS], after "npm install --ignore-scripts" in e2e/.
+
 import { OpenCode, OpenCodeServer } from "../e2e/harness/drivers/opencode.js";
 import { World } from "../e2e/harness/world.js";
+import { median } from "./support/statistics.js";
 
 const rounds = Number(process.argv[2] ?? 21);
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 /** The first request of a new session: its size, and how long it took to come. */
 async function opening(host: OpenCode, cwd: string): Promise<{ bytes: number; ms: number }> {

@@ -1,6 +1,7 @@
 // Times the whole prompt hook as a host runs it (shell, handshake, recall, capture) against a bare `node -e 0`,
 // then reads the runtime's idle memory and times the hook with the runtime hung and dead.
 // Usage: npm run build && npx tsx bench/prompt-hook.ts [ITEMS] [PROMPTS]
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,6 +11,8 @@ import { connect } from "../src/client/connect.js";
 import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
 import { stopRuntime } from "../src/runtime/control.js";
+import { seeded } from "./support/random.js";
+import { percentile } from "./support/statistics.js";
 
 const [items = 10_000, prompts = 200] = process.argv.slice(2).map(Number);
 const SCOPE = "git:example.com/team/bench";
@@ -19,11 +22,7 @@ const cwd = join(home, "project");
 const env = { PATH: process.env.PATH, HOME: home, CORTEX_HOME: join(home, "cortex"), CORTEX_HTTP_PORT: "0" };
 const paths = resolvePaths(env);
 
-let seed = 1;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
+const random = seeded(1).fraction;
 /** Words of a vocabulary of 20,000 with Zipf's frequencies, so that a prompt's common words match many items. */
 const sentence = (words: number): string =>
   Array.from({ length: words }, () => `w${Math.floor(20_000 ** random()).toString(36)}x`).join(" ");
@@ -43,9 +42,8 @@ function hook(script: string, payload: object): { ms: number; stdout: string } {
 const start = (session_id: string) => hook("session-start", { hook_event_name: "SessionStart", session_id });
 const prompt = (text: string, session_id = "bench") =>
   hook("user-prompt-submit", { hook_event_name: "UserPromptSubmit", prompt: text, session_id });
-const at = (times: number[], share: number): number =>
-  times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)] ?? 0;
-const spread = (times: number[]): string => `p50 ${at(times, 0.5).toFixed(1)} ms, p95 ${at(times, 0.95).toFixed(1)} ms`;
+const spread = (times: number[]): string =>
+  `p50 ${percentile(times, 0.5).toFixed(1)} ms, p95 ${percentile(times, 0.95).toFixed(1)} ms`;
 const verdict = (met: boolean): string => (met ? "met" : "MISSED");
 
 try {
@@ -79,7 +77,9 @@ try {
   }
   if (recalled === 0) throw new Error("no prompt recalled anything, so the times mean nothing");
   console.log(`prompt hook on ${items} items: ${spread(hooks)} (${recalled} of ${prompts} prompts recalled something)`);
-  console.log(`node -e 0: ${spread(nodes)}; hook faster at p50: ${verdict(at(hooks, 0.5) < at(nodes, 0.5))}`);
+  console.log(
+    `node -e 0: ${spread(nodes)}; hook faster at p50: ${verdict(percentile(hooks, 0.5) < percentile(nodes, 0.5))}`,
+  );
 
   await sleep(IDLE_MS);
   const pid = Number((await connect(paths, 5000))?.record.pid);

@@ -2,27 +2,25 @@
 // HTTP. For the first half the runtime and the sessions' own processes are killed at random; for the second half one
 // runtime lives on, and its memory is watched. Exits with 1 when a target is missed.
 // Usage: npm run build && npx tsx bench/soak.ts [SECONDS] [SEED]
+
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { openCortex } from "../src/runtime/cortex.js";
 import { Machine } from "./soak/machine.js";
 import { DOORS, type Door } from "./soak/sessions.js";
+import { seeded } from "./support/random.js";
+import { median } from "./support/statistics.js";
 
 const [seconds = 300, firstSeed = 1] = process.argv.slice(2).map(Number);
 const SESSIONS = 20;
 const MAX_GROWTH = 0.1;
 const EXIT_WAIT_MS = 60_000;
 
-let seed = firstSeed;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
+const random = seeded(firstSeed).fraction;
 const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T;
 const words = (count: number): string =>
   Array.from({ length: count }, () => `w${Math.floor(5000 ** random()).toString(36)}x`).join(" ");
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
 function report(figure: string, target: string, met: boolean): void {
   console.log(`${figure}; target ${target}: ${met ? "met" : "MISSED"}`);

@@ -1,5 +1,6 @@
 // What sync costs as the data grows, with the built server on PostgreSQL and the built command, on loopback.
 // Usage: npx tsx bench/sync.ts [ROWS]; the default is 100,000. PostgreSQL is found as in e2e/postgres.
+
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -18,6 +19,8 @@ import { openPostgres } from "../src/store/postgres/store.js";
 import type { Remote } from "../src/sync/protocol.js";
 import { httpRemote } from "../src/sync/remote.js";
 import { sync } from "../src/sync/sync.js";
+import { seeded } from "./support/random.js";
+import { median } from "./support/statistics.js";
 
 const SIZES = [1000, Number(process.argv[2] ?? 100_000)];
 const SCOPE = "team/app";
@@ -27,14 +30,9 @@ const CHANGES = 10;
 const HEAP_MB = 96;
 const MAX_RATIO = 1.5;
 
-let seed = 7438;
-function random(below: number): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed % below;
-}
+const random = seeded(7438).below;
 const words = (count: number): string =>
   Array.from({ length: count }, () => `word${random(1 + random(5000))}`).join(" ");
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 function report(line: string, met: boolean): void {
   console.log(`${line}${met ? "" : "  MISSED"} (load average ${loadavg()[0]?.toFixed(1)})`);

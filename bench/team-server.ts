@@ -1,5 +1,6 @@
 // 50 clients across 1,000 scopes, on two replicas of the built server. The baselines are one replica, and the local
 // runtime on SQLite. Usage: npx tsx bench/team-server.ts [SECONDS]; PostgreSQL is found as in e2e/postgres.
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { cpus, loadavg, tmpdir } from "node:os";
@@ -11,6 +12,7 @@ import { resolvePaths } from "../src/config/paths.js";
 import { ensureRuntime, stopRuntime } from "../src/runtime/control.js";
 import { createToken } from "../src/runtime/team/tokens.js";
 import { openPostgres } from "../src/store/postgres/store.js";
+import { seeded } from "./support/random.js";
 
 const CLIENTS = 50;
 const SCOPES = 1000;
@@ -24,11 +26,7 @@ interface Target {
   tokens: string[];
 }
 
-let seed = 7438;
-function random(below: number): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed % below;
-}
+const random = seeded(7438).below;
 /** Low-numbered words are the common ones, as in prose. */
 const words = (count: number): string =>
   Array.from({ length: count }, () => `word${random(1 + random(2000))}`).join(" ");

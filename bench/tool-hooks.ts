@@ -1,6 +1,7 @@
 // What all default hooks add to a tool call (its PreToolUse and its PostToolUse), over HTTP, with Claude Code's payloads.
 // Each call goes in turn to the runtime, to the runtime with every hook disabled, and to a server that does nothing.
 // Usage: npm run build && npx tsx bench/tool-hooks.ts [CALLS]
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -13,6 +14,7 @@ import { connect } from "../src/client/connect.js";
 import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
 import { BUILT_IN_HOOKS } from "../src/hooks/registry.js";
+import { percentile } from "./support/statistics.js";
 
 const [calls = 1200] = process.argv.slice(2).map(Number);
 const WARM_UP = 300;
@@ -97,9 +99,6 @@ function toolCall(turn: number, cwd: string) {
   return kinds[turn % kinds.length] as (typeof kinds)[number];
 }
 
-const at = (times: number[], share: number): number =>
-  times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)] ?? 0;
-
 try {
   const servers = [
     await idleServer(),
@@ -130,14 +129,16 @@ try {
   const timesOf = (name: string, tool?: string): number[] =>
     samples.flatMap((sample) => (sample.server === name && (tool ?? sample.tool) === sample.tool ? sample.ms : []));
   for (const { name } of servers) {
-    const byTool = ["Read", "Grep", "Edit", "Bash"].map((tool) => `${tool} ${at(timesOf(name, tool), 0.5).toFixed(2)}`);
-    const [p50, p95] = [0.5, 0.95].map((share) => at(timesOf(name), share).toFixed(2));
+    const byTool = ["Read", "Grep", "Edit", "Bash"].map(
+      (tool) => `${tool} ${percentile(timesOf(name, tool), 0.5).toFixed(2)}`,
+    );
+    const [p50, p95] = [0.5, 0.95].map((share) => percentile(timesOf(name), share).toFixed(2));
     console.log(`${name}: p50 ${p50} ms, p95 ${p95} ms (p50 by tool: ${byTool.join(", ")})`);
   }
-  const added = at(timesOf("default"), 0.95) - at(timesOf("nothing"), 0.95);
+  const added = percentile(timesOf("default"), 0.95) - percentile(timesOf("nothing"), 0.95);
   console.log(`added to a tool call at p95: ${added.toFixed(2)} ms; at most 2: ${added <= 2 ? "met" : "MISSED"}`);
   const eventsOf = (name: string): number[] => samples.flatMap(({ server, events }) => (server === name ? events : []));
-  const each = at(eventsOf("default"), 0.95) - at(eventsOf("nothing"), 0.95);
+  const each = percentile(eventsOf("default"), 0.95) - percentile(eventsOf("nothing"), 0.95);
   console.log(`added to one of its two events at p95: ${each.toFixed(2)} ms`);
 } finally {
   agent.destroy();

@@ -22,7 +22,7 @@ export interface Step {
 }
 
 /** Calls one event's handlers in turn. They share a context until one of them overruns. */
-class Caller {
+class HandlerCalls {
   private overrun = new AbortController();
   private context: HookContext;
 
@@ -64,7 +64,7 @@ export async function runPipeline(
   context: PipelineContext,
 ): Promise<{ effects: Effect[]; steps: Step[] }> {
   const steps: Step[] = [];
-  const caller = new Caller(context);
+  const handlers = new HandlerCalls(context);
   let event = first;
   let deadline = performance.now() + DEADLINE_MS;
 
@@ -74,7 +74,7 @@ export async function runPipeline(
     const start = performance.now();
     const step: Step = { hook: hook.name, ms: 0, effects: [], dropped: [] };
     try {
-      const called = caller.call(handler, event, hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS));
+      const called = handlers.call(handler, event, hook.timeoutMs ?? Math.max(deadline - start, GRACE_MS));
       const outcome = (called instanceof Promise ? await called : called) ?? [];
       for (const effect of (Array.isArray(outcome) ? outcome : [outcome]).map(checkedEffect)) {
         // Text and notices can wait for a later event.

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CortexError } from "../diagnostics/errors.js";
+import { sha256 } from "../scope/id.js";
 import { type ScopeRow, scopeByKey } from "../store/scopes.js";
 import type { Db, PublicId } from "../store/store.js";
 import type { Right } from "./access.js";
@@ -58,4 +59,12 @@ export async function writeRow<Row extends { scope_key: number }, T>(
   const locked = async (write: ScopeWrite): Promise<T> =>
     work(write, (await locate(ledger, write.db, what, { id: target.id, scope_id }, byId)).row);
   return ledger.write(scope_id, locked, right);
+}
+
+/** The same for the same `parts` on every run and machine. */
+export function nameBasedUuid(...parts: (string | undefined)[]): string {
+  const hex = sha256(JSON.stringify(parts));
+  return [hex.slice(0, 8), hex.slice(8, 12), `8${hex.slice(13, 16)}`, `8${hex.slice(17, 20)}`, hex.slice(20, 32)].join(
+    "-",
+  );
 }

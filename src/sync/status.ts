@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.js";
+import { isSyncConfigured } from "../config/sections/sync.js";
 import { scopeMatcher } from "../scope/glob.js";
 import { countChanges } from "../store/changes.js";
 import type { Db, Store } from "../store/store.js";
@@ -52,7 +53,7 @@ export function syncStatus(store: Store, settings: Config["sync"]): Promise<Sync
     const { scrub_due: _due, ...run } = await readRun(db);
     const { count, rows } = await refusals(db, SHOWN_REFUSALS);
     return {
-      configured: Boolean(settings.url && settings.token && settings.scopes.length > 0),
+      configured: isSyncConfigured(settings),
       // A password in the URL is an error, and is not shown along with it.
       url: settings.url?.replace(/\/\/.*@/, "//"),
       globs: settings.scopes,

@@ -22,3 +22,7 @@ export const syncSettings = {
     })
     .prefault({}),
 };
+
+/** With less than all three, nothing leaves the machine. */
+export const isSyncConfigured = ({ url, token, scopes }: z.output<typeof syncSettings.sync>): boolean =>
+  Boolean(url && token && scopes.length > 0);

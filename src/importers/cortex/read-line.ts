@@ -1,9 +1,10 @@
 // From a parsed line of an export to one that may be stored.
+
 import { isRecord } from "../../config/files.js";
 import { CortexError } from "../../diagnostics/errors.js";
 import { validate } from "../../diagnostics/validate.js";
+import { nameBasedUuid } from "../../memory/ids.js";
 import { redact } from "../../memory/redact.js";
-import { nameBasedUuid } from "../memories/memory.js";
 import { type Line, lineSchema } from "./format.js";
 
 /** The deepest that Cortex writes is a handoff's `revision.state.progress[].claim`. */

@@ -2,7 +2,6 @@
 import { BLANK_STATE, MEMORY_TYPES, type MemoryState, memoryFieldsSchema, ORIGINS } from "../../memory/memory.js";
 import { redact } from "../../memory/redact.js";
 import { clipBytes, MAX_MEMORY_BYTES, oneLine } from "../../memory/text.js";
-import { sha256 } from "../../scope/id.js";
 
 export interface ForeignMemory {
   /** Tells it from the other rows of its tool, together with its session and time. */
@@ -27,14 +26,6 @@ const MAX_TITLE_BYTES = 200;
 const MAX_TAGS = 64;
 /** Redaction runs again on what was cut, and may lengthen it. */
 const ROOM = 256;
-
-/** The same for the same `parts` on every run and machine, so that a second import finds its rows. */
-export function nameBasedUuid(...parts: (string | undefined)[]): string {
-  const hex = sha256(JSON.stringify(parts));
-  return [hex.slice(0, 8), hex.slice(8, 12), `8${hex.slice(13, 16)}`, `8${hex.slice(17, 20)}`, hex.slice(20, 32)].join(
-    "-",
-  );
-}
 
 /** The redacted state, and the whole text if the memory holds only its start. `undefined` when it says nothing. */
 export function stateFrom(memory: ForeignMemory): { state: MemoryState; whole?: string } | undefined {

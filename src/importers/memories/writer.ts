@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { nameBasedUuid } from "../../memory/ids.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { type LINK_TYPES, storeLink, supersedes } from "../../memory/links.js";
 import { redact } from "../../memory/redact.js";
@@ -10,7 +11,7 @@ import type { Db } from "../../store/store.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, noteSession, paced, purgeTest, type Said, sourcesOf } from "../writes.js";
 import { addMemories, type Incoming } from "./heads.js";
-import { type ForeignMemory, nameBasedUuid, stateFrom } from "./memory.js";
+import { type ForeignMemory, stateFrom } from "./memory.js";
 
 export interface ForeignSession {
   id: string;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isSyncConfigured } from "../../config/sections/sync.js";
 import { codeOf, messageOf } from "../../diagnostics/errors.js";
 import type { Finding } from "../../diagnostics/finding.js";
 import { openSqliteStore } from "../../store/sqlite/store.js";
@@ -56,7 +57,7 @@ export const syncCheck: Check = {
     try {
       server = configuredServer(sync);
     } catch (error) {
-      const status = sync.url && sync.token && sync.scopes.length > 0 ? "fail" : "warn";
+      const status = isSyncConfigured(sync) ? "fail" : "warn";
       return [{ area, status, message: messageOf(error), fix: `Correct the variable, or ${paths.configFile}.` }];
     }
     const findings = [await probe(server)];

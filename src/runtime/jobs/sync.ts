@@ -1,4 +1,5 @@
 import { loadConfig } from "../../config/load.js";
+import { isSyncConfigured } from "../../config/sections/sync.js";
 import { messageOf } from "../../diagnostics/errors.js";
 import type { JobGroup } from "./job.js";
 
@@ -9,7 +10,7 @@ export const syncJobs: JobGroup = ({ config, env, ledger }) => {
     try {
       // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
       const { sync } = loadConfig(env).config;
-      if (!sync.url || !sync.token || sync.scopes.length === 0 || sync.every_seconds === 0) return;
+      if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
       await (await import("../../sync/run.js")).runSync(ledger, sync, { signal });
       lastFailure = undefined;
     } catch (error) {

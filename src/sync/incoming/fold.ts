@@ -2,10 +2,10 @@
 // first, as a rival revision, which makes it an ordinary conflict. The choice and the new UUIDs follow from the two
 // rows alone, so a restored server that folds them again makes the same revisions.
 import { UNFINISHED } from "../../memory/handoffs.js";
+import { nameBasedUuid } from "../../memory/ids.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { stateOf } from "../../memory/memory.js";
 import { replicateMemories, replicateRecords } from "../../memory/replicate.js";
-import { sha256 } from "../../scope/id.js";
 import { activeMemoriesWith, recallableAmong } from "../../store/memories.js";
 import { FOLDED, type RecordRow, recordsIn } from "../../store/records.js";
 import { crowdedTopics, type RowOf } from "../../store/sync-rows.js";
@@ -14,16 +14,13 @@ type Head = RowOf<"memories" | "records">;
 
 const MAX_TWINS = 100;
 
-const derivedUuid = (...parts: string[]): string =>
-  sha256(parts.join(" ")).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
-
 /** The older row keeps its id and links. Which content is the head does not depend on this. */
 const olderFirst = (a: Head, b: Head): number => (a.created_at + a.uuid < b.created_at + b.uuid ? -1 : 1);
 
 /** The loser's head as a revision of the keeper, and the revision that ends the loser. Each names the other, for a purge. */
 function pair(keeper: Head, loser: Head, onTop = false) {
   const seed = [loser.revision_uuid, onTop ? keeper.revision_uuid : keeper.uuid];
-  const [copy, end] = [derivedUuid("copy", ...seed), derivedUuid("end", ...seed)];
+  const [copy, end] = [nameBasedUuid("copy", ...seed), nameBasedUuid("end", ...seed)];
   const created_at = loser.updated_at;
   return {
     copy: {

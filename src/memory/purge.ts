@@ -17,6 +17,7 @@ import { logScopePurge } from "../store/scoped-tables.js";
 import { aliasesOf, countScope, markScopeKnown } from "../store/scopes.js";
 import { sourceById } from "../store/sources.js";
 import { rowsById, withFolded } from "../store/sync-rows.js";
+import { pullAgain } from "../store/sync-state.js";
 import { requireAccess } from "./access.js";
 import { CANDIDATES } from "./candidates.js";
 import { type Target, writeRow } from "./ids.js";
@@ -136,12 +137,21 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
   return scrubbed(ledger, deletion);
 }
 
-export async function purgeScope(ledger: Ledger, scopeId: string): Promise<Purged> {
+/**
+ * On the team server the purge reaches every laptop. On a laptop it clears only that copy, which the next sync fills
+ * again: the server would see many single purges, and could not tell that they need an admin.
+ */
+export async function purgeScope(
+  ledger: Ledger,
+  scopeId: string,
+  { spreads = ledger.store.tenant !== "" } = {},
+): Promise<Purged> {
   await ledger.store.read((db) => requireKnownScope(ledger, db, scopeId, "admin"));
   const erase = async (write: ScopeWrite): Promise<Purged> => {
     const { db, scope } = write;
     const counts = await countScope(db, scope);
-    await logScopePurge(db, scope.id);
+    await logScopePurge(db, scope.id, spreads);
+    await pullAgain(db, await namesOf(write));
     await markPurged(db, scope.id, write.now);
     await write.projection.clear(db, scope.id);
     await deleteScopeData(db, scope.id, await namesOf(write));

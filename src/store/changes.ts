@@ -88,7 +88,7 @@ export async function countChanges(db: Db, scopeKey: number, filter: LogFilter):
   return (await query.executeTakeFirstOrThrow()).count;
 }
 
-/** The purges of these rows, in any scope. */
+/** The purges of these rows, in any scope, but for those that concern only this database. */
 export async function tombstonesOf(
   db: Db,
   uuids: readonly string[],
@@ -97,7 +97,8 @@ export async function tombstonesOf(
     .selectFrom("changes")
     .innerJoin("scopes", "scopes.id", "changes.scope_key")
     .select(["entity", "uuid", "scope_key", "scope_id"])
-    .where("op", "=", sql.lit("purge"));
+    .where("op", "=", sql.lit("purge"))
+    .where((row) => row("reach", "is", null).or("reach", "!=", "local"));
   const found = [];
   for (const batch of batches(uuids)) found.push(...(await query.where("uuid", "in", batch).execute()));
   return found;

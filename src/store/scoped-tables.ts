@@ -41,9 +41,10 @@ const LOGGED: Record<
 
 const INSERT = sql`insert into changes (scope_key, stamp, entity, uuid, op, revision_uuid, reach)`;
 
-async function logEveryRow(db: Db, rowsOf: number, logOf: number, op: "put" | "purge"): Promise<void> {
+async function logEveryRow(db: Db, rowsOf: number, logOf: number, op: "put" | "purge", spreads = true): Promise<void> {
   for (const table of Object.values(SCOPED_TABLES)) {
-    const { entity, local, join } = LOGGED[table];
+    const { entity, join } = LOGGED[table];
+    const local = spreads ? LOGGED[table].local : sql`1 = 1`;
     const revisions = op === "put" ? join : undefined;
     await sql`${INSERT}
       select ${sql.lit(logOf)}, ${sql.lit(newStamp())}, ${entity}, item.uuid, ${sql.lit(op)},
@@ -54,7 +55,8 @@ async function logEveryRow(db: Db, rowsOf: number, logOf: number, op: "put" | "p
 }
 
 /** Call before the rows are deleted. */
-export const logScopePurge = (db: Db, scopeKey: number): Promise<void> => logEveryRow(db, scopeKey, scopeKey, "purge");
+export const logScopePurge = (db: Db, scopeKey: number, spreads: boolean): Promise<void> =>
+  logEveryRow(db, scopeKey, scopeKey, "purge", spreads);
 
 /** Call before the rows move. The other scope's log gets them all, and what was purged or withdrawn. */
 export async function logMove(db: Db, fromKey: number, intoKey: number): Promise<void> {

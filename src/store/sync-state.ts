@@ -32,6 +32,11 @@ export async function saveSyncScope(db: Db, row: SyncScope): Promise<void> {
     .execute();
 }
 
+/** Makes the next sync pull these scopes from their start. */
+export async function pullAgain(db: Db, scopeIds: readonly string[]): Promise<void> {
+  await db.updateTable("sync_scopes").set({ pulled: null }).where("scope_id", "in", scopeIds).execute();
+}
+
 export async function insertRefusals(db: Db, rows: readonly RefusalRow[]): Promise<void> {
   for (const batch of batches(rows)) await db.insertInto("sync_refusals").values(batch).execute();
 }

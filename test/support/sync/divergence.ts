@@ -135,7 +135,7 @@ export function divergenceContract(startServer: () => Promise<TestServer>) {
       await saveHandoff(a.ledger, S, { objective: "zanzibar" });
       await propose(a.ledger, S, { kind: "rule", command: "zanzibar", reason: "r" });
       await a.sync();
-      await purgeScope(server.ledger, S);
+      await purgeScope(server.ledger, S, { spreads: true });
       await syncAll(a, b);
       expect(onDisk(a)).not.toContain("zanzibar");
       for (const { ledger } of [server, a, b]) expect(await listScopes(ledger)).toEqual([]);

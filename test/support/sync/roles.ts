@@ -4,6 +4,7 @@ import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
 import { saveHandoff } from "../../../src/memory/handoffs.js";
 import { listMemories, updateMemory } from "../../../src/memory/memories.js";
+import { purgeScope } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
@@ -44,6 +45,25 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
       expect(await a.sync()).toMatchObject({ pushed: 3, refused_count: 0 });
       await expectAgreement(server, a);
     });
+
+    test.for(["write", "admin"])(
+      "a scope purge on a laptop with the %s role erases nothing of the team's",
+      async (role) => {
+        const { server, a, b } = await open(role);
+        await save(b, "a teammate's");
+        await saveHandoff(b.ledger, S, { objective: "o" });
+        await save(a, "shared");
+        await syncAll(a, b);
+        await save(a, "never sent");
+        const before = await sharedState(server);
+        await purgeScope(a.ledger, S);
+        expect(await contents(a)).toEqual([]);
+        await syncAll(a, b);
+        await a.sync({ full: true });
+        expect(await sharedState(server)).toEqual(before);
+        await expectAgreement(server, a, b);
+      },
+    );
 
     test("no item of a writer's changes an approved rule", async () => {
       const { server, a } = await open("write");

@@ -1,11 +1,12 @@
 // Installs the package as its users do, and runs the main job from what was installed.
 // This is the one test that reaches a package registry, and only npm is told how.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/config/package.js";
+import { HOST_SETUPS } from "../../src/hosts/setups.js";
 import { git } from "../../test/support/home.js";
 import { openCodeStandIn } from "./opencode-plugin.js";
 import { newUser, type User } from "./user.js";
@@ -78,8 +79,10 @@ async function runMainJob({ home, run }: User) {
   const cwd = join(home, "app");
   await run("git", ["init", "-q", "app"]);
   await run("git", ["remote", "add", "origin", "https://git.example/team/app.git"], { cwd });
-  await run("cortex", ["setup", "claude-code", "codex", "opencode"], { cwd });
+  await run("cortex", ["setup", ...HOST_SETUPS.map(({ name }) => name)], { cwd });
   onTestFinished(async () => void (await run("cortex", ["stop"])));
+  // Only a file that exists makes setup load its parser.
+  await run("cortex", ["setup", ...HOST_SETUPS.map(({ name }) => name)], { cwd });
   // A prompt hook gives up on a runtime that is slow to start, as it may be on a busy machine.
   await run("cortex", ["ensure"]);
   const hook = (folder, script, payload) =>
@@ -111,6 +114,16 @@ async function runMainJob({ home, run }: User) {
   expect(JSON.parse(await run("cortex", ["doctor", "--json"], { cwd }))).toMatchObject({ ok: true });
 }
 
+/** A part that is loaded on first use fails only then, if it needs a package that users do not get. */
+async function loadEveryPart({ home, own, run }: User) {
+  cpSync(join(import.meta.dirname, "load-every-part.mjs"), join(home, "load-every-part.mjs"));
+  own();
+  const folder = dirname(realpathSync(join(home, ".local/bin/cortex")));
+  const { parts, packages } = JSON.parse(await run("node", ["load-every-part.mjs", folder]));
+  expect(parts).toBeGreaterThan(20);
+  expect(packages).toContain("better-sqlite3");
+}
+
 // From git, npm first installs the locked better-sqlite3 12, of which only this Node has a binary at hand.
 test.for([
   { node: "this Node", bin: THIS_NODE, from: "npm pack" },
@@ -127,6 +140,7 @@ test.for([
   expect(versionAt(join(installed, "node_modules/better-sqlite3"))).toMatch(major < 22 ? /^12\./ : /^13\./);
   expect(Number.parseInt(await user.run("du", ["-sm", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB);
   await runMainJob(user);
+  await loadEveryPart(user);
   const program = 'import { CortexClient } from "cortex-context/client"; console.log(typeof CortexClient)';
   expect(await user.run("node", ["--input-type=module", "-e", program], { cwd: installed })).toBe("function");
 

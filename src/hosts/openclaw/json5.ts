@@ -1,19 +1,13 @@
 // OpenClaw's config is JSON5: keys without quotes, strings in single ones. This lets `json-edit` work on it.
-import { createRequire } from "node:module";
-import { join } from "node:path";
-import type * as Momoa from "@humanwhocodes/momoa";
+import { type AnyNode, evaluate, parse } from "@humanwhocodes/momoa";
 import { findNodeAtLocation, type Node, stripComments } from "jsonc-parser";
-import { PACKAGE_ROOT } from "../../config/package.js";
 import { CortexError, messageOf } from "../../diagnostics/errors.js";
 import type { TreeOf } from "../json-edit.js";
 
-// Every command loads the setups, and only this one needs the parser.
-const momoa = (): typeof Momoa => createRequire(join(PACKAGE_ROOT, "package.json"))("@humanwhocodes/momoa");
-
-function toNode(from: Momoa.AnyNode, parent?: Node): Node {
+function toNode(from: AnyNode, parent?: Node): Node {
   const { start, end } = from.loc;
   const node = { offset: start.offset, length: end.offset - start.offset, parent } as Node;
-  const branch = (type: Node["type"], children: Momoa.AnyNode[]): Node =>
+  const branch = (type: Node["type"], children: AnyNode[]): Node =>
     Object.assign(node, { type, children: children.map((child) => toNode(child, node)) });
   if (from.type === "Object") return branch("object", from.members);
   if (from.type === "Member") return branch("property", [from.name, from.value]);
@@ -22,7 +16,7 @@ function toNode(from: Momoa.AnyNode, parent?: Node): Node {
       "array",
       from.elements.map(({ value }) => value),
     );
-  const value = from.type === "Identifier" ? from.name : momoa().evaluate(from);
+  const value = from.type === "Identifier" ? from.name : evaluate(from);
   return Object.assign(node, { type: value === null ? "null" : typeof value, value });
 }
 
@@ -32,7 +26,7 @@ export function json5Tree(file: string): TreeOf {
     if (stripComments(text).trim() === "") return undefined;
     let root: Node;
     try {
-      root = toNode(momoa().parse(text.replace(/^\uFEFF/, " "), { mode: "json5" }).body);
+      root = toNode(parse(text.replace(/^\uFEFF/, " "), { mode: "json5" }).body);
     } catch (error) {
       throw new CortexError("config", `${file} is not valid JSON5: ${messageOf(error)}`);
     }

@@ -5,11 +5,11 @@ import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HookEngine } from "../src/hooks/engine.js";
-import type { HookEvent } from "../src/hooks/events.js";
-import { citedMemories } from "../src/hooks/memory/cited-memories.js";
+import { citedMemories } from "../src/features/memory/cited-memories.js";
 import { BLANK_STATE } from "../src/memory/memory.js";
 import { createHead } from "../src/memory/revisions.js";
+import { HookEngine } from "../src/pipeline/engine.js";
+import type { HookEvent } from "../src/pipeline/events.js";
 import { checkCitations } from "../src/recall/citations/check.js";
 import { citeCode } from "../src/recall/citations/cite.js";
 import { openCortex } from "../src/runtime/cortex.js";

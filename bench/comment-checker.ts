@@ -5,8 +5,8 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { commentsIn } from "../src/hooks/comments/extract.js";
-import { faultOf } from "../src/hooks/comments/judge.js";
+import { commentsIn } from "../src/features/comments/extract.js";
+import { faultOf } from "../src/features/comments/judge.js";
 
 const FILES_PER_PACKAGE = 10;
 const MAX_BYTES = 200_000;

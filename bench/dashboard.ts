@@ -7,7 +7,6 @@ import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { query, startCluster } from "../e2e/postgres/cluster.js";
 import { loadConfig } from "../src/config/load.js";
-import { jsonLog } from "../src/diagnostics/log.js";
 import { startLocalServer } from "../src/http/local-server.js";
 import { startTeamServer } from "../src/http/team/server.js";
 import { FULL_ACCESS } from "../src/memory/access.js";
@@ -16,6 +15,7 @@ import { BLANK_STATE } from "../src/memory/memory.js";
 import { createToken } from "../src/runtime/team/tokens.js";
 import { appendSourceRows } from "../src/store/sources.js";
 import { batches } from "../src/store/store.js";
+import { jsonLog } from "../src/system/log.js";
 
 const TARGET_MS = 200;
 const RUNS = 15;

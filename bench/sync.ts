@@ -13,12 +13,12 @@ import { ENTRY } from "../src/config/package.js";
 import { saveMemory } from "../src/memory/memories.js";
 import { BLANK_STATE } from "../src/memory/memory.js";
 import { replicateMemories } from "../src/memory/replicate.js";
+import type { Remote } from "../src/replication/sync/protocol.js";
+import { httpRemote } from "../src/replication/sync/remote.js";
+import { sync } from "../src/replication/sync/sync.js";
 import { type Cortex, openCortex } from "../src/runtime/cortex.js";
 import { createToken } from "../src/runtime/team/tokens.js";
 import { openPostgres } from "../src/store/postgres/store.js";
-import type { Remote } from "../src/sync/protocol.js";
-import { httpRemote } from "../src/sync/remote.js";
-import { sync } from "../src/sync/sync.js";
 import { seeded } from "./support/random.js";
 import { median } from "./support/statistics.js";
 

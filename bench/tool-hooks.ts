@@ -13,7 +13,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../src/client/connect.js";
 import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
-import { BUILT_IN_HOOKS } from "../src/hooks/registry.js";
+import { BUILT_IN_HOOKS } from "../src/features/registry.js";
 import { percentile } from "./support/statistics.js";
 
 const [calls = 1200] = process.argv.slice(2).map(Number);
@@ -26,7 +26,7 @@ const IDLE_SERVER = `const server = require("node:http").createServer((request, 
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), "cortex-bench-")));
 const agent = new Agent({ keepAlive: true });
-const source = readFileSync(new URL("../src/hooks/shell/parse.ts", import.meta.url), "utf8");
+const source = readFileSync(new URL("../src/shell/parse.ts", import.meta.url), "utf8");
 const children: ReturnType<typeof spawn>[] = [];
 
 function put(path: string, content: string): void {

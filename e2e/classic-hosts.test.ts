@@ -3,9 +3,9 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
-import { parseCommand } from "../src/hooks/commands.js";
 import { isModEvent } from "../src/hosts/claude-code/mod.js";
 import { HOST_ADAPTERS } from "../src/hosts/registry.js";
+import { parseCommand } from "../src/pipeline/commands.js";
 import { fakeRuntime } from "../test/support/fake-runtime.js";
 import {
   ClaudeCode,

@@ -3,10 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { configSchema, SETTINGS } from "../src/config/schema.js";
 import { isHarmless } from "../src/config/setting.js";
-import { describeHook, hostNotes } from "../src/hooks/describe.js";
-import type { Tier } from "../src/hooks/hook.js";
-import { BUILT_IN_HOOKS } from "../src/hooks/registry.js";
+import { BUILT_IN_HOOKS } from "../src/features/registry.js";
 import { HOST_ADAPTERS } from "../src/hosts/registry.js";
+import { describeHook, hostNotes } from "../src/pipeline/describe.js";
+import type { Tier } from "../src/pipeline/hook.js";
 
 const MARK = "<!-- The rest of this page is generated: npm run docs -->";
 const TIERS: Record<Exclude<Tier, "user">, string> = {

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { jsonLog } from "../../src/diagnostics/log.js";
 import { startTeamServer } from "../../src/http/team/server.js";
 import { createToken } from "../../src/runtime/team/tokens.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
+import { jsonLog } from "../../src/system/log.js";
 import { tempHome } from "../../test/support/home.js";
 import { apiAt } from "../../test/support/server.js";
 import { type Cluster, startCluster } from "./cluster.js";

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { FULL_ACCESS } from "../../src/memory/access.js";
-import { httpRemote } from "../../src/sync/remote.js";
+import { httpRemote } from "../../src/replication/sync/remote.js";
 import { tempDir } from "../../test/support/home.js";
 import type { TestServer } from "../../test/support/sync/team.js";
 import type { Cluster } from "./cluster.js";

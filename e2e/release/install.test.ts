@@ -121,7 +121,7 @@ async function loadEveryPart({ home, own, run }: User) {
   const folder = dirname(realpathSync(join(home, ".local/bin/cortex")));
   const { parts, packages } = JSON.parse(await run("node", ["load-every-part.mjs", folder]));
   expect(parts).toBeGreaterThan(20);
-  expect(packages).toContain("better-sqlite3");
+  expect(packages).toContain("open");
 }
 
 // From git, npm first installs the locked better-sqlite3 12, of which only this Node has a binary at hand.

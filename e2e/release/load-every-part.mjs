@@ -19,7 +19,8 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".js"))) {
   const text = readFileSync(join(folder, file), "utf8").replaceAll("\\\n", "");
   for (const match of text.matchAll(LOADED)) {
     const [, name] = match;
-    const quoted = /["'`]/.test(text[match.index - 1]);
+    // A compiler holds such calls as text, for the code that it writes.
+    const quoted = /["'`][^;"'`]{0,30}$/.test(text.slice(match.index - 31, match.index));
     if (name.startsWith("./") && match[0].startsWith("import")) parts.add(name);
     else if (!quoted && !name.startsWith(".") && !isBuiltin(name) && !OPTIONAL.includes(name)) packages.add(name);
   }

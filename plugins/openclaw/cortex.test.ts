@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CortexClient } from "../../src/client/client.js";
-import { BUILT_IN_HOOKS } from "../../src/hooks/registry.js";
+import { BUILT_IN_HOOKS } from "../../src/features/registry.js";
 import { applyEdits } from "../../src/hosts/apply-plan.js";
 import { openClawAdapter } from "../../src/hosts/openclaw/adapter.js";
 import { openClawSetup } from "../../src/hosts/openclaw/setup.js";

@@ -1,10 +1,11 @@
 import { text } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
-import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { type Paths, resolvePaths } from "../config/paths.js";
 import { noteProject } from "../memory/scopes.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { type Project, Projects } from "../scope/project.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
 
 /** What a command answers: `json` under `--json`, else `text`. */
 export interface Output {

@@ -3,7 +3,7 @@
 import { json } from "node:stream/consumers";
 import { readRuntimeRecord } from "../client/runtime-file.js";
 import { resolvePaths } from "../config/paths.js";
-import type { Reply } from "../hosts/classic/reply.js";
+import type { Reply } from "../hosts/hook-protocol/reply.js";
 import { ensureRuntime } from "../runtime/control.js";
 import { forwardHook, reportOutage, type Sender, within } from "../runtime/forward-hook.js";
 

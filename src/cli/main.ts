@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { CortexError, codeOf, type ErrorCode, messageOf } from "../diagnostics/errors.js";
+import { CortexError, codeOf, type ErrorCode, messageOf } from "../system/errors.js";
 import { createProgram } from "./program.js";
 
 const WRONG_USAGE: readonly ErrorCode[] = ["invalid_id", "invalid_request", "validation"];

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } fro
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Paths } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
 
 const real = (path: string): string => join(realpathSync(dirname(path)), basename(path));
 

@@ -1,4 +1,4 @@
-import { CortexError, codeOf, messageOf } from "../diagnostics/errors.js";
+import { CortexError, codeOf, messageOf } from "../system/errors.js";
 import { type Endpoint, type EndpointOptions, endpointOf } from "./endpoint.js";
 import { givenScope } from "./scope.js";
 import type {

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Paths } from "../config/paths.js";
-import { CortexError, type ErrorCode } from "../diagnostics/errors.js";
+import { CortexError, type ErrorCode } from "../system/errors.js";
 import { CHALLENGE_HEADER, PROOF_HEADER, type RuntimeRecord, readRuntimeRecord } from "./runtime-file.js";
 
 // On `node:http`, because the first `fetch` of a process costs more than a whole short command.

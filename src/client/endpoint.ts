@@ -1,8 +1,9 @@
 // Where a client's requests go: to a team server that was named, or else to this home's runtime.
 import { execFile } from "node:child_process";
 import { ENTRY } from "../config/package.js";
-import { type Environment, resolvePaths } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { resolvePaths } from "../config/paths.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
 import { apiAt, connect, type RuntimeConnection } from "./connect.js";
 
 export interface EndpointOptions {

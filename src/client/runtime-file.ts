@@ -1,5 +1,5 @@
-import { readUserFile, writePrivateFile } from "../config/files.js";
 import type { Paths } from "../config/paths.js";
+import { readUserFile, writePrivateFile } from "../system/files.js";
 
 /**
  * What the running runtime publishes in `paths.runtimeFile`, of mode 0600, as `name=value` lines that a shell can read.

@@ -1,7 +1,7 @@
-import type { Environment } from "../config/paths.js";
 import { findCheckout } from "../scope/checkout.js";
 import { explicitScopeId } from "../scope/id.js";
 import { MissingScopeError, resolveScope } from "../scope/resolve.js";
+import type { Environment } from "../system/environment.js";
 
 /** A scope that the caller named. Anything but text is refused, so a lost tenant id never falls back to another scope. */
 export function givenScope(value: unknown, origin = "the scope id"): string {

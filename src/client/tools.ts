@@ -1,8 +1,8 @@
 // The memory tools of every adapter. None takes a scope: the adapter fixes it, never the model.
 import { z } from "zod";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
-import { frame } from "./frame.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { frame } from "../text/frame.js";
 import type { ContextResult, Hit, NewMemory, SavedMemory, ScopeStatus, SearchResult } from "./types.js";
 
 type Abortable = { signal?: AbortSignal };

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import { describeIssues, unknownName } from "../diagnostics/validate.js";
-import { isRecord, parseJsonc, readJsonc, readUserFile } from "./files.js";
-import { type Environment, type Paths, resolvePaths } from "./paths.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { isRecord, parseJsonc, readJsonc, readUserFile } from "../system/files.js";
+import { describeIssues, unknownName } from "../system/validate.js";
+import { type Paths, resolvePaths } from "./paths.js";
 import { bare, type Config, configSchema, SETTINGS, type Setting } from "./schema.js";
 import { isHarmless, isUserOnly } from "./setting.js";
 import { isTrusted } from "./trust.js";

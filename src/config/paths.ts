@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment } from "../system/environment.js";
 
 /** Where one Cortex home keeps its files. With `CORTEX_HOME` set, the four folders are that one. */
 export interface Paths {

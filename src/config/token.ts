@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { linkSync, rmSync } from "node:fs";
-import { codeOf } from "../diagnostics/errors.js";
-import { readUserFile, writePrivateFile } from "./files.js";
+import { codeOf } from "../system/errors.js";
+import { readUserFile, writePrivateFile } from "../system/files.js";
 import type { Paths } from "./paths.js";
 import type { Config } from "./schema.js";
 

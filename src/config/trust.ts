@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { relative } from "node:path";
-import { readJsonc, readUserFile, writePrivateFile } from "./files.js";
+import { readJsonc, readUserFile, writePrivateFile } from "../system/files.js";
 import type { Paths } from "./paths.js";
 
 /** Project root → file, relative to it → hash of the text that the user approved. */

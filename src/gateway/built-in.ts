@@ -1,5 +1,5 @@
-import type { Environment } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
+import type { Environment } from "../system/environment.js";
 
 /** Tier 1, as entries of the same form that users write. A key is sent only in a header, and only when it is set. */
 export function builtInServers({ gateway, websearch }: Config, env: Environment): Record<string, unknown> {

@@ -1,11 +1,13 @@
 // Every server of the three tiers, read from disk. Nothing here starts a server.
 import { dirname, join, relative } from "node:path";
-import { isRecord, parseJsonc, readUserFile } from "../config/files.js";
 import { loadConfig } from "../config/load.js";
-import { type Environment, resolvePaths } from "../config/paths.js";
+import { resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { isTrusted } from "../config/trust.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
+import { findSkills, type Skill } from "../skills/skills.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
 import {
   type Definition,
@@ -16,7 +18,6 @@ import {
   variablesOf,
 } from "./definition.js";
 import { claudeStateFile, hostServers, type McpHost, recordAt, targetOf } from "./host-servers.js";
-import { findSkills, type Skill } from "./skills.js";
 
 /** Whose view of the servers this is. */
 export interface Viewpoint {

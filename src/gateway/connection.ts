@@ -15,7 +15,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { VERSION } from "../config/package.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
+import { CortexError, messageOf } from "../system/errors.js";
 import type { Launch } from "./definition.js";
 import { maskSecrets } from "./mask.js";
 import { authorizedFetch } from "./oauth/fetch.js";

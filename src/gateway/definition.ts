@@ -1,9 +1,9 @@
 // One server entry, as Claude Code's files and skills write it, and what it becomes in a caller's environment.
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { Environment } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
-import { describeIssues } from "../diagnostics/validate.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
+import { describeIssues } from "../system/validate.js";
 
 /** YAML turns `8080` and `true` into other types, where the writer meant text. */
 const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);

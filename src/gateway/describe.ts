@@ -1,6 +1,6 @@
 // What the model reads about skills and servers.
 import type { Client, RequestOptions, Tool } from "@modelcontextprotocol/client";
-import { unknownName } from "../diagnostics/validate.js";
+import { unknownName } from "../system/validate.js";
 import type { Catalog } from "./catalog.js";
 
 /** With its separator, and escaped once more on its way to the model, an entry stays under 100 bytes. */

@@ -6,7 +6,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Paths } from "../config/paths.js";
-import { codeOf } from "../diagnostics/errors.js";
+import { codeOf } from "../system/errors.js";
 
 export interface Agent {
   /** The user's conversation. */

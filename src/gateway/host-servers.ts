@@ -1,8 +1,9 @@
 // What each host connects to by itself, so that the gateway does not offer it a second time.
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { isRecord, parseJsonc, readUserFile } from "../config/files.js";
-import { type Environment, resolvePaths } from "../config/paths.js";
+import { resolvePaths } from "../config/paths.js";
+import type { Environment } from "../system/environment.js";
+import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 import type { Definition } from "./definition.js";
 
 export type McpHost = "claude-code" | "codex" | "opencode";

@@ -1,4 +1,4 @@
-import { redact } from "../memory/redact.js";
+import { redact } from "../text/redact.js";
 import type { Definition, Launch } from "./definition.js";
 
 const MASK = "***";

@@ -1,7 +1,7 @@
 import { resolvePaths } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
-import type { Finding } from "../diagnostics/finding.js";
-import { unknownName } from "../diagnostics/validate.js";
+import { CortexError } from "../system/errors.js";
+import type { Finding } from "../system/finding.js";
+import { unknownName } from "../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { maskDefinition } from "./mask.js";
 import { runningServers } from "./running.js";

@@ -2,7 +2,7 @@ import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "n
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { messageOf } from "../diagnostics/errors.js";
+import { messageOf } from "../system/errors.js";
 import type { LocalServer } from "./definition.js";
 
 const STDERR_TAIL_CHARS = 2000;

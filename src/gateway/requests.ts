@@ -6,8 +6,8 @@ import type {
   ReadResourceResult,
   RequestOptions,
 } from "@modelcontextprotocol/client";
-import { isRecord } from "../config/files.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
+import { isRecord } from "../system/files.js";
 
 export interface ServerRequest {
   mcp_name: string;

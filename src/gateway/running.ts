@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readJsonc, writePrivateFile } from "../config/files.js";
 import type { Paths } from "../config/paths.js";
+import { readJsonc, writePrivateFile } from "../system/files.js";
 
 export interface RunningServer {
   id: string;

@@ -2,7 +2,7 @@ import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { tempHome } from "../../test/support/home.js";
 import { configSchema } from "../config/schema.js";
-import { parseFrontMatter } from "../gateway/front-matter.js";
+import { parseFrontMatter } from "../skills/front-matter.js";
 import { agentFiles as claudeCodeFiles } from "./claude-code/agents.js";
 import { agentFiles as codexFiles } from "./codex/agents.js";
 import { agentsExtension } from "./opencode/agents.js";

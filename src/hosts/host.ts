@@ -1,10 +1,11 @@
-import type { Environment, Paths } from "../config/paths.js";
+import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
-import type { Finding } from "../diagnostics/finding.js";
-import type { Effect } from "../hooks/effects.js";
-import type { Caller, EngineParts } from "../hooks/engine.js";
-import type { HookEvent } from "../hooks/events.js";
-import type { HostProfile } from "../hooks/select.js";
+import type { Effect } from "../pipeline/effects.js";
+import type { Caller, EngineParts } from "../pipeline/engine.js";
+import type { HookEvent } from "../pipeline/events.js";
+import type { HostProfile } from "../pipeline/select.js";
+import type { Environment } from "../system/environment.js";
+import type { Finding } from "../system/finding.js";
 
 /**
  * Runs one event through the hooks. The effects are settled: none that the host cannot apply, and at most one

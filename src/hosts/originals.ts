@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { readJsonc, writePrivateFile } from "../config/files.js";
 import { sha256 } from "../scope/id.js";
+import { readJsonc, writePrivateFile } from "../system/files.js";
 import { type FileOutcome, previewEdits } from "./apply-plan.js";
 import type { HostSetup, SetupContext, SetupPlan } from "./host.js";
 

@@ -1,8 +1,9 @@
 import { realpathSync } from "node:fs";
 import { loadConfig } from "../config/load.js";
 import { ENTRY } from "../config/package.js";
-import { type Environment, resolvePaths } from "../config/paths.js";
+import { resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
+import type { Environment } from "../system/environment.js";
 import { claudeCodeSetup } from "./claude-code/setup.js";
 import { codexSetup } from "./codex/setup.js";
 import type { HostSetup, SetupContext } from "./host.js";

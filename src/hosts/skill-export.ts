@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import type { Environment, Paths } from "../config/paths.js";
-import { CortexError, codeOf } from "../diagnostics/errors.js";
+import type { Paths } from "../config/paths.js";
 import type { Candidate } from "../memory/candidates.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, codeOf } from "../system/errors.js";
 
 /** Where each host looks for skills: in a project, or with no `root` for the user. */
 export function skillFolder(

@@ -1,10 +1,10 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { isLoopback } from "../config/loopback.js";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
 import type { Cortex } from "../runtime/cortex.js";
+import { CortexError } from "../system/errors.js";
+import { isLoopback } from "../system/loopback.js";
+import { validate } from "../system/validate.js";
 import type { Authenticate } from "./auth.js";
 import { errorReply } from "./errors.js";
 import { allowedOriginsOnly, loopbackHostOnly } from "./origin.js";

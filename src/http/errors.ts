@@ -1,5 +1,5 @@
-import { CortexError, type ErrorCode } from "../diagnostics/errors.js";
-import type { Log } from "../diagnostics/log.js";
+import { CortexError, type ErrorCode } from "../system/errors.js";
+import type { Log } from "../system/log.js";
 
 const STATUS: Record<ErrorCode, number> = {
   invalid_json: 400,

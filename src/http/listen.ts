@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
-import { CortexError, codeOf } from "../diagnostics/errors.js";
+import { CortexError, codeOf } from "../system/errors.js";
 
 export interface Listener {
   /** Ready for a URL, and reachable from this machine. */

@@ -1,8 +1,8 @@
 import { CHALLENGE_HEADER, PROOF_HEADER } from "../client/runtime-file.js";
-import { isLoopback } from "../config/loopback.js";
-import type { Environment } from "../config/paths.js";
-import { CortexError } from "../diagnostics/errors.js";
 import { Runtime } from "../runtime/runtime.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
+import { isLoopback } from "../system/loopback.js";
 import { createApp } from "./app.js";
 import { offersToken } from "./auth.js";
 import { serveDashboard } from "./dashboard/files.js";

@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from "hono";
-import { isLoopback } from "../config/loopback.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
+import { isLoopback } from "../system/loopback.js";
 
 /** A page whose domain was pointed at 127.0.0.1 counts as same-origin, but it still sends its own name. */
 export const loopbackHostOnly: MiddlewareHandler = async (context, next) => {

@@ -1,8 +1,8 @@
 import type { Context } from "hono";
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { CortexError } from "../system/errors.js";
 
 export const MIB = 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { validate } from "../diagnostics/validate.js";
+import { validate } from "../system/validate.js";
 import type { ImportJob } from "./importer.js";
 import { importTables } from "./memories/engram.js";
 import { documentTables } from "./memories/tables.js";

@@ -1,7 +1,7 @@
 // How other programs spell values. All of them leave a field out, or set it to null or "", for "no value".
 import { z } from "zod";
-import { describeIssues } from "../diagnostics/validate.js";
-import { label, timestamp } from "../memory/text.js";
+import { label, timestamp } from "../model/fields.js";
+import { describeIssues } from "../system/validate.js";
 import type { ImportReport } from "./importer.js";
 
 export const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Environment, resolvePaths } from "../config/paths.js";
+import { resolvePaths } from "../config/paths.js";
+import type { Environment } from "../system/environment.js";
 
 /** Where a program keeps its past on this machine. */
 export interface History {

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { isRecord } from "../config/files.js";
+import { isRecord } from "../system/files.js";
 
 /** Hosts put whole images and tool results on one line. */
 const MAX_LINE_BYTES = 64 * 1024 * 1024;

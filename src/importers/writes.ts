@@ -1,17 +1,18 @@
 // The writes that transcripts and other tools' memories have in common.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stripInjected } from "../client/frame.js";
 import type { ScopeWrite } from "../memory/ledger.js";
-import { isWhollyHidden, redact } from "../memory/redact.js";
 import { storeSources, type Turn, turnSource } from "../memory/sources.js";
-import { clipBytes, MAX_SOURCE_BYTES } from "../memory/text.js";
+import { MAX_SOURCE_BYTES } from "../model/fields.js";
 import { presentSourceIds, updateSession } from "../store/imports.js";
 import { lastPurges } from "../store/purge-marks.js";
 import { findScope } from "../store/scopes.js";
 import { insertSession, type SessionRow, sessionsById } from "../store/sessions.js";
 import type { SourceRow } from "../store/sources.js";
 import type { Db } from "../store/store.js";
+import { clipBytes } from "../text/clip.js";
+import { stripInjected } from "../text/frame.js";
+import { isWhollyHidden, redact } from "../text/redact.js";
 import type { ImportJob } from "./importer.js";
 
 /** A transaction holds at most about this much, so that it keeps the database for tens of milliseconds. */

@@ -1,6 +1,5 @@
 // The tools beyond `core`: links, time and upkeep.
 import { z } from "zod";
-import { frame } from "../client/frame.js";
 import { memoryHeadline } from "../memory/describe.js";
 import { handleOf, parseId, type Target } from "../memory/ids.js";
 import { linkFieldsSchema, linkMemories, relatedMemories } from "../memory/links.js";
@@ -8,6 +7,7 @@ import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory 
 import { purgeMemory } from "../memory/purge.js";
 import { explainEmpty } from "../memory/scopes.js";
 import { scopeStats } from "../runtime/stats.js";
+import { frame } from "../text/frame.js";
 import { idInput } from "./memory-tools.js";
 import { type ToolGroup, tool } from "./tool.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { editInProject, readInProject } from "../hooks/hashline/project-files.js";
-import { HASHLINE_DESCRIPTION, hashlineInput, MCP_EDIT_TOOL, MCP_READ_TOOL } from "../hooks/hashline/tool.js";
+import { editInProject, readInProject } from "../features/hashline/project-files.js";
+import { HASHLINE_DESCRIPTION, hashlineInput, MCP_EDIT_TOOL, MCP_READ_TOOL } from "../features/hashline/tool.js";
 import { type ToolGroup, tool } from "./tool.js";
 
 /** Only over stdio: a server that is reached over HTTP has no project, and must never touch its own disk for a client. */

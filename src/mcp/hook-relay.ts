@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { connect, type RuntimeConnection } from "../client/connect.js";
 import { readRuntimeRecord } from "../client/runtime-file.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import type { Effect } from "../hooks/effects.js";
-import { RELAY_TOOL, relayedPayload } from "../hosts/classic/relay.js";
-import { replyTo } from "../hosts/classic/reply.js";
+import { RELAY_TOOL, relayedPayload } from "../hosts/hook-protocol/relay.js";
+import { replyTo } from "../hosts/hook-protocol/reply.js";
+import type { Effect } from "../pipeline/effects.js";
 import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { forwardHook, reportOutage, within } from "../runtime/forward-hook.js";
+import { CortexError, messageOf } from "../system/errors.js";
 import { type ToolGroup, tool } from "./tool.js";
 
 const HANDSHAKE_MS = 1500;

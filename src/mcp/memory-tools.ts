@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { frame } from "../client/frame.js";
-import { CortexError, codeOf } from "../diagnostics/errors.js";
 import { describeMemory, memoryHeadline, showItem } from "../memory/describe.js";
 import { handleOf, parseId } from "../memory/ids.js";
 import { listMemories, saveMemory, updateMemory } from "../memory/memories.js";
@@ -9,6 +7,8 @@ import { isPersonal } from "../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../memory/scopes.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { describeHit } from "../recall/describe.js";
+import { CortexError, codeOf } from "../system/errors.js";
+import { frame } from "../text/frame.js";
 import { type Connection, type ToolGroup, tool } from "./tool.js";
 
 export const idInput = z.union([z.int(), z.string()]);

@@ -11,8 +11,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import { unknownName, validate } from "../diagnostics/validate.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { unknownName, validate } from "../system/validate.js";
 import { type Connection, PROFILES, type Profile, type Tool } from "./tool.js";
 import { TOOL_GROUPS } from "./tools.js";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { frame } from "../client/frame.js";
 import { CANDIDATE_KINDS, type NewCandidate, propose } from "../memory/candidates.js";
 import { candidateHeadline, handoffHeadline, handoffMarkdown } from "../memory/describe-work.js";
 import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff, UNFINISHED } from "../memory/handoffs.js";
 import { listRecords, readRecord } from "../memory/records.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { gitPosition } from "../scope/git.js";
+import { frame } from "../text/frame.js";
 import { type ToolGroup, tool } from "./tool.js";
 
 // The fields are named in the descriptions and checked further down: spelling them out in the schemas would double

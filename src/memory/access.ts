@@ -1,4 +1,4 @@
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
 
 /** Each right includes the ones before it. */
 export const RIGHTS = ["read", "write", "review", "admin"] as const;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempCortex, tempDir } from "../../test/support/home.js";
-import { findSkills } from "../gateway/skills.js";
 import { exportSkill, skillFolder } from "../hosts/skill-export.js";
+import { findSkills } from "../skills/skills.js";
 import { propose, review } from "./candidates.js";
 
 const experience = {

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
+import { prose } from "../model/fields.js";
 import { sha256 } from "../scope/id.js";
 import { activeMemoriesWith, type MemoryRow } from "../store/memories.js";
 import { type RecordRow, recordsIn } from "../store/records.js";
 import type { Db } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { oneLine } from "../text/clip.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import type { Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
@@ -12,7 +14,6 @@ import { saveMemoryIn } from "./memories.js";
 import { stateOf } from "./memory.js";
 import { changeRecord, type Family, putRecord, type RecordHead, viewOf } from "./records.js";
 import { advanceHead } from "./revisions.js";
-import { oneLine, prose } from "./text.js";
 
 export const CANDIDATE_KINDS = ["experience", "skill", "rule"] as const;
 export const CANDIDATE_STATUSES = ["pending", "approved", "rejected", "retired"] as const;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label } from "./text.js";
+import { label } from "../model/fields.js";
 
 /** Lines of a file in the project that a memory is about. */
 export const citationSchema = z.object({

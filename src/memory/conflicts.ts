@@ -1,11 +1,12 @@
 // A conflict is a row whose head has a rival that says something else. Settling it is a revision like any other.
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
 import { memoryById } from "../store/memories.js";
 import { recordById } from "../store/records.js";
 import { type Db, type PublicId, publicId } from "../store/store.js";
 import { type AnyRevision, contestedIn, type RowOf, rowsByUuid } from "../store/sync-rows.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { oneLine } from "../text/clip.js";
 import { requireAccess } from "./access.js";
 import { publishExperience, retireExperience } from "./candidates.js";
 import { rivalsOf } from "./heads.js";
@@ -14,7 +15,6 @@ import type { Ledger } from "./ledger.js";
 import { entityOf, putRecord } from "./records.js";
 import { advanceHead } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
-import { oneLine } from "./text.js";
 
 type Head = RowOf<"memories"> | RowOf<"records">;
 

@@ -1,7 +1,8 @@
 // Handoffs and candidates as text.
+
+import { oneLine } from "../text/clip.js";
 import type { Candidate } from "./candidates.js";
 import type { Handoff } from "./handoffs.js";
-import { oneLine } from "./text.js";
 
 const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 

@@ -1,6 +1,6 @@
-import { CortexError } from "../diagnostics/errors.js";
 import { memoryById } from "../store/memories.js";
 import { sourceById, sourcesBySourceId } from "../store/sources.js";
+import { CortexError } from "../system/errors.js";
 import { parseHandle } from "./ids.js";
 import type { ScopeWrite } from "./ledger.js";
 

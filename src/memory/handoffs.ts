@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
+import { label, prose } from "../model/fields.js";
 import { deleteRows } from "../store/erase.js";
 import { deleteRecordRevisionsBefore, type RecordRow, recordsIn } from "../store/records.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import { parseId, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
@@ -15,7 +16,6 @@ import {
   type RecordHead,
   viewOf,
 } from "./records.js";
-import { label, prose } from "./text.js";
 
 export const HANDOFF_STATUSES = ["open", "accepted", "asked", "declined", "closed"] as const;
 export const OUTCOMES = ["succeeded", "partial", "blocked", "failed", "cancelled"] as const;

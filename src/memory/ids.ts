@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
 import { sha256 } from "../scope/id.js";
 import { type ScopeRow, scopeByKey } from "../store/scopes.js";
 import type { Db, PublicId } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
 import type { Right } from "./access.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 

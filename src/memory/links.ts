@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
 import { changed } from "../store/changes.js";
 import { deleteRows } from "../store/erase.js";
 import { insertLink, type LinkRow, linkById, linksAt, supersededBy } from "../store/links.js";
 import { type MemoryRow, memoryById } from "../store/memories.js";
 import { type Db, type PublicId, publicId, type Store } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { redact } from "../text/redact.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { type Memory, toMemory } from "./memory.js";
-import { redact } from "./redact.js";
 import { reproject } from "./revisions.js";
 
 export const LINK_TYPES = ["references", "relates_to", "follows", "supersedes", "contradicts"] as const;

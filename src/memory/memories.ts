@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
+import { label } from "../model/fields.js";
 import {
   activeMemoriesWith,
   type MemoryFilter,
@@ -11,6 +10,8 @@ import {
   revisionsOf,
 } from "../store/memories.js";
 import { sourcesBySourceId } from "../store/sources.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import {
@@ -24,7 +25,6 @@ import {
 } from "./memory.js";
 import { advanceHead, createHead, fingerprintOf, type RevisionReason } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
-import { label } from "./text.js";
 
 export interface NewMemory extends MemoryFields {
   session_id?: string;

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { body, label, MAX_MEMORY_BYTES } from "../model/fields.js";
 import type { MemoryRow } from "../store/memories.js";
 import { type PublicId, publicId, type Store } from "../store/store.js";
+import { clipBytes } from "../text/clip.js";
+import { redact } from "../text/redact.js";
 import { type Citation, citationSchema } from "./citation.js";
-import { redact } from "./redact.js";
-import { body, clipBytes, label, MAX_MEMORY_BYTES } from "./text.js";
 
 export const MEMORY_TYPES = [
   "manual",

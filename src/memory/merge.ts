@@ -1,8 +1,8 @@
-import { CortexError } from "../diagnostics/errors.js";
 import { type MemoryRow, recallableAfter } from "../store/memories.js";
 import { moveScopeRows } from "../store/merge.js";
 import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
 import { sourcesAfter } from "../store/sources.js";
+import { CortexError } from "../system/errors.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { requireKnownScope } from "./scopes.js";
 

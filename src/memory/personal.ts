@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { CortexError } from "../diagnostics/errors.js";
 import { linksAt } from "../store/links.js";
 import { type MemoryRow, updateMemoryHead } from "../store/memories.js";
 import { lineageOf, renameRow, updateLineage } from "../store/sync-rows.js";
 import { hasEverSynced } from "../store/sync-state.js";
+import { CortexError } from "../system/errors.js";
 import type { ScopeWrite } from "./ledger.js";
 
 /** Gives a memory, its revisions and its links new UUIDs, so that no other replica's changes reach it. Ids stay. */

@@ -1,4 +1,3 @@
-import { CortexError } from "../diagnostics/errors.js";
 import { type Change, changed } from "../store/changes.js";
 import {
   deleteHookState,
@@ -18,6 +17,7 @@ import { aliasesOf, countScope, markScopeKnown } from "../store/scopes.js";
 import { sourceById } from "../store/sources.js";
 import { rowsById, withFolded } from "../store/sync-rows.js";
 import { pullAgain } from "../store/sync-state.js";
+import { CortexError } from "../system/errors.js";
 import { requireAccess } from "./access.js";
 import { CANDIDATES } from "./candidates.js";
 import { type Target, writeRow } from "./ids.js";

@@ -1,6 +1,5 @@
 // What handoffs and candidates share: immutable revisions under a head that moves by compare-and-swap.
 import { randomUUID } from "node:crypto";
-import { CortexError } from "../diagnostics/errors.js";
 import type { Change } from "../store/changes.js";
 import {
   insertRecord,
@@ -14,6 +13,7 @@ import {
 } from "../store/records.js";
 import { type Db, type PublicId, publicId, type Store } from "../store/store.js";
 import { rowsByUuid } from "../store/sync-rows.js";
+import { CortexError } from "../system/errors.js";
 import type { Right } from "./access.js";
 import { follow, rivalsOf, weighRecord } from "./heads.js";
 import { locate, type Target, writeRow } from "./ids.js";

@@ -1,11 +1,12 @@
 // Takes in revisions that were made elsewhere: by another replica, or before an export. Each is stored once, in any
 // order, and the row's head is elected again. Callers have validated them, and have left out what was purged.
-import { CortexError } from "../diagnostics/errors.js";
+
 import type { Change } from "../store/changes.js";
 import { indexCitations } from "../store/citations.js";
 import { type MemoryRow, type RevisionRow, updateMemoryHead } from "../store/memories.js";
 import { type RecordRevisionRow, type RecordRow, updateRecordHead } from "../store/records.js";
 import { insertRows, lineageOf, type RevisionTable, type RowOf, rowsById, rowsByUuid } from "../store/sync-rows.js";
+import { CortexError } from "../system/errors.js";
 import { elect, leavesOf, weighMemory, weighRecord } from "./heads.js";
 import type { ScopeWrite } from "./ledger.js";
 import { entityOf, isLocalRecord } from "./records.js";

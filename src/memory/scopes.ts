@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { CortexError } from "../diagnostics/errors.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
@@ -15,6 +14,7 @@ import {
   scopesOfSameFolder,
 } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
 import type { Right } from "./access.js";
 import type { Ledger } from "./ledger.js";
 

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
+import { body, label, MAX_MEMORY_BYTES, timestamp } from "../model/fields.js";
 import {
   endSessionRow,
   insertPrompt,
@@ -14,11 +13,12 @@ import {
 } from "../store/sessions.js";
 import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
 import { type Db, type PublicId, publicId } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { redact } from "../text/redact.js";
 import { requireAccess } from "./access.js";
 import type { Ledger } from "./ledger.js";
-import { redact } from "./redact.js";
 import { appendRedacted, turnSource } from "./sources.js";
-import { body, label, MAX_MEMORY_BYTES, timestamp } from "./text.js";
 
 // Sessions are this database's own bookkeeping: they are not synced, so they stay out of the change log.
 

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { CortexError } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
+import { body, label, MAX_SOURCE_BYTES, timestamp } from "../model/fields.js";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
 import {
@@ -16,10 +15,12 @@ import {
   sourcesBySourceId,
 } from "../store/sources.js";
 import { type PublicId, publicId, type Store } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import { clipBytes } from "../text/clip.js";
+import { redact } from "../text/redact.js";
 import { locate, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { redact } from "./redact.js";
-import { body, clipBytes, label, MAX_SOURCE_BYTES, timestamp } from "./text.js";
 
 export const newSourceSchema = z.object({
   source_id: label(),

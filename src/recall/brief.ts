@@ -1,6 +1,6 @@
-import { frame, frameBytes } from "../client/frame.js";
 import type { Ledger } from "../memory/ledger.js";
 import { type MemoryRow, memoriesIn } from "../store/memories.js";
+import { frame, frameBytes } from "../text/frame.js";
 import { freshnessOf } from "./freshness.js";
 import { entryOf, toHit } from "./hit.js";
 import { fitted } from "./pack.js";

@@ -1,5 +1,5 @@
 import { handleOf } from "../memory/ids.js";
-import { clipBytes } from "../memory/text.js";
+import { clipBytes } from "../text/clip.js";
 import type { Explanation, Hit, LeftOut } from "./types.js";
 
 /** A hit as a headline and the start of its text, for the terminal and for tool results. */

@@ -1,7 +1,7 @@
 import type { Ledger } from "../memory/ledger.js";
 import { listMemories } from "../memory/memories.js";
 import { listSources } from "../memory/sources.js";
-import { oneLine } from "../memory/text.js";
+import { oneLine } from "../text/clip.js";
 import type { Hit, Searcher } from "./types.js";
 
 export interface ExampleRecall {

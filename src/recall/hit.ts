@@ -1,8 +1,8 @@
-import { defuse } from "../client/frame.js";
 import { handleOf } from "../memory/ids.js";
 import type { Item } from "../memory/projection.js";
-import { clipBytes } from "../memory/text.js";
 import { publicId, type Store } from "../store/store.js";
+import { clipBytes } from "../text/clip.js";
+import { defuse } from "../text/frame.js";
 import { timeOf } from "./index/segment.js";
 import type { Freshness, Hit } from "./types.js";
 

@@ -1,5 +1,5 @@
-import { frame, frameBytes } from "../client/frame.js";
 import type { Store } from "../store/store.js";
+import { frame, frameBytes } from "../text/frame.js";
 import { overlap } from "./corrections.js";
 import { citationOf, entryOf, toHit } from "./hit.js";
 import type { Found, Retrieval } from "./retrieve.js";

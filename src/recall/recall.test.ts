@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { tempCortex } from "../../test/support/home.js";
 import { factsOf, LANGUAGES } from "../../test/support/languages.js";
-import { frame, stripInjected } from "../client/frame.js";
 import { linkMemories } from "../memory/links.js";
 import { retireMemory, saveMemory } from "../memory/memories.js";
 import { appendSources } from "../memory/sources.js";
+import { frame, stripInjected } from "../text/frame.js";
 import { parseQuery } from "./text/query.js";
 
 async function scopeOf(items = []) {

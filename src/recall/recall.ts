@@ -1,10 +1,10 @@
 import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
-import type { Log } from "../diagnostics/log.js";
 import type { Ledger } from "../memory/ledger.js";
 import { type ScopeStatus, scopeStatus } from "../memory/scopes.js";
 import { contradictionsAmong } from "../store/search-memories.js";
 import { countToEmbed } from "../store/search-vectors.js";
+import type { Log } from "../system/log.js";
 import { preferCorrections } from "./corrections.js";
 import { explanationOf, leftOut } from "./explain.js";
 import { freshnessOf } from "./freshness.js";

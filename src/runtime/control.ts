@@ -5,10 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type RuntimeConnection } from "../client/connect.js";
 import { readRuntimeRecord } from "../client/runtime-file.js";
 import { ENTRY, VERSION } from "../config/package.js";
-import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
-import { CortexError, codeOf } from "../diagnostics/errors.js";
-import { failuresSince } from "../diagnostics/log.js";
+import { type Paths, resolvePaths } from "../config/paths.js";
 import { tryProcessLock } from "../store/sqlite/process-lock.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, codeOf } from "../system/errors.js";
+import { failuresSince } from "../system/log.js";
 
 const START_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 5000;

@@ -1,9 +1,7 @@
 import { connect } from "../client/connect.js";
 import { loadConfig } from "../config/load.js";
-import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
+import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
-import { CortexError } from "../diagnostics/errors.js";
-import { fileLog, type Log } from "../diagnostics/log.js";
 import { Ledger } from "../memory/ledger.js";
 import { createRecall } from "../recall/recall.js";
 import type { Recall, Searcher } from "../recall/types.js";
@@ -11,6 +9,9 @@ import { ScopeCache } from "../scope/cache.js";
 import { Projects } from "../scope/project.js";
 import { openSqliteStore } from "../store/sqlite/store.js";
 import type { Store } from "../store/store.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
+import { fileLog, type Log } from "../system/log.js";
 
 /** The parts of one home, as every door receives them. */
 export interface Cortex {

@@ -3,10 +3,11 @@ import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type RuntimeConnection } from "../client/connect.js";
-import { readUserFile } from "../config/files.js";
-import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import { fileLog } from "../diagnostics/log.js";
+import { type Paths, resolvePaths } from "../config/paths.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { readUserFile } from "../system/files.js";
+import { fileLog } from "../system/log.js";
 
 export interface Sender {
   host: string;

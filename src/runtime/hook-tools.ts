@@ -1,19 +1,19 @@
 // Looking at the hooks from outside a session: the registry and the hosts, put together.
 import { z } from "zod";
-import { readUserFile } from "../config/files.js";
 import type { LoadedConfig } from "../config/load.js";
 import type { Paths } from "../config/paths.js";
-import { CortexError, messageOf } from "../diagnostics/errors.js";
-import { validate } from "../diagnostics/validate.js";
-import { describeHook, type HookDescription } from "../hooks/describe.js";
-import type { EffectName } from "../hooks/effects.js";
-import { HookEngine } from "../hooks/engine.js";
-import { BUILT_IN_HOOKS } from "../hooks/registry.js";
-import { disabledHookWarnings } from "../hooks/select.js";
-import type { Trace } from "../hooks/trace.js";
-import { UserHooks } from "../hooks/user-hooks.js";
+import { BUILT_IN_HOOKS } from "../features/registry.js";
 import { HOST_ADAPTERS } from "../hosts/registry.js";
+import { describeHook, type HookDescription } from "../pipeline/describe.js";
+import type { EffectName } from "../pipeline/effects.js";
+import { HookEngine } from "../pipeline/engine.js";
+import { disabledHookWarnings } from "../pipeline/select.js";
+import type { Trace } from "../pipeline/trace.js";
+import { UserHooks } from "../pipeline/user-hooks.js";
 import type { Checkout } from "../scope/checkout.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { readUserFile } from "../system/files.js";
+import { validate } from "../system/validate.js";
 import type { Cortex } from "./cortex.js";
 
 type Recorded = Pick<Trace, "event" | "scope_id" | "applied">;

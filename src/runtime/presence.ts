@@ -1,4 +1,4 @@
-import { codeOf } from "../diagnostics/errors.js";
+import { codeOf } from "../system/errors.js";
 
 /** A session that names no process counts as closed after this much silence. */
 const SILENT_SESSION_MS = 2 * 60 * 60 * 1000;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { projectSkillFiles } from "../gateway/skills.js";
+import { projectSkillFiles } from "../skills/skills.js";
 
 const FILES = [
   ".cortex/config.jsonc",

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { readUserFile, writePrivateFile } from "../config/files.js";
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
+import { readUserFile, writePrivateFile } from "../system/files.js";
 import type { Checkout } from "./checkout.js";
 import { explicitScopeId } from "./id.js";
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { readUserFile } from "../config/files.js";
+import { readUserFile } from "../system/files.js";
 
 /** The working tree around a folder. Found from the files alone, because this runs on every hook event. */
 export interface Checkout {

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
-import { fileStamp } from "../config/files.js";
+import { fileStamp } from "../system/files.js";
 import type { Checkout } from "./checkout.js";
 
 const TIMEOUT_MS = 800;

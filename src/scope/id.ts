@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
 
 export const MAX_SCOPE_LENGTH = 256;
 

@@ -1,7 +1,8 @@
-import { fileStamp } from "../config/files.js";
 import { configFiles, type LoadedConfig, loadConfig } from "../config/load.js";
-import { type Environment, type Paths, resolvePaths } from "../config/paths.js";
-import { messageOf } from "../diagnostics/errors.js";
+import { type Paths, resolvePaths } from "../config/paths.js";
+import type { Environment } from "../system/environment.js";
+import { messageOf } from "../system/errors.js";
+import { fileStamp } from "../system/files.js";
 import { bindingFile } from "./binding.js";
 import { type Checkout, findCheckout } from "./checkout.js";
 import { type ResolvedScope, resolveScope } from "./resolve.js";

@@ -1,4 +1,4 @@
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
 import { readBinding } from "./binding.js";
 import { type Checkout, chooseRemote } from "./checkout.js";
 import { explicitScopeId, sha256 } from "./id.js";

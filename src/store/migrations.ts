@@ -1,4 +1,4 @@
-import { CortexError } from "../diagnostics/errors.js";
+import { CortexError } from "../system/errors.js";
 import { type CheckoutTables, createCheckoutTables } from "./checkouts.js";
 import { type CitationTables, createCitationTables } from "./citations.js";
 import type { Ddl } from "./ddl.js";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { VERSION } from "../../src/config/package.js";
-import { exportText } from "../../src/importers/cortex/export.js";
+import { exportText } from "../../src/replication/archive/export.js";
 import { openCortex } from "../../src/runtime/cortex.js";
 import { copyDatabase } from "../../src/store/sqlite/backup.js";
 import { fillHome } from "../support/sample-home.js";

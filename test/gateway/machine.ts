@@ -7,9 +7,9 @@ import { expect, onTestFinished, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { resolvePaths } from "../../src/config/paths.js";
 import { trustFiles } from "../../src/config/trust.js";
-import { jsonLog } from "../../src/diagnostics/log.js";
 import { Gateway } from "../../src/gateway/gateway.js";
-import { projectSkillFiles } from "../../src/gateway/skills.js";
+import { projectSkillFiles } from "../../src/skills/skills.js";
+import { jsonLog } from "../../src/system/log.js";
 
 export const SERVER = fileURLToPath(new URL("server.mjs", import.meta.url));
 

@@ -1,7 +1,7 @@
-import { agentHooks } from "../../src/hooks/agents/index.js";
-import { arbiter } from "../../src/hooks/continuation/arbiter.js";
-import { stopContinuationGuard } from "../../src/hooks/continuation/stop-continuation-guard.js";
-import { sessionTracker } from "../../src/hooks/session/tracker.js";
+import { agentHooks } from "../../src/features/agents/index.js";
+import { stopContinuationGuard } from "../../src/features/continuation/stop-continuation-guard.js";
+import { arbiter } from "../../src/pipeline/arbiter/arbiter.js";
+import { sessionTracker } from "../../src/pipeline/session/tracker.js";
 import { hookRig } from "./hooks.js";
 
 /** The agent hooks, with the tracker and the arbiter that they rest on. */

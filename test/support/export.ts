@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { exportText } from "../../src/importers/cortex/export.js";
-import { importFiles, inputFiles } from "../../src/importers/files.js";
 import { ImportReport } from "../../src/importers/importer.js";
+import { exportText } from "../../src/replication/archive/export.js";
+import { importFiles, inputFiles } from "../../src/runtime/import-files.js";
 import { tempDir, writeFiles } from "./home.js";
 
 export const exported = ({ ledger }, scopeId?, format = exportText) =>

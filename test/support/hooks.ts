@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { contextInjector } from "../../src/hooks/context-injector.js";
-import { HookEngine } from "../../src/hooks/engine.js";
+import { contextInjector } from "../../src/pipeline/context-injector.js";
+import { HookEngine } from "../../src/pipeline/engine.js";
 import { tempCortex, tempRepo } from "./home.js";
 
 const EVENTS =

@@ -1,6 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { fileLog } from "../../src/diagnostics/log.js";
 import { linkMemories, relatedMemories, unlink } from "../../src/memory/links.js";
 import {
   getMemory,
@@ -18,6 +17,7 @@ import { describeScope, listScopes } from "../../src/memory/scopes.js";
 import { addPrompt, createSession, endSession, getSession, listSessions } from "../../src/memory/sessions.js";
 import { advanceCursor, appendSources, listSources, readCursor } from "../../src/memory/sources.js";
 import { assembleCortex } from "../../src/runtime/cortex.js";
+import { fileLog } from "../../src/system/log.js";
 import { tempHome } from "./home.js";
 
 const S = "git:example.com/org/repo";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Finding } from "../../../src/diagnostics/finding.js";
+import type { Finding } from "../../../src/system/finding.js";
 import { refresh, useGet } from "../api.js";
 import { count, sentence } from "../format.js";
 import { State } from "../parts/labels.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { HookEvent } from "../../../src/hooks/events.js";
-import type { Trace, TracedStep } from "../../../src/hooks/trace.js";
+import type { HookEvent } from "../../../src/pipeline/events.js";
+import type { Trace, TracedStep } from "../../../src/pipeline/trace.js";
 import type { TracedSession } from "../../../src/store/hook-traces.js";
 import { useGet } from "../api.js";
 import { bytes, count, milliseconds, number } from "../format.js";

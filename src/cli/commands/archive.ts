@@ -2,8 +2,8 @@ import { createWriteStream, existsSync, type WriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Option } from "commander";
-import { CortexError, codeOf } from "../../diagnostics/errors.js";
 import { explicitScopeId } from "../../scope/id.js";
+import { CortexError, codeOf } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, type Output, printable } from "../action.js";
 import { outputPath, writeOutputFile } from "../output-file.js";
 
@@ -32,8 +32,8 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
   const scopeId = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
   const texts =
     format === "markdown"
-      ? (await import("../../importers/cortex/markdown.js")).exportMarkdown
-      : (await import("../../importers/cortex/export.js")).exportText;
+      ? (await import("../../replication/archive/markdown.js")).exportMarkdown
+      : (await import("../../replication/archive/export.js")).exportText;
   const { ledger } = await cli.cortex();
   // Nothing else in this process reads, so the snapshot may wait for a slow destination.
   const writeTo = (destination: NodeJS.WriteStream | WriteStream, shown = (text: string) => text): Promise<void> =>

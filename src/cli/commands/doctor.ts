@@ -1,4 +1,4 @@
-import type { Finding } from "../../diagnostics/finding.js";
+import type { Finding } from "../../system/finding.js";
 import { action, type CommandGroup, table } from "../action.js";
 
 export function describeFindings(findings: readonly Finding[]): string {

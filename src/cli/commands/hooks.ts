@@ -1,8 +1,8 @@
-import { CortexError } from "../../diagnostics/errors.js";
-import type { HookDescription } from "../../hooks/describe.js";
-import { hostNotes } from "../../hooks/describe.js";
-import { readTraces, type Trace } from "../../hooks/trace.js";
+import type { HookDescription } from "../../pipeline/describe.js";
+import { hostNotes } from "../../pipeline/describe.js";
+import { readTraces, type Trace } from "../../pipeline/trace.js";
 import { tracedSessions } from "../../store/hook-traces.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, integer, table } from "../action.js";
 
 interface Selection {

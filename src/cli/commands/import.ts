@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { CortexError } from "../../diagnostics/errors.js";
-import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
 import type { MergeOffer } from "../../importers/merges.js";
+import type { FilesRead, InputFile } from "../../runtime/import-files.js";
 import { explicitScopeId } from "../../scope/id.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
 import { progressBar } from "../progress-bar.js";
 
@@ -29,7 +29,7 @@ export async function runImport(
   report: ImportReport,
   choices: ImportChoices,
 ): Promise<ImportResult> {
-  const { importFiles } = await import("../../importers/files.js");
+  const { importFiles } = await import("../../runtime/import-files.js");
   const { mergeOffers } = await import("../../importers/merges.js");
   const { mergeScopes } = await import("../../memory/merge.js");
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
@@ -121,14 +121,14 @@ export const importCommands: CommandGroup = (program) => {
     )
     .action(
       action(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
-        const { inputFiles } = await import("../../importers/files.js");
+        const { inputFiles } = await import("../../runtime/import-files.js");
         const report = new ImportReport();
         const files = paths.flatMap((path) => inputFiles(resolve(path), report));
         const shouldMerge = async (question: string): Promise<boolean> =>
           merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
         const result = await runImport(cli, files, report, { includePurged, shouldMerge });
         if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
-          const { IMPORTERS } = await import("../../importers/registry.js");
+          const { IMPORTERS } = await import("../../runtime/importers.js");
           const formats = [...new Set(IMPORTERS.map(({ format }) => format))].join(", ");
           const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
           throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);

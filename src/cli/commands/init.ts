@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { loadConfig } from "../../config/load.js";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findHistory } from "../../importers/history.js";
 import { ImportReport } from "../../importers/importer.js";
 import type { ExampleRecall } from "../../recall/example.js";
+import { CortexError, messageOf } from "../../system/errors.js";
 import { action, Cancelled, type Cli, type CommandGroup, examples, type Output } from "../action.js";
 import { describeFindings } from "./doctor.js";
 import { describeImport, type ImportResult, runImport } from "./import.js";
@@ -71,7 +71,7 @@ async function importSteps(
   agrees: (question: string) => Promise<boolean>,
   results: ImportResult[],
 ): Promise<Step[]> {
-  const { inputFiles } = await import("../../importers/files.js");
+  const { inputFiles } = await import("../../runtime/import-files.js");
   return findHistory(cli.env).flatMap(({ program, paths }) => {
     const report = new ImportReport();
     const files = paths.flatMap((path) => inputFiles(path, report));

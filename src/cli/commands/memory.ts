@@ -13,8 +13,8 @@ import {
 import { MEMORY_TYPES, type MemoryFields } from "../../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
-import { clipBytes } from "../../memory/text.js";
 import { citeCode } from "../../recall/citations/cite.js";
+import { clipBytes } from "../../text/clip.js";
 import { action, type Cli, type CommandGroup, examples, integer, orStdin, repeated } from "../action.js";
 
 interface FieldOptions {

@@ -14,7 +14,7 @@ export const modelCommands: CommandGroup = (program) => {
     .option("--source-url <url>", "a catalogue in the format of models.dev, in place of the configured one", url)
     .action(
       action(async (cli, options: { sourceUrl?: string }) => {
-        const { refreshCapabilities } = await import("../../agents/capabilities/refresh.js");
+        const { refreshCapabilities } = await import("../../features/models/capabilities/refresh.js");
         const settings = cli.project().config.model_capabilities;
         const source_url = options.sourceUrl ?? settings.source_url;
         const json = await refreshCapabilities(cli.paths, { ...settings, source_url });

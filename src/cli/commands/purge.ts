@@ -1,6 +1,6 @@
-import { CortexError } from "../../diagnostics/errors.js";
 import { parseHandle } from "../../memory/ids.js";
 import { type Purged, purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples } from "../action.js";
 import { targetOf } from "./memory.js";
 

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { Argument, type Command, Option } from "commander";
-import { CortexError } from "../../diagnostics/errors.js";
 import {
   CANDIDATE_KINDS,
   CANDIDATE_STATUSES,
@@ -16,6 +15,7 @@ import type { Ledger } from "../../memory/ledger.js";
 import { purgeRecord } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import { citeCode } from "../../recall/citations/cite.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";
 
 const FIELDS = {

@@ -3,9 +3,9 @@ import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
 import { loadConfig } from "../../config/load.js";
 import { localToken } from "../../config/token.js";
-import { codeOf } from "../../diagnostics/errors.js";
-import { fileLog } from "../../diagnostics/log.js";
 import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
+import { codeOf } from "../../system/errors.js";
+import { fileLog } from "../../system/log.js";
 import { action, type Cli, type CommandGroup, examples } from "../action.js";
 import { addTeamCommands, serveTeam } from "./team.js";
 

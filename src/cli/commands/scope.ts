@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { CortexError } from "../../diagnostics/errors.js";
 import { mergeScopes } from "../../memory/merge.js";
 import { describeScope, explainEmpty, listScopes } from "../../memory/scopes.js";
 import { scopeStats } from "../../runtime/stats.js";
@@ -7,6 +6,7 @@ import { writeBinding } from "../../scope/binding.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { scopeFromRemote } from "../../scope/remote.js";
 import type { ScopeRule } from "../../scope/resolve.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, type Output, table } from "../action.js";
 
 const RULES: Record<ScopeRule, string> = {

@@ -1,9 +1,9 @@
 import { Argument } from "commander";
-import { CortexError } from "../../diagnostics/errors.js";
 import { applyEdits, type FileOutcome, previewEdits } from "../../hosts/apply-plan.js";
 import type { HostSetup } from "../../hosts/host.js";
 import { isSetUp, planInstall, planRemoval } from "../../hosts/originals.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
 
 export interface SetupOptions {

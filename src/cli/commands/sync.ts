@@ -1,8 +1,8 @@
-import { CortexError } from "../../diagnostics/errors.js";
 import { type Conflict, listConflicts, settleConflict } from "../../memory/conflicts.js";
+import type { Refused } from "../../replication/sync/session.js";
+import type { SyncStatus } from "../../replication/sync/status.js";
 import { escapeGlob, scopeMatcher } from "../../scope/glob.js";
-import type { Refused } from "../../sync/session.js";
-import type { SyncStatus } from "../../sync/status.js";
+import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, type Output, table } from "../action.js";
 
 const MAX_CONFLICTS = 1000;
@@ -40,14 +40,14 @@ async function conflictLines(cli: Cli, count: number): Promise<string[]> {
 
 async function statusOf(cli: Cli): Promise<SyncStatus> {
   const { ledger, config } = await cli.cortex();
-  return (await import("../../sync/status.js")).syncStatus(ledger.store, config.sync);
+  return (await import("../../replication/sync/status.js")).syncStatus(ledger.store, config.sync);
 }
 
 async function syncNow(cli: Cli, { full }: { full?: boolean }): Promise<Output> {
   // Warns of sync settings in the project's config, which are ignored.
   cli.project();
   const { ledger, config } = await cli.cortex();
-  const { runSync } = await import("../../sync/run.js");
+  const { runSync } = await import("../../replication/sync/run.js");
   const only = cli.options.scope === undefined ? undefined : cli.project().scope.scope_id;
   if (only !== undefined && !scopeMatcher(config.sync.scopes)(only)) {
     throw new CortexError("config", `${only} is not in sync.scopes (CORTEX_SYNC_SCOPES), so it stays on this machine`);

@@ -1,14 +1,14 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
-import { jsonLog, type Log } from "../../diagnostics/log.js";
-import { validate } from "../../diagnostics/validate.js";
 import { RIGHTS } from "../../memory/access.js";
 import type { NewToken } from "../../runtime/team/tokens.js";
 import { splitGlobs } from "../../scope/glob.js";
 import type { Pool } from "../../store/postgres/pool.js";
 import type { TokenRow } from "../../store/postgres/tokens.js";
+import { CortexError, messageOf } from "../../system/errors.js";
+import { jsonLog, type Log } from "../../system/log.js";
+import { validate } from "../../system/validate.js";
 import { action, type Cli, examples, integer, type Output, table } from "../action.js";
 
 /** JSON lines on stderr. Callers are told only that the database is away; the operator is told why. */

@@ -2,12 +2,12 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import { LRUCache } from "lru-cache";
 import { resolvePaths } from "../../config/paths.js";
-import { messageOf } from "../../diagnostics/errors.js";
-import { fileLog } from "../../diagnostics/log.js";
 import { sha256 } from "../../scope/id.js";
+import { messageOf } from "../../system/errors.js";
+import { fileLog } from "../../system/log.js";
+import { stripInjected } from "../../text/frame.js";
 import { CortexClient, checkedTimeout } from "../client.js";
 import type { EndpointOptions } from "../endpoint.js";
-import { stripInjected } from "../frame.js";
 import { givenScope, projectScope } from "../scope.js";
 import type { NewSource } from "../types.js";
 

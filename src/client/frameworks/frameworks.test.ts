@@ -9,7 +9,7 @@ import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { tempDir, tempHome, tempRepo } from "../../../test/support/home.js";
 import { tempServer } from "../../../test/support/server.js";
-import { failuresSince } from "../../diagnostics/log.js";
+import { failuresSince } from "../../system/log.js";
 import { CortexClient } from "../client.js";
 import { CortexRetriever, cortexMiddleware } from "./langchain.js";
 import { cortexCapture, cortexRecall, cortexTools } from "./langgraph.js";

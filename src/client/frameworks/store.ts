@@ -7,7 +7,7 @@ import {
   type Operation,
   type OperationResults,
 } from "@langchain/langgraph";
-import { CortexError } from "../../diagnostics/errors.js";
+import { CortexError } from "../../system/errors.js";
 import { type AdapterOptions, AgentMemory } from "./agent-memory.js";
 
 interface WireItem {

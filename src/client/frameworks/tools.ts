@@ -1,6 +1,6 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { type StructuredToolInterface, tool } from "@langchain/core/tools";
-import { CortexError } from "../../diagnostics/errors.js";
+import { CortexError } from "../../system/errors.js";
 import { MEMORY_TOOLS } from "../tools.js";
 import { type AdapterOptions, AgentMemory } from "./agent-memory.js";
 

@@ -1,6 +1,6 @@
 // What `cortex mcp oauth` does, apart from the flow itself.
-import { CortexError } from "../../diagnostics/errors.js";
-import { unknownName } from "../../diagnostics/validate.js";
+import { CortexError } from "../../system/errors.js";
+import { unknownName } from "../../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "../catalog.js";
 import { type Launch, parseDefinition, type RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { CortexError } from "../../diagnostics/errors.js";
+import { CortexError } from "../../system/errors.js";
 
 const WAIT_MS = 5 * 60 * 1000;
 

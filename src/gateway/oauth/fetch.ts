@@ -8,7 +8,7 @@ import {
   OAuthErrorCode,
   refreshAuthorization,
 } from "@modelcontextprotocol/client";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, messageOf } from "../../system/errors.js";
 import type { RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
 import { type Grant, hasExpired, type TokenStore, tokenFields } from "./tokens.js";

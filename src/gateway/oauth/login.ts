@@ -9,7 +9,7 @@ import {
   registerClient,
   startAuthorization,
 } from "@modelcontextprotocol/client";
-import { CortexError } from "../../diagnostics/errors.js";
+import { CortexError } from "../../system/errors.js";
 import { Connection } from "../connection.js";
 import type { Launch, OAuthOptions, RemoteServer } from "../definition.js";
 import { Callback } from "./callback.js";

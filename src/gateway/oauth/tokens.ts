@@ -5,8 +5,9 @@ import type {
   OAuthClientInformationMixed,
   OAuthTokens,
 } from "@modelcontextprotocol/client";
-import { isRecord, readJsonc, writePrivateFile } from "../../config/files.js";
-import { type Environment, resolvePaths } from "../../config/paths.js";
+import { resolvePaths } from "../../config/paths.js";
+import type { Environment } from "../../system/environment.js";
+import { isRecord, readJsonc, writePrivateFile } from "../../system/files.js";
 
 /** The result of a login, with all that a refresh needs: a refresh token goes only to whoever issued it. */
 export interface Grant {

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
-import { agentsToInstall, type InstalledAgent, modelAt } from "../../agents/roles.js";
 import type { Config } from "../../config/schema.js";
+import { agentsToInstall, type InstalledAgent, modelAt } from "../../features/agents/roles.js";
 
 const NAMING = `Here Cortex's agents are named "cortex:NAME", such as cortex:explore.`;
 

@@ -1,12 +1,12 @@
 // The runtime's side of plugins/claude-code/mod, which imports only the types.
 import { z } from "zod";
-import { effortsAmong } from "../../agents/capabilities/facts.js";
-import { hasFallbacks } from "../../agents/fallback.js";
-import { modelAt } from "../../agents/roles.js";
-import { validate } from "../../diagnostics/validate.js";
-import { type Effect, effectsOf } from "../../hooks/effects.js";
-import type { Effort, Session } from "../../hooks/events.js";
-import { replyTo } from "../classic/reply.js";
+import { modelAt } from "../../features/agents/roles.js";
+import { hasFallbacks } from "../../features/recovery/chains.js";
+import { effortsAmong } from "../../model/model-facts.js";
+import { type Effect, effectsOf } from "../../pipeline/effects.js";
+import type { Effort, Session } from "../../pipeline/events.js";
+import { validate } from "../../system/validate.js";
+import { replyTo } from "../hook-protocol/reply.js";
 import type { HostRequest, RunHooks } from "../host.js";
 import { retryAfterMs } from "../retry-after.js";
 

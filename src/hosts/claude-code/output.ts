@@ -1,5 +1,5 @@
-import type { Image, ToolCall } from "../../hooks/events.js";
-import { fieldsOf, listOf, stringOf, textOfBlocks } from "../classic/tool-input.js";
+import type { Image, ToolCall } from "../../pipeline/events.js";
+import { fieldsOf, listOf, stringOf, textOfBlocks } from "../hook-protocol/tool-input.js";
 
 export interface Output {
   text: string;

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { hasFallbacks } from "../../agents/fallback.js";
 import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
-import { COMMANDS, type Command, commandTemplate } from "../../hooks/commands.js";
-import { relayHook } from "../classic/relay.js";
-import { classicSetup, json, jsonFile } from "../classic/setup.js";
+import { hasFallbacks } from "../../features/recovery/chains.js";
+import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands.js";
+import { relayHook } from "../hook-protocol/relay.js";
+import { classicSetup, json, jsonFile } from "../hook-protocol/setup.js";
 import type { HostSetup, SetupContext } from "../host.js";
 import { agentFiles } from "./agents.js";
 

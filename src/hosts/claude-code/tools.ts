@@ -1,9 +1,9 @@
 // Claude Code's tools in neutral terms, and back. Their shapes are in the package's sdk-tools.d.ts.
 import { resolve } from "node:path";
-import type { InputPatch } from "../../hooks/effects.js";
-import type { FileChange, ToolAction, ToolCall } from "../../hooks/events.js";
-import type { ToolDialect } from "../classic/dispatch.js";
-import type { Payload } from "../classic/payload.js";
+import type { InputPatch } from "../../pipeline/effects.js";
+import type { FileChange, ToolAction, ToolCall } from "../../pipeline/events.js";
+import type { ToolDialect } from "../hook-protocol/dispatch.js";
+import type { Payload } from "../hook-protocol/payload.js";
 import {
   type Fields,
   fieldsOf,
@@ -14,7 +14,7 @@ import {
   statusOf,
   stringOf,
   todosOf,
-} from "../classic/tool-input.js";
+} from "../hook-protocol/tool-input.js";
 import { outputOf } from "./output.js";
 
 function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload): ToolAction {

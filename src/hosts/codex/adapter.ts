@@ -1,10 +1,10 @@
-import { validate } from "../../diagnostics/validate.js";
-import type { Session } from "../../hooks/events.js";
-import { CLASSIC_ABILITIES, dispatch } from "../classic/dispatch.js";
-import { type Payload, payloadSchema, sessionOf } from "../classic/payload.js";
-import { replyTo } from "../classic/reply.js";
-import { fieldsOf, numberOf } from "../classic/tool-input.js";
-import { findInTranscript } from "../classic/transcript.js";
+import type { Session } from "../../pipeline/events.js";
+import { validate } from "../../system/validate.js";
+import { CLASSIC_ABILITIES, dispatch } from "../hook-protocol/dispatch.js";
+import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
+import { replyTo } from "../hook-protocol/reply.js";
+import { fieldsOf, numberOf } from "../hook-protocol/tool-input.js";
+import { findInTranscript } from "../hook-protocol/transcript.js";
 import type { HostAdapter } from "../host.js";
 import { codexTools } from "./tools.js";
 

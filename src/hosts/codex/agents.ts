@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
-import { capabilitiesOf, corrections } from "../../agents/capabilities/capabilities.js";
-import { agentsToInstall, type InstalledAgent, modelAt, ROLE, type Role } from "../../agents/roles.js";
+import { agentsToInstall, type InstalledAgent, modelAt, ROLE, type Role } from "../../features/agents/roles.js";
+import { capabilitiesOf, corrections } from "../../features/models/capabilities/capabilities.js";
 import type { SetupContext } from "../host.js";
 
 /** Codex's agents can only be spawned, and these two need the user's own conversation. `$start-work` makes that the executor. */

@@ -1,13 +1,13 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SETTINGS } from "../../config/schema.js";
-import type { Finding } from "../../diagnostics/finding.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
-import { RELAY_TOOL, relayHook } from "../classic/relay.js";
-import type { Setting, SettingsDraft } from "../classic/settings.js";
-import { classicSetup, json, shellWord } from "../classic/setup.js";
-import { fieldsOf } from "../classic/tool-input.js";
+import type { Finding } from "../../system/finding.js";
+import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
+import type { Setting, SettingsDraft } from "../hook-protocol/settings.js";
+import { classicSetup, json, shellWord } from "../hook-protocol/setup.js";
+import { fieldsOf } from "../hook-protocol/tool-input.js";
 import type { HostSetup, SetupContext } from "../host.js";
 import { agentFiles } from "./agents.js";
 import { toml } from "./toml-edit.js";

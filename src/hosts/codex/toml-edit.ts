@@ -1,9 +1,9 @@
 // Edits to the user's config.toml, which keep every other line as it was typed.
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
-import { isRecord } from "../../config/files.js";
-import { CortexError } from "../../diagnostics/errors.js";
-import { type SettingsFormat, valueAt } from "../classic/settings.js";
+import { CortexError } from "../../system/errors.js";
+import { isRecord } from "../../system/files.js";
+import { type SettingsFormat, valueAt } from "../hook-protocol/settings.js";
 
 type Path = readonly string[];
 

@@ -1,8 +1,8 @@
 // Codex's tools in neutral terms. In code mode, hooks see the same calls from inside the model's script.
 import { resolve } from "node:path";
-import type { ToolAction } from "../../hooks/events.js";
-import type { ToolDialect } from "../classic/dispatch.js";
-import type { Payload } from "../classic/payload.js";
+import type { ToolAction } from "../../pipeline/events.js";
+import type { ToolDialect } from "../hook-protocol/dispatch.js";
+import type { Payload } from "../hook-protocol/payload.js";
 import {
   fieldsOf,
   listOf,
@@ -12,8 +12,8 @@ import {
   stringOf,
   textOfBlocks,
   todosOf,
-} from "../classic/tool-input.js";
-import { findInTranscript } from "../classic/transcript.js";
+} from "../hook-protocol/tool-input.js";
+import { findInTranscript } from "../hook-protocol/transcript.js";
 import { parsePatch } from "../patch.js";
 
 function actionOf({ tool_name: name = "", tool_input, cwd, session_cwd = cwd }: Payload): ToolAction {

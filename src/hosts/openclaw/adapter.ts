@@ -1,8 +1,8 @@
-import { CortexError } from "../../diagnostics/errors.js";
-import { validate } from "../../diagnostics/validate.js";
-import { type Effect, effectsOf } from "../../hooks/effects.js";
-import type { HookEvent, Session } from "../../hooks/events.js";
-import type { HostAbilities } from "../../hooks/hook.js";
+import { type Effect, effectsOf } from "../../pipeline/effects.js";
+import type { HookEvent, Session } from "../../pipeline/events.js";
+import type { HostAbilities } from "../../pipeline/hook.js";
+import { CortexError } from "../../system/errors.js";
+import { validate } from "../../system/validate.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { runOwnTool } from "./own-tools.js";
 import { type Payload, payloadSchema, type Reply } from "./protocol.js";

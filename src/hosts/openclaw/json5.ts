@@ -1,7 +1,7 @@
 // OpenClaw's config is JSON5: keys without quotes, strings in single ones. This lets `json-edit` work on it.
 import { type AnyNode, evaluate, parse } from "@humanwhocodes/momoa";
 import { findNodeAtLocation, type Node, stripComments } from "jsonc-parser";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, messageOf } from "../../system/errors.js";
 import type { TreeOf } from "../json-edit.js";
 
 function toNode(from: AnyNode, parent?: Node): Node {

@@ -1,14 +1,14 @@
 // The tools that Cortex adds to OpenClaw: those of the framework adapters, run in place, and two that work by id.
 import { z } from "zod";
-import { frame } from "../../client/frame.js";
 import { MEMORY_TOOLS, type MemoryTool, memoryTool, type ToolTarget } from "../../client/tools.js";
-import { CortexError } from "../../diagnostics/errors.js";
-import { unknownName } from "../../diagnostics/validate.js";
-import type { EngineParts } from "../../hooks/engine.js";
 import { showItem } from "../../memory/describe.js";
 import { handleOf, parseId } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { type NewMemory, retireMemory, saveMemory } from "../../memory/memories.js";
+import type { EngineParts } from "../../pipeline/engine.js";
+import { CortexError } from "../../system/errors.js";
+import { unknownName } from "../../system/validate.js";
+import { frame } from "../../text/frame.js";
 
 type Target = ToolTarget & { ledger: Ledger };
 

@@ -1,7 +1,7 @@
 // OpenClaw's tools, by what they do. Hooks run before it checks the arguments, and it accepts some under two names.
 import { resolve } from "node:path";
-import type { ToolAction } from "../../hooks/events.js";
-import { type Fields, listOf, numberOf, stringOf } from "../classic/tool-input.js";
+import type { ToolAction } from "../../pipeline/events.js";
+import { type Fields, listOf, numberOf, stringOf } from "../hook-protocol/tool-input.js";
 import { parsePatch } from "../patch.js";
 
 const text = (value: unknown): string => stringOf(value) ?? "";

@@ -1,4 +1,4 @@
-import { agentsToInstall, type InstalledAgent } from "../../agents/roles.js";
+import { agentsToInstall, type InstalledAgent } from "../../features/agents/roles.js";
 import { BACKGROUND_TOOLS, TASK_SCHEMA } from "./delegation.js";
 import type { AgentDefinition, Extension } from "./extension.js";
 import { parseModel } from "./protocol.js";

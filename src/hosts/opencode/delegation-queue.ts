@@ -1,5 +1,5 @@
 // Background tasks are child sessions of OpenCode's. This holds what it does not: their order and their cap.
-import { messageOf } from "../../diagnostics/errors.js";
+import { messageOf } from "../../system/errors.js";
 import type { SessionPrompt, Sessions, Transcript } from "./extension.js";
 
 export interface BackgroundTask {

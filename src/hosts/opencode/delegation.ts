@@ -2,8 +2,8 @@
 // background mode is experimental and has no queue, output or cancel, so these three tools stand beside it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { roleOf } from "../../agents/roles.js";
-import { CortexError } from "../../diagnostics/errors.js";
+import { roleOf } from "../../features/agents/roles.js";
+import { CortexError } from "../../system/errors.js";
 import { type BackgroundTask, isUnfinished, MAX_UNFINISHED, TaskQueue } from "./delegation-queue.js";
 import { type ContributedTool, defineTool, type Transcript } from "./extension.js";
 import { parseModel } from "./protocol.js";

@@ -1,7 +1,7 @@
 // How runtime code adds agents, slash commands and tools to OpenCode. extensions.ts lists who does.
 import type { z } from "zod";
-import type { EngineParts } from "../../hooks/engine.js";
-import type { Session, ToolAction } from "../../hooks/events.js";
+import type { EngineParts } from "../../pipeline/engine.js";
+import type { Session, ToolAction } from "../../pipeline/events.js";
 import type { Project } from "../../scope/project.js";
 import type { Model } from "./protocol.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { messageOf } from "../../diagnostics/errors.js";
-import { validate } from "../../diagnostics/validate.js";
-import { COMMANDS, commandTemplate } from "../../hooks/commands.js";
-import type { EngineParts } from "../../hooks/engine.js";
+import { COMMANDS, commandTemplate } from "../../pipeline/commands.js";
+import type { EngineParts } from "../../pipeline/engine.js";
 import type { Project } from "../../scope/project.js";
+import { messageOf } from "../../system/errors.js";
+import { validate } from "../../system/validate.js";
 import { agentsExtension } from "./agents.js";
 import type { Contribution, Extension, ToolContext } from "./extension.js";
 import { hashlineExtension } from "./hashline.js";

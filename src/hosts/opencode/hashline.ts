@@ -5,7 +5,7 @@ import {
   hashlineInput,
   planEdit,
   replacesEditTool,
-} from "../../hooks/hashline/tool.js";
+} from "../../features/hashline/tool.js";
 import { defineTool, type Extension } from "./extension.js";
 
 function isInside(folder: string, path: string): boolean {

@@ -1,6 +1,6 @@
 // OpenCode's own data on a model, in the shapes of both versions.
 import { z } from "zod";
-import { effortsAmong, type ModelFacts } from "../../agents/capabilities/facts.js";
+import { effortsAmong, type ModelFacts } from "../../model/model-facts.js";
 
 const modalities = z.union([
   z.array(z.string()),

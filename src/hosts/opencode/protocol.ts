@@ -1,7 +1,7 @@
 // What plugins/opencode/cortex.ts and the adapter say to each other. The plugin imports only the types.
 import { z } from "zod";
-import type { HistoryRepair, ModelParams } from "../../hooks/effects.js";
-import type { Image } from "../../hooks/events.js";
+import type { HistoryRepair, ModelParams } from "../../pipeline/effects.js";
+import type { Image } from "../../pipeline/events.js";
 import type { AgentDefinition, CommandDefinition, Request, ToolResult } from "./extension.js";
 
 const record = z.record(z.string(), z.unknown());

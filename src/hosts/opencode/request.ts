@@ -1,7 +1,7 @@
 // A request to the model and its failure, between OpenCode's terms and the hooks'.
-import { effortsAmong, nearestEffort } from "../../agents/capabilities/facts.js";
-import type { ModelParams } from "../../hooks/effects.js";
-import type { Effort, EventPayloads } from "../../hooks/events.js";
+import { effortsAmong, nearestEffort } from "../../model/model-facts.js";
+import type { ModelParams } from "../../pipeline/effects.js";
+import type { Effort, EventPayloads } from "../../pipeline/events.js";
 import { retryAfterMs as headerDelayMs } from "../retry-after.js";
 import { reportedFacts } from "./model-facts.js";
 import type { Payload, Reply } from "./protocol.js";

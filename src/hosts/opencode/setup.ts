@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isRecord, readUserFile } from "../../config/files.js";
 import { PACKAGE_ROOT } from "../../config/package.js";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
+import { CortexError, messageOf } from "../../system/errors.js";
+import { isRecord, readUserFile } from "../../system/files.js";
+import type { Finding } from "../../system/finding.js";
 import type { FileEdit, HostSetup, SetupContext } from "../host.js";
 import { readForEdit, removeJson, setJson } from "../json-edit.js";
 

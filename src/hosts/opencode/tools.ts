@@ -1,9 +1,9 @@
 // OpenCode's tools, by what they do. Where a tool or an argument has two names, the second is OpenCode 2's.
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { InputPatch } from "../../hooks/effects.js";
-import type { FileChange, Question, Todo, ToolAction } from "../../hooks/events.js";
-import { hashlineAction } from "../../hooks/hashline/tool.js";
+import { hashlineAction } from "../../features/hashline/tool.js";
+import type { InputPatch } from "../../pipeline/effects.js";
+import type { FileChange, Question, Todo, ToolAction } from "../../pipeline/events.js";
 import { parsePatch } from "../patch.js";
 
 type Args = Record<string, unknown>;

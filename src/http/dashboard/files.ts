@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { PACKAGE_ROOT } from "../../config/package.js";
-import { CortexError, codeOf } from "../../diagnostics/errors.js";
+import { CortexError, codeOf } from "../../system/errors.js";
 
 const FOLDER = join(PACKAGE_ROOT, "dist", "dashboard");
 

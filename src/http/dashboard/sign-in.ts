@@ -3,8 +3,8 @@
 import { randomBytes } from "node:crypto";
 import type { Context } from "hono";
 import { z } from "zod";
-import { CortexError } from "../../diagnostics/errors.js";
 import { checkScopeId, sha256 } from "../../scope/id.js";
+import { CortexError } from "../../system/errors.js";
 import { offeredTokens } from "../auth.js";
 import { type Route, route } from "../route.js";
 import { statusShape } from "../shapes.js";

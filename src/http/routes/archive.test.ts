@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { tempCortex } from "../../../test/support/home.js";
 import { APP, fillHome } from "../../../test/support/sample-home.js";
 import { tempServer } from "../../../test/support/server.js";
-import { exportEnvelope, takeEnvelope } from "../../importers/cortex/envelope.js";
+import { exportEnvelope, takeEnvelope } from "../../replication/archive/envelope.js";
 
 const counts = ({ body }) => [body.sessions_imported, body.observations_imported, body.prompts_imported];
 const gist = ({ sessions, observations, prompts }) => [

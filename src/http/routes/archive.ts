@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Envelope, EnvelopeImported } from "../../importers/cortex/envelope.js";
+import type { Envelope, EnvelopeImported } from "../../replication/archive/envelope.js";
 import { MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
 import { memoryShape, promptShape, sessionShape } from "../shapes.js";
 
-const envelopes = () => import("../../importers/cortex/envelope.js");
+const envelopes = () => import("../../replication/archive/envelope.js");
 const rows = z.array(z.unknown()).nullish();
 
 export const archiveRoutes: Route[] = [

@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { VERSION } from "../../config/package.js";
-import { readTraces } from "../../hooks/trace.js";
 import { RIGHTS } from "../../memory/access.js";
 import { parseId } from "../../memory/ids.js";
 import { getMemory } from "../../memory/memories.js";
 import { MEMORY_TYPES } from "../../memory/memory.js";
 import { overviewOfScopes, type ScopeOverview } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
+import { readTraces } from "../../pipeline/trace.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import { type TracedSession, tracedSessions } from "../../store/hook-traces.js";
 import {

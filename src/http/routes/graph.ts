@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { codeOf } from "../../diagnostics/errors.js";
 import { parseId } from "../../memory/ids.js";
 import { linkFieldsSchema, linkMemories, relatedMemories, unlink } from "../../memory/links.js";
+import { codeOf } from "../../system/errors.js";
 import { countParameter, type Route, route } from "../route.js";
 import { idShape, linkShape, memoryShape, statusShape } from "../shapes.js";
 

@@ -1,9 +1,9 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
-import { CortexError } from "../../diagnostics/errors.js";
-import { unknownName } from "../../diagnostics/validate.js";
 import type { RunHooks } from "../../hosts/host.js";
 import { HOST_ADAPTERS } from "../../hosts/registry.js";
+import { CortexError } from "../../system/errors.js";
+import { unknownName } from "../../system/validate.js";
 import { type LocalRoutes, MIB, route } from "../route.js";
 
 /** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */

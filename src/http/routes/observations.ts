@@ -1,7 +1,5 @@
 import type { Context } from "hono";
 import { z } from "zod";
-import { stripInjected } from "../../client/frame.js";
-import { CortexError } from "../../diagnostics/errors.js";
 import { parseId } from "../../memory/ids.js";
 import {
   getMemory,
@@ -19,6 +17,8 @@ import { getSession } from "../../memory/sessions.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
+import { CortexError } from "../../system/errors.js";
+import { stripInjected } from "../../text/frame.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { memoryShape, purgedShape, statusShape } from "../shapes.js";
 

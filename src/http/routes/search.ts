@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { CortexError } from "../../diagnostics/errors.js";
 import { getMemory, listMemories } from "../../memory/memories.js";
 import type { Memory } from "../../memory/memory.js";
 import { isPersonal } from "../../memory/memory.js";
 import { scopesFor } from "../../memory/scopes.js";
 import type { Hit, SearchRequest } from "../../recall/types.js";
 import type { Cortex } from "../../runtime/cortex.js";
+import { CortexError } from "../../system/errors.js";
 import { countParameter, optionalScope, type Route, route } from "../route.js";
 import { memoryShape } from "../shapes.js";
 import { explainIfEmpty, filterFields } from "./observations.js";

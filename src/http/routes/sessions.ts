@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { stripInjected } from "../../client/frame.js";
 import { purgeSession } from "../../memory/purge.js";
 import {
   addPrompt,
@@ -11,6 +10,7 @@ import {
   newSessionSchema,
   summarySchema,
 } from "../../memory/sessions.js";
+import { stripInjected } from "../../text/frame.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { promptShape, purgedShape, sessionShape, statusShape } from "../shapes.js";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
 import { listConflicts, settleConflict, settlementSchema } from "../../memory/conflicts.js";
 import { parseId } from "../../memory/ids.js";
-import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../sync/protocol.js";
+import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../replication/sync/protocol.js";
 import { countParameter, MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
 import { idShape } from "../shapes.js";
 
@@ -49,7 +49,10 @@ export const localSyncRoutes: Route[] = [
     summary: "How far this machine has synced",
     response: z.looseObject({ configured: z.boolean(), pending: z.int(), conflicts: z.int(), refused_count: z.int() }),
     handle: async ({ cortex }) =>
-      (await import("../../sync/status.js")).syncStatus(cortex.ledger.store, loadConfig(cortex.env).config.sync),
+      (await import("../../replication/sync/status.js")).syncStatus(
+        cortex.ledger.store,
+        loadConfig(cortex.env).config.sync,
+      ),
   }),
 ];
 
@@ -61,7 +64,8 @@ export const teamSyncRoutes: Route[] = [
     body: pullSchema,
     maxBytes: 8 * MIB,
     response: pulledSchema,
-    handle: async ({ cortex, body }) => (await import("../../sync/server.js")).servePull(cortex.ledger, body),
+    handle: async ({ cortex, body }) =>
+      (await import("../../replication/sync/server.js")).servePull(cortex.ledger, body),
   }),
   route({
     method: "POST",
@@ -70,6 +74,7 @@ export const teamSyncRoutes: Route[] = [
     body: pushSchema,
     maxBytes: 8 * MIB,
     response: pushedSchema,
-    handle: async ({ cortex, body }) => (await import("../../sync/server.js")).servePush(cortex.ledger, body),
+    handle: async ({ cortex, body }) =>
+      (await import("../../replication/sync/server.js")).servePush(cortex.ledger, body),
   }),
 ];

@@ -1,9 +1,9 @@
 import type { Context, Hono } from "hono";
-import type { Environment } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
-import { CortexError } from "../../diagnostics/errors.js";
-import type { Log } from "../../diagnostics/log.js";
 import { Team } from "../../runtime/team/team.js";
+import type { Environment } from "../../system/environment.js";
+import { CortexError } from "../../system/errors.js";
+import type { Log } from "../../system/log.js";
 import { createApp } from "../app.js";
 import { offersToken } from "../auth.js";
 import { serveDashboard } from "../dashboard/files.js";

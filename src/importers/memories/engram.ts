@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { LINK_TYPES } from "../../memory/links.js";
-import { label } from "../../memory/text.js";
+import { label } from "../../model/fields.js";
 import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob, Sample } from "../importer.js";

@@ -1,7 +1,8 @@
 // Turns another tool's observation into a memory of this one.
 import { BLANK_STATE, MEMORY_TYPES, type MemoryState, memoryFieldsSchema, ORIGINS } from "../../memory/memory.js";
-import { redact } from "../../memory/redact.js";
-import { clipBytes, MAX_MEMORY_BYTES, oneLine } from "../../memory/text.js";
+import { MAX_MEMORY_BYTES } from "../../model/fields.js";
+import { clipBytes, oneLine } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
 
 export interface ForeignMemory {
   /** Tells it from the other rows of its tool, together with its session and time. */

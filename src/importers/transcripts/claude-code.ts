@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, win32 } from "node:path";
 import { z } from "zod";
-import { isRecord } from "../../config/files.js";
+import { isRecord } from "../../system/files.js";
 import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
 import { jsonLines } from "../lines.js";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { z } from "zod";
-import { isRecord } from "../../config/files.js";
+import { isRecord } from "../../system/files.js";
 import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
 import { blockTexts, entriesOf, typeOf, unknownType } from "./entries.js";

@@ -1,8 +1,8 @@
 // What the hosts' transcripts have in common.
 import { statSync } from "node:fs";
 import { z } from "zod";
-import { redact } from "../../memory/redact.js";
-import { oneLine } from "../../memory/text.js";
+import { oneLine } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
 import { optionalText } from "../fields.js";
 import type { ImportJob } from "../importer.js";
 import { jsonLines } from "../lines.js";

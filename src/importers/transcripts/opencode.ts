@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { readUserFile } from "../../config/files.js";
 import { sha256 } from "../../scope/id.js";
 import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
+import { readUserFile } from "../../system/files.js";
 import { identifier, jsonText, moment, optional, optionalText, readRow } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
 import { blockTexts, unknownType } from "./entries.js";

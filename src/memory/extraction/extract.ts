@@ -1,5 +1,3 @@
-import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
-import type { Log } from "../../diagnostics/log.js";
 import {
   type ExtractionCall,
   extractionCallsWith,
@@ -7,6 +5,8 @@ import {
   settleExtractionCall,
   tokensSpentSince,
 } from "../../store/extraction.js";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
+import type { Log } from "../../system/log.js";
 import { proposeIn } from "../candidates.js";
 import type { Ledger } from "../ledger.js";
 import { saveMemoryIn } from "../memories.js";

@@ -1,7 +1,7 @@
 // LangGraph's filter over the fields of a stored value.
 import { isDeepStrictEqual } from "node:util";
-import { CortexError } from "../../diagnostics/errors.js";
-import { unknownName } from "../../diagnostics/validate.js";
+import { CortexError } from "../../system/errors.js";
+import { unknownName } from "../../system/validate.js";
 
 type Test = (value: unknown) => boolean;
 

@@ -1,18 +1,19 @@
 // Items: JSON objects under a namespace and a key, as agent frameworks store them. Each is one memory, whose content
 // is its address as a JSON list on the first line, and then the value exactly as it was sent.
 import { z } from "zod";
-import { CortexError } from "../../diagnostics/errors.js";
-import { validate } from "../../diagnostics/validate.js";
+import { body, MAX_MEMORY_BYTES } from "../../model/fields.js";
 import { sha256 } from "../../scope/id.js";
 import { type ItemRow, memoriesStartingWith } from "../../store/items.js";
 import { activeMemoriesWith, type MemoryRow } from "../../store/memories.js";
 import type { Db } from "../../store/store.js";
+import { CortexError } from "../../system/errors.js";
+import { validate } from "../../system/validate.js";
+import { clipBytes } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
 import type { Ledger } from "../ledger.js";
 import { saveMemoryIn } from "../memories.js";
 import { stateOf } from "../memory.js";
-import { redact } from "../redact.js";
 import { advanceHead } from "../revisions.js";
-import { body, clipBytes, MAX_MEMORY_BYTES } from "../text.js";
 import { checkDepth, isRecord } from "./filter.js";
 
 const TOPIC = "item/";

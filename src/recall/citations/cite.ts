@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { CortexError } from "../../diagnostics/errors.js";
 import type { Citation } from "../../memory/citation.js";
+import { CortexError } from "../../system/errors.js";
 import { makeAnchor } from "./anchor.js";
 import { parseCode, splitLines } from "./code.js";
 import { readProjectFile } from "./files.js";

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { type Code, parseCode } from "./code.js";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;

@@ -5,7 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, messageOf } from "../../system/errors.js";
 
 export interface ModelFile {
   path: string;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
-import { messageOf } from "../../diagnostics/errors.js";
+import { messageOf } from "../../system/errors.js";
 import type { Embedder } from "./embedder.js";
 
 const TIMEOUT_MS = 60_000;

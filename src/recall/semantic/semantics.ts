@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
-import type { Log } from "../../diagnostics/log.js";
 import type { Store } from "../../store/store.js";
+import type { Log } from "../../system/log.js";
 import type { Query } from "../text/query.js";
 import { type Embedder, quantise } from "./embedder.js";
 import { embedRound } from "./indexer.js";

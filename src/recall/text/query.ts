@@ -1,5 +1,5 @@
-import { stripInjected } from "../../client/frame.js";
-import { redact } from "../../memory/redact.js";
+import { stripInjected } from "../../text/frame.js";
+import { redact } from "../../text/redact.js";
 import { asksTime, type Period, periodsIn } from "./dates.js";
 import { languageOf } from "./stop-words.js";
 import { eachToken, sentenceEnds, type Token, type Word } from "./terms.js";

@@ -1,4 +1,4 @@
-import { clipBytes } from "../../memory/text.js";
+import { clipBytes } from "../../text/clip.js";
 import type { QueryWord } from "./query.js";
 import { eachToken, fold, grams, sentenceEnds, type Word } from "./terms.js";
 

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { ENTRY } from "../../config/package.js";
-import type { Environment } from "../../config/paths.js";
-import { CortexError } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
+import type { Environment } from "../../system/environment.js";
+import { CortexError } from "../../system/errors.js";
+import type { Finding } from "../../system/finding.js";
 
 const TIMEOUT_MS = 120_000;
 

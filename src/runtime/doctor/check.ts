@@ -1,6 +1,7 @@
-import type { Environment, Paths } from "../../config/paths.js";
+import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
-import type { Finding } from "../../diagnostics/finding.js";
+import type { Environment } from "../../system/environment.js";
+import type { Finding } from "../../system/finding.js";
 
 export interface CheckContext {
   env: Environment;

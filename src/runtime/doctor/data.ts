@@ -1,12 +1,12 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
-import { messageOf } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
-import { fileLog } from "../../diagnostics/log.js";
 import { describeScope, explainEmpty, noteProject } from "../../memory/scopes.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
 import { integrityFaults } from "../../store/sqlite/inspect.js";
 import { openSqliteStore } from "../../store/sqlite/store.js";
+import { messageOf } from "../../system/errors.js";
+import type { Finding } from "../../system/finding.js";
+import { fileLog } from "../../system/log.js";
 import { assembleCortex } from "../cortex.js";
 import type { Check } from "./check.js";
 

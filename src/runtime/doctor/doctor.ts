@@ -1,9 +1,10 @@
 import { loadConfig } from "../../config/load.js";
-import { type Environment, resolvePaths } from "../../config/paths.js";
+import { resolvePaths } from "../../config/paths.js";
 import { type Config, configSchema } from "../../config/schema.js";
-import { messageOf } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
 import { findCheckout } from "../../scope/checkout.js";
+import type { Environment } from "../../system/environment.js";
+import { messageOf } from "../../system/errors.js";
+import type { Finding } from "../../system/finding.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
-import { type Capabilities, capabilitiesOf, corrections } from "../../agents/capabilities/capabilities.js";
-import { cacheFile, readCache } from "../../agents/capabilities/catalogue.js";
-import { cooldowns, timeUntil } from "../../agents/fallback.js";
-import { AUTONOMOUS_PAIRING, ORCHESTRATOR_PAIRING } from "../../agents/pairings.js";
-import { agentSettingFaults, type Resolved, resolveAll } from "../../agents/roles.js";
-import { messageOf } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
+import { AUTONOMOUS_PAIRING, ORCHESTRATOR_PAIRING } from "../../features/agents/pairings.js";
+import { agentSettingFaults, type Resolved, resolveAll } from "../../features/agents/roles.js";
+import { type Capabilities, capabilitiesOf, corrections } from "../../features/models/capabilities/capabilities.js";
+import { cacheFile, readCache } from "../../features/models/capabilities/catalogue.js";
+import { cooldowns, timeUntil } from "../../features/recovery/chains.js";
+import { messageOf } from "../../system/errors.js";
+import type { Finding } from "../../system/finding.js";
 import type { Check, CheckContext } from "./check.js";
 
 const area = "models";

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { connect } from "../../client/connect.js";
 import { readRuntimeRecord } from "../../client/runtime-file.js";
 import { VERSION } from "../../config/package.js";
-import { failuresSince, type LogEntry } from "../../diagnostics/log.js";
+import { failuresSince, type LogEntry } from "../../system/log.js";
 import { isRuntimeAlive } from "../control.js";
 import type { Check } from "./check.js";
 

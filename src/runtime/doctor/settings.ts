@@ -1,11 +1,11 @@
 import { relative } from "node:path";
-import { readUserFile } from "../../config/files.js";
 import { loadConfig } from "../../config/load.js";
 import { isTrusted } from "../../config/trust.js";
-import type { Finding } from "../../diagnostics/finding.js";
 import { gatewayFindings } from "../../gateway/overview.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findCheckout } from "../../scope/checkout.js";
+import { readUserFile } from "../../system/files.js";
+import type { Finding } from "../../system/finding.js";
 import { listHooks } from "../hook-tools.js";
 import { filesNeedingTrust } from "../project-files.js";
 import type { Check } from "./check.js";

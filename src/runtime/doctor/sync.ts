@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { isSyncConfigured } from "../../config/sections/sync.js";
-import { codeOf, messageOf } from "../../diagnostics/errors.js";
-import type { Finding } from "../../diagnostics/finding.js";
+import { PROTOCOL } from "../../replication/sync/protocol.js";
+import { configuredServer, httpRemote, type Server } from "../../replication/sync/remote.js";
+import { type SyncStatus, syncStatus } from "../../replication/sync/status.js";
 import { openSqliteStore } from "../../store/sqlite/store.js";
-import { PROTOCOL } from "../../sync/protocol.js";
-import { configuredServer, httpRemote, type Server } from "../../sync/remote.js";
-import { type SyncStatus, syncStatus } from "../../sync/status.js";
+import { codeOf, messageOf } from "../../system/errors.js";
+import type { Finding } from "../../system/finding.js";
 import type { Check } from "./check.js";
 
 const area = "sync";

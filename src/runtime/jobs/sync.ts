@@ -1,6 +1,6 @@
 import { loadConfig } from "../../config/load.js";
 import { isSyncConfigured } from "../../config/sections/sync.js";
-import { messageOf } from "../../diagnostics/errors.js";
+import { messageOf } from "../../system/errors.js";
 import type { JobGroup } from "./job.js";
 
 export const syncJobs: JobGroup = ({ config, env, ledger }) => {
@@ -11,7 +11,7 @@ export const syncJobs: JobGroup = ({ config, env, ledger }) => {
       // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
       const { sync } = loadConfig(env).config;
       if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
-      await (await import("../../sync/run.js")).runSync(ledger, sync, { signal });
+      await (await import("../../replication/sync/run.js")).runSync(ledger, sync, { signal });
       lastFailure = undefined;
     } catch (error) {
       // A laptop is offline for hours at a time. The log gets that once.

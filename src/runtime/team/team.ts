@@ -1,7 +1,4 @@
-import type { Environment } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
-import { CortexError } from "../../diagnostics/errors.js";
-import type { Log } from "../../diagnostics/log.js";
 import { type Access, FULL_ACCESS } from "../../memory/access.js";
 import { prune } from "../../memory/retention.js";
 import type { Searcher } from "../../recall/types.js";
@@ -9,6 +6,9 @@ import { trimAuditLog } from "../../store/postgres/audit.js";
 import type { Pool } from "../../store/postgres/pool.js";
 import { openPostgres, type TeamDatabase } from "../../store/postgres/store.js";
 import { spendRequest, type TokenRow, tenantsWithTokens } from "../../store/postgres/tokens.js";
+import type { Environment } from "../../system/environment.js";
+import { CortexError } from "../../system/errors.js";
+import type { Log } from "../../system/log.js";
 import { assembleCortex, type Cortex } from "../cortex.js";
 import { hashOfToken } from "./tokens.js";
 

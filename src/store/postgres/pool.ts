@@ -1,5 +1,5 @@
 import pg from "pg";
-import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import type { Db } from "../store.js";
 import { builderOn } from "./dialect.js";
 

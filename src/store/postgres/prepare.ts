@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { FORMAT_VERSION, migrate, refuseNewerFormat } from "../migrations.js";
 import type { Db } from "../store.js";
 import { createAuditTable } from "./audit.js";

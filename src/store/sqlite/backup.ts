@@ -1,5 +1,5 @@
 import type Database from "better-sqlite3";
-import { CortexError, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, messageOf } from "../../system/errors.js";
 import { openDatabase } from "./driver.js";
 import { integrityFaults } from "./inspect.js";
 

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
-import { CortexError, codeOf, messageOf } from "../../diagnostics/errors.js";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { FORMAT_VERSION, migrate, refuseNewerFormat, type Tables } from "../migrations.js";
 import type { Db, Store } from "../store.js";
 import { sqliteDdl } from "./ddl.js";

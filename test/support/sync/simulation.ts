@@ -3,7 +3,6 @@
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, onTestFinished, vi } from "vitest";
-import { CortexError } from "../../../src/diagnostics/errors.js";
 import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
 import { HANDOFFS, respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
@@ -12,8 +11,9 @@ import { listMemories, restoreMemory, retireMemory, saveMemory, updateMemory } f
 import { purgeMemory, purgeRecord } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { appendSources } from "../../../src/memory/sources.js";
+import { syncStatus } from "../../../src/replication/sync/status.js";
 import { sha256 } from "../../../src/scope/id.js";
-import { syncStatus } from "../../../src/sync/status.js";
+import { CortexError } from "../../../src/system/errors.js";
 import { laptopOf, sharedState, type TestServer } from "./team.js";
 
 const SCOPES = ["team/app", "team/api"];

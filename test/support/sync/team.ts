@@ -1,15 +1,15 @@
 // A server and its laptops, for the tests that run both on SQLite in this process and on a real team server.
 import { copyFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import { validate } from "../../../src/diagnostics/validate.js";
 import type { Right } from "../../../src/memory/access.js";
 import type { Ledger } from "../../../src/memory/ledger.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
+import { pullSchema, pushSchema, type Remote } from "../../../src/replication/sync/protocol.js";
+import { servePull, servePush } from "../../../src/replication/sync/server.js";
+import { sync } from "../../../src/replication/sync/sync.js";
 import { openCortex } from "../../../src/runtime/cortex.js";
 import { accessOf } from "../../../src/runtime/team/tokens.js";
-import { pullSchema, pushSchema, type Remote } from "../../../src/sync/protocol.js";
-import { servePull, servePush } from "../../../src/sync/server.js";
-import { sync } from "../../../src/sync/sync.js";
+import { validate } from "../../../src/system/validate.js";
 import { tempHome } from "../home.js";
 
 export interface TestServer {

@@ -1,0 +1,101 @@
+import { updateNudges } from "../../pipeline/arbiter/silence.js";
+import type { Effect } from "../../pipeline/effects.js";
+import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { clipBytes } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
+import { effectsOfAnswer } from "./effects-of.js";
+import { type Invocation, inputOf, invocationsOf, type SourceEvent, STANDS_FOR } from "./invocations.js";
+import { MAX_TIMEOUT_SECONDS, runHandler } from "./run-handler.js";
+import { type ClaudeEvent, type ClaudeSettings, claudeSettings, type Handler } from "./settings.js";
+import { ruleMatches } from "./tools.js";
+
+const warning = (problem: string): Effect => ({
+  type: "notify",
+  level: "warning",
+  message: `Cortex: ${problem}`,
+  once: problem,
+});
+
+/** A URL's path and query may hold a key. */
+const labelOf = (handler: Handler): string =>
+  handler.type === "http" ? new URL(handler.url).origin : clipBytes(redact(handler.command), 80);
+
+/** The same command in two files runs once. */
+function matching(handlers: readonly Handler[], { event, subjects, tool }: Invocation, root: string): Handler[] {
+  const found = handlers.filter(
+    (handler) =>
+      handler.event === event &&
+      (subjects?.some(handler.matches) ?? true) &&
+      (handler.if === undefined || (tool && ruleMatches(handler.if, tool, root))),
+  );
+  const identity = (handler: Handler): string =>
+    JSON.stringify(handler.type === "http" ? handler.url : [handler.command, handler.args]);
+  return [...new Map(found.map((handler) => [identity(handler), handler])).values()];
+}
+
+async function invoke(
+  invocation: Invocation,
+  event: SourceEvent,
+  settings: ClaudeSettings,
+  context: HookContext,
+): Promise<Effect[]> {
+  const file = invocation.tool?.input.file_path;
+  const env = {
+    ...context.env,
+    ...settings.env,
+    CLAUDE_PROJECT_DIR: context.root,
+    FILE: typeof file === "string" ? file : "",
+  };
+  const run = async (handler: Handler): Promise<Effect[]> => {
+    const detached = handler.type === "command" && (handler.async || handler.asyncRewake);
+    const call = { input: inputOf(invocation, event), cwd: event.session.cwd, env, signal: context.signal };
+    const failureOf = (cause: string): string => `the ${handler.event} hook "${labelOf(handler)}" ${redact(cause)}`;
+    const answered = runHandler(handler, call).then((answer) => {
+      if (answer.failure) context.log.failure("claude-code-hooks", failureOf(answer.failure));
+      return answer;
+    });
+    if (detached) return [];
+    const answer = await answered;
+    if (answer.continue === false) updateNudges(context, { halted: "stopped" });
+    const effects = effectsOfAnswer(answer, invocation, event, context);
+    return answer.failure ? [warning(failureOf(answer.failure)), ...effects] : effects;
+  };
+  return (await Promise.all(matching(settings.handlers, invocation, context.root).map(run))).flat();
+}
+
+async function invokeAll(event: SourceEvent, settings: ClaudeSettings, context: HookContext): Promise<Effect[]> {
+  const effects: Effect[] = [];
+  for (const invocation of invocationsOf(event)) {
+    if (context.signal.aborted || effects.some(({ type }) => type === "block")) break;
+    effects.push(...(await invoke(invocation, event, settings, context)));
+  }
+  return effects;
+}
+
+/** Makes no promise and no timer unless a hook is configured for the event. */
+function handle(event: SourceEvent, context: HookContext): Effect[] | Promise<Effect[]> {
+  const settings = claudeSettings(context);
+  const warnings = event.type === "SessionStart" || event.type === "Message" ? settings.problems.map(warning) : [];
+  const events: readonly ClaudeEvent[] = STANDS_FOR[event.type];
+  if (context.replaying || !settings.handlers.some((handler) => events.includes(handler.event))) return warnings;
+  return invokeAll(event, settings, context).then((effects) => [...warnings, ...effects]);
+}
+
+export const claudeCodeHooks: Hook = {
+  name: "claude-code-hooks",
+  tier: "core",
+  summary: "Runs the hooks in Claude Code's settings files, by its rules. A project's run only after `cortex trust`.",
+  // Before the guards, which must see the call as these hooks leave it.
+  order: 9,
+  standsDown: { "claude-code": "the host runs them itself" },
+  limits: {
+    codex:
+      '"ask" and `updatedInput` refuse the call, since the host can neither ask nor safely rewrite; a prompt waits about 1 s for its hooks',
+    opencode: '"ask" refuses the call, since a plugin cannot ask; there is no transcript file',
+  },
+  optIn: { key: "claude_code.hooks", enabled: (config) => config.claude_code.hooks },
+  protects: "the checks in your Claude Code settings do not run on other hosts",
+  guard: true,
+  timeoutMs: (MAX_TIMEOUT_SECONDS + 1) * 1000,
+  on: Object.fromEntries(Object.keys(STANDS_FOR).map((event) => [event, handle])),
+};

@@ -1,0 +1,32 @@
+import { resumeContinuation, STOPPED } from "../../pipeline/arbiter/silence.js";
+import { parseCommand } from "../../pipeline/commands.js";
+import type { Hook } from "../../pipeline/hook.js";
+import { isFromUser } from "../../pipeline/session/prompt.js";
+
+const RESUMING = ["start-work", "ralph-loop", "ulw-loop"];
+
+export const stopContinuationGuard: Hook = {
+  name: "stop-continuation-guard",
+  tier: "continuation",
+  summary:
+    "`/stop-continuation` ends every automatic continuation in the session, until `/start-work`, `/ralph-loop` or `/ulw-loop`.",
+  order: 10,
+  needs: ["Message"],
+  protects: "/stop-continuation does nothing",
+  on: {
+    Message(event, context) {
+      const name = isFromUser(event) ? parseCommand(event.text)?.name : undefined;
+      if (name && RESUMING.includes(name)) resumeContinuation(context);
+      if (name !== "stop-continuation") return;
+      context.mainState.set(STOPPED, true);
+      return [
+        { type: "notify", message: "Cortex: automatic continuation is off for this session." },
+        {
+          type: "inject",
+          priority: "high",
+          text: "The user turned automatic continuation off. Confirm that in one line, and do no further work in this turn.",
+        },
+      ];
+    },
+  },
+};

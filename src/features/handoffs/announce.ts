@@ -1,0 +1,71 @@
+import { defaultLine, HANDOFFS, type Handoff, UNFINISHED } from "../../memory/handoffs.js";
+import { listRecords } from "../../memory/records.js";
+import type { Effect } from "../../pipeline/effects.js";
+import type { HookEvent } from "../../pipeline/events.js";
+import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { changesSince, gitPosition } from "../../scope/git.js";
+import { oneLine } from "../../text/clip.js";
+import { frame } from "../../text/frame.js";
+import { ORIGIN } from "./checkpoint.js";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+function few(items: readonly string[], max: number): string {
+  const shown = items.slice(0, max).map((item) => oneLine(item, 100));
+  return shown.join("; ") + (items.length > max ? `; ${items.length - max} more` : "");
+}
+
+async function describe(handoff: Handoff, { project }: HookContext): Promise<string[]> {
+  const since = await changesSince(project.checkout, handoff.commit, handoff.updated_at);
+  const test = handoff.tests.at(-1);
+  const facts = {
+    Objective: oneLine(handoff.objective, 300),
+    "Open todos": few(handoff.todos, 6),
+    "Next step": oneLine(handoff.next_step ?? "", 200),
+    Blockers: few(handoff.blockers, 3),
+    Question: handoff.status === "asked" && oneLine(handoff.note ?? "", 200),
+    "It changed": few(handoff.files.toReversed(), 5),
+    "Last test": test && `${test.command} (${test.result})`,
+    "Commits since": few(since.commits, 3),
+    "Files changed since": few(since.files, 5),
+  };
+  const head = `h${handoff.id} on ${handoff.line}, ${handoff.updated_at.slice(0, 16)}Z${handoff.host ? `, from ${handoff.host}` : ""}`;
+  return [head, ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : []))];
+}
+
+async function announce({ session }: HookEvent, context: HookContext): Promise<Effect<"inject"> | undefined> {
+  const { ledger, scopeId, state, config, project } = context;
+  if (session.subagent || state.get(ORIGIN)) return undefined;
+  const started_at = new Date().toISOString();
+  state.set(ORIGIN, { started_at });
+  const oldest = Date.now() - config.handoffs.max_age_days * DAY_MS;
+  const open = (await listRecords(HANDOFFS, ledger, scopeId, { statuses: UNFINISHED, limit: 20 })).filter(
+    (handoff) => Date.parse(handoff.updated_at) >= oldest && handoff.session_id !== session.id,
+  );
+  if (open.length === 0) return undefined;
+
+  const { branch } = await gitPosition(project.checkout);
+  const here = open.filter((handoff) => handoff.line === defaultLine(branch) || handoff.branch === branch);
+  // What someone wrote for the next session comes first; a later checkpoint says how far the work got after it.
+  const written = here.find(({ automatic }) => !automatic);
+  const shown = [...new Set([written, here[0]])].filter((handoff) => handoff !== undefined);
+  state.set(ORIGIN, { started_at, objective: shown[0]?.objective });
+  const lines = (await Promise.all(shown.map((handoff) => describe(handoff, context)))).flat();
+  const others = [...new Set(open.map(({ line }) => line))].filter(
+    (line) => !shown.some((handoff) => handoff.line === line),
+  );
+  if (others.length > 0) lines.push(`Other open lines: ${few(others, 5)}`);
+  return {
+    type: "inject",
+    priority: "high",
+    text: frame(lines.join("\n"), "Unfinished work; cortex_handoff shows, accepts or closes it"),
+  };
+}
+
+export const announceHandoff: Hook = {
+  name: "handoff-announcer",
+  tier: "memory",
+  summary:
+    "Tells a new session, in a few lines, of unfinished work on its branch and of what changed in the repository since.",
+  on: { SessionStart: announce, Message: announce },
+};

@@ -1,0 +1,81 @@
+import { relative } from "node:path";
+import { EMPTY_HANDOFF, type HandoffState, saveCheckpoint } from "../../memory/handoffs.js";
+import type { HookEvent } from "../../pipeline/events.js";
+import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
+import { digest } from "../../pipeline/session/progress.js";
+import { CHANGED_FILES, objectiveOf, openTodos, TODOS } from "../../pipeline/session/tracker.js";
+import { gitPosition } from "../../scope/git.js";
+import { oneLine } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
+import { isTestCommand, resultOf } from "../experience/commands.js";
+
+const TESTS: Slot<HandoffState["tests"]> = { name: "checkpoint.tests", initial: [] };
+const SAVED: Slot<string> = { name: "checkpoint.saved", initial: "" };
+/** When the session began, and the objective that it was told to take over, if any. */
+export const ORIGIN: Slot<{ started_at: string; objective?: string } | null> = {
+  name: "checkpoint.origin",
+  initial: null,
+};
+
+/** A prompt this short ("go on", "finish it") names no objective of its own. */
+const MIN_OBJECTIVE_LENGTH = 20;
+
+function snapshot({ session }: HookEvent, { mainState, root }: HookContext): HandoffState {
+  const todos = mainState.get(TODOS);
+  const textsOf = (status: string): string[] => todos.filter((todo) => todo.status === status).map(({ text }) => text);
+  const own = objectiveOf(mainState) ?? "";
+  return {
+    ...EMPTY_HANDOFF,
+    objective: (own.length < MIN_OBJECTIVE_LENGTH && mainState.get(ORIGIN)?.objective) || own || "(not recorded)",
+    progress: textsOf("completed").map((claim) => ({ claim, basis: "declared" })),
+    blockers: textsOf("blocked"),
+    host: session.host,
+    todos: openTodos(mainState).map(({ text }) => text),
+    files: mainState.get(CHANGED_FILES).map((path) => relative(root, path)),
+    tests: mainState.get(TESTS),
+  };
+}
+
+async function store(event: HookEvent, context: HookContext): Promise<void> {
+  const { ledger, scopeId, mainState, project } = context;
+  const state = snapshot(event, context);
+  const outstanding = state.todos.length + state.blockers.length > 0 || state.tests.at(-1)?.result === "failed";
+  const worked = state.files.length + state.progress.length > 0;
+  if (context.replaying || !(outstanding || worked || mainState.get(SAVED))) return;
+  const finished = event.type === "Stop" && !event.aborted && !outstanding;
+  const version = digest([state, finished]);
+  // At a stop it is stored all the same, since a commit may have been made.
+  if (version === mainState.get(SAVED) && event.type !== "Stop") return;
+  mainState.set(SAVED, version);
+  const session = { id: event.session.id, started_at: mainState.get(ORIGIN)?.started_at ?? new Date().toISOString() };
+  await new Promise(setImmediate);
+  await saveCheckpoint(ledger, scopeId, session, { ...state, ...(await gitPosition(project.checkout)) }, finished);
+}
+
+/** A tool call must not wait for git or the disk. */
+function storeLater(event: HookEvent, context: HookContext): void {
+  store(event, context).catch((error) => context.log.failure("hook handoff-checkpoint", error));
+}
+
+export const checkpoint: Hook = {
+  name: "handoff-checkpoint",
+  tier: "memory",
+  summary:
+    "Keeps a running checkpoint of the objective, todos, changed files and last tests, with no model, in case the session is cut off.",
+  order: 80,
+  on: {
+    Todos(event, context) {
+      if (!event.session.subagent) storeLater(event, context);
+    },
+    PostToolUse(event, context) {
+      const { call } = event;
+      if (call.kind === "shell" && isTestCommand(call.command, context.root)) {
+        const command = oneLine(redact(call.command), 200);
+        const others = context.mainState.get(TESTS).filter((test) => test.command !== command);
+        context.mainState.set(TESTS, [...others, { command, result: resultOf(event) }].slice(-3));
+      } else if (call.kind !== "change") return;
+      storeLater(event, context);
+    },
+    Stop: (event, context) => (event.session.subagent ? undefined : store(event, context)),
+  },
+};

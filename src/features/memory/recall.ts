@@ -1,0 +1,36 @@
+import type { Hook, Slot } from "../../pipeline/hook.js";
+import { GIVEN, markGiven } from "./given-items.js";
+
+/** What the session said before this time is gone from the model's context, and may be recalled again. */
+const COMPACTED_AT: Slot<string | null> = { name: "memory.compacted-at", initial: null };
+
+export const recall: Hook = {
+  name: "memory-recall",
+  tier: "memory",
+  summary:
+    "Adds what the scope remembers about a prompt, cited and within `recall.max_bytes`. Until a compaction it repeats nothing that the session got or said.",
+  needs: ["Message:inject"],
+  on: {
+    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state, signal }) {
+      if (synthetic) return;
+      const { content, items } = await recall.context(ledger, {
+        scope_id: scopeId,
+        query: text,
+        directory: root,
+        max_bytes: Math.min(config.recall.max_bytes, config.injection.max_bytes),
+        session: { id: session.id, since: state.get(COMPACTED_AT) ?? undefined },
+        exclude: state.get(GIVEN),
+      });
+      if (signal.aborted) return;
+      markGiven(state, items);
+      return { type: "inject", text: content };
+    },
+    SessionStart({ source }, { state }) {
+      if (source === "clear") state.set(GIVEN, []);
+    },
+    PostCompact(_event, { state }) {
+      state.set(GIVEN, []);
+      state.set(COMPACTED_AT, new Date().toISOString());
+    },
+  },
+};

@@ -1,0 +1,16 @@
+import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { GIVEN } from "./given-items.js";
+
+const KEPT = "the host keeps recalled text in its history";
+
+const forget = (_event: unknown, { state }: HookContext): void => state.set(GIVEN, []);
+
+export const turnMemory: Hook = {
+  name: "memory-per-turn",
+  tier: "memory",
+  summary: "Lets each turn recall afresh, on a host that shows the model added text for one turn only.",
+  // Before the brief notes what it gave.
+  order: 40,
+  standsDown: { "claude-code": KEPT, codex: KEPT, opencode: KEPT, "opencode-2": KEPT },
+  on: { SessionStart: forget, Stop: forget },
+};

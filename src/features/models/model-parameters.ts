@@ -1,0 +1,31 @@
+import type { Hook } from "../../pipeline/hook.js";
+import { MOD_ONLY, modelOf } from "../../pipeline/session/model.js";
+import { capabilitiesOf, corrections } from "./capabilities/capabilities.js";
+import { keepReported } from "./capabilities/reported.js";
+
+export const modelParameters: Hook = {
+  name: "model-parameters",
+  tier: "memory",
+  summary: "Lowers an effort or an output limit that the model cannot take, and drops parameters that it refuses.",
+  // Last, so that it also corrects what other hooks ask for.
+  order: 90,
+  needs: ["Params:setParams"],
+  optIn: { key: "model_capabilities.enabled", enabled: (config) => config.model_capabilities.enabled },
+  limits: { "claude-code": `${MOD_ONLY}, and only the effort` },
+  on: {
+    Params(event, context) {
+      const { effort, reported } = event;
+      const model = modelOf(event.session);
+      if (!model) return;
+      try {
+        if (reported && !context.replaying) keepReported(context.paths, model, reported);
+      } catch (error) {
+        context.log.failure("model capabilities", error);
+      }
+      // OpenCode ignores an effort that it has no variant for. Once a hook asks for it, the nearest one is used.
+      const ignored = effort && reported?.efforts?.includes(effort) === false;
+      const params = { ...(ignored && { effort }), ...corrections(event, capabilitiesOf(model, context, reported)) };
+      return Object.keys(params).length > 0 ? { type: "setParams", params } : undefined;
+    },
+  },
+};

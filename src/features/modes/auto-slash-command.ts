@@ -1,0 +1,47 @@
+import { COMMANDS, parseCommand } from "../../pipeline/commands.js";
+import type { EffectAt } from "../../pipeline/effects.js";
+import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { isFromUser } from "../../pipeline/session/prompt.js";
+import { CortexError } from "../../system/errors.js";
+import { clipBytes } from "../../text/clip.js";
+import { fillTemplate, findTemplate, hasCommands } from "./templates.js";
+
+async function expand(name: string, args: string, context: HookContext): Promise<EffectAt<"Message">[]> {
+  const template = findTemplate(name, context);
+  if (!template) return [];
+  const whole = `The user's /${name} stands for these instructions, from ${template.file}:\n\n${await fillTemplate(template, args, context)}`;
+  const cut = "\n[Cut here. Read the rest in that file before you start.]";
+  const room = context.config.injection.max_bytes;
+  const text = Buffer.byteLength(whole) <= room ? whole : clipBytes(whole, room - cut.length) + cut;
+  const inject = { type: "inject", priority: "critical", text } as const;
+  if (template.trusted || !hasCommands(template)) return [inject];
+  const message = `Cortex: the commands in ${template.file} do not run until you run "cortex trust".`;
+  return [inject, { type: "notify", level: "warning", message }];
+}
+
+export const autoSlashCommand: Hook = {
+  name: "auto-slash-command",
+  tier: "skill",
+  summary:
+    "Expands a prompt that starts with `/name` from the skill or command file of that name. A project's own run nothing until `cortex trust`.",
+  needs: ["Message:inject"],
+  standsDown: { "claude-code": "the host expands skills and commands itself" },
+  limits: {
+    codex: "the terminal UI refuses a `/name` that it does not know; `codex exec` passes it on, and waits about 1 s",
+  },
+  timeoutMs: 25_000,
+  on: {
+    Message(event, context) {
+      const command = isFromUser(event) ? parseCommand(event.text) : undefined;
+      if (!command || COMMANDS.some(({ name }) => name === command.name)) return;
+      return expand(command.name, command.args, context).catch((error) => {
+        if (!(error instanceof CortexError)) throw error;
+        return {
+          type: "notify",
+          level: "error",
+          message: `Cortex: /${command.name} failed: ${error.message}`,
+        } as const;
+      });
+    },
+  },
+};

@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import type { HookEvent, HostName } from "../../pipeline/events.js";
+import type { Hook } from "../../pipeline/hook.js";
+import type { PipelineContext } from "../../pipeline/run.js";
+import { openTodos } from "../../pipeline/session/tracker.js";
+import { isRecord } from "../../system/files.js";
+import { runProgram } from "../../system/run-program.js";
+import { clipBytes } from "../../text/clip.js";
+import { redact } from "../../text/redact.js";
+import { claudeCodeSettings, codexConfig, openCodePlugins } from "./host-settings.js";
+
+const IDLE_MS = 1500;
+/** Any of these shows that the session is not idle after all, or that its user has left. */
+const ACTIVITY: readonly HookEvent["type"][] = ["Message", "PreToolUse", "Params", "Stop", "SessionEnd"];
+
+/** Each takes the title and the text as its last two arguments, so neither is ever read as code. */
+const NOTIFIERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  linux: ["notify-send", "--app-name=Cortex", "--"],
+  darwin: [
+    "osascript",
+    "-e",
+    "on run argv",
+    "-e",
+    "display notification (item 2 of argv) with title (item 1 of argv)",
+    "-e",
+    "end run",
+  ],
+};
+
+const waiting = new Map<string, NodeJS.Timeout>();
+
+function hasOtherNotifier(host: HostName, context: PipelineContext): boolean {
+  if (host === "codex") return /^\s*notify\s*=/m.test(codexConfig(context));
+  if (claudeCodeSettings(context).some(({ settings: { hooks } }) => isRecord(hooks) && hooks.Notification)) return true;
+  return host.startsWith("opencode") && openCodePlugins(context).some(({ name }) => /notif|oh-my-open/i.test(name));
+}
+
+async function announce(text: string, host: HostName, context: PipelineContext): Promise<void> {
+  const { command, force_enable } = context.config.notification;
+  const notifier = command.length > 0 ? command : NOTIFIERS[process.platform];
+  if (!notifier || (command.length === 0 && !force_enable && hasOtherNotifier(host, context))) return;
+  const argv = [...notifier, `Cortex: ${host} in ${basename(context.root)}`, clipBytes(redact(text), 200)];
+  const { code, failure } = await runProgram(argv, { cwd: context.paths.userHome, env: context.env, timeoutMs: 5000 });
+  // A machine without a desktop has no notifier, and that is no fault.
+  if (code !== 0 && command.length > 0) throw new Error(`notification.command ${failure ?? `exited with ${code}`}`);
+}
+
+export const sessionNotification: Hook = {
+  name: "session-notification",
+  tier: "core",
+  summary:
+    "Shows a desktop notification when the agent asks for something, or has been idle for 1.5 s. It steps aside for another notifier.",
+  needs: ["Stop"],
+  on: {
+    Attention({ session, message }, context) {
+      if (context.replaying) return;
+      announce(message, session.host, context).catch((error) => context.log.failure("notification", error));
+    },
+  },
+  // Only now is it known whether the arbiter lets the turn end.
+  settle(effects, event, context) {
+    const { host, id, subagent } = event.session;
+    if (subagent || context.replaying || !ACTIVITY.includes(event.type)) return [...effects];
+    clearTimeout(waiting.get(id));
+    waiting.delete(id);
+    if (
+      event.type === "Stop" &&
+      !event.aborted &&
+      !event.backgroundTasks &&
+      effects.every(({ type }) => type !== "continue")
+    ) {
+      const open = openTodos(context.state).length;
+      const text =
+        open > 0 ? `The agent needs you: it stopped with ${open} of its todos open.` : "The agent has finished.";
+      const idle = (): void => {
+        waiting.delete(id);
+        announce(text, host, context).catch((error) => context.log.failure("notification", error));
+      };
+      waiting.set(id, setTimeout(idle, IDLE_MS).unref());
+    }
+    return [...effects];
+  },
+};

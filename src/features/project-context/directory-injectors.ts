@@ -1,0 +1,80 @@
+import { join, relative } from "node:path";
+import { isFile } from "../../pipeline/call-files.js";
+import type { EffectAt } from "../../pipeline/effects.js";
+import type { HostName } from "../../pipeline/events.js";
+import type { Handler, Hook } from "../../pipeline/hook.js";
+import { foldersAbove, framed, markdownReader, skippedNotice, touchedBy } from "./project-text.js";
+
+const readMarkdown = markdownReader((text) => text.replaceAll("\r\n", "\n"));
+
+interface FolderFile {
+  name: string;
+  what: string;
+  /** Whether the host gives the model this folder's file itself. */
+  native?(folder: string, root: string, host: HostName): boolean;
+  maxBytes: number;
+  priority: "normal" | "low";
+}
+
+/** After a read, injects each file of this name above the one that was read, outermost first. */
+function injectFromFolders({ name, what, native, maxBytes, priority }: FolderFile): Handler<"PostToolUse"> {
+  return (event, { root, config }) => {
+    if (event.call.kind === "change") return;
+    const touched = touchedBy(event, root);
+    return foldersAbove(touched)
+      .filter((folder) => !native?.(folder, touched.root, event.session.host))
+      .sort((a, b) => a.length - b.length)
+      .flatMap((folder): EffectAt<"PostToolUse">[] => {
+        const path = join(folder, name);
+        if (touched.files.includes(path) || !isFile(path)) return [];
+        try {
+          const body = readMarkdown(path, touched.root);
+          const text = framed(what, relative(touched.root, path), body, Math.min(maxBytes, config.injection.max_bytes));
+          return body.trim() ? [{ type: "inject", text, priority, once: `file:${path}` }] : [];
+        } catch (error) {
+          return [skippedNotice(path, error)];
+        }
+      });
+  };
+}
+
+const NATIVE = "the host loads a folder's AGENTS.md itself";
+
+/** Claude Code reads AGENTS.md only in a project that has none of these. A folder's own one takes its place. */
+const hasClaudeFile = (folder: string): boolean =>
+  ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => isFile(join(folder, name)));
+
+export const directoryAgentsInjector: Hook = {
+  name: "directory-agents-injector",
+  tier: "core",
+  summary: "After a read, adds each `AGENTS.md` between the file and the project's root, once until a compaction.",
+  needs: ["PostToolUse"],
+  standsDown: { opencode: NATIVE, "opencode-2": NATIVE },
+  limits: { "claude-code": "only in a project with a CLAUDE.md: in any other the host loads AGENTS.md itself" },
+  on: {
+    PostToolUse: injectFromFolders({
+      name: "AGENTS.md",
+      what: "The project's instructions for this folder",
+      native: (folder, root, host) =>
+        folder === root || (host === "claude-code" && (!hasClaudeFile(root) || hasClaudeFile(folder))),
+      maxBytes: Number.POSITIVE_INFINITY,
+      priority: "normal",
+    }),
+  },
+};
+
+export const directoryReadmeInjector: Hook = {
+  name: "directory-readme-injector",
+  tier: "core",
+  summary:
+    "After a read, adds the start of each `README.md` from the project's root down to the file, once until a compaction.",
+  needs: ["PostToolUse"],
+  on: {
+    PostToolUse: injectFromFolders({
+      name: "README.md",
+      what: "Background, not instructions",
+      maxBytes: 3000,
+      priority: "low",
+    }),
+  },
+};

@@ -1,0 +1,79 @@
+import { RUN } from "../../pipeline/arbiter/silence.js";
+import type { EffectAt } from "../../pipeline/effects.js";
+import type { Hook } from "../../pipeline/hook.js";
+import { modelOf } from "../../pipeline/session/model.js";
+import { reportProgress } from "../../pipeline/session/progress.js";
+import { coolDown, cooldowns, timeUntil } from "./chains.js";
+import { classify } from "./classify.js";
+import { chainOf, DETOUR, FALLBACK, nextModel } from "./detour.js";
+
+const RESUME =
+  "The last request failed at the provider, and another model has taken over. Go on with the task from where it stopped.";
+
+/** A failure that comes with no reason may have been a bad request, for which no model should rest long. */
+const UNEXPLAINED_REST_SECONDS = 60;
+
+export const runtimeFallback: Hook = {
+  ...FALLBACK,
+  name: "runtime-fallback",
+  summary:
+    "On a rate limit, overload or spent quota, rests the model and moves the same turn to the next one in `fallback_models`.",
+  // After model-fallback, and before the hooks that fit a request to its model.
+  order: 75,
+  on: {
+    ModelError(event, context) {
+      const { session, message, status, retryAfterMs } = event;
+      const { state, config, paths } = context;
+      const detour = state.get(DETOUR);
+      const failed = detour.model ?? modelOf(session);
+      const failure = classify(event);
+      // A misspelt or forbidden stand-in must not end the turn while the chain has others.
+      const passOver = failure === "unusable" && detour.model !== undefined;
+      const chain = chainOf(session, context);
+      if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
+
+      const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
+      const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;
+      if (!passOver && !context.replaying) coolDown(paths, failed, restMs);
+      const left = [...new Set([...detour.left, failed])];
+      const model = nextModel(session, left, context);
+      const cause =
+        [status, message.replace(/\s+/g, " ").slice(0, 160)].filter(Boolean).join(": ") || "no reason given";
+      if (!model) {
+        const resting = cooldowns(paths);
+        const models = [...new Set([...left, ...chain])].map((name) => {
+          const until = resting.get(name);
+          return until ? `${name} (back in ${timeUntil(until)})` : name;
+        });
+        state.set(DETOUR, { left, model: detour.model });
+        const reason = `Cortex: ${failed} failed (${cause}) and no fallback model is left: ${models.join(", ")}. Wait, or choose another model, and send your prompt again.`;
+        return context.can("block") ? { type: "block", reason } : { type: "notify", level: "error", message: reason };
+      }
+      const news = { model, message: `Cortex: ${failed} failed (${cause}), so this turn goes on with ${model}.` };
+      state.set(DETOUR, { left, model, news });
+      // Otherwise the arbiter would give up after the third model of a longer chain. Each counts only once.
+      reportProgress(context, ["fallback", model, context.mainState.get(RUN).id]);
+      return [
+        { type: "switchModel", model },
+        ...(context.can("continue") ? [{ type: "continue", prompt: RESUME } as const] : []),
+      ];
+    },
+
+    Params({ session }, { state, can }) {
+      const { news, ...detour } = state.get(DETOUR);
+      const effects: EffectAt<"Params">[] = [];
+      let model = modelOf(session);
+      if (detour.model && detour.model !== model) {
+        // The switch was refused or has not come through, so a further failure is still this model's.
+        if (!can("switchModel")) return state.set(DETOUR, { left: detour.left });
+        model = detour.model;
+        effects.push({ type: "switchModel", model });
+      }
+      if (news && news.model === model) {
+        state.set(DETOUR, detour);
+        effects.push({ type: "notify", level: detour.model ? "warning" : "info", message: news.message });
+      }
+      return effects;
+    },
+  },
+};

@@ -1,0 +1,74 @@
+import { basename } from "node:path";
+import { CANDIDATES, type Candidate } from "../../memory/candidates.js";
+import { describeRule } from "../../memory/describe-work.js";
+import { listRecords } from "../../memory/records.js";
+import type { Hook } from "../../pipeline/hook.js";
+import { oneLine } from "../../text/clip.js";
+import { brokenRule, commandWords } from "./rule-match.js";
+
+const MAX_RULES = 10_000;
+
+export const approvedRules: Hook = {
+  name: "approved-rules",
+  tier: "memory",
+  summary:
+    "Blocks an edit or a command that breaks a rule which a person approved in `cortex review`, and cites the rule.",
+  order: 10,
+  guard: true,
+  protects: "approved rules are not enforced",
+  needs: ["PreToolUse:block"],
+  on: {
+    async PreToolUse({ call, session }, { ledger, scopeId, root }) {
+      if (call.kind !== "shell" && call.kind !== "change") return;
+      const rules = await listRecords(CANDIDATES, ledger, scopeId, {
+        kinds: ["rule"],
+        statuses: ["approved"],
+        limit: MAX_RULES,
+      });
+      const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root);
+      if (rule)
+        return {
+          type: "block",
+          reason: `Blocked by this project's rule c${rule.id}: ${describeRule(rule)}. Reason: ${oneLine(rule.reason, 1024)}`,
+        };
+    },
+  },
+};
+
+/** The command itself, its package for `npx`, or the file that `node` runs. */
+const isCortex = (word: string): boolean =>
+  /^cortex(-context)?(@.*)?$/.test(basename(word)) || word.endsWith("dist/cli/main.js");
+const LAUNCHER = /^(node|npx|npm|pnpm|pnpx|yarn|bun|bunx)$/;
+
+function cortexCommand(words: readonly string[]): string | undefined {
+  const at = words.findIndex(isCortex);
+  if (at < 0 || (at > 0 && !LAUNCHER.test(basename(words[0] ?? "")))) return undefined;
+  return words.slice(at + 1).find((word, index, rest) => !word.startsWith("-") && rest[index - 1] !== "--scope");
+}
+
+/** The last three print a token or a sign-in link, with which the dashboard or the API approves. */
+const FOR_PEOPLE = new Set(["review", "trust", "dashboard", "serve", "token"]);
+
+export const reviewGuard: Hook = {
+  name: "review-guard",
+  tier: "memory",
+  summary:
+    "Refuses an agent's shell call to `cortex review`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
+  order: 10,
+  guard: true,
+  protects: "an agent can approve its own proposals and trust a repository",
+  needs: ["PreToolUse:block"],
+  on: {
+    PreToolUse({ call, session }) {
+      if (call.kind !== "shell") return;
+      const name = commandWords(call.command, session.cwd)
+        .map(cortexCommand)
+        .find((command) => command !== undefined && FOR_PEOPLE.has(command));
+      if (name)
+        return {
+          type: "block",
+          reason: `Only a person may run "cortex ${name}". Ask the user to run it in their own terminal.`,
+        };
+    },
+  },
+};

@@ -1,0 +1,65 @@
+import type { Config } from "../../config/schema.js";
+import type { Session, ToolCall } from "../../pipeline/events.js";
+import type { Hook } from "../../pipeline/hook.js";
+import { contains } from "../../system/real-path.js";
+import { newOutputPath, outputsFolder, pruneOutputs, saveOutput } from "./saved-outputs.js";
+
+const CHARS_PER_TOKEN = 4;
+const MAX_FETCH_TOKENS = 10_000;
+/** Even a full context gets the first and last lines, and the file's name. */
+const MIN_TOKENS = 250;
+const NOTE_CHARS = 150;
+const BULKY_KINDS = new Set(["shell", "search", "fetch", "mcp"]);
+const BULKY_NAMES = /^(lsp|ast_grep|interactive_bash|skill_mcp|websearch|codesearch)/i;
+
+function budgetChars(call: ToolCall, { usage }: Session, { truncation }: Config): number {
+  const left = usage?.limit && usage.tokens ? (usage.limit - usage.tokens) / 2 : Number.POSITIVE_INFINITY;
+  const ceiling = Math.min(truncation.max_tokens, call.kind === "fetch" ? MAX_FETCH_TOKENS : Number.POSITIVE_INFINITY);
+  return Math.max(Math.floor(Math.min(ceiling, left)), MIN_TOKENS) * CHARS_PER_TOKEN;
+}
+
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
+
+/** Cuts between lines, unless that would give up more than half of an end. */
+function shortened(output: string, budget: number, path: string): string {
+  const half = Math.max(Math.floor((budget - NOTE_CHARS - path.length) / 2), 1);
+  const lineEnd = output.lastIndexOf("\n", half - 1) + 1;
+  const from = lineEnd > half / 2 ? lineEnd : half;
+  const lineStart = output.indexOf("\n", output.length - half) + 1;
+  const to = lineStart > 0 && output.length - lineStart > half / 2 ? lineStart : output.length - half;
+  const span = `lines ${lineAt(output, from)}-${lineAt(output, to - 1)}, ${to - from} characters`;
+  const note = `[Cortex left out ${span}. The whole output is in ${path}; search it or read a range.]`;
+  return `${output.slice(0, from).replace(/\n$/, "")}\n${note}\n${output.slice(to)}`.toWellFormed();
+}
+
+const CUT_FIRST = "the host first cuts very long shell output, and saves that itself";
+
+export const toolOutputTruncator: Hook = {
+  name: "tool-output-truncator",
+  tier: "core",
+  summary:
+    "Cuts a long result to its head and tail, within `truncation.max_tokens` and half of the context that is left, and names a file that holds all of it.",
+  order: 40,
+  needs: ["PostToolUse:replaceOutput"],
+  standsDown: { codex: "a result cannot be replaced there; the host keeps a head and a tail itself, but no file" },
+  limits: { "claude-code": `${CUT_FIRST}; a failed call's output cannot be replaced`, opencode: CUT_FIRST },
+  protects: "one large result can fill the context window",
+  on: {
+    SessionStart: (_event, { paths, replaying }) => (replaying ? undefined : pruneOutputs(outputsFolder(paths))),
+
+    PostToolUse({ call, session, output, failed }, { config, paths, replaying }) {
+      const budget = budgetChars(call, session, config);
+      if (output.length <= budget || (failed && session.host === "claude-code")) return;
+      if (!config.truncation.all_tools && !BULKY_KINDS.has(call.kind) && !BULKY_NAMES.test(call.name)) return;
+      if (call.kind === "read" && contains(outputsFolder(paths), call.path)) return;
+      const path = newOutputPath(paths);
+      const effect = { type: "replaceOutput", output: shortened(output, budget, path) } as const;
+      // If the file cannot be written, the hook fails and the output stays whole.
+      return replaying ? effect : saveOutput(path, output).then(() => effect);
+    },
+  },
+};

@@ -1,6 +1,0 @@
-import type { Hook } from "../hook.js";
-import { agentSettings } from "./agent-settings.js";
-import { anthropicEffort } from "./anthropic-effort.js";
-import { modelParameters } from "./model-parameters.js";
-
-export const modelHooks: readonly Hook[] = [agentSettings, anthropicEffort, modelParameters];

@@ -1,0 +1,102 @@
+import { clipBytes } from "../../text/clip.js";
+import { type Effect, effectsOf } from "../effects.js";
+import type { HookEvent } from "../events.js";
+import type { Hook, HookContext, Slot } from "../hook.js";
+import type { PipelineContext } from "../run.js";
+import { PROGRESS, reportProgress } from "../session/progress.js";
+import { CONTINUATION_MARK, isFromUser } from "../session/prompt.js";
+import { TODOS } from "../session/tracker.js";
+import { MAX_IDLE_NUDGES, nudgesOf, RUN, type Silence, updateNudges, whySilent } from "./silence.js";
+import { worktreeDigest } from "./worktree.js";
+
+const BLOCKED_TODOS: Slot<number> = { name: "continuation.blocked-todos", initial: 0 };
+
+const WAY_OUT = 'If you cannot go on without the user, reply with a line that starts "BLOCKED:" and say what you need.';
+
+/** The user hears when Cortex gives up, but not of a silence that they or the agent asked for. */
+const GIVING_UP: Partial<Record<Silence, string>> = {
+  stalled: `${MAX_IDLE_NUDGES} automatic turns changed no todo and no file`,
+  turns: "continuation.max_turns is used up",
+  time: "continuation.max_minutes is used up",
+  tokens: "continuation.max_tokens is used up",
+};
+
+function decide(prompts: readonly string[], event: HookEvent, context: PipelineContext): Effect[] {
+  const { state, mainState, config, log } = context;
+  const run = mainState.get(RUN);
+  const silence = whySilent(event, context);
+  if (silence) {
+    if (!context.replaying) log.info("continuation", `not continued: ${silence}`, { session: event.session.id });
+    if (silence !== "failed") updateNudges(context, { halted: silence });
+    const cause = GIVING_UP[silence];
+    if (!cause) return [];
+    const message = `Cortex stopped continuing with work left: ${cause}. Send a prompt to go on.`;
+    return [{ type: "notify", level: "warning", message, once: `gave-up:${run.id}:${silence}` }];
+  }
+  mainState.set(RUN, { ...run, turns: run.turns + 1, firstNudgeAt: run.firstNudgeAt ?? Date.now() });
+  updateNudges(context, { idle: nudgesOf(context).idle + 1, progress: state.get(PROGRESS).count });
+  // Each request keeps a share, so that a long one cannot crowd out the others.
+  const asked = prompts.map((prompt) =>
+    clipBytes(prompt, Math.floor((config.injection.max_bytes - 200) / prompts.length)),
+  );
+  return [{ type: "continue", prompt: [`${CONTINUATION_MARK} ${asked.join("\n\n")}`, WAY_OUT].join("\n\n") }];
+}
+
+/** Each request reads the whole context again, and one ends in a tool call or a stop. */
+function countTokens({ session }: HookEvent, { mainState }: HookContext): void {
+  const run = mainState.get(RUN);
+  if (run.turns > 0 && session.usage?.tokens) mainState.set(RUN, { ...run, tokens: run.tokens + session.usage.tokens });
+}
+
+function clearFailure(_event: HookEvent, context: HookContext): void {
+  if (nudgesOf(context).failed) updateNudges(context, { failed: false });
+}
+
+export const arbiter: Hook = {
+  name: "continuation-arbiter",
+  tier: "memory",
+  summary:
+    "Decides every request for another turn: one prompt for each stop, within the `continuation` budget, never after an abort, a question or a blocked item, and at most 3 times without progress.",
+  // After the tracker, and before the hooks that ask `whySilent`.
+  order: 2,
+  required: true,
+  limits: { "claude-code": "the host itself ends a turn at the 9th continuation in a row" },
+  on: {
+    Message(event, context) {
+      clearFailure(event, context);
+      if (isFromUser(event)) context.mainState.set(RUN, { ...RUN.initial, id: context.mainState.get(RUN).id + 1 });
+    },
+    Params: clearFailure,
+    PreToolUse(event, context) {
+      clearFailure(event, context);
+      // A shell command can change files too. Git is asked only in a turn that a nudge began, and only once.
+      const { idle, worktree } = nudgesOf(context);
+      if (event.call.kind !== "shell" || idle === 0 || worktree !== undefined || context.replaying) return;
+      return worktreeDigest(context).then((before) => updateNudges(context, { worktree: before ?? "" }));
+    },
+    PostToolUse: countTokens,
+    Todos(_event, context) {
+      const blocked = context.state.get(TODOS).filter(({ status }) => status === "blocked").length;
+      if (blocked > context.state.get(BLOCKED_TODOS)) updateNudges(context, { halted: "blocked" });
+      context.state.set(BLOCKED_TODOS, blocked);
+    },
+    ModelError({ retrying }, context) {
+      if (!retrying) updateNudges(context, { failed: true });
+    },
+    async Stop(event, context) {
+      countTokens(event, context);
+      if (event.aborted && event.session.subagent) updateNudges(context, { halted: "aborted" });
+      else if (event.aborted) context.mainState.set(RUN, { ...context.mainState.get(RUN), aborted: true });
+      const before = nudgesOf(context).worktree;
+      if (before === undefined) return;
+      updateNudges(context, { worktree: undefined });
+      const after = before && (await worktreeDigest(context));
+      if (after && after !== before) reportProgress(context, ["worktree", after]);
+    },
+  },
+  settle(effects, event, context) {
+    const prompts = [...new Set(effectsOf(effects, "continue").map(({ prompt }) => prompt))];
+    const others = effects.filter(({ type }) => type !== "continue");
+    return prompts.length === 0 ? others : [...others, ...decide(prompts, event, context)];
+  },
+};

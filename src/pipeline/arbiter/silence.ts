@@ -1,0 +1,91 @@
+// When the arbiter sends nothing, and the state from which that is decided.
+
+import { withoutCode } from "../../text/markdown.js";
+import type { HookEvent } from "../events.js";
+import type { HookContext, Slot } from "../hook.js";
+import { PROGRESS } from "../session/progress.js";
+
+export const MAX_IDLE_NUDGES = 3;
+
+export type Silence =
+  "stopped" | "aborted" | "blocked" | "question" | "failed" | "stalled" | "turns" | "time" | "tokens";
+
+/** What was spent since the user's last prompt, by the conversation and all its sub-agents. In `mainState`. */
+export interface Run {
+  /** Counts the user's prompts. */
+  id: number;
+  turns: number;
+  tokens: number;
+  firstNudgeAt?: number;
+  aborted?: boolean;
+}
+
+/** One agent's part in a run. */
+export interface Nudges {
+  run: number;
+  /** Nudges since the last progress, and the count of progress at the latest. */
+  idle: number;
+  progress: number;
+  /** Lasts until the user's next prompt. */
+  halted?: Silence;
+  /** The last request to the model failed for good, and nothing has happened since. */
+  failed?: boolean;
+  /** The files as they were before this turn's first shell command. */
+  worktree?: string;
+}
+
+export const RUN: Slot<Run> = { name: "continuation.run", initial: { id: 0, turns: 0, tokens: 0 } };
+const NUDGES: Slot<Nudges> = { name: "continuation.nudges", initial: { run: 0, idle: 0, progress: 0 } };
+/** The switch that `/stop-continuation` sets. In `mainState`. */
+export const STOPPED: Slot<boolean> = { name: "continuation.stopped", initial: false };
+
+type States = Pick<HookContext, "state" | "mainState">;
+
+/** Undoes `/stop-continuation`. Only for a command with which the user asks for unattended work. */
+export function resumeContinuation({ mainState }: States): void {
+  mainState.set(STOPPED, false);
+}
+
+export function nudgesOf({ state, mainState }: States): Nudges {
+  const run = mainState.get(RUN).id;
+  const nudges = state.get(NUDGES);
+  if (nudges.run !== run) return { ...NUDGES.initial, run };
+  return state.get(PROGRESS).count > nudges.progress ? { ...nudges, idle: 0 } : nudges;
+}
+
+export function updateNudges(context: States, change: Partial<Nudges>): void {
+  context.state.set(NUDGES, { ...nudgesOf(context), ...change });
+}
+
+const BLOCKED_LINE = /^[ \t>*_#-]*BLOCKED[*_]*:(?![ *_]*(?:none|nothing|0)\W*$)/im;
+const OPTION_LINE = /^\s*(?:[-*•]|\(?(?:\d+|[a-z])[.)])\s/i;
+/** A question mark that ends a sentence, unlike the one in a URL or in `a?.b`. */
+const QUESTION = /[^\s?]\s?\?[*_"')\]]*(?:\s|$)|[？؟]/;
+
+/** Whether the reply's last line, or the line that leads into a closing list of choices, asks something. */
+function asksUser(prose: string): boolean {
+  const lines = prose.split("\n").filter((line) => line.trim() !== "");
+  const lead = lines.findLastIndex((line) => !OPTION_LINE.test(line));
+  return lines.slice(Math.max(lead, 0)).some((line) => QUESTION.test(line));
+}
+
+/** Why the arbiter would refuse a `continue` at this event, or `undefined` when it would send it. */
+export function whySilent(event: HookEvent, context: States & Pick<HookContext, "config">): Silence | undefined {
+  const run = context.mainState.get(RUN);
+  const nudges = nudgesOf(context);
+  const { max_turns, max_minutes, max_tokens } = context.config.continuation;
+  if (context.mainState.get(STOPPED)) return "stopped";
+  if (run.aborted || (event.type === "Stop" && event.aborted)) return "aborted";
+  if (nudges.halted) return nudges.halted;
+  if (event.type === "Stop") {
+    // The error was this stop's occasion for a prompt, and asking a failing model again only spends quota.
+    if (nudges.failed) return "failed";
+    const prose = withoutCode(event.reply);
+    if (BLOCKED_LINE.test(prose)) return "blocked";
+    if (asksUser(prose)) return "question";
+  }
+  if (run.turns >= max_turns) return "turns";
+  if (run.tokens >= max_tokens) return "tokens";
+  if (run.firstNudgeAt !== undefined && Date.now() - run.firstNudgeAt >= max_minutes * 60_000) return "time";
+  return nudges.idle >= MAX_IDLE_NUDGES ? "stalled" : undefined;
+}

@@ -1,0 +1,92 @@
+import type { Paths } from "../config/paths.js";
+import type { Config } from "../config/schema.js";
+import type { Ledger } from "../memory/ledger.js";
+import type { Recall } from "../recall/types.js";
+import type { Project } from "../scope/project.js";
+import type { Environment } from "../system/environment.js";
+import type { Log } from "../system/log.js";
+import type { Effect, EffectAt, EffectName } from "./effects.js";
+import type { EventName, HookEvent, HostName } from "./events.js";
+
+/** `memory` is for Cortex's own hooks, and `user` for those loaded from a module. */
+export type Tier = "core" | "continuation" | "skill" | "memory" | "user";
+
+/** Names one JSON value of per-session state. Hooks that share a slot share the value. */
+export interface Slot<T> {
+  name: string;
+  initial: T;
+}
+
+/** Survives a restart of the runtime. Treat values as immutable: only `set` is stored. */
+export interface SessionState {
+  get<T>(slot: Slot<T>): T;
+  /** Throws past 256 KiB, so keep lists bounded. */
+  set<T>(slot: Slot<T>, value: T): void;
+}
+
+export interface HookContext {
+  project: Project;
+  /** Shorthands for `project.config`, `project.checkout.root` and `project.scope.scope_id`. */
+  config: Config;
+  root: string;
+  scopeId: string;
+  /** The state of the agent that the event is from. */
+  state: SessionState;
+  /** The state of the user's own conversation: the same as `state`, except in a sub-agent. */
+  mainState: SessionState;
+  /** Whether this host can apply an effect at this event. */
+  can(effect: EffectName): boolean;
+  /** Aborted when the hook overruns, after which its result is ignored. */
+  signal: AbortSignal;
+  /** In `cortex hooks replay`: return effects as usual, but store, start and send nothing. */
+  replaying: boolean;
+  ledger: Ledger;
+  recall: Recall;
+  paths: Paths;
+  /** The host's environment where its plugin forwards one, else the runtime's. */
+  env: Environment;
+  log: Log;
+}
+
+type Outcome<N extends EventName> = EffectAt<N> | readonly EffectAt<N>[] | undefined;
+
+/** May throw: the hook is then skipped and logged, and the others run. */
+export type Handler<N extends EventName> = (
+  event: HookEvent<N>,
+  context: HookContext,
+  // biome-ignore lint/suspicious/noConfusingVoidType: a handler that only records something returns nothing
+) => Outcome<N> | void | Promise<Outcome<N> | void>;
+
+/** An event that a host must send, or `Event:effect` for an effect that it must apply there. */
+export type Need = EventName | `${EventName}:${EffectName}`;
+
+export interface Hook {
+  name: string;
+  tier: Tier;
+  /** One or two sentences for `cortex hooks list` and the docs. */
+  summary: string;
+  /** Lower runs first; the default is 50. Trackers 0–9, guards 10–29, rewrites 30–49, advice from 50. */
+  order?: number;
+  on: { [N in EventName]?: Handler<N> };
+  /** Runs after every handler, at every event, and returns the effects that stand. For arbiters; must not throw. */
+  settle?(effects: readonly Effect[], event: HookEvent, context: Omit<HookContext, "signal">): Effect[];
+  /** Without all of these the hook does not run on a host. */
+  needs?: readonly Need[];
+  /** Hosts where it does not run although it could, and why: usually that the host does the job itself. */
+  standsDown?: Partial<Record<HostName, string>>;
+  /** What it cannot do on a host where it runs. */
+  limits?: Partial<Record<HostName, string>>;
+  /** The setting that turns on a hook that is off by default. */
+  optIn?: { key: string; enabled(config: Config): boolean };
+  /** What is lost without it. Disabling it warns, and an untrusted project cannot. */
+  protects?: string;
+  /** It blocks tool calls, so under `guards.on_failure: "block"` its failure blocks too. */
+  guard?: boolean;
+  /** Other hooks rest on it: it cannot be disabled. */
+  required?: boolean;
+  /** Default: what is left of the event's deadline. A hook that sets this runs outside that deadline. */
+  timeoutMs?: number;
+}
+
+/** The events that a host sends, each with the effects that it can apply there. */
+export type HostAbilities = Partial<Record<EventName, readonly EffectName[]>>;

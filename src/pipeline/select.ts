@@ -1,0 +1,64 @@
+import type { LoadedConfig } from "../config/load.js";
+import { unknownName } from "../system/validate.js";
+import type { EffectName } from "./effects.js";
+import type { EventName, HostName } from "./events.js";
+import type { Hook, HostAbilities, Need } from "./hook.js";
+
+export interface HostProfile {
+  name: HostName;
+  abilities: HostAbilities;
+  /** Hooks that the host could run but has no use for, by name, and why. */
+  leavesOut?: Readonly<Record<string, string>>;
+}
+
+function unmet(need: Need, abilities: HostAbilities): string | undefined {
+  const [event, effect] = need.split(":") as [EventName, EffectName?];
+  const effects = abilities[event];
+  if (!effects) return `the host sends no ${event} event`;
+  return effect && !effects.includes(effect) ? `the host cannot apply ${effect} at ${event}` : undefined;
+}
+
+/** Why a hook does not run on a host, or `undefined` when it does. */
+export function whyUnsupported(hook: Hook, { name, abilities, leavesOut }: HostProfile): string | undefined {
+  const events = Object.keys(hook.on) as EventName[];
+  const silent = !hook.settle && !events.some((event) => abilities[event]);
+  return (
+    hook.standsDown?.[name] ??
+    leavesOut?.[hook.name] ??
+    hook.needs?.map((need) => unmet(need, abilities)).find(Boolean) ??
+    (silent ? `the host sends no ${events.join(" or ")} event` : undefined)
+  );
+}
+
+/** Why the settings keep a hook off, or `undefined` when it is on. */
+export function whyOff(hook: Hook, { config, untrustedDisabledHooks }: LoadedConfig): string | undefined {
+  if (hook.required) return undefined;
+  const byProject = untrustedDisabledHooks.includes(hook.name) && !hook.protects && !hook.guard;
+  if (byProject || config.disabled_hooks.includes(hook.name)) return "it is in disabled_hooks";
+  return hook.optIn && !hook.optIn.enabled(config) ? `it is off until ${hook.optIn.key} is set` : undefined;
+}
+
+/** The hooks that run for this project on this host, in order. */
+export function selectHooks(hooks: readonly Hook[], settings: LoadedConfig, host: HostProfile): Hook[] {
+  return hooks
+    .filter((hook) => !whyOff(hook, settings) && !whyUnsupported(hook, host))
+    .sort((a, b) => (a.order ?? 50) - (b.order ?? 50));
+}
+
+/** What the user should hear about `disabled_hooks`: misspelt names, refused requests and lost protection. */
+export function disabledHookWarnings(hooks: readonly Hook[], settings: LoadedConfig): string[] {
+  const names = new Set([...settings.config.disabled_hooks, ...settings.untrustedDisabledHooks]);
+  return [...names].flatMap((name) => {
+    const hook = hooks.find((candidate) => candidate.name === name);
+    if (!hook)
+      return `disabled_hooks: ${unknownName(
+        "hook",
+        name,
+        hooks.map((known) => known.name),
+      )}`;
+    if (hook.required) return `disabled_hooks: ${name} cannot be disabled, because other hooks rest on it`;
+    if (!whyOff(hook, settings))
+      return `disabled_hooks: this project cannot disable ${name} until you run "cortex trust"`;
+    return hook.protects ? `disabled_hooks: without ${name}, ${hook.protects}` : [];
+  });
+}

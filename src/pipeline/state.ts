@@ -1,0 +1,109 @@
+import { LRUCache } from "lru-cache";
+import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
+import type { Store } from "../store/store.js";
+import type { Log } from "../system/log.js";
+import type { Session } from "./events.js";
+import type { SessionState, Slot } from "./hook.js";
+
+const MAX_SLOT_BYTES = 256 * 1024;
+const MAX_SESSIONS = 1000;
+const MAX_KEPT = 16;
+
+/** State that lives only as long as the object: what a test or a replay needs, and the base of the stored kind. */
+export class MemoryState implements SessionState {
+  /** Slot → JSON not yet stored. */
+  readonly changed = new Map<string, string>();
+  private readonly values = new Map<string, unknown>();
+
+  constructor(private readonly stored: ReadonlyMap<string, string> = new Map()) {}
+
+  get<T>({ name, initial }: Slot<T>): T {
+    if (!this.values.has(name)) {
+      const json = this.stored.get(name);
+      this.values.set(name, json === undefined ? initial : JSON.parse(json));
+    }
+    return this.values.get(name) as T;
+  }
+
+  set<T>({ name }: Slot<T>, value: T): void {
+    const json = JSON.stringify(value ?? null);
+    if (json.length > MAX_SLOT_BYTES) throw new Error(`session state "${name}" is larger than ${MAX_SLOT_BYTES} bytes`);
+    this.values.set(name, value);
+    this.changed.set(name, json);
+  }
+}
+
+export const sessionKey = ({ host, id, subagent }: Session): string => JSON.stringify([host, id, subagent]);
+
+/**
+ * Lends each session's state to its events. Events that overlap share one copy; it is stored after the reply has
+ * gone, so no tool call waits for the disk. The copy serves later events until anything could have purged the original.
+ */
+export class SessionStates {
+  private readonly open = new Map<string, { state: Promise<MemoryState>; users: number }>();
+  private readonly kept = new LRUCache<string, { state: MemoryState; readAt?: string }>({ max: MAX_KEPT });
+  private readonly saving = new Set<Promise<void>>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly log: Log,
+  ) {}
+
+  async use<T>(session: Session, scopeId: string, work: (state: SessionState) => Promise<T>): Promise<T> {
+    const key = sessionKey(session);
+    const entry = this.open.get(key) ?? { state: this.load(key), users: 0 };
+    this.open.set(key, entry);
+    entry.users++;
+    const state = await entry.state;
+    try {
+      return await work(state);
+    } finally {
+      const saved = this.save(key, session.id, scopeId, state).then(() => {
+        if (--entry.users === 0) this.open.delete(key);
+        this.saving.delete(saved);
+      });
+      this.saving.add(saved);
+    }
+  }
+
+  /** Resolves once everything that was set so far is stored. */
+  async flush(): Promise<void> {
+    await Promise.all(this.saving);
+  }
+
+  trim(): Promise<void> {
+    return this.store.write((db) => trimHookState(db, MAX_SESSIONS));
+  }
+
+  private async load(key: string): Promise<MemoryState> {
+    try {
+      const [readAt, kept] = [this.store.hookStateStamp?.(), this.kept.get(key)];
+      if (readAt !== undefined && kept?.readAt === readAt) return kept.state;
+      const rows = await this.store.read((db) => hookStateOf(db, key));
+      const state = new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));
+      this.kept.set(key, { state, readAt });
+      return state;
+    } catch (error) {
+      this.kept.delete(key);
+      // Guards that need no history still run.
+      this.log.failure("hook state", error);
+      return new MemoryState();
+    }
+  }
+
+  private async save(session_key: string, session_id: string, scope_id: string, state: MemoryState): Promise<void> {
+    await new Promise(setImmediate);
+    const slots = [...state.changed];
+    if (slots.length === 0) return;
+    state.changed.clear();
+    const updated_at = new Date().toISOString();
+    try {
+      await this.store.write(async (db) => {
+        for (const [slot, value] of slots)
+          await putHookState(db, { session_key, session_id, scope_id, slot, value, updated_at });
+      });
+    } catch (error) {
+      this.log.failure("hook state", error);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+import type { Config } from "../config/schema.js";
+import { appendTraces, tracesOfSession } from "../store/hook-traces.js";
+import type { Store } from "../store/store.js";
+import type { Log } from "../system/log.js";
+import { clipBytes } from "../text/clip.js";
+import { redact } from "../text/redact.js";
+import type { Effect, EffectName } from "./effects.js";
+import type { HookEvent } from "./events.js";
+import type { Step } from "./run.js";
+
+const MAX_TEXT_BYTES = 2048;
+const MAX_EVENT_BYTES = 16 * 1024;
+const MAX_LIST_ITEMS = 50;
+const MAX_DEPTH = 8;
+/** Traces wait for a pause of this length between events, but not for long once there are this many. */
+const QUIET_MS = 100;
+const MAX_WAITING = 100;
+const SECRET_KEY = /(passw(or)?d|secret|token|api[_-]?key|authorization|base64)$/i;
+
+/** What one hook did: effects by type and size, never by their text. */
+export interface TracedStep {
+  hook: string;
+  ms: number;
+  effects: EffectName[];
+  /** Effects that the host could not apply. */
+  dropped: EffectName[];
+  /** Bytes for the model to read. */
+  bytes: number;
+  /** Why it blocked, or how it failed. */
+  note?: string;
+}
+
+export interface Trace {
+  time: string;
+  scope_id: string;
+  /** Redacted, with long texts cut. */
+  event: HookEvent;
+  steps: TracedStep[];
+  /** What reached the host, after the arbiter and the budget. */
+  applied: EffectName[];
+}
+
+/** One event's way through the pipeline. */
+export interface Run {
+  time: string;
+  scopeId: string;
+  config: Config;
+  event: HookEvent;
+  steps: Step[];
+  effects: Effect[];
+}
+
+function safeText(text: string, maxBytes: number): string {
+  // Only the start is kept, so only a generous start is redacted, less the word that the cut may have split.
+  const start =
+    text.length > 16 * MAX_TEXT_BYTES ? text.slice(0, 16 * MAX_TEXT_BYTES).replace(/\S{1,2048}$/, "") : text;
+  return clipBytes(redact(start), maxBytes);
+}
+
+function safeCopy(value: unknown, maxBytes: number, depth = 0): unknown {
+  if (typeof value === "string") return safeText(value, maxBytes);
+  if (typeof value !== "object" || value === null) return value;
+  if (depth >= MAX_DEPTH) return undefined;
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_ITEMS).map((item) => safeCopy(item, maxBytes, depth + 1));
+  const entries = Object.entries(value).slice(0, MAX_LIST_ITEMS);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [
+      key.slice(0, 100),
+      SECRET_KEY.test(key) ? "[REDACTED]" : safeCopy(item, maxBytes, depth + 1),
+    ]),
+  );
+}
+
+/** Text that the user chose not to capture stays out of traces too. */
+function safeEvent(event: HookEvent, { capture, disabled_hooks }: Config): HookEvent {
+  const off = disabled_hooks.includes("memory-capture");
+  const hidden =
+    (event.type === "Message" && (off || !capture.prompts) && { text: "" }) ||
+    (event.type === "Stop" && (off || !capture.replies) && { reply: "" });
+  const { type, session, ...payload } = { ...event, ...hidden };
+  const frame = { type, session: safeCopy(session, MAX_TEXT_BYTES) };
+  for (const maxBytes of [MAX_TEXT_BYTES, 200]) {
+    const copy = { ...frame, ...(safeCopy(payload, maxBytes) as object) };
+    if (Buffer.byteLength(JSON.stringify(copy)) <= MAX_EVENT_BYTES) return copy as HookEvent;
+  }
+  return frame as HookEvent;
+}
+
+function textOf(effect: Effect): string {
+  if (effect.type === "inject") return effect.text;
+  if (effect.type === "block") return effect.reason;
+  if (effect.type === "continue") return effect.prompt;
+  return effect.type === "replaceOutput" ? effect.output : "";
+}
+
+function tracedStep({ hook, ms, effects, dropped, error }: Step): TracedStep {
+  const note = error ?? effects.find((effect) => effect.type === "block")?.reason;
+  return {
+    hook,
+    ms: Math.round(ms * 100) / 100,
+    effects: effects.filter((effect) => effect.type !== "inject" || effect.text !== "").map(({ type }) => type),
+    dropped: dropped.map(({ type }) => type),
+    bytes: Buffer.byteLength(effects.map(textOf).join("")),
+    ...(note && { note: safeText(note, 300) }),
+  };
+}
+
+export function toTrace({ time, scopeId, config, event, steps, effects }: Run): Trace {
+  return {
+    time,
+    scope_id: scopeId,
+    event: safeEvent(event, config),
+    steps: steps.map(tracedStep),
+    applied: effects.map(({ type }) => type),
+  };
+}
+
+/** The newest `limit` traces of a session, oldest first. */
+export async function readTraces(store: Store, sessionId: string, limit: number): Promise<Trace[]> {
+  return (await store.read((db) => tracesOfSession(db, sessionId, limit))).map((json) => JSON.parse(json));
+}
+
+/** Stores traces in batches, well after the replies have gone. */
+export class TraceRecorder {
+  private waiting: Run[] = [];
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly store: Store,
+    private readonly log: Log,
+  ) {}
+
+  record(run: Run): void {
+    if (run.config.traces.max_events === 0) return;
+    if (this.waiting.push(run) < MAX_WAITING) this.timer?.refresh();
+    this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
+  }
+
+  async flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const runs = this.waiting;
+    this.waiting = [];
+    if (runs.length === 0) return;
+    try {
+      const rows = runs.map((run) => ({
+        session_id: run.event.session.id,
+        scope_id: run.scopeId,
+        created_at: run.time,
+        trace: JSON.stringify(toTrace(run)),
+      }));
+      await this.store.write((db) => appendTraces(db, rows, (runs.at(-1) as Run).config.traces.max_events));
+    } catch (error) {
+      this.log.failure("hook traces", error);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// The one JSON document of `/api/export` and `/api/import`, which clients of the Go Cortex know.
+
+import { importEnvelope } from "../../importers/envelope.js";
+import { projectName } from "../../importers/fields.js";
+import { ImportReport, type Problem } from "../../importers/importer.js";
+import type { Ledger } from "../../memory/ledger.js";
+import { type Memory, toMemory } from "../../memory/memory.js";
+import { type Prompt, type SessionRecord, toSession } from "../../memory/sessions.js";
+import { pagesIn, promptedSources, promptsOf, sessionsOf } from "../../store/archive.js";
+import { batches, publicId } from "../../store/store.js";
+import { CortexError } from "../../system/errors.js";
+import { isRecord } from "../../system/files.js";
+import { scopesToExport } from "./export.js";
+
+/** The reply is built in memory. Past this it is refused, since a shortened export would pass for a whole one. */
+const MAX_CHARACTERS = 128 * 1024 * 1024;
+
+export interface Envelope {
+  version: "0.1.0";
+  exported_at: string;
+  sessions: SessionRecord[];
+  observations: Memory[];
+  prompts: Prompt[];
+}
+
+export interface EnvelopeImported {
+  sessions_imported: number;
+  observations_imported: number;
+  prompts_imported: number;
+  skipped: number;
+  problems: Problem[];
+}
+
+/** The sessions, the memories that are not retired, and the prompts of one scope or of all that the caller may read. */
+export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters = MAX_CHARACTERS): Promise<Envelope> {
+  const { store } = ledger;
+  const exported_at = new Date().toISOString();
+  const envelope: Envelope = { version: "0.1.0", exported_at, sessions: [], observations: [], prompts: [] };
+  let characters = 0;
+  function add<Row>(list: Row[], row: Row): void {
+    characters += JSON.stringify(row).length;
+    if (characters > maxCharacters) {
+      throw new CortexError("too_large", 'this is too much for one reply; name a scope_id, or use "cortex export"');
+    }
+    list.push(row);
+  }
+  return store.read(async (db) => {
+    for (const { scope_id, row: scope } of await scopesToExport(ledger, db, scopeId)) {
+      for (const row of await sessionsOf(db, scope_id)) add(envelope.sessions, toSession(row));
+      if (!scope) continue;
+      for await (const page of pagesIn(db, "memories", scope.id)) {
+        for (const row of page) if (!row.retired_at) add(envelope.observations, toMemory(store, scope_id, row));
+      }
+      for (const sources of batches(await promptedSources(db, scope.id))) {
+        for (const row of await promptsOf(db, sources)) {
+          const { content, session_id, created_at } = row;
+          add(envelope.prompts, { id: publicId(store, row), content, project: scope_id, session_id, created_at });
+        }
+      }
+    }
+    return envelope;
+  });
+}
+
+function projectsIn(document: Record<string, unknown>): Set<string> {
+  const rows = [document.sessions, document.observations, document.prompts].flat().filter(isRecord);
+  return new Set(rows.flatMap((row) => projectName.safeParse(row.project).data ?? []));
+}
+
+/** Stores nothing unless the caller may write to every scope that the document names, or to `scope` if it is given. */
+export async function takeEnvelope(
+  ledger: Ledger,
+  document: Record<string, unknown>,
+  scope?: string,
+): Promise<EnvelopeImported> {
+  await ledger.store.read(async (db) => {
+    for (const scopeId of scope === undefined ? projectsIn(document) : [scope]) await ledger.find(db, scopeId, "write");
+  });
+  const report = new ImportReport();
+  const { sessions, observations, prompts } = await importEnvelope(document, { ledger, report, scope });
+  const { skipped, problems } = report;
+  return {
+    sessions_imported: sessions,
+    observations_imported: observations,
+    prompts_imported: prompts,
+    skipped,
+    problems,
+  };
+}

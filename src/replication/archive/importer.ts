@@ -1,0 +1,119 @@
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Importer, ImportJob } from "../../importers/importer.js";
+import { jsonLines } from "../../importers/lines.js";
+import { BATCH, paced } from "../../importers/writes.js";
+import { copyDatabase } from "../../store/sqlite/backup.js";
+import { openSqliteStore } from "../../store/sqlite/store.js";
+import { CortexError } from "../../system/errors.js";
+import { exportLines } from "./export.js";
+import { END, HEADER, type Line } from "./format.js";
+import { copyInto, readLine } from "./read-line.js";
+import { type Placed, restoreBatch } from "./restore.js";
+
+/** One row's revisions go in together, so that none is the head for a while, unless they are larger than this. */
+const MAX_HISTORY_BYTES = 32 * 1024 * 1024;
+
+/** Takes the lines of one export in order, and stores them in short transactions. */
+class Restorer {
+  private batch: Placed[] = [];
+  private bytes = 0;
+  private readonly foreign = new Map<string, boolean>();
+  /** Whether the last line was the closing one. */
+  ended = false;
+
+  constructor(private readonly job: ImportJob) {}
+
+  async take(entry: Record<string, unknown>, place: string, bytes: number): Promise<void> {
+    this.ended = entry.type === END.type;
+    if (this.ended) return;
+    if (entry.format === HEADER.format) {
+      if (entry.version === HEADER.version) return;
+      const found = `${place}: this export has version ${JSON.stringify(entry.version)}`;
+      throw new CortexError("config", `${found}, and this Cortex reads version ${HEADER.version}; upgrade Cortex`);
+    }
+    let line: Line | undefined;
+    try {
+      line = readLine(entry);
+    } catch (error) {
+      if (!(error instanceof CortexError)) throw error;
+      return this.job.report.problem(place, error.message);
+    }
+    if (await this.isForeign(line.scope_id)) line = copyInto(this.job.scope as string, line);
+    if (!line) return;
+    if (!this.continues(line)) await this.flush();
+    this.batch.push({ ...line, place });
+    this.bytes += bytes;
+  }
+
+  async flush(): Promise<void> {
+    const [first, ...rest] = this.batch;
+    [this.batch, this.bytes] = [[], 0];
+    if (first) await paced(() => restoreBatch([first, ...rest], this.job));
+  }
+
+  private continues(line: Line): boolean {
+    const last = this.batch.at(-1);
+    if (line.type === "scope" || last?.type !== line.type || last.scope_id !== line.scope_id) return false;
+    const sameRow = "revision" in line && "revision" in last && line.uuid === last.uuid;
+    return sameRow ? this.bytes < MAX_HISTORY_BYTES : this.batch.length < BATCH.rows && this.bytes < BATCH.characters;
+  }
+
+  /** Whether `--scope` names another scope than this one, aliases considered. */
+  private async isForeign(scopeId: string): Promise<boolean> {
+    const { scope, ledger } = this.job;
+    if (scope === undefined) return false;
+    if (!this.foreign.has(scopeId)) {
+      const resolved = (id: string) => ledger.read(id, async (_db, row) => row?.scope_id ?? id);
+      this.foreign.set(scopeId, (await resolved(scope)) !== (await resolved(scopeId)));
+    }
+    return this.foreign.get(scopeId) === true;
+  }
+}
+
+export const exportImporter: Importer = {
+  format: "cortex",
+  recognises: ({ entries }) => entries[0]?.format === HEADER.format,
+  async run(path, job) {
+    const { size } = statSync(path);
+    const restorer = new Restorer(job);
+    let [place, start] = [path, 0];
+    for await (const { number, end, entry, fault } of jsonLines(path)) {
+      place = `${path}:${number}`;
+      if (entry) await restorer.take(entry, place, end - start);
+      else job.report.problem(place, fault);
+      start = end;
+      job.progress?.(end / size);
+    }
+    await restorer.flush();
+    if (!restorer.ended) job.report.problem(place, "the export has no closing line, so it was cut short here");
+  },
+};
+
+export const backupImporter: Importer = {
+  format: "cortex-database",
+  recognises: ({ database }) => database?.has("memory_revisions", "parent_uuid", "settles") ?? false,
+  async run(path, job) {
+    // Opening a database may migrate it, so a copy is opened.
+    const folder = mkdtempSync(join(tmpdir(), "cortex-import-"));
+    try {
+      copyDatabase(path, join(folder, "copy.db"));
+      const store = await openSqliteStore(join(folder, "copy.db"));
+      const restorer = new Restorer(job);
+      const restore = store.read(async (db) => {
+        for await (const line of exportLines(job.ledger.as(store, job.ledger.access), db)) {
+          await restorer.take(
+            line,
+            "uuid" in line ? `${path}, ${line.type} ${line.uuid}` : path,
+            JSON.stringify(line).length,
+          );
+        }
+      });
+      await restore.finally(() => store.close());
+      await restorer.flush();
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  },
+};

@@ -1,0 +1,80 @@
+// The two requests of sync. Items are checked one by one, later, so that a bad one is refused alone.
+import { z } from "zod";
+import { RIGHTS } from "../../memory/access.js";
+import type { Position } from "../../store/changes.js";
+
+export const PROTOCOL = 1;
+export const PAGE_ITEMS = 500;
+/** A page ends with the item that takes it past this. */
+export const PAGE_BYTES = 2 * 1024 * 1024;
+export const MAX_SCOPES = 20_000;
+
+const protocol = z.literal(PROTOCOL, "the two sides speak different versions of sync; upgrade the older one");
+
+/** Names one change in one scope's log on the server. */
+const mark = z.string().regex(/^\d{1,15}\.\d{1,15}$/);
+
+export const markOf = (position?: Position): string | null => (position ? `${position.id}.${position.stamp}` : null);
+
+export function positionOf(text: string): Position {
+  const [id = 0, stamp = 0] = text.split(".").map(Number);
+  return { id, stamp };
+}
+
+const cursor = z.object({
+  scope_id: z.string(),
+  pulled: mark.nullable().describe("The last change that the caller has."),
+  witness: mark.nullable().describe("The newest mark that the caller was given; the server must still have it."),
+});
+
+export const pullSchema = z.object({
+  protocol,
+  globs: z.array(z.string().max(1024)).max(1000).describe("The scopes to pull, whether or not they have a cursor."),
+  sources: z.boolean(),
+  limit: z.int().min(1).max(PAGE_ITEMS).optional(),
+  cursors: z.array(cursor).max(MAX_SCOPES),
+});
+
+const pulledScope = z.object({
+  scope_id: z.string(),
+  access: z.enum(RIGHTS).nullable().describe("The caller's highest right. Without one, nothing more is said."),
+  known: z.boolean().optional(),
+  merged_into: z.string().optional(),
+  lost: z.boolean().optional().describe("The witness is gone: this server is another one, or was restored."),
+  page: z.object({ items: z.array(z.unknown()), pulled: mark, witness: mark }).optional(),
+});
+
+export const pulledSchema = z.object({ scopes: z.array(pulledScope), more: z.boolean() });
+
+export const pushSchema = cursor.extend({ protocol, items: z.array(z.unknown()).max(PAGE_ITEMS) });
+
+const refusal = z.object({
+  index: z.int().min(0),
+  reason: z.string(),
+  home: z.string().optional().describe("The other scope that holds the row."),
+});
+
+export const pushedSchema = z.discriminatedUnion("outcome", [
+  z.object({
+    outcome: z.literal("stored"),
+    applied: z.int().describe("How many items were news."),
+    refused: z.array(refusal),
+    witness: mark.nullable(),
+    caught_up: z.boolean().describe("The log holds nothing else since `pulled`, which may move to `witness`."),
+  }),
+  z.object({ outcome: z.literal("stale").describe("Nothing was stored. A pull says why.") }),
+]);
+
+export type Pull = z.infer<typeof pullSchema>;
+export type Pulled = z.infer<typeof pulledSchema>;
+export type PulledScope = z.infer<typeof pulledScope>;
+export type Push = z.infer<typeof pushSchema>;
+export type Pushed = z.infer<typeof pushedSchema>;
+export type Refusal = z.infer<typeof refusal>;
+
+/** The team server, as a laptop sees it. Any call may be repeated. */
+export interface Remote {
+  pull(request: Pull): Promise<Pulled>;
+  push(request: Push): Promise<Pushed>;
+  merge(from: string, into: string): Promise<void>;
+}

@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import type { Config } from "../../config/schema.js";
+import { CortexError, codeOf, type ErrorCode, messageOf } from "../../system/errors.js";
+import { isLoopback } from "../../system/loopback.js";
+import { pulledSchema, pushedSchema, type Remote } from "./protocol.js";
+
+const TIMEOUT_MS = 120_000;
+/** For a request that is over the rate limit, or has lost a race. */
+const MAX_ATTEMPTS = 6;
+const MAX_WAIT_SECONDS = 60;
+
+const CODES: Record<number, ErrorCode> = {
+  401: "unauthorized",
+  403: "forbidden",
+  413: "too_large",
+  429: "rate_limited",
+};
+const errorBody = z.object({ error: z.string(), code: z.string() });
+
+export interface Server {
+  /** Without a slash at its end. */
+  url: string;
+  token: string;
+}
+
+/** Throws a `config` error that says what is missing or unsafe. Nothing is sent before this has passed. */
+export function configuredServer({ url, token, scopes }: Config["sync"]): Server {
+  const refuse = (message: string): never => {
+    throw new CortexError("config", message);
+  };
+  const missing = Object.entries({ URL: url, TOKEN: token, SCOPES: scopes[0] }).filter(([, value]) => !value);
+  if (!url || !token || missing.length > 0) {
+    const names = missing.map(([name]) => `CORTEX_SYNC_${name} (sync.${name.toLowerCase()})`);
+    return refuse(`sync is not configured, so nothing leaves this machine: set ${names.join(", ")}`);
+  }
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^https?:$/.test(parsed.protocol))
+    return refuse("sync.url must be a URL such as https://cortex.example.com");
+  if (parsed.username || parsed.password || parsed.search || parsed.hash) {
+    return refuse("sync.url cannot hold a password, a query or a fragment; the token goes in sync.token");
+  }
+  if (parsed.protocol === "http:" && !isLoopback(parsed.hostname)) {
+    return refuse(`sync.url must use HTTPS: plain HTTP is allowed only on loopback, which ${parsed.hostname} is not`);
+  }
+  if (!/^[\x21-\x7e]+$/.test(token)) return refuse("sync.token holds a space or a character that no token has");
+  return { url: parsed.href.replace(/\/+$/, ""), token };
+}
+
+function failure(url: string, status: number, body: unknown): CortexError {
+  const said = errorBody.safeParse(body).data;
+  if (status === 401)
+    return new CortexError("unauthorized", `${url} does not accept sync.token: it is wrong, expired or revoked (401)`);
+  if (status >= 300 && status < 400) {
+    return new CortexError(
+      "config",
+      `${url} redirects, and the token is sent nowhere else; put the final address in sync.url`,
+    );
+  }
+  if (status === 404 || status === 405)
+    return new CortexError("config", `${url} is not a Cortex team server (${status})`);
+  const code = status === 400 && said?.code === "validation" ? "validation" : (CODES[status] ?? "unavailable");
+  return new CortexError(code, `${url} answered ${status}${said ? `: ${said.error.slice(0, 300)}` : ""}`);
+}
+
+export function httpRemote({ url, token }: Server, stop?: AbortSignal): Remote {
+  async function post(path: string, body: string): Promise<{ response: Response; json: unknown }> {
+    try {
+      const response = await fetch(url + path, {
+        method: "POST",
+        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+        body,
+        redirect: "manual",
+        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
+      });
+      // A proxy's error page is no JSON; its status says enough.
+      const json = await response
+        .json()
+        .catch((error) => (error instanceof SyntaxError ? undefined : Promise.reject(error)));
+      return { response, json };
+    } catch (error) {
+      const cause = (error as Error).cause ?? error;
+      throw new CortexError("unavailable", `cannot reach ${url}: ${messageOf(cause) || codeOf(cause)}`);
+    }
+  }
+
+  async function call<Reply>(path: string, request: object, schema: z.ZodType<Reply>): Promise<Reply> {
+    const body = JSON.stringify(request);
+    for (let attempt = 1; ; attempt++) {
+      const { response, json } = await post(path, body);
+      if (response.ok) {
+        const reply = schema.safeParse(json);
+        if (reply.success) return reply.data;
+        throw new CortexError("config", `${url} is not a Cortex team server: its reply is not one of sync`);
+      }
+      if (![409, 429].includes(response.status) || attempt === MAX_ATTEMPTS) throw failure(url, response.status, json);
+      const seconds = Number(response.headers.get("retry-after")) || attempt / 10;
+      await sleep(Math.min(seconds, MAX_WAIT_SECONDS) * 1000, undefined, { signal: stop });
+    }
+  }
+
+  return {
+    pull: (request) => call("/api/sync/pull", request, pulledSchema),
+    push: (request) => call("/api/sync/push", request, pushedSchema),
+    merge: async (from, into) => void (await call("/api/scopes/merge", { from, into }, z.unknown())),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Config } from "../../config/schema.js";
+import { isSyncConfigured } from "../../config/sections/sync.js";
+import { scopeMatcher } from "../../scope/glob.js";
+import { countChanges } from "../../store/changes.js";
+import type { Db, Store } from "../../store/store.js";
+import { countContested } from "../../store/sync-rows.js";
+import { everyScope, lastRun, refusals, saveLastRun, syncScopes } from "../../store/sync-state.js";
+import { freshCursor, type Refused, SHOWN_REFUSALS, toRefused, unsent } from "./session.js";
+
+/** What is remembered of the runs so far. */
+export interface RunRecord {
+  last_success?: string;
+  /** Of the last run, if it failed. */
+  last_error?: string;
+  notices?: string[];
+  scrub_due?: boolean;
+}
+
+export interface SyncStatus extends Omit<RunRecord, "scrub_due"> {
+  configured: boolean;
+  url?: string;
+  globs: string[];
+  sources: boolean;
+  /** Local changes that the server has not answered for. */
+  pending: number;
+  conflicts: number;
+  refused_count: number;
+  /** The newest of them. */
+  refused: Refused[];
+  scopes: { scope_id: string; access: string | null; pending: number }[];
+}
+
+export async function readRun(db: Db): Promise<RunRecord> {
+  return JSON.parse((await lastRun(db)) ?? "{}");
+}
+
+export async function noteRun(db: Db, fields: RunRecord): Promise<void> {
+  await saveLastRun(db, JSON.stringify({ ...(await readRun(db)), ...fields }));
+}
+
+/** From this machine's own records: the server is not asked. */
+export function syncStatus(store: Store, settings: Config["sync"]): Promise<SyncStatus> {
+  const matches = scopeMatcher(settings.scopes);
+  return store.read(async (db) => {
+    const cursors = new Map((await syncScopes(db)).map((cursor) => [cursor.scope_id, cursor]));
+    const scopes: SyncStatus["scopes"] = [];
+    for (const { id, scope_id, merged_into, known } of await everyScope(db)) {
+      if (merged_into || !matches(scope_id)) continue;
+      const cursor = cursors.get(scope_id) ?? freshCursor(scope_id, settings.sources);
+      const pending = await countChanges(db, id, unsent(cursor));
+      if (known || pending > 0) scopes.push({ scope_id, access: cursor.access, pending });
+    }
+    const { scrub_due: _due, ...run } = await readRun(db);
+    const { count, rows } = await refusals(db, SHOWN_REFUSALS);
+    return {
+      configured: isSyncConfigured(settings),
+      // A password in the URL is an error, and is not shown along with it.
+      url: settings.url?.replace(/\/\/.*@/, "//"),
+      globs: settings.scopes,
+      sources: settings.sources,
+      ...run,
+      pending: scopes.reduce((sum, { pending }) => sum + pending, 0),
+      conflicts: await countContested(db),
+      refused_count: count,
+      refused: rows.map(toRefused),
+      scopes,
+    };
+  });
+}

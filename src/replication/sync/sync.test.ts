@@ -1,0 +1,4 @@
+import { syncContract } from "../../../test/support/sync/contract.js";
+import { serverInProcess } from "../../../test/support/sync/team.js";
+
+syncContract(serverInProcess);

@@ -1,0 +1,134 @@
+// From a path that the user named to the importers that read what is there.
+import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { ImportJob, ImportReport, Sample } from "../importers/importer.js";
+import { jsonLines } from "../importers/lines.js";
+import { archivedFile } from "../importers/memories/tables.js";
+import { ForeignDatabase } from "../store/sqlite/foreign.js";
+import { CortexError, messageOf } from "../system/errors.js";
+import { IMPORTERS } from "./importers.js";
+
+export interface InputFile {
+  path: string;
+  bytes: number;
+}
+
+export interface FilesRead {
+  /** How many files there were of each format. */
+  formats: Record<string, number>;
+  /** Files of no known format, with the reason where there is more to say. */
+  ignored: { path: string; reason?: string }[];
+}
+
+const CANDIDATE = /\.(?:jsonl?|ndjson|db|sqlite3?|t?gz|zst)$/i;
+const NEVER_SEARCHED = ["node_modules", ".git"];
+const HEAD_BYTES = 64 * 1024;
+const SAMPLE = { lines: 200, entries: 20, lineBytes: 8 * 1024 * 1024 };
+/** What a file's first bytes, in hexadecimal, say about why it cannot be read. */
+const UNREADABLE: [RegExp, string][] = [
+  [/^(?:fffe|feff)/, "it is UTF-16 text; save it as UTF-8"],
+  [/^(?:1f8b|28b52ffd|504b0304)/, "it is compressed; unpack it first"],
+];
+
+function* filesBelow(folder: string, visited: Set<string>, report: ImportReport): Generator<InputFile> {
+  const folders: string[] = [];
+  for (const name of readdirSync(folder).sort()) {
+    const path = join(folder, name);
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (stats?.isFile() && CANDIDATE.test(name)) yield { path, bytes: stats.size };
+      if (stats?.isDirectory() && !NEVER_SEARCHED.includes(name)) folders.push(path);
+    } catch (error) {
+      report.problem(path, messageOf(error));
+    }
+  }
+  // Files first, so that a session comes before its sub-agents.
+  for (const path of folders) {
+    try {
+      const real = realpathSync(path);
+      if (!visited.has(real)) yield* filesBelow(path, visited.add(real), report);
+    } catch (error) {
+      report.problem(path, messageOf(error));
+    }
+  }
+}
+
+/** The file itself, or the files below a folder whose names make them worth a look. */
+export function inputFiles(path: string, report: ImportReport): InputFile[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new CortexError("not_found", `${path} does not exist`);
+  if (stats.isDirectory()) return [...filesBelow(path, new Set([realpathSync(path)]), report)];
+  if (!stats.isFile()) throw new CortexError("invalid_request", `${path} is not a regular file; save it to one first`);
+  return [{ path, bytes: stats.size }];
+}
+
+async function manifestOf(path: string): Promise<Buffer> {
+  try {
+    for await (const chunk of archivedFile(path, "manifest.json")) return chunk;
+  } catch {
+    // Not a tar file.
+  }
+  return Buffer.alloc(0);
+}
+
+async function sampleOf(path: string, start: Buffer): Promise<Sample> {
+  if (start.toString("latin1", 0, 16) === "SQLite format 3\0") {
+    return { path, head: "", entries: [], database: await ForeignDatabase.open(path) };
+  }
+  if (/\.t?gz$/.test(path)) return { path, head: (await manifestOf(path)).toString(), entries: [] };
+  const entries: Sample["entries"] = [];
+  let lines = 0;
+  for await (const { entry } of jsonLines(path, SAMPLE.lineBytes)) {
+    if (entry) entries.push(entry);
+    if (entries.length >= SAMPLE.entries || ++lines >= SAMPLE.lines) break;
+  }
+  return { path, head: new TextDecoder().decode(start), entries };
+}
+
+async function importFile(path: string, job: ImportJob, read: FilesRead): Promise<void> {
+  // Merely closing one of these files would drop this process's locks on the database.
+  if (realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(job.ledger.store.location)) {
+    return void read.ignored.push({ path, reason: "it is the database that is being imported into" });
+  }
+  const start = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
+  const sample = await sampleOf(path, start);
+  try {
+    const importer = IMPORTERS.find((each) => each.recognises(sample));
+    if (importer) {
+      read.formats[importer.format] = (read.formats[importer.format] ?? 0) + 1;
+      return await importer.run(path, job, sample);
+    }
+    const reason =
+      start.length === 0 ? "it is empty" : UNREADABLE.find(([magic]) => magic.test(start.toString("hex", 0, 4)))?.[1];
+    read.ignored.push({ path, reason });
+  } finally {
+    sample.database?.close();
+  }
+}
+
+/** Whether the fault is in Cortex's own database or rights, so that the next file would meet it too. */
+const isFatal = (error: unknown): boolean =>
+  error instanceof CortexError && ["disk_full", "unavailable", "forbidden"].includes(error.code);
+
+/** Imports each file. One that cannot be read is a problem like a damaged line, unless it is the only one. */
+export async function importFiles(files: readonly InputFile[], job: ImportJob): Promise<FilesRead> {
+  const read: FilesRead = { formats: {}, ignored: [] };
+  const { progress } = job;
+  const total = files.reduce((sum, file) => sum + file.bytes, 1);
+  let [done, current] = [0, 0];
+  const each = { ...job, progress: (fraction: number) => progress?.((done + fraction * current) / total) };
+  for (const { path, bytes } of files) {
+    current = bytes;
+    try {
+      await importFile(path, each, read);
+    } catch (error) {
+      if (isFatal(error)) throw error;
+      if (files.length === 1) throw new CortexError("config", `cannot import ${path}: ${messageOf(error)}`);
+      job.report.problem(path, messageOf(error));
+    }
+    each.progress(1);
+    done += bytes;
+  }
+  return read;
+}

@@ -1,0 +1,137 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { type Paths, resolvePaths } from "../config/paths.js";
+import { isTrusted } from "../config/trust.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError, codeOf, messageOf } from "../system/errors.js";
+import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
+import { parseFrontMatter } from "./front-matter.js";
+
+export interface Skill {
+  name: string;
+  description: string;
+  /** The instructions, without the front matter. */
+  body: string;
+  /** Its `SKILL.md`. */
+  file: string;
+  origin: "user" | "project";
+  /** A user's skill always is; a project's once `cortex trust` has approved its present files. */
+  trusted: boolean;
+  /** Its MCP servers by name, as written: neither checked nor expanded. */
+  servers: Record<string, unknown>;
+  /** Where they are declared: `mcp.json` beside the skill if there is one, else `file`. */
+  serversFile: string;
+}
+
+export interface FoundSkills {
+  /** By name, each name once. */
+  skills: Skill[];
+  /** What could not be read, each with its file. */
+  problems: string[];
+}
+
+/** Skills may be grouped in folders. These limits also end a loop of symbolic links. */
+const MAX_DEPTH = 4;
+const MAX_FOLDERS = 2000;
+
+/** Lowest priority first. */
+function userFolders(env: Environment, { userHome, xdgConfig }: Paths): string[] {
+  const opencode = env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode");
+  return [
+    join(userHome, ".agents", "skills"),
+    join(env.CODEX_HOME || join(userHome, ".codex"), "skills"),
+    join(opencode, "skill"),
+    join(opencode, "skills"),
+    join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "skills"),
+  ];
+}
+
+function projectFolders(root: string): string[] {
+  return [".agents/skills", ".codex/skills", ".opencode/skill", ".opencode/skills", ".claude/skills"].map((folder) =>
+    join(root, folder),
+  );
+}
+
+function subfolders(folder: string, problems: string[]): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => !entry.isFile() && !entry.name.startsWith(".") && entry.name !== "node_modules")
+      .map((entry) => join(folder, entry.name))
+      .sort();
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") problems.push(messageOf(error));
+    return [];
+  }
+}
+
+function skillFiles(top: string, problems: string[]): string[] {
+  const files: string[] = [];
+  let level = subfolders(top, problems);
+  for (let depth = 0; depth < MAX_DEPTH; depth++) {
+    if (level.length > MAX_FOLDERS) problems.push(`${top} has more than ${MAX_FOLDERS} folders; the rest is ignored`);
+    level = level.slice(0, MAX_FOLDERS).flatMap((folder) => {
+      const file = join(folder, "SKILL.md");
+      if (!existsSync(file)) return subfolders(folder, problems);
+      files.push(file);
+      return [];
+    });
+  }
+  return files;
+}
+
+const serversFileOf = (skillFile: string): string => join(dirname(skillFile), "mcp.json");
+
+/** Every file of the project's skills that `cortex trust` approves. */
+export function projectSkillFiles(root: string): string[] {
+  return projectFolders(root)
+    .flatMap((folder) => skillFiles(folder, []))
+    .flatMap((file) => [file, serversFileOf(file)].filter(existsSync));
+}
+
+function readSkill(file: string, origin: Skill["origin"], approved: (file: string, text: string) => boolean): Skill {
+  const text = readUserFile(file) ?? "";
+  const { data, body } = parseFrontMatter(text, file, { keepSpelling: true });
+  const jsonFile = serversFileOf(file);
+  const json = readUserFile(jsonFile);
+  const serversFile = json === undefined ? file : jsonFile;
+  const declared = (json === undefined ? data.mcp : parseJsonc(json, jsonFile)) ?? {};
+  const servers = isRecord(declared) ? (declared.mcpServers ?? declared) : declared;
+  if (!isRecord(servers)) throw new CortexError("config", `${serversFile}: MCP servers must be listed by name`);
+  const line = (value: unknown): string => (typeof value === "string" ? value.replace(/\s+/g, " ").trim() : "");
+  return {
+    name: line(data.name) || basename(dirname(file)),
+    description: line(data.description),
+    body,
+    file,
+    origin,
+    trusted: approved(file, text) && (json === undefined || approved(jsonFile, json)),
+    servers,
+    serversFile,
+  };
+}
+
+/**
+ * Reads the skills of the user and of the project at `root`, from the folders of Claude Code, Codex and OpenCode.
+ * A project's skill replaces the user's of the same name only once it is trusted. Starts and expands nothing.
+ */
+export function findSkills(env: Environment, root: string): FoundSkills {
+  const paths = resolvePaths(env);
+  const user = userFolders(env, paths);
+  const byName = new Map<string, Skill>();
+  const problems: string[] = [];
+  for (const folder of new Set([...user, ...projectFolders(root)])) {
+    const origin = user.includes(folder) ? "user" : "project";
+    for (const file of skillFiles(folder, problems)) {
+      try {
+        const skill = readSkill(file, origin, (path, text) => origin === "user" || isTrusted(paths, root, path, text));
+        // A link could pass off any of the user's files as instructions.
+        if (!skill.trusted && !realpathSync(file).startsWith(join(realpathSync(root), sep))) {
+          problems.push(`${file} links out of the project; it is ignored until you run "cortex trust"`);
+        } else if (skill.trusted || !byName.get(skill.name)?.trusted) byName.set(skill.name, skill);
+      } catch (error) {
+        problems.push(messageOf(error));
+      }
+    }
+  }
+  return { skills: [...byName.values()].sort((a, b) => a.name.localeCompare(b.name)), problems };
+}

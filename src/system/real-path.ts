@@ -1,0 +1,50 @@
+import { readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { CortexError } from "./errors.js";
+
+/** As many as Linux follows. */
+const MAX_LINKS = 40;
+
+function attempt(look: (path: string) => string, path: string): string | undefined {
+  try {
+    return look(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `path` from `folder`. Unlike `resolve` it keeps `..`, which after a link leads to the parent of the link's target. */
+export function pathFrom(folder: string, path: string): string {
+  return isAbsolute(path) ? path : `${folder}${sep}${path}`;
+}
+
+/**
+ * Where a write to the absolute `path` would land. The file and its folders need not exist, and a link whose target
+ * is missing is followed all the same. Throws only on a loop of links.
+ */
+export function realPath(path: string): string {
+  let links = 0;
+  const follow = (current: string): string => {
+    const existing = attempt(realpathSync.native, current);
+    if (existing !== undefined) return existing;
+    if (dirname(current) === current) return current;
+    const folder = follow(dirname(current));
+    const candidate = join(folder, basename(current));
+    const target = attempt(readlinkSync, candidate);
+    if (target === undefined) return candidate;
+    if (++links > MAX_LINKS) throw new CortexError("validation", `${path} is a loop of symbolic links`);
+    return follow(pathFrom(folder, target));
+  };
+  return follow(path);
+}
+
+/** Whether `path` is `folder` or below it, by their names alone: for paths that are already real. */
+export function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Whether `path` is `folder` or below it, once the links in both are followed. */
+export function isInside(folder: string, path: string): boolean {
+  return contains(realPath(folder), realPath(path));
+}

@@ -1,0 +1,17 @@
+import { stripInjected } from "./frame.js";
+import { withoutCode } from "./markdown.js";
+
+/** What continues a word. Chinese, Japanese, Korean and Thai do not: a keyword may touch them. */
+const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}_`;
+
+/**
+ * Matches any of `words` as a whole word that is no part of a file name, path, flag or call, and any of `unspaced`,
+ * from languages written without spaces or with endings attached, anywhere. Both are regular expressions.
+ */
+export function keywords(words: readonly string[], unspaced: readonly string[] = []): RegExp {
+  const whole = String.raw`(?<![${LETTER}./\\@$#=-])(?:${words.join("|")})(?![${LETTER}/\\(=-]|[.:][${LETTER}])`;
+  return new RegExp([whole, ...unspaced].join("|"), "iu");
+}
+
+/** What the user says in a prompt, as opposed to what they quote. */
+export const proseOf = (prompt: string): string => withoutCode(stripInjected(prompt));

@@ -76,7 +76,7 @@ export const contextInjector: Hook = {
   tier: "core",
   summary:
     "Delivers what other hooks inject: by priority, within `injection.max_bytes`, each reminder once, and at the next event that can take it.",
-  order: 100,
+  stage: "deliver",
   required: true,
   on: {
     // Whatever was said is gone from the model's context.

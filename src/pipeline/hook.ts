@@ -7,6 +7,7 @@ import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
 import type { EventName, HookEvent, HostName } from "./events.js";
+import type { Stage } from "./stages.js";
 
 /** `memory` is for Cortex's own hooks, and `user` for those loaded from a module. */
 export type Tier = "core" | "continuation" | "skill" | "memory" | "user";
@@ -65,7 +66,9 @@ export interface Hook {
   tier: Tier;
   /** One or two sentences for `cortex hooks list` and the docs. */
   summary: string;
-  /** Lower runs first; the default is 50. Trackers 0–9, guards 10–29, rewrites 30–49, advice from 50. */
+  /** When its handlers run. The default is `advise`. */
+  stage?: Stage;
+  /** For users' hooks, in place of a stage. Lower runs first: guards are 10–29, rewrites 30–49, the default 50. */
   order?: number;
   on: { [N in EventName]?: Handler<N> };
   /** Runs after every handler, at every event, and returns the effects that stand. For arbiters; must not throw. */

@@ -3,6 +3,7 @@ import { unknownName } from "../system/validate.js";
 import type { EffectName } from "./effects.js";
 import type { EventName, HostName } from "./events.js";
 import type { Hook, HostAbilities, Need } from "./hook.js";
+import { inRunningOrder } from "./stages.js";
 
 export interface HostProfile {
   name: HostName;
@@ -40,9 +41,7 @@ export function whyOff(hook: Hook, { config, untrustedDisabledHooks }: LoadedCon
 
 /** The hooks that run for this project on this host, in order. */
 export function selectHooks(hooks: readonly Hook[], settings: LoadedConfig, host: HostProfile): Hook[] {
-  return hooks
-    .filter((hook) => !whyOff(hook, settings) && !whyUnsupported(hook, host))
-    .sort((a, b) => (a.order ?? 50) - (b.order ?? 50));
+  return inRunningOrder(hooks.filter((hook) => !whyOff(hook, settings) && !whyUnsupported(hook, host)));
 }
 
 /** What the user should hear about `disabled_hooks`: misspelt names, refused requests and lost protection. */

@@ -13,7 +13,7 @@ function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
     name,
     tier: "core",
     summary,
-    order: 25,
+    stage: "guard",
     needs: ["PreToolUse:block"],
     limits: { "claude-code": refusing, codex: refusing },
     on: {

@@ -10,7 +10,7 @@ export const subagentLimits: Hook = {
   tier: "memory",
   summary:
     "Keeps `explore` and `oracle` read-only. The worker cannot delegate, edit the plan that is being run, or stop with open todos.",
-  order: 10,
+  stage: "guard",
   needs: ["PreToolUse:block"],
   limits: UNCHECKED_TOOLS,
   protects: "explore and oracle can change files, and the worker can delegate and stop early",

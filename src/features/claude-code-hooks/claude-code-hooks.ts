@@ -86,7 +86,7 @@ export const claudeCodeHooks: Hook = {
   tier: "core",
   summary: "Runs the hooks in Claude Code's settings files, by its rules. A project's run only after `cortex trust`.",
   // Before the guards, which must see the call as these hooks leave it.
-  order: 9,
+  stage: "guard",
   standsDown: { "claude-code": "the host runs them itself" },
   limits: {
     codex:

@@ -10,7 +10,7 @@ export const stopContinuationGuard: Hook = {
   tier: "continuation",
   summary:
     "`/stop-continuation` ends every automatic continuation in the session, until `/start-work`, `/ralph-loop` or `/ulw-loop`.",
-  order: 10,
+  stage: "guard",
   needs: ["Message"],
   protects: "/stop-continuation does nothing",
   on: {

@@ -86,7 +86,7 @@ export const delegation: Hook = {
   tier: "memory",
   summary:
     "Gives a delegated task its category's worker and tells it to load its `load_skills`, and holds tasks to `delegation.max_concurrency` and `delegation.max_depth`.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PreToolUse:block"],
   limits: {
     "opencode-2":

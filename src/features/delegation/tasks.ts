@@ -157,7 +157,7 @@ export const taskTracker: Hook = {
   tier: "memory",
   summary: "Follows a session's delegated tasks, for the caps on them, their notices and the workers' notes.",
   // After every guard, so that a refused call is not counted, and before the hooks that read the list.
-  order: 45,
+  stage: "rewrite",
   required: true,
   on: {
     SessionStart(event, context) {

@@ -13,7 +13,7 @@ const mcpLeases: Hook = {
   tier: "memory",
   summary: "Ends the gateway's MCP servers with the sub-agent or session that used them.",
   // After the guards, so that a blocked call claims nothing.
-  order: 90,
+  stage: "record",
   needs: ["PreToolUse", "SessionEnd"],
   on: {
     PreToolUse({ call, session }, { paths, replaying }) {

@@ -6,7 +6,7 @@ export const tasksTodowriteDisabler: Hook = {
   name: "tasks-todowrite-disabler",
   tier: "core",
   summary: "Refuses the whole-list todo tool and points to the task tools, so that work is tracked in one place.",
-  order: 20,
+  stage: "guard",
   needs: ["PreToolUse:block"],
   optIn: { key: "task_system", enabled: (config) => config.task_system },
   limits: {

@@ -18,7 +18,7 @@ export const webfetchRedirectGuard: Hook = {
   tier: "core",
   summary:
     "Ends a chain of redirects that loops or passes 10 hops with a short error. It makes no request itself, so every hop stays under the host's permissions.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PostToolUse"],
   standsDown: { codex: "the host has no fetch tool" },
   limits: { opencode: "the host follows redirects itself, and reports a loop as it does a dead server" },

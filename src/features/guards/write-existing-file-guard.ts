@@ -53,7 +53,7 @@ export const writeExistingFileGuard: Hook = {
   tier: "core",
   summary:
     "Refuses a write, edit, patch or shell overwrite of a project file that the agent has not read, or that has changed since it did.",
-  order: 20,
+  stage: "guard",
   needs: ["PreToolUse:block", "PostToolUse"],
   limits: { codex: "a read counts when a shell command such as `cat` or `sed -n` names the file" },
   guard: true,

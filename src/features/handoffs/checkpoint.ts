@@ -62,7 +62,7 @@ export const checkpoint: Hook = {
   tier: "memory",
   summary:
     "Keeps a running checkpoint of the objective, todos, changed files and last tests, with no model, in case the session is cut off.",
-  order: 80,
+  stage: "record",
   on: {
     Todos(event, context) {
       if (!event.session.subagent) storeLater(event, context);

@@ -10,7 +10,7 @@ export const hashlineEditDiffEnhancer: Hook = {
   name: "hashline-edit-diff-enhancer",
   tier: "core",
   summary: "Adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PreToolUse", "PostToolUse:replaceOutput"],
   standsDown: { "claude-code": NATIVE, codex: NATIVE },
   optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },

@@ -20,7 +20,7 @@ export const hashlineReadEnhancer: Hook = {
   name: "hashline-read-enhancer",
   tier: "core",
   summary: "Shows each line of a read as `LINE#ID|text`. Disabling it also gives the host its own edit tool back.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
   standsDown: { "claude-code": OWN_TOOLS, codex: OWN_TOOLS, openclaw: OWN_TOOLS },
   optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },

@@ -21,7 +21,6 @@ export const brief: Hook = {
   summary:
     "Opens a session with the scope's standing constraints, decisions and preferences, within `recall.brief_bytes`, and repeats them after a compaction.",
   // After the hooks that forget at a compaction what was given.
-  order: 60,
   on: {
     // A resumed session still has the brief that it got.
     SessionStart: ({ source }, context) =>

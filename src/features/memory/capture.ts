@@ -28,7 +28,7 @@ export const capture: Hook = {
   summary:
     "Keeps each user prompt and each turn's final reply as a redacted source (`capture.prompts`, `capture.replies`).",
   // After recall, so that a prompt does not find itself.
-  order: 90,
+  stage: "record",
   on: {
     async SessionStart({ session }, context) {
       if (isOurs(session, context))

@@ -1,4 +1,3 @@
-import type { Hook } from "../../pipeline/hook.js";
 import { brief } from "./brief.js";
 import { capture } from "./capture.js";
 import { citedMemories } from "./cited-memories.js";
@@ -6,4 +5,4 @@ import { recall } from "./recall.js";
 import { scopeWatch } from "./scope-watch.js";
 import { turnMemory } from "./turn-memory.js";
 
-export const memoryHooks: readonly Hook[] = [scopeWatch, brief, recall, capture, citedMemories, turnMemory];
+export const memoryHooks = [scopeWatch, recall, citedMemories, brief, capture, turnMemory];

@@ -24,6 +24,6 @@ export const scopeWatch: Hook = {
   tier: "memory",
   summary:
     "Tells the user when the session's scope is empty beside a look-alike, or when the folder had another scope before.",
-  order: 5,
+  stage: "track",
   on: { SessionStart: check, Message: check },
 };

@@ -13,7 +13,7 @@ export const agentSettings: Hook = {
   summary:
     "Applies an agent's `effort`, `temperature` and `top_p` where the host would not: OpenCode ignores an effort unless the agent has a model with a variant of that name.",
   // After the hooks that choose a turn's agent, and before those that raise its effort.
-  order: 40,
+  stage: "rewrite",
   needs: ["Message:setParams", "Params:setParams"],
   standsDown: { "claude-code": BY_FILE, codex: BY_FILE },
   on: {

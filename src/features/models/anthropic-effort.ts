@@ -9,7 +9,7 @@ export const anthropicEffort: Hook = {
   summary:
     "Turns the effort `max` into the highest that a Claude model takes: `high` through GitHub Copilot, and where its levels are unknown `max` for Opus and `high` for the others.",
   // After the hooks that choose a request's model and effort.
-  order: 80,
+  stage: "arbitrate",
   needs: ["Params:setParams"],
   limits: { "claude-code": MOD_ONLY },
   on: {

@@ -1,6 +1,5 @@
-import type { Hook } from "../../pipeline/hook.js";
 import { agentSettings } from "./agent-settings.js";
 import { anthropicEffort } from "./anthropic-effort.js";
 import { modelParameters } from "./model-parameters.js";
 
-export const modelHooks: readonly Hook[] = [agentSettings, anthropicEffort, modelParameters];
+export const modelHooks = [agentSettings, anthropicEffort, modelParameters];

@@ -8,7 +8,7 @@ export const modelParameters: Hook = {
   tier: "memory",
   summary: "Lowers an effort or an output limit that the model cannot take, and drops parameters that it refuses.",
   // Last, so that it also corrects what other hooks ask for.
-  order: 90,
+  stage: "arbitrate",
   needs: ["Params:setParams"],
   optIn: { key: "model_capabilities.enabled", enabled: (config) => config.model_capabilities.enabled },
   limits: { "claude-code": `${MOD_ONLY}, and only the effort` },

@@ -33,7 +33,7 @@ export const atlas: Hook = {
   summary:
     "Asks for another turn while the session's plan has open boxes. The executor edits only plans and runs only commands that read, test, build or commit, so it must delegate every change of code.",
   // After start-work, and among the guards.
-  order: 21,
+  stage: "guard",
   needs: ["PreToolUse:block", "Stop:continue"],
   limits: UNCHECKED_TOOLS,
   protects: "the executor can change code itself, and a plan is not continued",

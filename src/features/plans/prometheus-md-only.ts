@@ -8,7 +8,7 @@ export const prometheusMdOnly: Hook = {
   tier: "core",
   summary:
     "The planner writes only Markdown under `.sisyphus/`, by real path, runs only commands that read, and delegates only to read-only agents.",
-  order: 10,
+  stage: "guard",
   needs: ["PreToolUse:block"],
   limits: UNCHECKED_TOOLS,
   protects: "the planner can change code",

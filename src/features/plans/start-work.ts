@@ -32,7 +32,7 @@ export const startWork: Hook = {
   summary:
     "`/start-work [PLAN]` ties a checkbox plan to the session and makes the session its executor, until every box is ticked or `/stop-continuation`.",
   // Before the model guards, which should see the agent that will really run.
-  order: 20,
+  stage: "guard",
   needs: ["Message:inject"],
   limits: {
     "claude-code": "the session keeps its agent and model, and takes on the executor's instructions and limits",

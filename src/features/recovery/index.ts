@@ -1,4 +1,3 @@
-import type { Hook } from "../../pipeline/hook.js";
 import { contextLimitRecovery } from "./context-limit-recovery.js";
 import { modelFallback } from "./model-fallback.js";
 import { runtimeFallback } from "./runtime-fallback.js";
@@ -6,11 +5,11 @@ import { sessionRecovery } from "./session-recovery.js";
 import { thinkingBlockValidator } from "./thinking-block-validator.js";
 import { toolPairValidator } from "./tool-pair-validator.js";
 
-export const recoveryHooks: readonly Hook[] = [
+export const recoveryHooks = [
   thinkingBlockValidator,
   toolPairValidator,
   sessionRecovery,
   contextLimitRecovery,
-  runtimeFallback,
   modelFallback,
+  runtimeFallback,
 ];

@@ -34,7 +34,7 @@ export const modelFallback: Hook = {
   summary:
     "Starts each turn on the first model of the chain that is not resting, so the chosen model returns once its cooldown is over.",
   // After the hooks that choose a turn's agent and model.
-  order: 70,
+  stage: "arbitrate",
   on: {
     Message({ session, synthetic, text }, context) {
       // What Cortex or the host adds belongs to the turn that is under way.

@@ -19,7 +19,7 @@ export const runtimeFallback: Hook = {
   summary:
     "On a rate limit, overload or spent quota, rests the model and moves the same turn to the next one in `fallback_models`.",
   // After model-fallback, and before the hooks that fit a request to its model.
-  order: 75,
+  stage: "arbitrate",
   on: {
     ModelError(event, context) {
       const { session, message, status, retryAfterMs } = event;

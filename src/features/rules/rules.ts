@@ -13,7 +13,7 @@ export const approvedRules: Hook = {
   tier: "memory",
   summary:
     "Blocks an edit or a command that breaks a rule which a person approved in `cortex review`, and cites the rule.",
-  order: 10,
+  stage: "guard",
   guard: true,
   protects: "approved rules are not enforced",
   needs: ["PreToolUse:block"],
@@ -54,7 +54,7 @@ export const reviewGuard: Hook = {
   tier: "memory",
   summary:
     "Refuses an agent's shell call to `cortex review`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
-  order: 10,
+  stage: "guard",
   guard: true,
   protects: "an agent can approve its own proposals and trust a repository",
   needs: ["PreToolUse:block"],

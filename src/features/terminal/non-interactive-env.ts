@@ -28,7 +28,7 @@ export const nonInteractiveEnv: Hook = {
   tier: "core",
   summary:
     "Turns off editors, pagers and password prompts for commands that run `git`, and warns of programs that wait for a keyboard.",
-  order: 45,
+  stage: "rewrite",
   needs: ["PreToolUse"],
   limits: {
     "claude-code":

@@ -47,7 +47,7 @@ export const readImageResizer = (scale: Scale = inWorker): Hook => ({
   tier: "core",
   summary:
     "For Claude models, scales a PNG or JPEG that was read to 1,568 px on its long edge, and leaves out an image that the API would refuse.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
   standsDown: { "claude-code": "the host scales images itself" },
   timeoutMs: SCALE_TIMEOUT_MS + 1000,

@@ -43,7 +43,7 @@ export const toolOutputTruncator: Hook = {
   tier: "core",
   summary:
     "Cuts a long result to its head and tail, within `truncation.max_tokens` and half of the context that is left, and names a file that holds all of it.",
-  order: 40,
+  stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
   standsDown: { codex: "a result cannot be replaced there; the host keeps a head and a tail itself, but no file" },
   limits: { "claude-code": `${CUT_FIRST}; a failed call's output cannot be replaced`, opencode: CUT_FIRST },

@@ -58,7 +58,7 @@ export const arbiter: Hook = {
   summary:
     "Decides every request for another turn: one prompt for each stop, within the `continuation` budget, never after an abort, a question or a blocked item, and at most 3 times without progress.",
   // After the tracker, and before the hooks that ask `whySilent`.
-  order: 2,
+  stage: "track",
   required: true,
   limits: { "claude-code": "the host itself ends a turn at the 9th continuation in a row" },
   on: {

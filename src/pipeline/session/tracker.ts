@@ -63,7 +63,7 @@ export const sessionTracker: Hook = {
   name: "session-tracker",
   tier: "memory",
   summary: "Follows a session's requests, todos and changed files, for continuation, compaction and handoffs.",
-  order: 1,
+  stage: "track",
   required: true,
   on: {
     Todos(event, context) {

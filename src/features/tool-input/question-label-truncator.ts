@@ -25,7 +25,7 @@ export const questionLabelTruncator: Hook = {
   name: "question-label-truncator",
   tier: "core",
   summary: "Cuts the labels of a question's options to 30 characters, and moves the whole text to the description.",
-  order: 30,
+  stage: "rewrite",
   needs: ["PreToolUse:rewriteInput"],
   on: {
     PreToolUse({ call }) {

@@ -6,13 +6,15 @@ import { HANDOFFS, saveHandoff } from "../../memory/handoffs.js";
 import { purgeSession } from "../../memory/purge.js";
 import { listRecords } from "../../memory/records.js";
 import { sessionTracker } from "../../pipeline/session/tracker.js";
-import { workHooks } from "./index.js";
+import { experienceHooks } from "../experience/index.js";
+import { ruleHooks } from "../rules/index.js";
+import { handoffHooks } from "./index.js";
 
 const shell = (command) => ({ id: "1", name: "Bash", args: {}, kind: "shell", command });
 const OBJECTIVE = "move the billing module to the new API";
 
 async function setUp() {
-  const rig = await hookRig([sessionTracker, ...workHooks]);
+  const rig = await hookRig([sessionTracker, ...handoffHooks, ...ruleHooks, ...experienceHooks]);
   const { send, root, scopeId, cortex } = rig;
   git(root, "commit", "--allow-empty", "-m", "first");
   return {

@@ -1,0 +1,3 @@
+import { commentChecker } from "./comment-checker.js";
+
+export const commentHooks = [commentChecker];

@@ -1,0 +1,3 @@
+import { offerExperience, proposeExperience } from "./experience.js";
+
+export const experienceHooks = [offerExperience, proposeExperience];

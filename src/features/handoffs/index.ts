@@ -1,0 +1,4 @@
+import { announceHandoff } from "./announce.js";
+import { checkpoint } from "./checkpoint.js";
+
+export const handoffHooks = [checkpoint, announceHandoff];

@@ -1,0 +1,3 @@
+import { approvedRules, reviewGuard } from "./rules.js";
+
+export const ruleHooks = [approvedRules, reviewGuard];

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import type { Citation } from "../src/memory/citation.js";
+import type { Citation } from "../src/model/citation.js";
 import { checkCitations } from "../src/recall/citations/check.js";
 import { citeCode } from "../src/recall/citations/cite.js";
 import { hashOf, splitLines } from "../src/recall/citations/code.js";

@@ -11,7 +11,7 @@ import { startLocalServer } from "../src/http/local-server.js";
 import { startTeamServer } from "../src/http/team/server.js";
 import { FULL_ACCESS } from "../src/memory/access.js";
 import type { Ledger } from "../src/memory/ledger.js";
-import { BLANK_STATE } from "../src/memory/memory.js";
+import { BLANK_STATE } from "../src/model/memory.js";
 import { createToken } from "../src/runtime/team/tokens.js";
 import { appendSourceRows } from "../src/store/sources.js";
 import { batches } from "../src/store/store.js";

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Paths } from "../config/paths.js";
-import type { Candidate } from "../memory/candidates.js";
+import type { Candidate } from "../model/candidate.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf } from "../system/errors.js";
 

@@ -1,12 +1,12 @@
 // Replies, for the OpenAPI document. Each is tied to the type that the routes really return.
 import { z } from "zod";
-import { citationSchema } from "../memory/citation.js";
-import type { Link } from "../memory/links.js";
-import type { Memory } from "../memory/memory.js";
 import type { Purged } from "../memory/purge.js";
 import type { ScopeStatus, ScopeSummary } from "../memory/scopes.js";
-import type { Prompt, SessionRecord } from "../memory/sessions.js";
-import type { Source } from "../memory/sources.js";
+import { citationSchema } from "../model/citation.js";
+import type { Link } from "../model/link.js";
+import { MEMORY_TYPES, type Memory } from "../model/memory.js";
+import type { Prompt, SessionRecord } from "../model/session.js";
+import type { Source } from "../model/source.js";
 
 export const idShape = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
 
@@ -26,7 +26,7 @@ export const memoryShape = z
     revision: z.int(),
     title: z.string(),
     content: z.string(),
-    type: z.string(),
+    type: z.enum(MEMORY_TYPES),
     scope_id: z.string(),
     project: z.string(),
     scope: z.enum(["project", "personal"]),

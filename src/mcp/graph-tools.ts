@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { memoryHeadline } from "../memory/describe.js";
 import { handleOf, parseId, type Target } from "../memory/ids.js";
-import { linkFieldsSchema, linkMemories, relatedMemories } from "../memory/links.js";
+import { linkMemories, relatedMemories } from "../memory/links.js";
 import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory } from "../memory/memories.js";
 import { purgeMemory } from "../memory/purge.js";
 import { explainEmpty } from "../memory/scopes.js";
+import { linkFieldsSchema } from "../model/link.js";
 import { scopeStats } from "../runtime/stats.js";
 import { frame } from "../text/frame.js";
 import { idInput } from "./memory-tools.js";

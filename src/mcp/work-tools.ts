@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { CANDIDATE_KINDS, type NewCandidate, propose } from "../memory/candidates.js";
+import { propose } from "../memory/candidates.js";
 import { candidateHeadline, handoffHeadline, handoffMarkdown } from "../memory/describe-work.js";
-import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff, UNFINISHED } from "../memory/handoffs.js";
+import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff } from "../memory/handoffs.js";
 import { listRecords, readRecord } from "../memory/records.js";
+import { CANDIDATE_KINDS, type NewCandidate } from "../model/candidate.js";
+import { UNFINISHED } from "../model/handoff.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { gitPosition } from "../scope/git.js";
 import { frame } from "../text/frame.js";

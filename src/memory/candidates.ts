@@ -1,5 +1,16 @@
-import { z } from "zod";
-import { prose } from "../model/fields.js";
+import type { z } from "zod";
+import {
+  CANDIDATE_KINDS,
+  type Candidate,
+  type CandidateState,
+  type CandidateStatus,
+  editedProposal,
+  evidenceSchema,
+  type NewCandidate,
+  type Proposal,
+  proposalSchema,
+  reviewSchema,
+} from "../model/candidate.js";
 import { sha256 } from "../scope/id.js";
 import { activeMemoriesWith, type MemoryRow } from "../store/memories.js";
 import { type RecordRow, recordsIn } from "../store/records.js";
@@ -10,69 +21,12 @@ import { oneLine } from "../text/clip.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import type { Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { saveMemoryIn } from "./memories.js";
+import { saveCheckedMemory } from "./memories.js";
 import { stateOf } from "./memory.js";
-import { changeRecord, type Family, putRecord, type RecordHead, viewOf } from "./records.js";
+import { changeRecord, type Family, putRecord, viewOf } from "./records.js";
 import { advanceHead } from "./revisions.js";
 
-export const CANDIDATE_KINDS = ["experience", "skill", "rule"] as const;
-export const CANDIDATE_STATUSES = ["pending", "approved", "rejected", "retired"] as const;
-
-type CandidateStatus = (typeof CANDIDATE_STATUSES)[number];
-
 const MAX_PENDING = 1000;
-
-const text = prose(8192);
-const pattern = prose(512).refine((value) => !value.includes("\n"), "must be one line");
-
-export const proposalSchema = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("experience"),
-    situation: text,
-    action: text,
-    outcome: text,
-    lesson: text,
-    error: prose(1024).optional().describe("Text that the failing command prints."),
-  }),
-  z.object({
-    kind: z.literal("skill"),
-    name: z
-      .string()
-      .max(64)
-      .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "must be lower-case words joined by hyphens"),
-    description: prose(1024).refine((value) => !/[<>]/.test(value), "must have no angle brackets"),
-    instructions: prose(32_768),
-  }),
-  z
-    .object({
-      kind: z.literal("rule"),
-      path: pattern.optional().describe("A glob, from the project's root, of files that must not be changed."),
-      command: pattern
-        .optional()
-        .describe("The words of a command that must not be run, such as `npm` or `git push --force`."),
-      reason: prose(1024),
-    })
-    .refine(
-      (rule) => (rule.path === undefined) !== (rule.command === undefined),
-      "a rule has either a path or a command",
-    ),
-]);
-
-export const evidenceSchema = z.array(prose(2048)).max(32);
-
-export type Proposal = z.output<typeof proposalSchema>;
-export type NewCandidate = z.input<typeof proposalSchema> & { evidence?: string[] };
-
-type CandidateState = Proposal & {
-  /** Citations as `checkedCitation` writes them, and free notes. */
-  evidence: string[];
-  /** The reviewer's reason. */
-  note?: string;
-};
-
-export type Candidate<Kind extends Proposal["kind"] = Proposal["kind"]> = RecordHead & {
-  status: CandidateStatus;
-} & Extract<CandidateState, { kind: Kind }>;
 
 export const CANDIDATES: Family<Candidate> = {
   what: "candidate",
@@ -83,16 +37,6 @@ export const CANDIDATES: Family<Candidate> = {
     ...(JSON.parse(row.state) as CandidateState),
   }),
 };
-
-export const reviewSchema = z.object({
-  action: z.enum(["approve", "edit", "reject", "retire"]),
-  expected_revision: z.int().describe("The revision that the reviewer read."),
-  fields: z
-    .record(z.string(), z.unknown())
-    .optional()
-    .describe("Changes, for `edit` and `approve`; `null` removes a field."),
-  note: prose(2048).optional(),
-});
 
 /** Equal for proposals that say the same. For an experience with an error, that error is what counts. */
 function identityOf(proposal: Proposal): string {
@@ -178,7 +122,7 @@ export async function publishExperience(
     Outcome: outcome,
   });
   const content = parts.flatMap(([name, value]) => (value ? `${name}: ${value}` : [])).join("\n");
-  await saveMemoryIn(write, { title: oneLine(lesson, 150), content, type: "experience", topic_key: topicOf(row) });
+  await saveCheckedMemory(write, { title: oneLine(lesson, 150), content, type: "experience", topic_key: topicOf(row) });
 }
 
 export async function retireExperience(write: ScopeWrite, row: RecordRow): Promise<void> {
@@ -198,10 +142,7 @@ export async function review(ledger: Ledger, target: Target, input: z.input<type
         `the candidate is ${row.status}; only one that is ${needed} can be ${action === "edit" ? "edited" : status}`,
       );
     const state: CandidateState = JSON.parse(row.state);
-    const edited = Object.entries({ ...state, ...fields, kind: row.kind }).filter(([, value]) => value !== null);
-    const proposal = validate(proposalSchema, Object.fromEntries(edited));
-    const unknown = Object.keys(fields).find((name) => fields[name] !== null && !(name in proposal));
-    if (unknown) throw new CortexError("validation", `a ${row.kind} has no field "${unknown}"`);
+    const proposal = editedProposal(state, fields);
 
     if (proposal.kind === "experience" && action === "approve") await publishExperience(write, row, proposal);
     if (action === "retire") await retireExperience(write, row);

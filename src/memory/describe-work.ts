@@ -1,8 +1,8 @@
 // Handoffs and candidates as text.
 
+import type { Candidate } from "../model/candidate.js";
+import type { Handoff } from "../model/handoff.js";
 import { oneLine } from "../text/clip.js";
-import type { Candidate } from "./candidates.js";
-import type { Handoff } from "./handoffs.js";
 
 const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 

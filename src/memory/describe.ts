@@ -1,9 +1,11 @@
 // Memories and sources as plain text, for the terminal and for tool results.
+
+import type { Memory } from "../model/memory.js";
+import type { Source } from "../model/source.js";
 import { handleOf, parseHandle } from "./ids.js";
 import type { Ledger } from "./ledger.js";
 import { getMemory } from "./memories.js";
-import type { Memory } from "./memory.js";
-import { getSource, type Source } from "./sources.js";
+import { getSource } from "./sources.js";
 
 /** One line. */
 export function memoryHeadline({ id, type, updated_at, title, scope, retired_at }: Memory): string {

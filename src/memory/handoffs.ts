@@ -1,5 +1,15 @@
-import { z } from "zod";
-import { label, prose } from "../model/fields.js";
+import type { z } from "zod";
+import { label } from "../model/fields.js";
+import {
+  type Claim,
+  EMPTY_HANDOFF,
+  type Handoff,
+  type HandoffState,
+  type HandoffStatus,
+  handoffFieldsSchema,
+  responseSchema,
+  UNFINISHED,
+} from "../model/handoff.js";
 import { deleteRows } from "../store/erase.js";
 import { deleteRecordRevisionsBefore, type RecordRow, recordsIn } from "../store/records.js";
 import { CortexError } from "../system/errors.js";
@@ -7,86 +17,10 @@ import { validate } from "../system/validate.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import { parseId, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import {
-  changeRecord,
-  checkRevision,
-  type Family,
-  listRecords,
-  putRecord,
-  type RecordHead,
-  viewOf,
-} from "./records.js";
-
-export const HANDOFF_STATUSES = ["open", "accepted", "asked", "declined", "closed"] as const;
-export const OUTCOMES = ["succeeded", "partial", "blocked", "failed", "cancelled"] as const;
-/** Work that someone may still take up. */
-export const UNFINISHED: readonly HandoffStatus[] = ["open", "accepted", "asked"];
-
-type HandoffStatus = (typeof HANDOFF_STATUSES)[number];
+import { changeRecord, checkRevision, type Family, listRecords, putRecord, viewOf } from "./records.js";
 
 const KEPT_CHECKPOINTS = 200;
 const KEPT_CHECKPOINT_REVISIONS = 10;
-
-const text = prose(8192);
-const texts = z.array(text).max(64);
-
-export const handoffFieldsSchema = z.object({
-  objective: text.optional(),
-  progress: z
-    .array(z.union([text, z.object({ claim: text, evidence: label(1024).optional() })]))
-    .max(64)
-    .optional()
-    .describe(
-      "A claim is verified when it cites evidence: `#12`, `s12`, a source id or `PATH:FROM-TO`. A string may end in ` @ EVIDENCE`.",
-    ),
-  blockers: texts.optional(),
-  next_step: text.optional(),
-  omissions: texts.optional(),
-  branch: label().optional(),
-  commit: z
-    .string()
-    .regex(/^[0-9a-f]{7,64}$/)
-    .optional(),
-});
-
-export const responseSchema = z.object({
-  action: z.enum(["accept", "ask", "decline", "close"]),
-  note: text.optional().describe("The question, the reason, or how it ended."),
-  outcome: z.enum(OUTCOMES).optional().describe("For `close`; the default is `succeeded`."),
-});
-
-export interface Claim {
-  claim: string;
-  /** `verified` says that the evidence existed when the claim was made, not that the claim is true. */
-  basis: "declared" | "verified";
-  evidence?: string;
-}
-
-export interface HandoffState {
-  objective: string;
-  progress: Claim[];
-  blockers: string[];
-  next_step?: string;
-  omissions: string[];
-  branch?: string;
-  commit?: string;
-  /** These four come from the hooks. */
-  host?: string;
-  todos: string[];
-  files: string[];
-  tests: { command: string; result: "passed" | "failed" | "unknown" }[];
-  /** From the receiver. */
-  note?: string;
-  outcome?: (typeof OUTCOMES)[number];
-}
-
-export interface Handoff extends RecordHead, HandoffState {
-  line: string;
-  status: HandoffStatus;
-  /** A checkpoint that the hooks keep for a session. */
-  automatic: boolean;
-  session_id?: string;
-}
 
 export const HANDOFFS: Family<Handoff> = {
   what: "handoff",
@@ -99,15 +33,6 @@ export const HANDOFFS: Family<Handoff> = {
     session_id: row.session_id || undefined,
     ...(JSON.parse(row.state) as HandoffState),
   }),
-};
-
-export const EMPTY_HANDOFF: Omit<HandoffState, "objective"> = {
-  progress: [],
-  blockers: [],
-  omissions: [],
-  todos: [],
-  files: [],
-  tests: [],
 };
 
 /** The line of work that a caller on this branch means when it names none. */

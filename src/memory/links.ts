@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import { type Link, type LinkFields, linkFieldsSchema } from "../model/link.js";
+import type { Memory } from "../model/memory.js";
 import { changed } from "../store/changes.js";
 import { deleteRows } from "../store/erase.js";
 import { insertLink, type LinkRow, linkById, linksAt, supersededBy } from "../store/links.js";
@@ -10,36 +11,10 @@ import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { type Memory, toMemory } from "./memory.js";
+import { toMemory } from "./memory.js";
 import { reproject } from "./revisions.js";
 
-export const LINK_TYPES = ["references", "relates_to", "follows", "supersedes", "contradicts"] as const;
-
 const MAX_RELATED = 100;
-
-export const linkFieldsSchema = z.object({
-  relation_type: z.enum(LINK_TYPES),
-  /** Existing clients send 0 for "not given". */
-  weight: z.number().min(0).max(10).optional(),
-  confidence: z.number().min(0).max(1).optional(),
-  source: z.string().max(256).optional(),
-  reasoning: z.string().max(4096).optional(),
-});
-
-export type LinkFields = z.input<typeof linkFieldsSchema>;
-
-/** A link as every door shows it; existing clients call it an edge. */
-export interface Link {
-  id: PublicId;
-  from_obs_id: PublicId;
-  to_obs_id: PublicId;
-  relation_type: string;
-  weight: number;
-  confidence: number;
-  source?: string;
-  reasoning?: string;
-  created_at: string;
-}
 
 async function toLink(store: Store, db: Db, row: LinkRow): Promise<Link> {
   const end = async (id: number): Promise<PublicId> => publicId(store, (await memoryById(db, id)) as MemoryRow);

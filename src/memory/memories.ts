@@ -1,6 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { label } from "../model/fields.js";
 import {
+  BLANK_STATE,
+  type Memory,
+  type MemoryFields,
+  type MemoryState,
+  memoryFieldsSchema,
+  type Revision,
+  type SavedMemory,
+} from "../model/memory.js";
+import {
   activeMemoriesWith,
   type MemoryFilter,
   type MemoryRow,
@@ -14,32 +23,12 @@ import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import {
-  BLANK_STATE,
-  type Memory,
-  type MemoryFields,
-  type MemoryState,
-  memoryFieldsSchema,
-  stateOf,
-  toMemory,
-} from "./memory.js";
+import { stateOf, toMemory } from "./memory.js";
 import { advanceHead, createHead, fingerprintOf, type RevisionReason } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
 
 export interface NewMemory extends MemoryFields {
   session_id?: string;
-}
-
-export interface SavedMemory extends Memory {
-  status: "created" | "updated" | "duplicate";
-}
-
-export interface Revision extends MemoryState {
-  uuid: string;
-  revision: number;
-  parent_uuid: string | null;
-  reason: string;
-  created_at: string;
 }
 
 const newMemorySchema = memoryFieldsSchema.extend({ session_id: label().optional() });
@@ -92,6 +81,15 @@ async function findTwin(write: ScopeWrite, state: MemoryState): Promise<MemoryRo
 /** `saveMemory` inside a write that is already open. */
 export async function saveMemoryIn(write: ScopeWrite, input: NewMemory): Promise<SavedMemory> {
   const { session_id, ...fields } = validate(newMemorySchema, input);
+  return saveCheckedMemory(write, fields, session_id);
+}
+
+/** Saves text that is already redacted and may be past the limits on input, such as that of a stored candidate. */
+export async function saveCheckedMemory(
+  write: ScopeWrite,
+  fields: Pick<MemoryState, "title" | "content"> & Partial<MemoryState>,
+  session_id?: string,
+): Promise<SavedMemory> {
   await checkEvidence(write, fields.evidence);
   const state = patched(BLANK_STATE, fields);
   const twin = await findTwin(write, state);

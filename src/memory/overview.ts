@@ -1,7 +1,7 @@
+import { CANDIDATE_KINDS } from "../model/candidate.js";
 import { lookAlikes } from "../scope/similar.js";
 import { countRecords, countsBetween, scopesWithLatest } from "../store/scope-activity.js";
 import type { Db } from "../store/store.js";
-import { CANDIDATE_KINDS } from "./candidates.js";
 import type { Ledger } from "./ledger.js";
 import { formerScopes, type ScopeSummary, summariseScopes } from "./scopes.js";
 

@@ -1,5 +1,6 @@
 // What handoffs and candidates share: immutable revisions under a head that moves by compare-and-swap.
 import { randomUUID } from "node:crypto";
+import type { RecordHead } from "../model/fields.js";
 import type { Change } from "../store/changes.js";
 import {
   insertRecord,
@@ -18,15 +19,6 @@ import type { Right } from "./access.js";
 import { follow, rivalsOf, weighRecord } from "./heads.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-
-export interface RecordHead {
-  id: PublicId;
-  uuid: string;
-  scope_id: string;
-  revision: number;
-  created_at: string;
-  updated_at: string;
-}
 
 /** One family of records, and how a row of it is shown. */
 export interface Family<View> {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { MemoryState } from "../model/memory.js";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
 import { indexCitations } from "../store/citations.js";
@@ -8,7 +9,7 @@ import { rowsByUuid } from "../store/sync-rows.js";
 import { requireAccess } from "./access.js";
 import { follow, rivalsOf, weighMemory } from "./heads.js";
 import type { ScopeWrite } from "./ledger.js";
-import { type MemoryState, stateOf } from "./memory.js";
+import { stateOf } from "./memory.js";
 import { makePersonal } from "./personal.js";
 
 /** The last three come of sync: see `docs/sync.md`. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
-import { body, label, MAX_MEMORY_BYTES, timestamp } from "../model/fields.js";
+import type { z } from "zod";
+import { label } from "../model/fields.js";
+import { newPromptSchema, newSessionSchema, type Prompt, type SessionRecord } from "../model/session.js";
 import {
   endSessionRow,
   insertPrompt,
@@ -12,7 +13,7 @@ import {
   sessionsIn,
 } from "../store/sessions.js";
 import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
-import { type Db, type PublicId, publicId } from "../store/store.js";
+import { type Db, publicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
@@ -21,39 +22,6 @@ import type { Ledger } from "./ledger.js";
 import { appendRedacted, turnSource } from "./sources.js";
 
 // Sessions are this database's own bookkeeping: they are not synced, so they stay out of the change log.
-
-export interface SessionRecord {
-  id: string;
-  project: string;
-  directory: string;
-  started_at: string;
-  ended_at?: string;
-  summary?: string;
-}
-
-/** Existing clients reject a reply with any other key. */
-export interface Prompt {
-  id: PublicId;
-  content: string;
-  project: string;
-  session_id: string;
-  created_at: string;
-}
-
-export const summarySchema = z.string().max(MAX_MEMORY_BYTES);
-
-export const newSessionSchema = z.object({
-  id: label(),
-  directory: label(4096),
-  started_at: timestamp.nullish(),
-  summary: summarySchema.nullish(),
-});
-
-export const newPromptSchema = z.object({
-  session_id: label(),
-  content: body(1024 * 1024),
-  created_at: timestamp.nullish(),
-});
 
 export function toSession(row: SessionRow): SessionRecord {
   return {

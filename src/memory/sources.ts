@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { body, label, MAX_SOURCE_BYTES, timestamp } from "../model/fields.js";
+import { MAX_SOURCE_BYTES } from "../model/fields.js";
+import { type AppendResult, type NewSource, newSourceSchema, type Source } from "../model/source.js";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
 import {
@@ -14,33 +15,13 @@ import {
   sourcesAfter,
   sourcesBySourceId,
 } from "../store/sources.js";
-import { type PublicId, publicId, type Store } from "../store/store.js";
+import { publicId, type Store } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { locate, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-
-export const newSourceSchema = z.object({
-  source_id: label(),
-  content: body(MAX_SOURCE_BYTES),
-  session_id: label().nullish(),
-  author: label().nullish(),
-  occurred_at: timestamp.nullish(),
-});
-
-export type NewSource = z.input<typeof newSourceSchema>;
-
-export interface Source extends Omit<SourceRow, "id" | "scope_key"> {
-  id: PublicId;
-}
-
-export interface AppendResult {
-  added: number;
-  /** Sources that were already there, with the same content. */
-  existing: number;
-}
 
 const batchSchema = z.object({ sources: z.array(newSourceSchema) });
 

@@ -1,3 +1,8 @@
+// Each stored kind has up to three schemas, made from one list of fields:
+//   input   what a caller may send: the limits apply, and parsing redacts
+//   state   what is stored, as restore and every reader take it: the shape alone
+//   synced  state from another machine: redacted again, and bounded well above the limits on input
+// Redaction can make text longer, so stored text must never be checked against the limits on input again.
 import { z } from "zod";
 import { SIZE_LIMIT } from "../system/validate.js";
 import { redact } from "../text/redact.js";
@@ -32,6 +37,34 @@ export const timestamp: z.ZodType<string, string> = z
   .union([z.iso.datetime({ offset: true, local: true }), z.iso.date()], "must be a time such as 2026-01-31T09:30:00Z")
   .transform((text) => new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text).toISOString());
 
+/** Makes the schema of a text field from the limit on what a caller may send in it. */
+export type TextField = (limit: number) => z.ZodType<string, string>;
+
 /** Text that a person or an agent wrote, of at most `maxBytes`. Parsing redacts it. */
-export const prose = (maxBytes: number): z.ZodType<string, string> =>
-  body(maxBytes).transform((text) => redact(text).trim());
+export const prose: TextField = (maxBytes) => body(maxBytes).transform((text) => redact(text).trim());
+
+export const storedText: TextField = () => z.string();
+
+/** Redaction at worst turns 7 characters into 16. */
+const ROOM_FOR_REDACTION = 4;
+
+/** The bound is checked after redaction, so whatever one machine admits, the next one admits too. */
+export const syncedText: TextField = (limit) =>
+  z
+    .string()
+    .transform(redact)
+    .pipe(z.string().max(limit * ROOM_FOR_REDACTION));
+
+export const idSchema = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
+
+/** What every kind with revisions shows beside its state. */
+export const headSchema = z.object({
+  id: idSchema,
+  uuid: z.string(),
+  scope_id: z.string(),
+  revision: z.int(),
+  created_at: z.string(),
+  updated_at: z.string(),
+});
+
+export type RecordHead = z.infer<typeof headSchema>;

@@ -1,4 +1,4 @@
-import type { Citation } from "../memory/citation.js";
+import type { Citation } from "../model/citation.js";
 import { findCheckout } from "../scope/checkout.js";
 import type { MemoryRow } from "../store/memories.js";
 import type { Store } from "../store/store.js";

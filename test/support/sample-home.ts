@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { propose, review } from "../../src/memory/candidates.js";
-import { EMPTY_HANDOFF, respondToHandoff, saveCheckpoint, saveHandoff } from "../../src/memory/handoffs.js";
+import { respondToHandoff, saveCheckpoint, saveHandoff } from "../../src/memory/handoffs.js";
 import { putItem } from "../../src/memory/items/items.js";
 import { linkMemories } from "../../src/memory/links.js";
 import { retireMemory, saveMemory, updateMemory } from "../../src/memory/memories.js";
@@ -9,6 +9,7 @@ import { purgeMemory, purgeSession } from "../../src/memory/purge.js";
 import { replicateMemories, replicateRecords } from "../../src/memory/replicate.js";
 import { addPrompt, createSession, endSession } from "../../src/memory/sessions.js";
 import { advanceCursor, appendSources } from "../../src/memory/sources.js";
+import { EMPTY_HANDOFF } from "../../src/model/handoff.js";
 import { rowsByUuid } from "../../src/store/sync-rows.js";
 
 export const APP = "git:git.example/team/app";

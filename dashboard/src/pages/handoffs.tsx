@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Handoff, OUTCOMES } from "../../../src/memory/handoffs.js";
+import type { Handoff, OUTCOMES } from "../../../src/model/handoff.js";
 import { call, useGet } from "../api.js";
 import { count, excerpt, handle, sentence } from "../format.js";
 import { CopyButton } from "../parts/copy.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/memory/memory.js";
+import type { Memory } from "../../../src/model/memory.js";
 import { excerpt, handle, sentence } from "../format.js";
 import { Badge, Time } from "../parts/labels.js";
 import { Heading, Tabs } from "../parts/layout.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/memory/memory.js";
+import type { Memory } from "../../../src/model/memory.js";
 import { call } from "../api.js";
 import { Editor } from "../parts/editor.js";
 import { useServer } from "../server.js";

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Revision } from "../../../src/memory/memories.js";
-import type { Memory } from "../../../src/memory/memory.js";
+import type { Memory, Revision } from "../../../src/model/memory.js";
 import { useGet } from "../api.js";
 import { sentence } from "../format.js";
 import { Difference } from "../parts/difference.js";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { CheckedCitations } from "../../../src/http/routes/dashboard.js";
-import type { Link } from "../../../src/memory/links.js";
-import type { Memory } from "../../../src/memory/memory.js";
+import type { Link } from "../../../src/model/link.js";
+import type { Memory } from "../../../src/model/memory.js";
 import { call, get, useAction, useGet, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle } from "../format.js";

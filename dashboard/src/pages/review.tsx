@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Candidate } from "../../../src/memory/candidates.js";
+import type { Candidate } from "../../../src/model/candidate.js";
 import { call, useAction } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle, sentence } from "../format.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Source } from "../../../src/memory/sources.js";
+import type { Source } from "../../../src/model/source.js";
 import { useGet } from "../api.js";
 import { excerpt, handle } from "../format.js";
 import { Badge, Facts, Time } from "../parts/labels.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/memory/memory.js";
-import type { Source } from "../../../src/memory/sources.js";
+import type { Memory } from "../../../src/model/memory.js";
+import type { Source } from "../../../src/model/source.js";
 import { get, useLoad } from "../api.js";
 import { excerpt, handle } from "../format.js";
 import { linkTo, usePlace } from "../place.js";

@@ -1,19 +1,12 @@
 import { Option } from "commander";
 import { handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
-import {
-  defaultLine,
-  findHandoff,
-  HANDOFFS,
-  OUTCOMES,
-  respondToHandoff,
-  saveHandoff,
-  UNFINISHED,
-} from "../../memory/handoffs.js";
+import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import type { Target } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRecord } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
+import { OUTCOMES, UNFINISHED } from "../../model/handoff.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { gitPosition } from "../../scope/git.js";
 import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";

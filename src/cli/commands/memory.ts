@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
 import { handleOf, parseId, type Target } from "../../memory/ids.js";
-import { LINK_TYPES, type LinkFields, linkMemories } from "../../memory/links.js";
+import { linkMemories } from "../../memory/links.js";
 import {
   listMemories,
   memoryHistory,
@@ -10,9 +10,10 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { MEMORY_TYPES, type MemoryFields } from "../../memory/memory.js";
 import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
+import { LINK_TYPES, type LinkFields } from "../../model/link.js";
+import { MEMORY_TYPES, type MemoryFields } from "../../model/memory.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { clipBytes } from "../../text/clip.js";
 import { action, type Cli, type CommandGroup, examples, integer, orStdin, repeated } from "../action.js";

@@ -1,19 +1,12 @@
 import { resolve } from "node:path";
 import { Argument, type Command, Option } from "commander";
-import {
-  CANDIDATE_KINDS,
-  CANDIDATE_STATUSES,
-  CANDIDATES,
-  type Candidate,
-  type NewCandidate,
-  propose,
-  review,
-} from "../../memory/candidates.js";
+import { CANDIDATES, propose, review } from "../../memory/candidates.js";
 import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRecord } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
+import { CANDIDATE_KINDS, CANDIDATE_STATUSES, type Candidate, type NewCandidate } from "../../model/candidate.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";

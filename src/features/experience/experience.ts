@@ -1,7 +1,8 @@
 import { relative } from "node:path";
-import { CANDIDATES, type Candidate, memoryOfExperience, propose } from "../../memory/candidates.js";
+import { CANDIDATES, memoryOfExperience, propose } from "../../memory/candidates.js";
 import { handleOf } from "../../memory/ids.js";
 import { listRecords } from "../../memory/records.js";
+import type { Candidate } from "../../model/candidate.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";

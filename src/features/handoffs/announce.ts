@@ -1,5 +1,6 @@
-import { defaultLine, HANDOFFS, type Handoff, UNFINISHED } from "../../memory/handoffs.js";
+import { defaultLine, HANDOFFS } from "../../memory/handoffs.js";
 import { listRecords } from "../../memory/records.js";
+import { type Handoff, UNFINISHED } from "../../model/handoff.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
-import { EMPTY_HANDOFF, type HandoffState, saveCheckpoint } from "../../memory/handoffs.js";
+import { saveCheckpoint } from "../../memory/handoffs.js";
+import { EMPTY_HANDOFF, type HandoffState } from "../../model/handoff.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { digest } from "../../pipeline/session/progress.js";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { LRUCache } from "lru-cache";
-import type { Citation } from "../../memory/citation.js";
 import { handleOf } from "../../memory/ids.js";
+import type { Citation } from "../../model/citation.js";
 import type { Session, ToolCall } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { checkCitations } from "../../recall/citations/check.js";

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { CANDIDATES, type Candidate } from "../../memory/candidates.js";
+import { CANDIDATES } from "../../memory/candidates.js";
 import { describeRule } from "../../memory/describe-work.js";
 import { listRecords } from "../../memory/records.js";
+import type { Candidate } from "../../model/candidate.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { oneLine } from "../../text/clip.js";
 import { brokenRule, commandWords } from "./rule-match.js";

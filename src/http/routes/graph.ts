@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
-import { linkFieldsSchema, linkMemories, relatedMemories, unlink } from "../../memory/links.js";
+import { linkMemories, relatedMemories, unlink } from "../../memory/links.js";
+import { linkFieldsSchema } from "../../model/link.js";
 import { codeOf } from "../../system/errors.js";
 import { countParameter, type Route, route } from "../route.js";
 import { idShape, linkShape, memoryShape, statusShape } from "../shapes.js";

@@ -10,10 +10,10 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { BLANK_STATE, isPersonal, type Memory, type MemoryFields } from "../../memory/memory.js";
 import { purgeMemory } from "../../memory/purge.js";
 import { scopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
+import { BLANK_STATE, isPersonal, type Memory, type MemoryFields } from "../../model/memory.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { getMemory, listMemories } from "../../memory/memories.js";
-import type { Memory } from "../../memory/memory.js";
-import { isPersonal } from "../../memory/memory.js";
 import { scopesFor } from "../../memory/scopes.js";
+import type { Memory } from "../../model/memory.js";
+import { isPersonal } from "../../model/memory.js";
 import type { Hit, SearchRequest } from "../../recall/types.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { CortexError } from "../../system/errors.js";

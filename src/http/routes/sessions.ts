@@ -1,15 +1,7 @@
 import { z } from "zod";
 import { purgeSession } from "../../memory/purge.js";
-import {
-  addPrompt,
-  createSession,
-  endSession,
-  getSession,
-  listSessions,
-  newPromptSchema,
-  newSessionSchema,
-  summarySchema,
-} from "../../memory/sessions.js";
+import { addPrompt, createSession, endSession, getSession, listSessions } from "../../memory/sessions.js";
+import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { stripInjected } from "../../text/frame.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { promptShape, purgedShape, sessionShape, statusShape } from "../shapes.js";

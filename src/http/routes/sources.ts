@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
 import { purgeSource } from "../../memory/purge.js";
-import { appendSources, getSource, listSources, newSourceSchema } from "../../memory/sources.js";
+import { appendSources, getSource, listSources } from "../../memory/sources.js";
+import { newSourceSchema } from "../../model/source.js";
 import { countParameter, MIB, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { purgedShape, sourceShape } from "../shapes.js";
 

@@ -1,27 +1,18 @@
 import { z } from "zod";
-import {
-  CANDIDATE_KINDS,
-  CANDIDATE_STATUSES,
-  CANDIDATES,
-  evidenceSchema,
-  proposalSchema,
-  propose,
-  review,
-  reviewSchema,
-} from "../../memory/candidates.js";
+import { CANDIDATES, propose, review } from "../../memory/candidates.js";
 import { handoffMarkdown } from "../../memory/describe-work.js";
-import {
-  HANDOFF_STATUSES,
-  HANDOFFS,
-  handoffFieldsSchema,
-  respondToHandoff,
-  responseSchema,
-  saveHandoff,
-  UNFINISHED,
-} from "../../memory/handoffs.js";
+import { HANDOFFS, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import { parseId } from "../../memory/ids.js";
 import { purgeRecord } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
+import {
+  CANDIDATE_KINDS,
+  CANDIDATE_STATUSES,
+  evidenceSchema,
+  proposalSchema,
+  reviewSchema,
+} from "../../model/candidate.js";
+import { HANDOFF_STATUSES, handoffFieldsSchema, responseSchema, UNFINISHED } from "../../model/handoff.js";
 import { countParameter, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { idShape, statusShape } from "../shapes.js";
 

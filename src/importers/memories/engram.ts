@@ -1,8 +1,8 @@
 // Engram and the Go Cortex, which grew out of it: the same three tables, each with additions of its own.
 import { basename } from "node:path";
 import { z } from "zod";
-import { LINK_TYPES } from "../../memory/links.js";
 import { label } from "../../model/fields.js";
+import { LINK_TYPES } from "../../model/link.js";
 import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob, Sample } from "../importer.js";

@@ -1,8 +1,8 @@
 // Stores a batch of another tool's memories in one scope.
 import type { ScopeWrite } from "../../memory/ledger.js";
-import type { MemoryState } from "../../memory/memory.js";
 import type { Item } from "../../memory/projection.js";
 import { advanceHead, createHead, fingerprintOf } from "../../memory/revisions.js";
+import type { MemoryState } from "../../model/memory.js";
 import { memoriesByFingerprint } from "../../store/imports.js";
 import { type MemoryRow, memoryById } from "../../store/memories.js";
 import { purgedUuids } from "../../store/purge-marks.js";

@@ -1,6 +1,7 @@
 // Turns another tool's observation into a memory of this one.
-import { BLANK_STATE, MEMORY_TYPES, type MemoryState, memoryFieldsSchema, ORIGINS } from "../../memory/memory.js";
+
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
+import { BLANK_STATE, MEMORY_TYPES, type MemoryState, memoryFieldsSchema, ORIGINS } from "../../model/memory.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 

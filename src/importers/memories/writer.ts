@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { nameBasedUuid } from "../../memory/ids.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
-import { type LINK_TYPES, storeLink, supersedes } from "../../memory/links.js";
+import { storeLink, supersedes } from "../../memory/links.js";
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
+import type { LINK_TYPES } from "../../model/link.js";
 import type { MemoryRow } from "../../store/memories.js";
 import { purgedUuids } from "../../store/purge-marks.js";
 import { insertPrompt, type SessionRow } from "../../store/sessions.js";

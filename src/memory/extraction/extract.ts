@@ -1,3 +1,4 @@
+import type { Source } from "../../model/source.js";
 import {
   type ExtractionCall,
   extractionCallsWith,
@@ -11,7 +12,7 @@ import { proposeIn } from "../candidates.js";
 import type { Ledger } from "../ledger.js";
 import { saveMemoryIn } from "../memories.js";
 import { readableScopes } from "../scopes.js";
-import { advanceCursor, readCursor, type Source } from "../sources.js";
+import { advanceCursor, readCursor } from "../sources.js";
 import { callModel, type ExtractionSettings, MAX_OUTPUT_TOKENS, refusedTheText } from "./model.js";
 import { INSTRUCTIONS, readAnswer, takeWindow, type Window } from "./window.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { Citation } from "../../memory/citation.js";
+import type { Citation } from "../../model/citation.js";
 import type { Freshness } from "../types.js";
 import { type Anchor, hasMostOf, hasMovedTo, isEditedIn, isIntactIn, parseAnchor, resembles } from "./anchor.js";
 import { pathWithin, readCode, stateOf } from "./files.js";

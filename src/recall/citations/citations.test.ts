@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { citationSchema } from "../../memory/citation.js";
+import { citationSchema } from "../../model/citation.js";
 import { checkCitations } from "./check.js";
 import { citeCode } from "./cite.js";
 

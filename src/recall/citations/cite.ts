@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Citation } from "../../memory/citation.js";
+import type { Citation } from "../../model/citation.js";
 import { CortexError } from "../../system/errors.js";
 import { makeAnchor } from "./anchor.js";
 import { parseCode, splitLines } from "./code.js";

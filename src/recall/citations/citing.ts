@@ -1,6 +1,7 @@
-import type { Citation } from "../../memory/citation.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { type Memory, toMemory } from "../../memory/memory.js";
+import { toMemory } from "../../memory/memory.js";
+import type { Citation } from "../../model/citation.js";
+import type { Memory } from "../../model/memory.js";
 import { memoriesCiting, recentlyCitedPaths } from "../../store/citations.js";
 import { isDestination } from "./check.js";
 import { pathWithin, stateOf } from "./files.js";

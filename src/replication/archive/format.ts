@@ -1,18 +1,17 @@
 // The lines of `cortex export`, as docs/backup.md describes them. The checks are of shape, not of the limits on new
 // input: redaction can make stored text longer than those.
 import { z } from "zod";
-import { CANDIDATE_KINDS, proposalSchema } from "../../memory/candidates.js";
-import { citationSchema } from "../../memory/citation.js";
-import { LINK_TYPES } from "../../memory/links.js";
-import { MEMORY_TYPES, ORIGINS } from "../../memory/memory.js";
+import { CANDIDATE_KINDS, candidateStateSchema } from "../../model/candidate.js";
 import { label, timestamp } from "../../model/fields.js";
+import { handoffStateSchema } from "../../model/handoff.js";
+import { LINK_TYPES } from "../../model/link.js";
+import { memoryStateSchema } from "../../model/memory.js";
 import { checkScopeId } from "../../scope/id.js";
 
 /** `version` rises when a reader of the last one would misread the file. A new type of line or field does not. */
 export const HEADER = { format: "cortex-export", version: 1 } as const;
 
 const text = z.string().max(4 * 1024 * 1024);
-const texts = z.array(text);
 const uuid = z.guid();
 const sessionId = z.union([z.literal(""), label()]);
 
@@ -22,30 +21,6 @@ const scope_id = z.string().superRefine((id, context) => {
   } catch (error) {
     context.addIssue((error as Error).message);
   }
-});
-
-const memoryState = z.strictObject({
-  title: text,
-  content: text,
-  type: z.enum(MEMORY_TYPES),
-  personal: z.boolean(),
-  topic_key: z.string().max(1024),
-  confidence: z.number().min(0).max(1),
-  origin: z.enum(ORIGINS),
-  tags: texts,
-  citations: z.array(citationSchema),
-  evidence: z.array(label()),
-  retired: z.boolean(),
-});
-
-const handoffState = z.object({
-  objective: text,
-  progress: z.array(z.object({ claim: text, basis: z.enum(["declared", "verified"]), evidence: text.optional() })),
-  blockers: texts,
-  omissions: texts,
-  todos: texts,
-  files: texts,
-  tests: z.array(z.object({ command: text, result: text })),
 });
 
 /** Checks a value and keeps it as it is, down to the order of its keys. */
@@ -93,7 +68,7 @@ export const lineSchema = z.discriminatedUnion("type", [
     content: text,
     prompts: z.array(z.object({ uuid, session_id: sessionId, created_at: timestamp, content: text })).optional(),
   }),
-  lineOf("memory", revised({ reason: label(), state: verbatim(memoryState) })),
+  lineOf("memory", revised({ reason: label(), state: verbatim(memoryStateSchema.strict()) })),
   lineOf("link", {
     uuid,
     from: uuid,
@@ -108,12 +83,12 @@ export const lineSchema = z.discriminatedUnion("type", [
   lineOf("handoff", {
     kind: z.enum(["handoff", "checkpoint"]),
     name: label(1024),
-    ...revised({ status: label(), state: verbatim(handoffState) }),
+    ...revised({ status: label(), state: verbatim(handoffStateSchema) }),
   }),
   lineOf("candidate", {
     kind: z.enum(CANDIDATE_KINDS),
     name: label(),
-    ...revised({ status: label(), state: verbatim(z.object({ evidence: texts }).and(proposalSchema)) }),
+    ...revised({ status: label(), state: verbatim(candidateStateSchema) }),
   }),
   lineOf("cursor", { name: label(), uuid, sources: z.int() }),
   lineOf("tombstone", { entity: z.enum(["source", "memory", "link", "handoff", "candidate"]), uuid }),

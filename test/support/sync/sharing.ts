@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
-import { EMPTY_HANDOFF, saveCheckpoint, saveHandoff } from "../../../src/memory/handoffs.js";
+import { saveCheckpoint, saveHandoff } from "../../../src/memory/handoffs.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { getMemory, restoreMemory, updateMemory } from "../../../src/memory/memories.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
@@ -8,6 +8,7 @@ import { purgeMemory, purgeSource } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { listScopes } from "../../../src/memory/scopes.js";
 import { appendSources, listSources } from "../../../src/memory/sources.js";
+import { EMPTY_HANDOFF } from "../../../src/model/handoff.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
 

@@ -1,11 +1,12 @@
 // Two laptops can each start a memory on one topic, or a handoff on one line. The server folds the second into the
 // first, as a rival revision, which makes it an ordinary conflict. The choice and the new UUIDs follow from the two
 // rows alone, so a restored server that folds them again makes the same revisions.
-import { UNFINISHED } from "../../../memory/handoffs.js";
+
 import { nameBasedUuid } from "../../../memory/ids.js";
 import type { ScopeWrite } from "../../../memory/ledger.js";
 import { stateOf } from "../../../memory/memory.js";
 import { replicateMemories, replicateRecords } from "../../../memory/replicate.js";
+import { UNFINISHED } from "../../../model/handoff.js";
 import { activeMemoriesWith, recallableAmong } from "../../../store/memories.js";
 import { FOLDED, type RecordRow, recordsIn } from "../../../store/records.js";
 import { crowdedTopics, type RowOf } from "../../../store/sync-rows.js";

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { body, idSchema, label, MAX_MEMORY_BYTES, timestamp } from "./fields.js";
+
+export const sessionSchema = z.object({
+  id: z.string(),
+  project: z.string(),
+  directory: z.string(),
+  started_at: z.string(),
+  ended_at: z.string().optional(),
+  summary: z.string().optional(),
+});
+
+export const promptSchema = z.object({
+  id: idSchema,
+  content: z.string(),
+  project: z.string(),
+  session_id: z.string(),
+  created_at: z.string(),
+});
+
+export const summarySchema = z.string().max(MAX_MEMORY_BYTES);
+
+export const newSessionSchema = z.object({
+  id: label(),
+  directory: label(4096),
+  started_at: timestamp.nullish(),
+  summary: summarySchema.nullish(),
+});
+
+export const newPromptSchema = z.object({
+  session_id: label(),
+  content: body(1024 * 1024),
+  created_at: timestamp.nullish(),
+});
+
+export type SessionRecord = z.infer<typeof sessionSchema>;
+export type Prompt = z.infer<typeof promptSchema>;

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { body, idSchema, label, MAX_SOURCE_BYTES, syncedText, timestamp } from "./fields.js";
+
+export const sourceStateSchema = z.object({
+  source_id: label(),
+  content: z.string(),
+  session_id: z.string().nullable(),
+  author: z.string().nullable(),
+  occurred_at: z.string(),
+});
+
+export const syncedSourceStateSchema = sourceStateSchema.extend({
+  content: syncedText(MAX_SOURCE_BYTES),
+  session_id: label().nullable(),
+  author: syncedText(256).nullable(),
+  occurred_at: timestamp,
+});
+
+export const newSourceSchema = sourceStateSchema.extend({
+  content: body(MAX_SOURCE_BYTES),
+  session_id: label().nullish(),
+  author: label().nullish(),
+  occurred_at: timestamp.nullish(),
+});
+
+export const sourceSchema = sourceStateSchema
+  .extend({ id: idSchema, uuid: z.string(), position: z.int() })
+  .meta({ id: "Source" });
+
+export const appendResultSchema = z.object({
+  added: z.int(),
+  existing: z.int().describe("Sources that were already there, with the same content."),
+});
+
+export type SourceState = z.infer<typeof sourceStateSchema>;
+export type NewSource = z.input<typeof newSourceSchema>;
+export type Source = z.infer<typeof sourceSchema>;
+export type AppendResult = z.infer<typeof appendResultSchema>;

@@ -91,7 +91,7 @@ test("a sub-agent follows its own chain, a bad request none, and a spent chain e
   expect(JSON.parse(spent.stdout.match(/^.*"type":"result".*$/m)[0]).result).toContain("no fallback model is left");
 });
 
-test("the classic hooks work with the mod disabled, and removal takes both plugins away", async () => {
+test("the command hooks work with the mod disabled, and removal takes both plugins away", async () => {
   const { world, host, cwd, resting } = await setUp({ fallback_models: [`anthropic/${SONNET}`] });
   const settings = JSON.parse(world.read(".claude/settings.json"));
   const enabledPlugins = { "cortex-mod@skills-dir": false };

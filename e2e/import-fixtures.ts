@@ -1,4 +1,4 @@
-// Records src/importers/transcripts/fixtures/ from the real hosts, without the machine's paths and the hosts' prompts.
+// Records src/hosts/*/fixtures/transcripts/ from the real hosts, without the machine's paths and the hosts' prompts.
 // Usage: npm run build && npx tsx e2e/import-fixtures.ts
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,7 +8,8 @@ import { PACKAGE_ROOT } from "../src/config/package.js";
 import { World } from "./harness/index.js";
 import { converse, HISTORIES } from "./import-conversation.js";
 
-const FIXTURES = fileURLToPath(new URL("../src/importers/transcripts/fixtures", import.meta.url));
+const folderOf = ({ label }) =>
+  fileURLToPath(new URL(`../src/hosts/${label.replace(/-\d+$/, "")}/fixtures/transcripts`, import.meta.url));
 const TABLES = ["session", "message", "part", "session_v2", "session_message"];
 const MESSAGE_TYPES = ["user", "assistant", "session_meta", "message"];
 
@@ -55,11 +56,11 @@ function dump(path) {
   return ["PRAGMA foreign_keys = OFF", ...statements, ""].join(";\n");
 }
 
-rmSync(FIXTURES, { recursive: true, force: true });
+for (const history of HISTORIES) rmSync(folderOf(history), { recursive: true, force: true });
 for (const history of HISTORIES) {
   const world = await World.create();
   const save = (name, text) => {
-    const file = join(FIXTURES, name);
+    const file = join(folderOf(history), name);
     mkdirSync(dirname(file), { recursive: true });
     const neutral = text.replaceAll(world.root, "/example").replaceAll(PACKAGE_ROOT, "/example/cortex/");
     writeFileSync(file, neutral.replace(/-?tmp[/-]cortex-e2e-\w*/g, "example"));
@@ -71,7 +72,7 @@ for (const history of HISTORIES) {
       const names = readdirSync(path, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
       for (const name of names) {
         const short = name.replace(/^-[^/]+\/|^[\d/]+\//, "");
-        save(join(history.label, short), trimLines(readFileSync(join(path, name), "utf8")));
+        save(short, trimLines(readFileSync(join(path, name), "utf8")));
       }
     }
   } finally {

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../scope/id.js";
 import { readJsonc, writePrivateFile } from "../system/files.js";
-import { type FileOutcome, previewEdits } from "./apply-plan.js";
 import type { HostSetup, SetupContext, SetupPlan } from "./host.js";
+import { type FileOutcome, previewEdits } from "./setup/file-edits.js";
 
 const originalsSchema = z.object({
   /** `written` is the hash of what setup left there. */

@@ -69,7 +69,7 @@ export interface Sample {
 
 /** Reads one format. It never writes to its input, and a second run over the same input stores nothing. */
 export interface Importer {
-  /** As shown to the user, such as `claude-code`. */
+  /** The format's name, as shown to the user. */
   format: string;
   recognises(sample: Sample): boolean;
   /**

@@ -1,9 +1,10 @@
-import type { Importer } from "../importers/importer.js";
+import { claudeCodeImporter } from "../hosts/claude-code/transcripts.js";
+import { codexImporter } from "../hosts/codex/transcripts.js";
+import { openCodeFilesImporter, openCodeImporter } from "../hosts/opencode/transcripts.js";
+import { type FilesRead, type InputFile, importFilesWith } from "../importers/files.js";
+import type { Importer, ImportJob } from "../importers/importer.js";
 import { claudeMemImporter } from "../importers/memories/claude-mem.js";
 import { engramImporter, goCortexImporter } from "../importers/memories/engram.js";
-import { claudeCodeImporter } from "../importers/transcripts/claude-code.js";
-import { codexImporter } from "../importers/transcripts/codex.js";
-import { openCodeFilesImporter, openCodeImporter } from "../importers/transcripts/opencode.js";
 import { backupImporter, exportImporter } from "../replication/archive/importer.js";
 
 /** The first that recognises a file reads it. */
@@ -18,3 +19,6 @@ export const IMPORTERS: readonly Importer[] = [
   goCortexImporter,
   engramImporter,
 ];
+
+export const importFiles = (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
+  importFilesWith(files, IMPORTERS, job);

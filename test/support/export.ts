@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { inputFiles } from "../../src/importers/files.js";
 import { ImportReport } from "../../src/importers/importer.js";
 import { exportText } from "../../src/replication/archive/export.js";
-import { importFiles, inputFiles } from "../../src/runtime/import-files.js";
+import { importFiles } from "../../src/runtime/importers.js";
 import { tempDir, writeFiles } from "./home.js";
 
 export const exported = ({ ledger }, scopeId?, format = exportText) =>

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { inputFiles } from "../../src/importers/files.js";
 import { ImportReport } from "../../src/importers/importer.js";
 import { listMemories } from "../../src/memory/memories.js";
 import { listSources } from "../../src/memory/sources.js";
-import { importFiles, inputFiles } from "../../src/runtime/import-files.js";
+import { importFiles } from "../../src/runtime/importers.js";
 import { tempCortex, tempDir } from "./home.js";
 
 /** A throw-away home to import into. `sources` and `memories` list a scope, oldest first. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
 import type { MergeOffer } from "../../importers/merges.js";
-import type { FilesRead, InputFile } from "../../runtime/import-files.js";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
@@ -29,7 +29,7 @@ export async function runImport(
   report: ImportReport,
   choices: ImportChoices,
 ): Promise<ImportResult> {
-  const { importFiles } = await import("../../runtime/import-files.js");
+  const { importFiles } = await import("../../runtime/importers.js");
   const { mergeOffers } = await import("../../importers/merges.js");
   const { mergeScopes } = await import("../../memory/merge.js");
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
@@ -121,7 +121,7 @@ export const importCommands: CommandGroup = (program) => {
     )
     .action(
       action(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
-        const { inputFiles } = await import("../../runtime/import-files.js");
+        const { inputFiles } = await import("../../importers/files.js");
         const report = new ImportReport();
         const files = paths.flatMap((path) => inputFiles(resolve(path), report));
         const shouldMerge = async (question: string): Promise<boolean> =>

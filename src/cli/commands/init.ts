@@ -71,7 +71,7 @@ async function importSteps(
   agrees: (question: string) => Promise<boolean>,
   results: ImportResult[],
 ): Promise<Step[]> {
-  const { inputFiles } = await import("../../runtime/import-files.js");
+  const { inputFiles } = await import("../../importers/files.js");
   return findHistory(cli.env).flatMap(({ program, paths }) => {
     const report = new ImportReport();
     const files = paths.flatMap((path) => inputFiles(path, report));

@@ -1,7 +1,7 @@
 import { Argument } from "commander";
-import { applyEdits, type FileOutcome, previewEdits } from "../../hosts/apply-plan.js";
 import type { HostSetup } from "../../hosts/host.js";
 import { isSetUp, planInstall, planRemoval } from "../../hosts/originals.js";
+import { applyEdits, type FileOutcome, previewEdits } from "../../hosts/setup/file-edits.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";

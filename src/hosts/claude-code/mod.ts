@@ -8,7 +8,7 @@ import type { Effort, Session } from "../../pipeline/events.js";
 import { validate } from "../../system/validate.js";
 import { replyTo } from "../hook-protocol/reply.js";
 import type { HostRequest, RunHooks } from "../host.js";
-import { retryAfterMs } from "../retry-after.js";
+import { retryAfterMs } from "../payloads/retry-after.js";
 
 const eventSchema = z.discriminatedUnion("hook_event_name", [
   z.object({
@@ -24,7 +24,7 @@ const eventSchema = z.discriminatedUnion("hook_event_name", [
   }),
 ]);
 
-/** Beside these fields, an event names its session as a classic hook's payload does. */
+/** Beside these fields, an event names its session as a command hook's payload does. */
 export type ModEvent = z.infer<typeof eventSchema>;
 
 export interface ModReply {

@@ -1,5 +1,5 @@
 import type { Image, ToolCall } from "../../pipeline/events.js";
-import { fieldsOf, listOf, stringOf, textOfBlocks } from "../hook-protocol/tool-input.js";
+import { fieldsOf, listOf, stringOf, textOfBlocks } from "../payloads/tool-input.js";
 
 export interface Output {
   text: string;

@@ -14,7 +14,7 @@ import {
   statusOf,
   stringOf,
   todosOf,
-} from "../hook-protocol/tool-input.js";
+} from "../payloads/tool-input.js";
 import { outputOf } from "./output.js";
 
 function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload): ToolAction {

@@ -3,9 +3,9 @@ import { validate } from "../../system/validate.js";
 import { CLASSIC_ABILITIES, dispatch } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { replyTo } from "../hook-protocol/reply.js";
-import { fieldsOf, numberOf } from "../hook-protocol/tool-input.js";
-import { findInTranscript } from "../hook-protocol/transcript.js";
 import type { HostAdapter } from "../host.js";
+import { fieldsOf, numberOf } from "../payloads/tool-input.js";
+import { findInTranscript } from "../payloads/transcript-tail.js";
 import { codexTools } from "./tools.js";
 
 export const codexAdapter: HostAdapter = {

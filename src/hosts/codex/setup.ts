@@ -5,12 +5,12 @@ import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { Finding } from "../../system/finding.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
-import type { Setting, SettingsDraft } from "../hook-protocol/settings.js";
 import { classicSetup, json, shellWord } from "../hook-protocol/setup.js";
-import { fieldsOf } from "../hook-protocol/tool-input.js";
 import type { HostSetup, SetupContext } from "../host.js";
+import { fieldsOf } from "../payloads/tool-input.js";
+import type { Setting, SettingsDraft } from "../setup/draft.js";
+import { toml } from "../setup/toml-edit.js";
 import { agentFiles } from "./agents.js";
-import { toml } from "./toml-edit.js";
 
 const FOLDER = "cortex";
 const SERVER = ["mcp_servers", "cortex"];

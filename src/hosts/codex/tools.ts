@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { ToolAction } from "../../pipeline/events.js";
 import type { ToolDialect } from "../hook-protocol/dispatch.js";
 import type { Payload } from "../hook-protocol/payload.js";
+import { parsePatch } from "../payloads/patch.js";
 import {
   fieldsOf,
   listOf,
@@ -12,9 +13,8 @@ import {
   stringOf,
   textOfBlocks,
   todosOf,
-} from "../hook-protocol/tool-input.js";
-import { findInTranscript } from "../hook-protocol/transcript.js";
-import { parsePatch } from "../patch.js";
+} from "../payloads/tool-input.js";
+import { findInTranscript } from "../payloads/transcript-tail.js";
 
 function actionOf({ tool_name: name = "", tool_input, cwd, session_cwd = cwd }: Payload): ToolAction {
   const args = fieldsOf(tool_input);

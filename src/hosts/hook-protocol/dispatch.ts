@@ -3,8 +3,8 @@ import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { EventPayloads, Session, ToolAction, ToolCall } from "../../pipeline/events.js";
 import type { HostAbilities } from "../../pipeline/hook.js";
 import type { RunHooks } from "../host.js";
+import { fieldsOf } from "../payloads/tool-input.js";
 import type { Payload } from "./payload.js";
-import { fieldsOf } from "./tool-input.js";
 
 /** What one host's tools mean. */
 export interface ToolDialect {

@@ -5,9 +5,9 @@ import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
 import { parseJsonc } from "../../system/files.js";
-import { applyEdits } from "../apply-plan.js";
 import { claudeCodeSetup } from "../claude-code/setup.js";
 import { codexSetup } from "../codex/setup.js";
+import { applyEdits } from "../setup/file-edits.js";
 import { setupContext } from "../setups.js";
 
 function rig(setup, files = {}, config = {}) {

@@ -6,10 +6,10 @@ import { PACKAGE_ROOT } from "../../config/package.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { parseJsonc, readJsonc } from "../../system/files.js";
 import type { Finding } from "../../system/finding.js";
-import { previewEdits } from "../apply-plan.js";
 import type { FileEdit, HostSetup, SetupContext, SetupPlan } from "../host.js";
-import { removeJson, setJson } from "../json-edit.js";
-import { changeSchema, type Setting, SettingsDraft, type SettingsFormat } from "./settings.js";
+import { changeSchema, type Setting, SettingsDraft, type SettingsFormat } from "../setup/draft.js";
+import { previewEdits } from "../setup/file-edits.js";
+import { removeJson, setJson } from "../setup/json-edit.js";
 
 /** To install more, add to `files` or `settings`: removal, upgrades and doctor follow from them. */
 export interface ClassicHost {

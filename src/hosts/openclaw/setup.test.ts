@@ -4,7 +4,7 @@ import { evaluate, parse } from "@humanwhocodes/momoa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
-import { applyEdits } from "../apply-plan.js";
+import { applyEdits } from "../setup/file-edits.js";
 import { setupContext } from "../setups.js";
 import { openClawSetup } from "./setup.js";
 

@@ -6,10 +6,10 @@ import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { readJsonc, readUserFile } from "../../system/files.js";
 import type { Finding } from "../../system/finding.js";
-import { previewEdits } from "../apply-plan.js";
 import type { FileEdit, HostSetup, SetupContext } from "../host.js";
-import { removeJson, setJson } from "../json-edit.js";
-import { addItem, json5Tree, nodeAt, removeItem } from "./json5.js";
+import { previewEdits } from "../setup/file-edits.js";
+import { removeJson, setJson } from "../setup/json-edit.js";
+import { addItem, json5Tree, nodeAt, removeItem } from "../setup/json5.js";
 import { OWN_TOOLS } from "./own-tools.js";
 import type { Installation } from "./protocol.js";
 

@@ -4,7 +4,7 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
 import { resolvePaths } from "../../config/paths.js";
-import { applyEdits } from "../apply-plan.js";
+import { applyEdits } from "../setup/file-edits.js";
 import { openCodeSetup, patchPlugin } from "./setup.js";
 
 function setUp(files = {}, more = {}) {

@@ -6,7 +6,7 @@ import { CortexError, messageOf } from "../../system/errors.js";
 import { isRecord, readUserFile } from "../../system/files.js";
 import type { Finding } from "../../system/finding.js";
 import type { FileEdit, HostSetup, SetupContext } from "../host.js";
-import { readForEdit, removeJson, setJson } from "../json-edit.js";
+import { readForEdit, removeJson, setJson } from "../setup/json-edit.js";
 
 const SOURCE = join(PACKAGE_ROOT, "plugins", "opencode", "cortex.ts");
 const MARKER = 'return "cortex"';

@@ -41,7 +41,7 @@ async function store(job: ImportJob, batch: Batch): Promise<void> {
   const { session_id, where, delegated } = batch;
   const { scopeId, sources } = await ledger.store.read(async (db) => {
     const { scopeId, held } = await place(job, db, batch);
-    // OpenCode's plugin keeps a sub-agent's result as a passive memory.
+    // A host's plugin may have kept a sub-agent's result as a passive memory.
     const scope = delegated ? await ledger.find(db, scopeId) : undefined;
     const results = scope ? await passiveCaptures(db, scope.id, session_id) : [];
     const isCaptured = ({ source_id, content }: Said): boolean =>

@@ -2,7 +2,7 @@
 import { type AnyNode, evaluate, parse } from "@humanwhocodes/momoa";
 import { findNodeAtLocation, type Node, stripComments } from "jsonc-parser";
 import { CortexError, messageOf } from "../../system/errors.js";
-import type { TreeOf } from "../json-edit.js";
+import type { TreeOf } from "./json-edit.js";
 
 function toNode(from: AnyNode, parent?: Node): Node {
   const { start, end } = from.loc;

@@ -1,12 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, win32 } from "node:path";
 import { z } from "zod";
+import { identifier, moment, optional, optionalText, readRow } from "../../importers/fields.js";
+import type { Importer, ImportJob } from "../../importers/importer.js";
+import { jsonLines } from "../../importers/lines.js";
+import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "../../importers/transcripts/entries.js";
+import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { isRecord } from "../../system/files.js";
-import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
-import type { Importer, ImportJob } from "../importer.js";
-import { jsonLines } from "../lines.js";
-import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "./entries.js";
-import { importTurns, type RecordedTurn } from "./turns.js";
 
 /** Types of line that hold nothing that anyone said. */
 const BOOKKEEPING = new RegExp(

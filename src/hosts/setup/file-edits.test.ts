@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempDir, writeFiles } from "../../test/support/home.js";
-import { applyEdits } from "./apply-plan.js";
+import { tempDir, writeFiles } from "../../../test/support/home.js";
+import { applyEdits } from "./file-edits.js";
 
 test("a failure undoes the edits before it", () => {
   const home = writeFiles(tempDir(), { a: "old", blocker: "a file" });

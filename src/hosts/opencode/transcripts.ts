@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { identifier, jsonText, moment, optional, optionalText, readRow } from "../../importers/fields.js";
+import type { Importer, ImportJob } from "../../importers/importer.js";
+import { blockTexts, unknownType } from "../../importers/transcripts/entries.js";
+import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { sha256 } from "../../scope/id.js";
 import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
 import { readUserFile } from "../../system/files.js";
-import { identifier, jsonText, moment, optional, optionalText, readRow } from "../fields.js";
-import type { Importer, ImportJob } from "../importer.js";
-import { blockTexts, unknownType } from "./entries.js";
-import { importTurns, type RecordedTurn } from "./turns.js";
 
 /** How much of a prompt the plugin sends. */
 const CAPTURED_PROMPT_LENGTH = 250_000;

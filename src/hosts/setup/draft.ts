@@ -5,7 +5,7 @@ import { z } from "zod";
 import { CortexError } from "../../system/errors.js";
 import { isRecord, readUserFile } from "../../system/files.js";
 import type { FileEdit } from "../host.js";
-import { appendItem, removeItem, replaceItem } from "../json-edit.js";
+import { appendItem, removeItem, replaceItem } from "./json-edit.js";
 
 /** `file` names the text in errors. */
 export interface SettingsFormat {

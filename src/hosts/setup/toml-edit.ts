@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
 import { CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
-import { type SettingsFormat, valueAt } from "../hook-protocol/settings.js";
+import { type SettingsFormat, valueAt } from "./draft.js";
 
 type Path = readonly string[];
 

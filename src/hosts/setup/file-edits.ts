@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { FileEdit } from "./host.js";
+import type { FileEdit } from "../host.js";
 
 export interface FileOutcome {
   path: string;

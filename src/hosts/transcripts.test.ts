@@ -3,15 +3,16 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { tempDir, writeFiles } from "../../../test/support/home.js";
-import { jsonl, said, tempImports } from "../../../test/support/imports.js";
+import { tempDir, writeFiles } from "../../test/support/home.js";
+import { jsonl, said, tempImports } from "../../test/support/imports.js";
 
-const FIXTURES = join(import.meta.dirname, "fixtures");
+const recorded = (host, name = "") => join(import.meta.dirname, host, "fixtures/transcripts", name);
 
 function store(...dumps) {
   const path = join(tempDir(), "opencode.db");
   const database = new Database(path);
-  for (const dump of dumps) database.exec(dump.endsWith(".sql") ? readFileSync(join(FIXTURES, dump), "utf8") : dump);
+  for (const dump of dumps)
+    database.exec(dump.endsWith(".sql") ? readFileSync(recorded("opencode", dump), "utf8") : dump);
   database.close();
   return path;
 }
@@ -24,8 +25,8 @@ async function textsOf(files) {
 }
 
 test.each([
-  ["claude-code", () => join(FIXTURES, "claude-code")],
-  ["codex", () => join(FIXTURES, "codex")],
+  ["claude-code", () => recorded("claude-code")],
+  ["codex", () => recorded("codex")],
   ["opencode", () => store("opencode.sql")],
   ["opencode", () => store("opencode-2.sql")],
 ])(

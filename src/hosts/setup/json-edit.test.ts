@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJsonc } from "../system/files.js";
+import { parseJsonc } from "../../system/files.js";
 import { appendItem, removeItem, removeJson, replaceItem, setJson } from "./json-edit.js";
 
 const parse = (text) => parseJsonc(text.replace(/^\uFEFF/, ""), "file");

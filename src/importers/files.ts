@@ -2,12 +2,11 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { ImportJob, ImportReport, Sample } from "../importers/importer.js";
-import { jsonLines } from "../importers/lines.js";
-import { archivedFile } from "../importers/memories/tables.js";
 import { ForeignDatabase } from "../store/sqlite/foreign.js";
 import { CortexError, messageOf } from "../system/errors.js";
-import { IMPORTERS } from "./importers.js";
+import type { Importer, ImportJob, ImportReport, Sample } from "./importer.js";
+import { jsonLines } from "./lines.js";
+import { archivedFile } from "./memories/tables.js";
 
 export interface InputFile {
   path: string;
@@ -86,7 +85,12 @@ async function sampleOf(path: string, start: Buffer): Promise<Sample> {
   return { path, head: new TextDecoder().decode(start), entries };
 }
 
-async function importFile(path: string, job: ImportJob, read: FilesRead): Promise<void> {
+async function importFile(
+  path: string,
+  importers: readonly Importer[],
+  job: ImportJob,
+  read: FilesRead,
+): Promise<void> {
   // Merely closing one of these files would drop this process's locks on the database.
   if (realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(job.ledger.store.location)) {
     return void read.ignored.push({ path, reason: "it is the database that is being imported into" });
@@ -94,7 +98,7 @@ async function importFile(path: string, job: ImportJob, read: FilesRead): Promis
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
   const sample = await sampleOf(path, start);
   try {
-    const importer = IMPORTERS.find((each) => each.recognises(sample));
+    const importer = importers.find((each) => each.recognises(sample));
     if (importer) {
       read.formats[importer.format] = (read.formats[importer.format] ?? 0) + 1;
       return await importer.run(path, job, sample);
@@ -111,8 +115,15 @@ async function importFile(path: string, job: ImportJob, read: FilesRead): Promis
 const isFatal = (error: unknown): boolean =>
   error instanceof CortexError && ["disk_full", "unavailable", "forbidden"].includes(error.code);
 
-/** Imports each file. One that cannot be read is a problem like a damaged line, unless it is the only one. */
-export async function importFiles(files: readonly InputFile[], job: ImportJob): Promise<FilesRead> {
+/**
+ * Imports each file with the first importer that recognises it. A file that cannot be read is reported and the rest go
+ * on, unless it is the only one.
+ */
+export async function importFilesWith(
+  files: readonly InputFile[],
+  importers: readonly Importer[],
+  job: ImportJob,
+): Promise<FilesRead> {
   const read: FilesRead = { formats: {}, ignored: [] };
   const { progress } = job;
   const total = files.reduce((sum, file) => sum + file.bytes, 1);
@@ -121,7 +132,7 @@ export async function importFiles(files: readonly InputFile[], job: ImportJob): 
   for (const { path, bytes } of files) {
     current = bytes;
     try {
-      await importFile(path, each, read);
+      await importFile(path, importers, each, read);
     } catch (error) {
       if (isFatal(error)) throw error;
       if (files.length === 1) throw new CortexError("config", `cannot import ${path}: ${messageOf(error)}`);

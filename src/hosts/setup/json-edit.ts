@@ -2,8 +2,8 @@
 // removing one that was added here gives the original text back, byte for byte.
 import { existsSync, readFileSync } from "node:fs";
 import { createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { CortexError } from "../system/errors.js";
-import { parseJsonc, readUserFile } from "../system/files.js";
+import { CortexError } from "../../system/errors.js";
+import { parseJsonc, readUserFile } from "../../system/files.js";
 
 /** A settings file's exact text, byte order mark included, and its value. Throws when it cannot be parsed. */
 export function readForEdit(path: string): { text: string; value: Record<string, unknown> } | undefined {

@@ -24,7 +24,7 @@ import {
   write,
 } from "./harness/index.js";
 
-const CLASSIC = HOST_MODES.filter(({ label }) => !label.startsWith("opencode"));
+const PROTOCOL_HOSTS = HOST_MODES.filter(({ label }) => !label.startsWith("opencode"));
 const inject = (text) => ({ type: "inject", text });
 
 async function hosted(drive, hooks, files = {}) {
@@ -46,7 +46,7 @@ async function hosted(drive, hooks, files = {}) {
   return { world, host, cwd: world.repo("app", files), events, of };
 }
 
-describe.each(CLASSIC)("$label", ({ drive }) => {
+describe.each(PROTOCOL_HOSTS)("$label", ({ drive }) => {
   test("sends the events of a session, and applies their effects", async () => {
     const hooks = ({ type, session, call, continued }) => {
       const who = session.subagent ? "SUB" : "MAIN";
@@ -133,7 +133,7 @@ describe.each(CLASSIC)("$label", ({ drive }) => {
   });
 });
 
-describe.each(CLASSIC.slice(0, 2))("$label, when no runtime can start", ({ drive }) => {
+describe.each(PROTOCOL_HOSTS.slice(0, 2))("$label, when no runtime can start", ({ drive }) => {
   test.each(["allow", "block"])("guards.on_failure is %s", async (on_failure) => {
     const world = await createWorld();
     const { port, requests } = await fakeRuntime(resolvePaths(world.env), () => ({}), "foreign");

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { z } from "zod";
+import { identifier, moment, optional, optionalText, readRow } from "../../importers/fields.js";
+import type { Importer, ImportJob } from "../../importers/importer.js";
+import { blockTexts, entriesOf, typeOf, unknownType } from "../../importers/transcripts/entries.js";
+import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { isRecord } from "../../system/files.js";
-import { identifier, moment, optional, optionalText, readRow } from "../fields.js";
-import type { Importer, ImportJob } from "../importer.js";
-import { blockTexts, entriesOf, typeOf, unknownType } from "./entries.js";
-import { importTurns, type RecordedTurn } from "./turns.js";
 
 type Entry = Record<string, unknown>;
 

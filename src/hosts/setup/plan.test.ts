@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempDir, writeFiles } from "../../test/support/home.js";
-import { applyEdits } from "./apply-plan.js";
-import { isSetUp, planInstall, planRemoval } from "./originals.js";
-import { HOST_SETUPS, setupContext } from "./setups.js";
+import { tempDir, writeFiles } from "../../../test/support/home.js";
+import { isSetUp, planInstall, planRemoval } from "../originals.js";
+import { HOST_SETUPS, setupContext } from "../setups.js";
+import { applyEdits } from "./file-edits.js";
 
 const CONFIG = ".config/opencode/opencode.json";
 const GO_CORTEX = {

@@ -1,7 +1,7 @@
 import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Effect } from "../pipeline/effects.js";
-import type { Caller, EngineParts } from "../pipeline/engine.js";
+import type { Caller, EngineParts, HookEngine } from "../pipeline/engine.js";
 import type { HookEvent } from "../pipeline/events.js";
 import type { HostProfile } from "../pipeline/select.js";
 import type { Environment } from "../system/environment.js";
@@ -20,6 +20,7 @@ export type RunHooks = (
 /** For payloads that are no event, such as a plugin asking what to offer or running one of its tools. */
 export interface HostRequest {
   cortex: EngineParts;
+  hooks: Pick<HookEngine, "useMainState">;
   explicitScope?: string;
   /** Aborted when the plugin gives up waiting. */
   signal: AbortSignal;

@@ -63,6 +63,11 @@ export class HookEngine {
     return traces;
   }
 
+  /** Lends a conversation's state to work that goes on between its events, such as a queue of tasks. */
+  useMainState<T>(session: Session, { scope }: Project, work: (mainState: SessionState) => T): Promise<T> {
+    return this.states.use({ ...session, subagent: undefined }, scope.scope_id, async (state) => work(state));
+  }
+
   /** Bounds what past sessions have left behind. */
   trim(): Promise<void> {
     return this.states.trim();

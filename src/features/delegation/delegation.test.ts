@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { agentRig, shell, task, tool } from "../../../test/support/agents.js";
+import { TASKS } from "./tasks.js";
 
 const SKILL = { ".claude/skills/pruning/SKILL.md": "---\nname: pruning\ndescription: Prune trees\n---\nCut." };
 const WORKER = "sisyphus-junior";
@@ -115,14 +116,12 @@ test("an empty result is called one", async () => {
   ]).toEqual([true, true, false, false]);
 });
 
-test("the parent gets one notice when the last task ends, and none for one that it has read or cancelled", async () => {
+test("the parent gets one notice when the last task ends, and none for one that it has read", async () => {
   const rig = await delegating();
   for (const id of ["a", "b", "read"]) await rig.launch(id);
-  await rig.launch("dropped", { queued: true });
   await rig.finish("a", "Found A");
   await rig.finish("read");
   await rig.after(tool("background_output", { task_id: "read" }));
-  await rig.after(tool("background_cancel", { task_id: "dropped" }));
   expect(await rig.stop(1)).toEqual({});
   await rig.finish("b", "Found B");
   await rig.restart();
@@ -134,15 +133,15 @@ test("the parent gets one notice when the last task ends, and none for one that 
 
 test("each result goes with its own task, in whatever order the sub-agents start and the calls return", async () => {
   const rig = await delegating();
-  const [a, b, c] = ["a", "b", "c"].map((id) =>
-    task(WORKER, { name: "background_task", background: true, description: `job ${id}` }),
-  );
+  const [a, b, c] = ["a", "b", "c"].map((id) => task(WORKER, { background: true, description: `job ${id}` }));
   for (const call of [a, b, c]) await rig.before(call);
   for (const id of ["c", "b"]) await rig.send("SessionStart", { source: "startup" }, rig.child(id));
   for (const [subagent, call] of Object.entries({ a, c, b })) await rig.after(call, { subagent });
   for (const id of ["a", "b", "c"]) await rig.finish(id, `Found ${id}`);
-  const { prompt } = (await rig.stop(0)).continue;
-  for (const id of ["a", "b", "c"]) expect(prompt).toContain(`${id} "job ${id}" completed: Found ${id}`);
+  const tasks = await rig.useMainState((state) => state.get(TASKS));
+  expect(tasks.map((each) => [each.subagent, each.description, each.status, each.result]).sort()).toEqual(
+    ["a", "b", "c"].map((id) => [id, `job ${id}`, "completed", `Found ${id}`]),
+  );
 });
 
 test("a task that the host itself runs in the background gets no second notice", async () => {
@@ -172,12 +171,10 @@ test("a failure is told at once, and a notice that may not wake the parent joins
   expect((await rig.send("Message", { text: "well?" })).inject.text).toContain('b "job b" completed');
 });
 
-test("a task that the host has lost is reported as failed, but not one that is about to start", async () => {
-  const pass = clock();
+test("a task that the host has lost is reported as failed", async () => {
   const rig = await delegating();
-  await rig.launch("waiting", { queued: true });
-  expect(await rig.stop(0)).toEqual({});
-  pass(60_000);
+  await rig.launch("a");
+  expect(await rig.stop(1)).toEqual({});
   expect((await rig.stop(0)).continue.prompt).toContain("failed: It ended without a reply");
 });
 

@@ -8,7 +8,7 @@ import { inPlanMode } from "../plans/active-plan.js";
 import { BACKGROUND_TOOL, categoryOf, skillsOf, type TaskCall } from "./task-request.js";
 import { TASKS, targetOf, taskOf } from "./tasks.js";
 
-/** A task that has been silent for this long has lost its end, and no longer holds a place. */
+/** A task that has been silent for this long has probably ended unnoticed, so it no longer counts towards the cap. */
 const LOST_MS = 30 * 60_000;
 
 function overCap(

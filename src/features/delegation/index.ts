@@ -1,5 +1,5 @@
-import { backgroundNotification, unstableAgentBabysitter } from "./background.js";
 import { delegation } from "./delegation.js";
+import { backgroundNotification, unstableAgentBabysitter } from "./notices.js";
 import { delegateTaskRetry, emptyTaskResponseDetector, taskResumeInfo } from "./task-results.js";
 import { taskTracker } from "./tasks.js";
 

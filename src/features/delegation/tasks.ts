@@ -1,12 +1,13 @@
-// The delegated tasks of a conversation, as far as its events show them.
+// The delegated tasks of a conversation, on every host. A task goes from `queued` (only if Cortex runs it in the
+// background) to `running`, and ends `completed`, `failed` or `cancelled`. One that is heard from again runs again.
 
-import type { HookEvent, ToolCall } from "../../pipeline/events.js";
+import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext, SessionState, Slot } from "../../pipeline/hook.js";
 import { clipBytes } from "../../text/clip.js";
 import { stripInjected } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
 import { workerFor } from "../agents/roles.js";
-import { categoryOf, type TaskCall } from "./task-request.js";
+import { BACKGROUND_TOOL, categoryOf, type TaskCall } from "./task-request.js";
 
 export interface Task {
   callId: string;
@@ -23,13 +24,15 @@ export interface Task {
   depth: number;
   /** The call has returned while the sub-agent works on. */
   background?: boolean;
-  status: "running" | "completed" | "failed" | "cancelled";
+  status: "queued" | "running" | "completed" | "failed" | "cancelled";
   askedAt: number;
   /** When it was last heard of, and what it did then. Absent while it waits for its turn. */
   activeAt?: number;
   doing?: string;
   /** The start of its last reply, or its error. */
   result?: string;
+  /** It counts as failed only because no event told of its end. */
+  lost?: boolean;
   /** The parent has had the result. */
   told?: boolean;
   /** When the parent last heard of its silence. */
@@ -39,11 +42,31 @@ export interface Task {
 /** In `mainState`, oldest first. */
 export const TASKS: Slot<Task[]> = { name: "tasks", initial: [] };
 
+/** What cannot be stored of a task that Cortex runs in the background. It lasts from queueing to the task's end. */
+export interface Run {
+  conversation: string;
+  start(): void;
+  finish(): void;
+  finished: Promise<void>;
+}
+
+/** By sub-agent. A restart of the runtime empties it. */
+export const RUNS = new Map<string, Run>();
+
 const MAX_TASKS = 100;
-const HANDOVER_MS = 10_000;
 const MAX_RESULT_BYTES = 1000;
 
 const excerpt = (text: string, maxBytes: number): string => clipBytes(redact(stripInjected(text)).trim(), maxBytes);
+
+export const resultOf = (text: string): string => excerpt(text, MAX_RESULT_BYTES);
+
+export const isUnfinished = ({ status }: Task): boolean => status === "queued" || status === "running";
+
+export const hasRun = (task: Task | undefined): task is Task & { subagent: string } =>
+  task?.subagent !== undefined && RUNS.has(task.subagent);
+
+/** Unfinished, and only an event from the host could still end it. */
+const awaitsEvent = (task: Task): boolean => isUnfinished(task) && !hasRun(task);
 
 export const taskOf = (mainState: SessionState, subagent: string | undefined): Task | undefined =>
   subagent === undefined ? undefined : mainState.get(TASKS).findLast((task) => task.subagent === subagent);
@@ -72,36 +95,48 @@ export function targetOf(call: TaskCall, { config, mainState }: HookContext): st
 }
 
 function forget(mainState: SessionState, stale: (task: Task) => boolean): void {
-  const tasks = mainState.get(TASKS);
-  if (tasks.some(stale))
-    mainState.set(
-      TASKS,
-      tasks.filter((task) => !stale(task)),
-    );
+  const kept = mainState.get(TASKS).filter((task) => !stale(task));
+  if (kept.length < mainState.get(TASKS).length) mainState.set(TASKS, kept);
+}
+
+/** Replaces the earlier task of a sub-agent that is resumed, and drops the oldest tasks past the limit. */
+export function addTask(mainState: SessionState, request: Omit<Task, "depth" | "status" | "askedAt">): Task {
+  const { tool, subagent, parent, description, about } = request;
+  const task: Task = {
+    ...request,
+    description: excerpt(description, 80),
+    about: excerpt(about, 400),
+    depth: parent ? (taskOf(mainState, parent)?.depth ?? 1) + 1 : 1,
+    status: tool === BACKGROUND_TOOL ? "queued" : "running",
+    askedAt: Date.now(),
+  };
+  const others = mainState.get(TASKS).filter((known) => !subagent || known.subagent !== subagent);
+  mainState.set(TASKS, [...others.filter((known, at) => hasRun(known) || others.length - at < MAX_TASKS), task]);
+  return task;
 }
 
 function begin(call: TaskCall, parent: string | undefined, context: HookContext): void {
-  const { mainState } = context;
-  const resumed = resumedBy(call, mainState);
-  const task: Task = {
+  const resumed = resumedBy(call, context.mainState);
+  // A background task cannot be resumed before it has ended, and the attempt must not replace its record.
+  if (hasRun(resumed)) return;
+  addTask(context.mainState, {
     callId: call.id,
     tool: call.name,
     subagent: resumed?.subagent,
     parent,
     agent: targetOf(call, context),
-    description: excerpt(call.description ?? call.prompt, 80),
-    about: excerpt(call.prompt, 400),
-    depth: parent ? (taskOf(mainState, parent)?.depth ?? 1) + 1 : 1,
-    status: "running",
-    askedAt: Date.now(),
-  };
-  mainState.set(TASKS, [...mainState.get(TASKS).filter((known) => known !== resumed), task].slice(-MAX_TASKS));
+    description: call.description ?? call.prompt,
+    about: call.prompt,
+  });
 }
 
 const unstarted = (mainState: SessionState): Task[] =>
   mainState.get(TASKS).filter((task) => task.status === "running" && !task.subagent);
 
-/** No host says which call a sub-agent answers until that call returns, so until then the oldest that fits is assumed. */
+/**
+ * Notes a sub-agent's activity on its task. A host says which call a sub-agent answers only when that call returns,
+ * so a new sub-agent is assumed to have the oldest waiting task for its agent.
+ */
 function heardFrom(
   { session: { subagent, agent } }: HookEvent,
   { mainState }: HookContext,
@@ -110,13 +145,15 @@ function heardFrom(
   if (!subagent) return;
   const waiting = unstarted(mainState);
   const task = taskOf(mainState, subagent) ?? waiting.find((candidate) => candidate.agent === agent) ?? waiting[0];
-  updateTasks(mainState, [task], { subagent, activeAt: Date.now(), ...change });
+  updateTasks(mainState, [task], { subagent, activeAt: Date.now(), lost: undefined, ...change });
 }
 
 function returned({ call, failed, subagent }: HookEvent<"PostToolUse">, { mainState }: HookContext): void {
-  const asked = mainState.get(TASKS).find(({ callId }) => callId === call.id);
-  if (!asked || call.kind !== "task") return;
-  // A wrong guess is put right by exchanging the requests: with this sub-agent's task, or if it has not started, with a free one.
+  const taskOfCall = () => mainState.get(TASKS).findLast(({ callId }) => callId === call.id);
+  const asked = taskOfCall();
+  if (!asked || hasRun(asked) || call.kind !== "task") return;
+  // If `heardFrom` matched this call with the wrong sub-agent, swap the request with that of the right sub-agent's
+  // task. If the right sub-agent has not started, swap it with a task that has no sub-agent yet.
   const free = subagent && asked.subagent ? unstarted(mainState)[0] : undefined;
   const assumed = taskOf(mainState, subagent) ?? free;
   if (assumed && assumed !== asked) {
@@ -129,27 +166,20 @@ function returned({ call, failed, subagent }: HookEvent<"PostToolUse">, { mainSt
     updateTasks(mainState, [assumed], request(asked));
     updateTasks(mainState, [asked], request(assumed));
   }
-  const task = mainState.get(TASKS).find(({ callId }) => callId === call.id);
+  const task = taskOfCall();
   const background = !failed && (call.background ?? task?.status === "running");
   const ended = { status: failed ? "failed" : "completed", told: true } as const;
   updateTasks(mainState, [task], { subagent: subagent ?? task?.subagent, ...(background ? { background } : ended) });
 }
 
-function cancelled({ args }: ToolCall, { mainState }: HookContext): void {
-  const asked = (task: Task): boolean => (args.task_id ? task.subagent === args.task_id : args.all === true);
-  const tasks = mainState.get(TASKS).filter((task) => task.background && task.status === "running" && asked(task));
-  updateTasks(mainState, tasks, { status: "cancelled", told: true });
-}
-
-/** At the conversation's stop: a call that the host refused, or a sub-agent that it lost, sends no event of its end. */
+/**
+ * A call that the host refused, or a sub-agent that it lost, sends no event of its end. So when the conversation
+ * stops, its foreground tasks are over, and so are all others if the host counts no task in the background.
+ */
 function closeLost(backgroundTasks: number | undefined, { mainState }: HookContext): void {
-  forget(mainState, (task) => task.status === "running" && !task.background && !task.parent);
-  if (backgroundTasks !== 0) return;
-  const tasks = mainState.get(TASKS);
-  // The host does not count a task that waits in the queue, and that one starts just after another has ended.
-  const handingOver = tasks.some(({ activeAt, askedAt }) => Date.now() - (activeAt ?? askedAt) < HANDOVER_MS);
-  const lost = tasks.filter(({ status, activeAt }) => status === "running" && (activeAt || !handingOver));
-  updateTasks(mainState, lost, { status: "failed", result: "It ended without a reply." });
+  forget(mainState, (task) => awaitsEvent(task) && !task.background && !task.parent);
+  const lost = backgroundTasks === 0 ? mainState.get(TASKS).filter(awaitsEvent) : [];
+  updateTasks(mainState, lost, { status: "failed", lost: true, result: "It ended without a reply." });
 }
 
 export const taskTracker: Hook = {
@@ -162,7 +192,7 @@ export const taskTracker: Hook = {
   on: {
     SessionStart(event, context) {
       if (event.session.subagent) heardFrom(event, context, { status: "running" });
-      else forget(context.mainState, ({ status }) => status === "running");
+      else forget(context.mainState, awaitsEvent);
     },
     Params: (event, context) => heardFrom(event, context, { status: "running", doing: "waiting for the model" }),
     PreToolUse(event, context) {
@@ -172,23 +202,21 @@ export const taskTracker: Hook = {
     PostToolUse(event, context) {
       heardFrom(event, context, { doing: "waiting for the model" });
       returned(event, context);
-      if (event.call.name === "background_cancel" && !event.failed) cancelled(event.call, context);
     },
     ModelError(event, context) {
-      if (!event.retrying)
-        heardFrom(event, context, { status: "failed", result: excerpt(event.message, MAX_RESULT_BYTES) });
+      if (!event.retrying) heardFrom(event, context, { status: "failed", result: resultOf(event.message) });
     },
     Stop(event, context) {
       const { session, reply, aborted, backgroundTasks } = event;
       if (!session.subagent) return closeLost(backgroundTasks, context);
       if (aborted) heardFrom(event, context, { status: "cancelled", told: true });
       else if (taskOf(context.mainState, session.subagent)?.status !== "failed") {
-        heardFrom(event, context, { result: excerpt(reply, MAX_RESULT_BYTES) });
+        heardFrom(event, context, { result: resultOf(reply) });
       }
     },
     SessionEnd({ session }, { mainState }) {
       const task = taskOf(mainState, session.subagent);
-      if (task?.status === "running") updateTasks(mainState, [task], { status: "completed" });
+      if (task && isUnfinished(task)) updateTasks(mainState, [task], { status: "completed" });
     },
   },
 };

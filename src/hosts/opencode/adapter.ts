@@ -112,9 +112,12 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
   switch (payload.event) {
     case "Tool": {
       const channel = Channel.of(payload.channel);
+      const project = projectOf(request, session.cwd);
       return runTool(payload.tool.name, payload.tool.args, {
         cortex,
-        project: projectOf(request, session.cwd),
+        project,
+        callId: payload.tool.id,
+        useMainState: (work) => request.hooks.useMainState(session, project, work),
         session,
         worktree: payload.session.worktree ?? session.cwd,
         sessions: channel.sessions,

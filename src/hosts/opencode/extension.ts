@@ -1,5 +1,6 @@
 // How runtime code adds agents, slash commands and tools to OpenCode. extensions.ts lists who does.
 import type { z } from "zod";
+import type { Conversation, SessionControl, Transcript } from "../../features/delegation/background-tasks.js";
 import type { EngineParts } from "../../pipeline/engine.js";
 import type { Session, ToolAction } from "../../pipeline/events.js";
 import type { Project } from "../../scope/project.js";
@@ -67,12 +68,6 @@ export interface SessionPrompt {
   noReply?: boolean;
 }
 
-export interface Transcript {
-  busy: boolean;
-  /** `text` leaves out what Cortex injected. `tools` names the tools that the message called. */
-  messages: { role: "user" | "assistant"; text: string; tools: string[]; error?: string }[];
-}
-
 /** What the plugin can be asked to do. */
 export type Request =
   | ({ op: "create" } & NewSession)
@@ -81,18 +76,15 @@ export type Request =
   | { op: "ask"; call: string; request: PermissionRequest };
 
 /** OpenCode's sessions. Usable after the tool has returned; every call rejects once that OpenCode has gone. */
-export interface Sessions {
+export interface Sessions extends SessionControl {
   /** Resolves with the new session's id. */
   create(session: NewSession): Promise<string>;
   /** Resolves when the session has stopped for good, after any turns that hooks added. */
   prompt(prompt: SessionPrompt): Promise<Transcript>;
-  abort(session: string): Promise<void>;
-  read(session: string): Promise<Transcript>;
-  /** Runs `Stop` again for a session that is idle, so that a hook can ask to continue it. A busy one stops by itself. */
-  wake(session: string): Promise<void>;
 }
 
-export interface ToolContext {
+export interface ToolContext extends Pick<Conversation, "useMainState"> {
+  callId: string;
   cortex: EngineParts;
   project: Project;
   /** The caller. OpenCode's id for its session is `session.subagent ?? session.id`. */

@@ -41,6 +41,7 @@ export const hookRoutes: LocalRoutes = (runtime) => [
       };
       return host.handle(payload, run, {
         cortex: runtime.cortex,
+        hooks: runtime.hooks,
         explicitScope,
         // Asking for the signal builds a whole Request, which most events have no use for.
         get signal() {

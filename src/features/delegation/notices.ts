@@ -8,7 +8,7 @@ import { reportProgress } from "../../pipeline/session/progress.js";
 import { clipBytes } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
 import { BACKGROUND_TOOL } from "./task-request.js";
-import { TASKS, type Task, taskOf, updateTasks } from "./tasks.js";
+import { isUnfinished, TASKS, type Task, taskOf, updateTasks } from "./tasks.js";
 
 const MAX_RESULTS_BYTES = 3000;
 const REPORT_EVERY_MS = 5 * 60_000;
@@ -18,11 +18,11 @@ const backgroundTasksOf = ({ session }: HookEvent, { mainState }: HookContext): 
 
 const label = ({ subagent, description }: Task): string => `${subagent ?? "A task"} ${JSON.stringify(description)}`;
 
-/** Nothing until the last task has ended or one has failed, so that the parent is interrupted once. */
+/** The ended tasks to announce. It is empty until all have ended or one has failed, to interrupt the parent only once. */
 function ended(event: HookEvent, context: HookContext): Task[] {
   const tasks = backgroundTasksOf(event, context).filter(({ tool }) => tool === BACKGROUND_TOOL);
-  const untold = tasks.filter(({ status, told }) => status !== "running" && !told);
-  const due = untold.some(({ status }) => status === "failed") || tasks.every(({ status }) => status !== "running");
+  const untold = tasks.filter((task) => !isUnfinished(task) && !task.told);
+  const due = untold.some(({ status }) => status === "failed") || !tasks.some(isUnfinished);
   return due ? untold : [];
 }
 
@@ -56,7 +56,7 @@ export const backgroundNotification: Hook = {
       const { call, failed } = event;
       const fetched =
         call.name === "background_output" && !failed ? taskOf(context.mainState, String(call.args.task_id)) : undefined;
-      if (fetched && fetched.status !== "running") updateTasks(context.mainState, [fetched], { told: true });
+      if (fetched && !isUnfinished(fetched)) updateTasks(context.mainState, [fetched], { told: true });
       return announceNow(event, context);
     },
     Stop(event, context) {

@@ -5,7 +5,8 @@ import { readRuntimeRecord } from "../client/runtime-file.js";
 import { resolvePaths } from "../config/paths.js";
 import type { Reply } from "../hosts/hook-protocol/reply.js";
 import { ensureRuntime } from "../runtime/control.js";
-import { forwardHook, reportOutage, type Sender, within } from "../runtime/forward-hook.js";
+import { forwardHook, reportOutage, type Sender } from "../runtime/forward-hook.js";
+import { within } from "../system/time.js";
 
 const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
 

@@ -16,6 +16,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
+import { within } from "../system/time.js";
 import type { Launch } from "./definition.js";
 import { maskSecrets } from "./mask.js";
 import { authorizedFetch } from "./oauth/fetch.js";
@@ -72,10 +73,6 @@ export class Connection {
    */
   async open(timeoutMs: number): Promise<Client> {
     const overHttp = this.options.launch.type === "http";
-    const deadline = AbortSignal.timeout(timeoutMs);
-    const late = new Promise<never>((_resolve, reject) => {
-      deadline.onabort = () => reject(new CortexError("timeout", `did not start within ${timeoutMs / 1000} s`));
-    });
     const connected = this.connect(overHttp ? "auto" : "legacy", 2 * timeoutMs).catch((error) => {
       const unprobed = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
       // A server may answer 401 to a method that it does not know, and still let anyone initialise.
@@ -84,12 +81,10 @@ export class Connection {
       return this.connect(overHttp ? "legacy" : "auto", 2 * timeoutMs);
     });
     try {
-      return await Promise.race([connected, late]);
+      return await within(timeoutMs, connected, `did not start within ${timeoutMs / 1000} s`);
     } catch (error) {
       await this.close();
       throw this.explain(this.refusal ?? error);
-    } finally {
-      deadline.onabort = null;
     }
   }
 

@@ -1,6 +1,7 @@
 // What the model reads about skills and servers.
 import type { Client, RequestOptions, Tool } from "@modelcontextprotocol/client";
 import { unknownName } from "../system/validate.js";
+import { clipBytes } from "../text/clip.js";
 import type { Catalog } from "./catalog.js";
 
 /** With its separator, and escaped once more on its way to the model, an entry stays under 100 bytes. */
@@ -11,11 +12,6 @@ const INDEX_BYTES = 1800;
 const SCHEMAS_BYTES = 24 * 1024;
 const MAX_LISTED = 50;
 
-function clip(text: string, bytes: number): string {
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
-  return text.slice(0, read);
-}
-
 const offered = ({ servers }: Catalog): Catalog["servers"] => servers.filter((server) => !server.withheld);
 const standalone = (catalog: Catalog): string[] => offered(catalog).flatMap(({ id, skill }) => (skill ? [] : id));
 
@@ -24,16 +20,16 @@ export function shortIndex(catalog: Catalog): string {
   const skills = catalog.skills.filter(({ name }) => offered(catalog).some(({ skill }) => skill === name));
   const names = standalone(catalog);
   const summary = ({ name, description }: Catalog["skills"][number]): string =>
-    clip(description ? `${name}: ${description}`.replace(/["\\\p{C}]/gu, "'") : name, ENTRY_BYTES);
+    clipBytes(description ? `${name}: ${description}`.replace(/["\\\p{C}]/gu, "'") : name, ENTRY_BYTES);
   const described = [...names, ...skills.map(summary)].join("; ");
   if (Buffer.byteLength(described) <= INDEX_BYTES) return described;
   const bare = [...names, ...skills.map(({ name }) => name)].join("; ");
-  return Buffer.byteLength(bare) <= INDEX_BYTES ? bare : `${clip(bare, INDEX_BYTES)}…`;
+  return Buffer.byteLength(bare) <= INDEX_BYTES ? bare : `${clipBytes(bare, INDEX_BYTES)}…`;
 }
 
 export function fullIndex(catalog: Catalog): string {
   const skills = catalog.skills.map(({ name, description, trusted }) =>
-    trusted ? `- ${name}: ${clip(description, 300)}` : `- ${clip(name, 80)} (from an untrusted project)`,
+    trusted ? `- ${name}: ${clipBytes(description, 300)}` : `- ${clipBytes(name, 80)} (from an untrusted project)`,
   );
   const sections = [
     `MCP servers: ${standalone(catalog).join(", ") || "none"}`,
@@ -56,7 +52,9 @@ const toolEntry = ({ name, description, inputSchema }: Tool): string =>
 function toolSection(tools: Tool[]): string[] {
   const whole = section("Tools (tool_name)", tools.map(toolEntry), tools.length);
   if (Buffer.byteLength(whole.join()) <= SCHEMAS_BYTES) return whole;
-  const brief = tools.map(({ name, description = "" }) => entry(name, clip(description.replace(/\s+/g, " "), 100)));
+  const brief = tools.map(({ name, description = "" }) =>
+    entry(name, clipBytes(description.replace(/\s+/g, " "), 100)),
+  );
   return section(
     "Tools (tool_name); for the arguments of one, call skill again with its tool_name",
     brief,
@@ -68,13 +66,7 @@ function toolSection(tools: Tool[]): string[] {
 export async function describeTool(client: Client, options: RequestOptions, name: string): Promise<string> {
   const { tools } = await client.listTools(undefined, options);
   const tool = tools.find((other) => other.name === name);
-  return tool
-    ? toolEntry(tool)
-    : unknownName(
-        "tool",
-        name,
-        tools.map((other) => other.name),
-      );
+  return tool ? toolEntry(tool) : unknownName("tool", name, tools);
 }
 
 /** A server's instructions, its tools with their schemas, its resources and its prompts. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { messageOf } from "../system/errors.js";
+import { signalGroup } from "../system/processes.js";
 import type { LocalServer } from "./definition.js";
 
 const STDERR_TAIL_CHARS = 2000;
@@ -12,16 +13,8 @@ const GRACE_MS = 500;
 /** Waits on a pipe that only this process holds, so it ends the group even when this process gets SIGKILL. */
 const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
 
-/** Whether anything was left in the group to signal. */
-function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
-  }
-}
-
-async function within(ms: number, done: () => boolean): Promise<void> {
+/** Gives up after `ms`, without an error. */
+async function pollUntil(ms: number, done: () => boolean): Promise<void> {
   for (const deadline = Date.now() + ms; !done() && Date.now() < deadline; ) await sleep(5);
 }
 
@@ -113,11 +106,11 @@ export class ProcessTransport implements Transport {
     const leader = child.pid;
     const exited = (process?: ChildProcess): boolean => process?.exitCode !== null || process.signalCode !== null;
     child.stdin.end();
-    await within(GRACE_MS, () => exited(child));
-    if (signalGroup(leader, "SIGTERM")) await within(2 * GRACE_MS, () => !signalGroup(leader, 0));
+    await pollUntil(GRACE_MS, () => exited(child));
+    if (signalGroup(leader, "SIGTERM")) await pollUntil(2 * GRACE_MS, () => !signalGroup(leader, 0));
     signalGroup(leader, "SIGKILL");
     watchdog?.kill("SIGKILL");
-    await within(GRACE_MS, () => exited(watchdog) && child.stdout.closed && child.stderr.closed);
+    await pollUntil(GRACE_MS, () => exited(watchdog) && child.stdout.closed && child.stderr.closed);
     for (const stream of child.stdio) stream?.destroy();
   }
 }

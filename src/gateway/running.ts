@@ -4,6 +4,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Paths } from "../config/paths.js";
 import { readJsonc, writePrivateFile } from "../system/files.js";
+import { isAlive } from "../system/processes.js";
 
 export interface RunningServer {
   id: string;
@@ -14,14 +15,6 @@ export interface RunningServer {
 }
 
 const folderOf = (paths: Paths): string => join(paths.stateDir, "gateway", "running");
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 /** Returns the function that takes the notice down. */
 export function announce(paths: Paths, server: RunningServer): () => void {

@@ -6,8 +6,9 @@ import { replyTo } from "../hosts/hook-protocol/reply.js";
 import type { Effect } from "../pipeline/effects.js";
 import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
 import type { Cortex } from "../runtime/cortex.js";
-import { forwardHook, reportOutage, within } from "../runtime/forward-hook.js";
+import { forwardHook, reportOutage } from "../runtime/forward-hook.js";
 import { CortexError, messageOf } from "../system/errors.js";
+import { within } from "../system/time.js";
 import { type ToolGroup, tool } from "./tool.js";
 
 const HANDSHAKE_MS = 1500;

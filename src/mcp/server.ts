@@ -71,15 +71,7 @@ export function createMcpServer({ cortex, stdio }: Connection, tools: readonly T
   server.setRequestHandler("tools/call", async ({ params }, request) => {
     noteClient(request);
     const tool = tools.find(({ name }) => name === params.name);
-    if (!tool)
-      throw new ProtocolError(
-        ProtocolErrorCode.InvalidParams,
-        unknownName(
-          "tool",
-          params.name,
-          listed.map(({ name }) => name),
-        ),
-      );
+    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed));
     try {
       const result = await tool.run(validate(tool.input, params.arguments ?? {}), request);
       return typeof result === "string" ? textResult(result) : result;

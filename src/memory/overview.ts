@@ -2,11 +2,11 @@ import { CANDIDATE_KINDS } from "../model/candidate.js";
 import { lookAlikes } from "../scope/similar.js";
 import { countRecords, countsBetween, scopesWithLatest } from "../store/scope-activity.js";
 import type { Db } from "../store/store.js";
+import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";
 import { formerScopes, type ScopeSummary, summariseScopes } from "./scopes.js";
 
 const DAYS = 30;
-const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_SIMILAR = 5;
 
 export interface ActivityDay {

@@ -4,11 +4,11 @@ import { deleteRows } from "../store/erase.js";
 import { citedSourceIds, countTracesBefore, deleteTracesBefore, sourcesBefore } from "../store/retention.js";
 import { knownScopes, type ScopeRow } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
+import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";
 
 /** Small enough that a prompt which arrives meanwhile hardly waits. */
 const PAGE = 500;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface Pruned {
   sources: number;

@@ -49,12 +49,7 @@ export function disabledHookWarnings(hooks: readonly Hook[], settings: LoadedCon
   const names = new Set([...settings.config.disabled_hooks, ...settings.untrustedDisabledHooks]);
   return [...names].flatMap((name) => {
     const hook = hooks.find((candidate) => candidate.name === name);
-    if (!hook)
-      return `disabled_hooks: ${unknownName(
-        "hook",
-        name,
-        hooks.map((known) => known.name),
-      )}`;
+    if (!hook) return `disabled_hooks: ${unknownName("hook", name, hooks)}`;
     if (hook.required) return `disabled_hooks: ${name} cannot be disabled, because other hooks rest on it`;
     if (!whyOff(hook, settings))
       return `disabled_hooks: this project cannot disable ${name} until you run "cortex trust"`;

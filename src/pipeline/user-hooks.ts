@@ -6,6 +6,7 @@ import type { Paths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
 import { messageOf } from "../system/errors.js";
 import { fileStamp, readUserFile } from "../system/files.js";
+import { within } from "../system/time.js";
 import { unknownName, validate } from "../system/validate.js";
 import type { EventName } from "./events.js";
 import type { Handler, Hook } from "./hook.js";
@@ -76,10 +77,7 @@ async function evaluate(file: string, text: string): Promise<unknown> {
     ? (await import("sucrase")).transform(text, { transforms: ["typescript"], disableESTransforms: true }).code
     : text;
   const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
-  const stuck = new Promise((_, reject) =>
-    setTimeout(reject, LOAD_TIMEOUT_MS, new Error("it did not finish loading")).unref(),
-  );
-  return Promise.race([import(url), stuck]);
+  return within(LOAD_TIMEOUT_MS, import(url), "it did not finish loading");
 }
 
 async function loadHook(file: string, text: string): Promise<Hook> {

@@ -21,15 +21,6 @@ const HEARTBEAT_MS = 1500;
 /** Lists the host processes whose user knows of the present outage. */
 const outageFile = (paths: Paths): string => join(paths.stateDir, "outage");
 
-/** Rejects when `work` takes longer than `ms`; the work itself goes on. */
-export async function within<T>(ms: number, work: Promise<T>, message: string): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new CortexError("timeout", message)), Math.max(ms, 0));
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
-}
-
 /** A user's own hook command may take minutes, so the answer is awaited for as long as the runtime shows life. */
 export async function forwardHook(
   runtime: RuntimeConnection,

@@ -1,20 +1,13 @@
-import { codeOf } from "../system/errors.js";
+import { LRUCache } from "lru-cache";
+import { isAlive } from "../system/processes.js";
 
 /** A session that names no process counts as closed after this much silence. */
 const SILENT_SESSION_MS = 2 * 60 * 60 * 1000;
 const MAX_SESSIONS = 10_000;
 
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 /** Knows whether anyone still needs the runtime. A host that is killed says no goodbye, so its process is watched. */
 export class Presence {
-  private readonly sessions = new Map<string, { pid?: number; seen: number }>();
+  private readonly sessions = new LRUCache<string, { pid?: number; seen: number }>({ max: MAX_SESSIONS });
   private lastRequest: number;
 
   constructor(private readonly now: () => number = Date.now) {
@@ -26,9 +19,7 @@ export class Presence {
   }
 
   open(session: string, pid?: number): void {
-    const known = this.sessions.get(session);
-    if (!known && this.sessions.size >= MAX_SESSIONS) this.sessions.delete(this.sessions.keys().next().value as string);
-    this.sessions.set(session, { pid: pid ?? known?.pid, seen: this.now() });
+    this.sessions.set(session, { pid: pid ?? this.sessions.get(session)?.pid, seen: this.now() });
   }
 
   close(session: string): void {
@@ -37,7 +28,7 @@ export class Presence {
 
   /** For how long nothing has needed the runtime: 0 while a session is open. */
   idleMs(): number {
-    for (const [session, { pid, seen }] of this.sessions) {
+    for (const [session, { pid, seen }] of [...this.sessions]) {
       if (pid === undefined ? this.now() - seen > SILENT_SESSION_MS : !isAlive(pid)) this.sessions.delete(session);
     }
     return this.sessions.size > 0 ? 0 : this.now() - this.lastRequest;

@@ -6,16 +6,19 @@ import { LRUCache } from "lru-cache";
 import { fileStamp } from "../system/files.js";
 import type { Checkout } from "./checkout.js";
 
-const TIMEOUT_MS = 800;
-
-/** What git prints, or `undefined` when it fails or is slow. It takes no lock and starts no configured program. */
-export async function askGit(root: string, args: readonly string[]): Promise<string | undefined> {
-  const options = { cwd: root, env: { PATH: process.env.PATH, HOME: process.env.HOME }, timeout: TIMEOUT_MS };
+/**
+ * What git prints, or `undefined` when it fails or takes longer than `timeout`. It takes no lock, and does not start
+ * the file monitor, which a repository's own config could set to any program.
+ */
+export async function askGit(
+  root: string,
+  args: readonly string[],
+  { timeout = 800, maxBuffer = 1024 * 1024 } = {},
+): Promise<string | undefined> {
+  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+  const options = { cwd: root, env: { PATH, HOME, XDG_CONFIG_HOME }, timeout, maxBuffer };
   const run = promisify(execFile)("git", ["--no-optional-locks", "-c", "core.fsmonitor=", ...args], options);
-  return run.then(
-    ({ stdout }) => stdout,
-    () => undefined,
-  );
+  return (await run.catch(() => undefined))?.stdout;
 }
 
 export interface GitPosition {

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { configFiles, type LoadedConfig, loadConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Environment } from "../system/environment.js";
@@ -13,11 +14,9 @@ export interface Project extends LoadedConfig {
   scope: ResolvedScope;
 }
 
-const MAX_CACHED = 256;
-
 /** Opens projects, and notices at the next call when a config file, a remote or a binding has changed. */
 export class Projects {
-  private readonly cache = new Map<string, { stamp: string; project: Project }>();
+  private readonly cache = new LRUCache<string, { stamp: string; project: Project }>({ max: 256 });
   private readonly paths: Paths;
 
   constructor(private readonly env: Environment) {
@@ -39,7 +38,6 @@ export class Projects {
 
     const loaded = this.load(checkout.root);
     const project = { ...loaded, checkout, scope: resolveScope(checkout, explicitScope ?? loaded.config.scope_id) };
-    if (this.cache.size >= MAX_CACHED) this.cache.clear();
     this.cache.set(key, { stamp, project });
     return project;
   }

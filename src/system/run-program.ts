@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { Environment } from "./environment.js";
+import { signalGroup } from "./processes.js";
 
 export interface ProgramOptions {
   cwd: string;
@@ -24,15 +25,9 @@ const AFTER_EXIT_MS = 200;
 
 const groups = new Set<number>();
 
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // It has just ended.
-  }
-}
+const killGroup = (leader: number): void => void signalGroup(leader, "SIGKILL");
 
-// No timeout could end them later.
+// The time-outs end with this process, so programs that are still running would never be killed.
 process.once("exit", () => groups.forEach(killGroup));
 
 function collect(stream: Readable): () => string {

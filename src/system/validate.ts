@@ -12,7 +12,7 @@ export function describeIssues(error: z.core.$ZodError): string {
 /** A check with these `params` reports a size limit, which HTTP answers with 413 rather than 400. */
 export const SIZE_LIMIT = { sizeLimit: true };
 
-export function validationError(error: z.core.$ZodError): CortexError {
+function validationError(error: z.core.$ZodError): CortexError {
   const tooLarge = error.issues.some((issue) => issue.code === "custom" && issue.params?.sizeLimit);
   return new CortexError(tooLarge ? "too_large" : "validation", describeIssues(error));
 }
@@ -25,7 +25,8 @@ export function validate<S extends z.ZodType>(schema: S, input: unknown): z.outp
 }
 
 /** The message for a name that is not among `known`, with the nearest one that is. */
-export function unknownName(what: string, name: string, known: readonly string[]): string {
-  const hint = known.length > 0 ? `; did you mean "${closest(name.slice(0, 200), known)}"?` : "";
+export function unknownName(what: string, name: string, known: readonly (string | { name: string })[]): string {
+  const names = known.map((each) => (typeof each === "string" ? each : each.name));
+  const hint = known.length > 0 ? `; did you mean "${closest(name.slice(0, 200), names)}"?` : "";
   return `unknown ${what} "${name}"${hint}`;
 }

@@ -4,6 +4,7 @@ import { ImportReport, type Problem } from "../../importers/importer.js";
 import type { MergeOffer } from "../../importers/merges.js";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
+import { shellWord } from "../../text/shell-word.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
 import { progressBar } from "../progress-bar.js";
 
@@ -72,8 +73,6 @@ function describeProblems(problems: readonly Problem[], count: number): string[]
   const more = count > shown.length ? [`  and ${count - shown.length} more; --json lists the first 1,000`] : [];
   return [...shown.map(({ place, message }) => `  ${place}: ${message}`), ...more];
 }
-
-const shellWord = (text: string): string => (/^[\w:./@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 export function describeImport(result: ImportResult): string {
   const { imported, skipped, purged, unreadable, problems, ignored } = result;

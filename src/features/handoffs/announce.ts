@@ -5,11 +5,10 @@ import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { changesSince, gitPosition } from "../../scope/git.js";
+import { DAY_MS } from "../../system/time.js";
 import { oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
 import { ORIGIN } from "./checkpoint.js";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 function few(items: readonly string[], max: number): string {
   const shown = items.slice(0, max).map((item) => oneLine(item, 100));

@@ -6,9 +6,9 @@ import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { digest } from "../../pipeline/session/progress.js";
 import { writePrivateFile } from "../../system/files.js";
+import { DAY_MS } from "../../system/time.js";
 import { textOf } from "./host-settings.js";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const TIMEOUT_MS = 5000;
 
 const release = z.object({ version: z.string().regex(/^v?\d{1,9}\.\d{1,9}\.\d{1,9}(?:[-+][\w.+-]{1,40})?$/) });

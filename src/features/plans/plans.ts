@@ -119,14 +119,7 @@ function named(files: readonly PlanFile[], asked: string): PlanFile[] {
     files.filter((file) => loose !== "" && loosely(file.name).includes(loose)),
   ].find((found) => found.length > 0);
   if (matches) return matches;
-  throw new CortexError(
-    "not_found",
-    unknownName(
-      "plan",
-      name.slice(0, 200),
-      files.map((file) => file.name),
-    ),
-  );
+  throw new CortexError("not_found", unknownName("plan", name.slice(0, 200), files));
 }
 
 /**

@@ -9,6 +9,7 @@ import {
   refreshAuthorization,
 } from "@modelcontextprotocol/client";
 import { CortexError, messageOf } from "../../system/errors.js";
+import { shellWord } from "../../text/shell-word.js";
 import type { RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
 import { type Grant, hasExpired, type TokenStore, tokenFields } from "./tokens.js";
@@ -28,9 +29,6 @@ const GRANT_IS_DEAD: string[] = [
 /** For the authorization server: bounded, and without the MCP server's headers. */
 export const boundedFetch: FetchLike = (url, init) =>
   fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-
-const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export class LoginRequired extends CortexError {
   constructor(

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Session } from "../../pipeline/events.js";
 import { validate } from "../../system/validate.js";
 import { CLASSIC_ABILITIES, dispatch } from "../hook-protocol/dispatch.js";
@@ -28,14 +29,12 @@ export const codexAdapter: HostAdapter = {
   },
 };
 
-const MAX_SUBAGENTS = 1000;
-const agentTypes = new Map<string, string>();
+const agentTypes = new LRUCache<string, string>({ max: 1000 });
 
 /** A relayed tool event names a sub-agent but not its type, which came with its start. */
 function agentOf({ agent_id, agent_type }: Payload): string | undefined {
   if (!agent_id) return agent_type;
   if (agent_type) agentTypes.set(agent_id, agent_type);
-  if (agentTypes.size > MAX_SUBAGENTS) agentTypes.delete(agentTypes.keys().next().value as string);
   return agentTypes.get(agent_id);
 }
 

@@ -44,15 +44,7 @@ export function runOwnTool(
   scopeId: string,
 ): Promise<string> {
   const tool = OWN_TOOLS.find((each) => each.name === name);
-  if (!tool)
-    throw new CortexError(
-      "not_found",
-      unknownName(
-        "tool",
-        name,
-        OWN_TOOLS.map((each) => each.name),
-      ),
-    );
+  if (!tool) throw new CortexError("not_found", unknownName("tool", name, OWN_TOOLS));
   const client: ToolTarget["client"] = {
     search: (scope_id, query, { limit }) => recall.search(ledger, { scope_id, query, limit }),
     context: (scope_id, query) => recall.context(ledger, { scope_id, query }),

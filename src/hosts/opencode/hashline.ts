@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import {
   HASHLINE_DESCRIPTION,
   hashlineChanges,
@@ -6,12 +6,8 @@ import {
   planEdit,
   replacesEditTool,
 } from "../../features/hashline/tool.js";
+import { contains } from "../../system/real-path.js";
 import { defineTool, type Extension } from "./extension.js";
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
 
 /** Asks for the same permissions, with the same patterns, as the tool that it replaces. */
 const edit = defineTool({
@@ -24,7 +20,7 @@ const edit = defineTool({
     const project = worktree === sep ? [session.cwd] : [session.cwd, worktree];
     const paths = [args.filePath, args.rename].flatMap((path) => (path ? resolve(session.cwd, path) : []));
     // Before planning, whose refusals quote the file.
-    for (const filepath of paths.filter((path) => !project.some((folder) => isInside(folder, path)))) {
+    for (const filepath of paths.filter((path) => !project.some((folder) => contains(folder, path)))) {
       const parentDir = dirname(filepath);
       const patterns = [join(parentDir, "*")];
       await ask({ permission: "external_directory", patterns, always: patterns, metadata: { filepath, parentDir } });

@@ -20,15 +20,7 @@ export const hookRoutes: LocalRoutes = (runtime) => [
     response: z.looseObject({}).describe("What the host's plugin should apply."),
     handle({ id, body: { cortex_env: env, ...payload }, http }) {
       const host = HOST_ADAPTERS.find((adapter) => adapter.name === id);
-      if (!host)
-        throw new CortexError(
-          "not_found",
-          unknownName(
-            "host",
-            id,
-            HOST_ADAPTERS.map(({ name }) => name),
-          ),
-        );
+      if (!host) throw new CortexError("not_found", unknownName("host", id, HOST_ADAPTERS));
       const header = http.req.header("x-cortex-scope");
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());

@@ -1,6 +1,7 @@
 // LangGraph's filter over the fields of a stored value.
 import { isDeepStrictEqual } from "node:util";
 import { CortexError } from "../../system/errors.js";
+import { isRecord } from "../../system/files.js";
 import { unknownName } from "../../system/validate.js";
 
 type Test = (value: unknown) => boolean;
@@ -10,9 +11,6 @@ const MAX_DEPTH = 64;
 export function checkDepth(depth: number): void {
   if (depth > MAX_DEPTH) throw new CortexError("validation", `a value or filter nests at most ${MAX_DEPTH} levels`);
 }
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Numbers compare with numbers and text with text; anything else is in no order. */
 function ordered(holds: (value: number | string, bound: number | string) => boolean): (bound: unknown) => Test {

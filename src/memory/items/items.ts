@@ -7,6 +7,7 @@ import { type ItemRow, memoriesStartingWith } from "../../store/items.js";
 import { activeMemoriesWith, type MemoryRow } from "../../store/memories.js";
 import type { Db } from "../../store/store.js";
 import { CortexError } from "../../system/errors.js";
+import { isRecord } from "../../system/files.js";
 import { validate } from "../../system/validate.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
@@ -14,7 +15,7 @@ import type { Ledger } from "../ledger.js";
 import { saveMemoryIn } from "../memories.js";
 import { stateOf } from "../memory.js";
 import { advanceHead } from "../revisions.js";
-import { checkDepth, isRecord } from "./filter.js";
+import { checkDepth } from "./filter.js";
 
 const TOPIC = "item/";
 

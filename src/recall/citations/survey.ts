@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { join, type ParsedPath, posix } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
-import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
+import { askGit } from "../../scope/git.js";
 import type { Outline } from "./code.js";
 import { type FileState, MAX_FILE_BYTES, readCode, stateOf } from "./files.js";
 
@@ -35,12 +34,9 @@ const outlines = new LRUCache<string, Outline & { stamp: string }>({
   sizeCalculation: (outline) => 512 + outline.hashes.byteLength + outline.indents.byteLength,
 });
 
-async function listWithGit(root: string): Promise<string[]> {
-  // A repository's own config could name a program to run as its file monitor.
-  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
-  const { stdout } = await promisify(execFile)("git", args, { cwd: root, env, timeout: 5000, maxBuffer: 64 << 20 });
-  return stdout.split("\0").filter(Boolean);
+async function listWithGit(root: string): Promise<string[] | undefined> {
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  return (await askGit(root, args, { timeout: 5000, maxBuffer: 64 << 20 }))?.split("\0").filter(Boolean);
 }
 
 async function listByWalking(root: string): Promise<string[]> {
@@ -57,7 +53,7 @@ async function listByWalking(root: string): Promise<string[]> {
 }
 
 async function listFiles(root: string, onCount: (count: number) => void): Promise<Listed[]> {
-  const paths = await listWithGit(root).catch(() => listByWalking(root));
+  const paths = (await listWithGit(root)) ?? (await listByWalking(root));
   onCount(paths.length);
   const files: Listed[] = [];
   for (const [index, path] of paths.slice(0, MAX_LISTED).entries()) {

@@ -3,6 +3,7 @@ import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
 import type { Store } from "../../store/store.js";
 import type { Log } from "../../system/log.js";
+import { within } from "../../system/time.js";
 import type { Query } from "../text/query.js";
 import { type Embedder, quantise } from "./embedder.js";
 import { embedRound } from "./indexer.js";
@@ -57,12 +58,7 @@ export class Semantics {
     // A model only adds noise in a language that it does not know.
     if (query.vacuous || (embedder.englishOnly && !query.english)) return { mode: "hybrid" };
     const embedding = embedder.embed([query.text], true).catch((error) => this.failed(error));
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<undefined>((resolve) => {
-      timer = setTimeout(() => resolve(undefined), patienceMs);
-    });
-    const [vector] = (await Promise.race([embedding, late])) ?? [];
-    clearTimeout(timer);
+    const [vector] = (await within(patienceMs, embedding, "the model is slow").catch(() => undefined)) ?? [];
     if (!vector) return { mode: "keyword" };
     return { mode: "hybrid", meaning: { model: embedder.model, related: embedder.related, vector: quantise(vector) } };
   }

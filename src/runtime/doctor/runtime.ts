@@ -5,10 +5,9 @@ import { connect } from "../../client/connect.js";
 import { readRuntimeRecord } from "../../client/runtime-file.js";
 import { VERSION } from "../../config/package.js";
 import { failuresSince, type LogEntry } from "../../system/log.js";
+import { DAY_MS } from "../../system/time.js";
 import { isRuntimeAlive } from "../control.js";
 import type { Check } from "./check.js";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Tries to listen, so that nothing is sent to whoever holds the port. */
 async function isPortFree(host: string, port: number): Promise<boolean> {

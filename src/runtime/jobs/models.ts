@@ -1,6 +1,5 @@
+import { DAY_MS } from "../../system/time.js";
 import type { JobGroup } from "./job.js";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const modelJobs: JobGroup = ({ config: { model_capabilities: settings }, paths }) => {
   if (!settings.enabled || !settings.auto_refresh_on_start) return [];

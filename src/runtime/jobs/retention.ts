@@ -1,7 +1,6 @@
 import { prune } from "../../memory/retention.js";
+import { HOUR_MS } from "../../system/time.js";
 import type { JobGroup } from "./job.js";
-
-const HOUR_MS = 60 * 60 * 1000;
 
 export const retentionJobs: JobGroup = ({ config: { retention }, ledger }) => {
   if (!retention.source_days && !retention.trace_days) return [];

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
+import { LRUCache } from "lru-cache";
 import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { FORMAT_VERSION, migrate, refuseNewerFormat, type Tables } from "../migrations.js";
 import type { Db, Store } from "../store.js";
@@ -48,7 +49,7 @@ async function whenFree<T>(attempt: () => T): Promise<T> {
 class Connection {
   readonly native: Database.Database;
   private readonly db: Db;
-  private readonly statements = new Map<string, Database.Statement>();
+  private readonly statements = new LRUCache<string, Database.Statement>({ max: MAX_CACHED_STATEMENTS });
 
   constructor(
     private readonly file: string,
@@ -63,7 +64,6 @@ class Connection {
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.native.prepare(sql);
-      if (this.statements.size >= MAX_CACHED_STATEMENTS) this.statements.clear();
       this.statements.set(sql, statement);
     }
     return statement;

@@ -48,7 +48,7 @@ test("every table has the policy, and no name is unique across tenants", async (
   const open = `select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
     and not (relforcerowsecurity and relrowsecurity and exists (select from pg_policy where polrelid = pg_class.oid))
     order by 1`;
-  expect(await query(url, open)).toEqual([{ relname: "cortex_format" }, { relname: "rate_buckets" }]);
+  expect((await query(url, open)).map((row) => row.relname)).toEqual(["cortex_format", "cortex_steps", "rate_buckets"]);
 
   for (const tenant of ["acme", "globex"]) {
     const ledger = ledgerOn(database, tenant);

@@ -1,27 +1,32 @@
-import type { Ledger, ScopeWrite } from "../memory/ledger.js";
+import type { Ledger } from "../memory/ledger.js";
+import type { Projection } from "../memory/projection.js";
 import { recallableAfter } from "../store/memories.js";
+import type { Rebuild } from "../store/schema/migrate.js";
+import { knownScopes } from "../store/scopes.js";
 import { sourcesAfter } from "../store/sources.js";
+import type { Db } from "../store/store.js";
+import { keywordProjection } from "./index/projection.js";
 
 const PAGE = 2000;
 
-async function rebuild({ db, scope, projection }: ScopeWrite): Promise<number> {
-  await projection.clear(db, scope.id);
+async function rebuild(db: Db, scopeKey: number, projection: Projection): Promise<number> {
+  await projection.clear(db, scopeKey);
   let items = 0;
   for (let after: number | undefined = 0; after !== undefined; ) {
-    const rows = await sourcesAfter(db, scope.id, after, PAGE);
+    const rows = await sourcesAfter(db, scopeKey, after, PAGE);
     await projection.add(
       db,
-      scope.id,
+      scopeKey,
       rows.map((row) => ({ kind: "source", row })),
     );
     items += rows.length;
     after = rows.at(-1)?.position;
   }
   for (let after: number | undefined = 0; after !== undefined; ) {
-    const rows = await recallableAfter(db, scope.id, after, PAGE);
+    const rows = await recallableAfter(db, scopeKey, after, PAGE);
     await projection.add(
       db,
-      scope.id,
+      scopeKey,
       rows.map((row) => ({ kind: "memory", row })),
     );
     items += rows.length;
@@ -35,5 +40,13 @@ async function rebuild({ db, scope, projection }: ScopeWrite): Promise<number> {
  * so searches use the old keyword index until the new one is whole. Vectors follow in the background.
  */
 export function reindexScope(ledger: Ledger, scopeId: string): Promise<number> {
-  return ledger.write(scopeId, rebuild, "admin");
+  return ledger.write(scopeId, ({ db, scope, projection }) => rebuild(db, scope.id, projection), "admin");
 }
+
+/** Raise the number when what is indexed, or how, changes. Existing databases are then reindexed as they open. */
+export const SEARCH_INDEX: Rebuild = {
+  name: "search index 1",
+  async run(db) {
+    for (const scope of await knownScopes(db)) await rebuild(db, scope.id, keywordProjection);
+  },
+};

@@ -7,11 +7,11 @@ import { createRecall } from "../recall/recall.js";
 import type { Recall, Searcher } from "../recall/types.js";
 import { ScopeCache } from "../scope/cache.js";
 import { Projects } from "../scope/project.js";
-import { openSqliteStore } from "../store/sqlite/store.js";
 import type { Store } from "../store/store.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { fileLog, type Log } from "../system/log.js";
+import { openLocalStore } from "./open-store.js";
 
 /** The parts of one home, as every door receives them. */
 export interface Cortex {
@@ -52,7 +52,7 @@ export function assembleCortex(env: Environment, config: Config, store: Store, l
 export async function openCortex(env: Environment): Promise<Cortex> {
   const paths = resolvePaths(env);
   const { config } = loadConfig(env);
-  return assembleCortex(env, config, await openSqliteStore(paths.database), fileLog(paths.log));
+  return assembleCortex(env, config, await openLocalStore(paths), fileLog(paths.log));
 }
 
 /** For short-lived processes: searches go to the runtime while it is up, since it has the model loaded. */

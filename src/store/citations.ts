@@ -1,24 +1,5 @@
-import type { Generated } from "kysely";
-import { type Ddl, ownedBy, required } from "./ddl.js";
 import { isRecallable, type MemoryRow } from "./memories.js";
 import type { Db } from "./store.js";
-
-export type CitationTables = {
-  /** An index of `memories.citations`: one row for each file that a memory's head cites. */
-  cited_paths: { id: Generated<number>; scope_key: number; memory_row: number; path: string };
-};
-
-export async function createCitationTables(ddl: Ddl): Promise<void> {
-  await ddl.table("cited_paths", (table) =>
-    table
-      .addColumn("scope_key", "bigint", ownedBy("scopes"))
-      .addColumn("memory_row", "bigint", ownedBy("memories"))
-      .addColumn("path", "text", required),
-  );
-  await ddl.index("cited_paths", ["memory_row"]);
-  await ddl.index("cited_paths", ["scope_key", "path", "id"]);
-  await ddl.index("cited_paths", ["scope_key", "id"]);
-}
 
 /** Call with a head that was just written. `isNew` spares the delete. */
 export async function indexCitations(db: Db, head: MemoryRow, { isNew = false } = {}): Promise<MemoryRow> {

@@ -1,6 +1,5 @@
 import type { Insertable } from "kysely";
-import type { Tables } from "./migrations.js";
-import type { Db } from "./store.js";
+import type { Db, Tables } from "./store.js";
 
 export function hookStateOf(db: Db, sessionKey: string): Promise<{ slot: string; value: string }[]> {
   return db.selectFrom("hook_state").select(["slot", "value"]).where("session_key", "=", sessionKey).execute();

@@ -1,6 +1,5 @@
 import type { Insertable } from "kysely";
-import type { Tables } from "./migrations.js";
-import { batches, type Db } from "./store.js";
+import { batches, type Db, type Tables } from "./store.js";
 
 /** Adds traces and drops all but the newest `keep`. */
 export async function appendTraces(

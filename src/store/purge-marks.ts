@@ -1,32 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Generated } from "kysely";
-import { type Ddl, ownedBy, required } from "./ddl.js";
 import { batches, type Db } from "./store.js";
-
-export interface PurgeMarkTables {
-  /**
-   * When something of a session, or a whole scope, was last purged, so that an import does not bring it back from a
-   * host's files. Nothing here derives from the purged text.
-   */
-  purge_marks: {
-    id: Generated<number>;
-    scope_key: number;
-    /** A hash of the session's id; empty for the whole scope. */
-    session: string;
-    purged_at: string;
-  };
-}
-
-export async function createPurgeMarkTables(ddl: Ddl): Promise<void> {
-  await ddl.table("purge_marks", (table) =>
-    table
-      .addColumn("scope_key", "bigint", ownedBy("scopes"))
-      .addColumn("session", "text", required)
-      .addColumn("purged_at", "text", required),
-  );
-  await ddl.index("purge_marks", ["scope_key", "session"], { unique: true });
-  await ddl.index("purge_marks", ["session"], { perTenant: true });
-}
 
 const WHOLE_SCOPE = "";
 const markOf = (sessionId: string): string => createHash("sha256").update(sessionId).digest("hex").slice(0, 32);

@@ -1,8 +1,7 @@
 import type { Selectable } from "kysely";
 import type { MemoryRow } from "./memories.js";
-import type { Tables } from "./migrations.js";
 import type { SourceRow } from "./sources.js";
-import { batches, type Db } from "./store.js";
+import { batches, type Db, type Tables } from "./store.js";
 
 type EntryRow = Selectable<Tables["search_entries"]>;
 type Kind = EntryRow["kind"];

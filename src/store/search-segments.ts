@@ -1,6 +1,5 @@
 import type { Selectable } from "kysely";
-import type { Tables } from "./migrations.js";
-import { batches, type Db } from "./store.js";
+import { batches, type Db, type Tables } from "./store.js";
 
 export type SegmentRow = Selectable<Tables["search_segments"]>;
 export type SegmentHead = Pick<SegmentRow, (typeof HEAD)[number]>;

@@ -1,5 +1,7 @@
 import type { Kysely } from "kysely";
-import type { Tables } from "./migrations.js";
+import type { Tables } from "./schema/tables.js";
+
+export type { Tables };
 
 /** A connection inside a transaction. Only functions in `src/store` build queries on it. */
 export type Db = Kysely<Tables>;

@@ -1,7 +1,6 @@
 import type { Selectable } from "kysely";
-import type { Tables } from "./migrations.js";
 import type { ScopeRow } from "./scopes.js";
-import { batches, type Db } from "./store.js";
+import { batches, type Db, type Tables } from "./store.js";
 
 export type SyncScope = Omit<Selectable<Tables["sync_scopes"]>, "id">;
 export type RefusalRow = Omit<Selectable<Tables["sync_refusals"]>, "id">;

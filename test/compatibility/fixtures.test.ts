@@ -23,7 +23,13 @@ const linesOf = (file) =>
 function schemaOf({ paths }) {
   const database = new Database(paths.database, { readonly: true });
   onTestFinished(() => void database.close());
-  return database.prepare("SELECT sql FROM sqlite_schema ORDER BY name").pluck().all();
+  // An added column comes last in a migrated table, so tables are compared column by column.
+  return [
+    `SELECT t.name AS owner, c.name, c.type, c."notnull", c.dflt_value, k."table", k.on_delete
+     FROM sqlite_schema t, pragma_table_info(t.name) c
+     LEFT JOIN pragma_foreign_key_list(t.name) k ON k."from" = c.name ORDER BY 1, 2`,
+    "SELECT name, replace(sql, 'if not exists ', '') FROM sqlite_schema WHERE type <> 'table' ORDER BY name",
+  ].map((query) => database.prepare(query).all());
 }
 
 test("this version has a fixture", () => expect(versions).toContain(VERSION));
@@ -41,7 +47,9 @@ describe.for(versions)("what %s wrote", (version) => {
 
   test("its database opens whole, with the schema of a new one", async () => {
     const cortex = await opened();
-    expect(schemaOf(cortex), "a released migration was changed; add a new one").toEqual(schemaOf(await tempCortex()));
+    expect(schemaOf(cortex), "a change to a released table needs an entry in UPGRADES").toEqual(
+      schemaOf(await tempCortex()),
+    );
     expect(integrityFaults(cortex.paths.database)).toEqual([]);
     expect(linesOf(await exported(cortex))).toMatchObject(linesOf(file));
   });

@@ -3,11 +3,11 @@ import { describeScope, explainEmpty, noteProject } from "../../memory/scopes.js
 import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
 import { integrityFaults } from "../../store/sqlite/inspect.js";
-import { openSqliteStore } from "../../store/sqlite/store.js";
 import { messageOf } from "../../system/errors.js";
 import type { Finding } from "../../system/finding.js";
 import { fileLog } from "../../system/log.js";
 import { assembleCortex } from "../cortex.js";
+import { openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
 
 const MB = 1024 * 1024;
@@ -24,7 +24,7 @@ export const scopeCheck: Check = {
       message: `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})`,
     };
     // A database that cannot be opened is the next check's to report.
-    const store = existsSync(paths.database) ? await openSqliteStore(paths.database).catch(() => undefined) : undefined;
+    const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
     if (!store) return [chosen];
     const cortex = assembleCortex(env, config, store, fileLog(paths.log));
     try {
@@ -58,7 +58,7 @@ export const databaseCheck: Check = {
       const fix = 'Run "cortex stop", move the file aside and put a backup in its place.';
       return [{ area, status: "fail", message: `${file} is damaged: ${faults.join("; ")}`, fix }];
     }
-    await (await openSqliteStore(file)).close();
+    await (await openLocalStore(paths)).close();
     const findings: Finding[] = [
       { area, status: "ok", message: `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)` },
     ];

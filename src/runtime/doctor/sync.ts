@@ -3,9 +3,9 @@ import { isSyncConfigured } from "../../config/sections/sync.js";
 import { PROTOCOL } from "../../replication/sync/protocol.js";
 import { configuredServer, httpRemote, type Server } from "../../replication/sync/remote.js";
 import { type SyncStatus, syncStatus } from "../../replication/sync/status.js";
-import { openSqliteStore } from "../../store/sqlite/store.js";
 import { codeOf, messageOf } from "../../system/errors.js";
 import type { Finding } from "../../system/finding.js";
+import { openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
 
 const area = "sync";
@@ -62,7 +62,7 @@ export const syncCheck: Check = {
     }
     const findings = [await probe(server)];
     // A database that cannot be opened is another check's to report.
-    const store = existsSync(paths.database) ? await openSqliteStore(paths.database).catch(() => undefined) : undefined;
+    const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
     if (!store) return findings;
     return [...findings, ...standing(await syncStatus(store, sync).finally(() => store.close()))];
   },

@@ -10,6 +10,7 @@ import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
 import type { Log } from "../../system/log.js";
 import { assembleCortex, type Cortex } from "../cortex.js";
+import { REBUILDS } from "../open-store.js";
 import { hashOfToken } from "./tokens.js";
 
 const UPKEEP_MS = 60 * 60 * 1000;
@@ -18,7 +19,7 @@ export async function openTeamDatabase({ database }: Config): Promise<TeamDataba
   if (database.url === undefined) {
     throw new CortexError("config", "this is for a team server: set CORTEX_DATABASE_URL to its PostgreSQL URL");
   }
-  return openPostgres(database.url, { poolSize: database.pool_size });
+  return openPostgres(database.url, { poolSize: database.pool_size, rebuilds: REBUILDS });
 }
 
 /** A request's `directory` is on the caller's machine. Passing it on would check citations against this one's files. */

@@ -1,6 +1,3 @@
-import { sql } from "kysely";
-import type { Db } from "../store.js";
-import { CURRENT_TENANT, confine } from "./ddl.js";
 import type { Pool } from "./pool.js";
 
 /** Who did what, and how it ended. It never holds stored text or a query. */
@@ -32,25 +29,6 @@ const TRIM_BATCH = 5000;
 
 export type NewAuditEntry = Pick<AuditEntry, "tenant" | "action" | "status"> &
   Partial<Pick<AuditEntry, (typeof FIELDS)[number]>>;
-
-export async function createAuditTable(db: Db): Promise<void> {
-  // `position` counts every tenant's requests, so callers page by `id`.
-  await sql`create table audit_log (
-    position bigint generated always as identity primary key,
-    id uuid not null unique default gen_random_uuid(),
-    time timestamptz not null default now(),
-    tenant text collate "C" not null,
-    token_id uuid,
-    action text not null,
-    scope_id text collate "C",
-    target uuid,
-    status integer not null,
-    request_id uuid
-  )`.execute(db);
-  await sql`create index audit_log_tenant on audit_log (tenant, position)`.execute(db);
-  await sql`create index audit_log_scope on audit_log (tenant, scope_id, position)`.execute(db);
-  await confine(db, "audit_log", sql`coalesce(${CURRENT_TENANT}, tenant)`);
-}
 
 export async function insertAuditEntry(pool: Pool, entry: NewAuditEntry): Promise<void> {
   await pool.rows(

@@ -12,8 +12,7 @@ import {
   PrimitiveValueListNode,
   RawNode,
 } from "kysely";
-import type { Tables } from "../migrations.js";
-import type { Db } from "../store.js";
+import type { Db, Tables } from "../store.js";
 
 const LIST_OPERATORS: Record<string, string> = { in: " = any(", "not in": " <> all(" };
 

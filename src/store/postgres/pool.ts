@@ -39,7 +39,8 @@ function explain(error: unknown): unknown {
 
 /** `select *` gives the same row as on SQLite, so a row that is passed on whole carries no tenant with it. */
 function withoutTenant(result: pg.QueryResult): pg.QueryResult {
-  if (result.fields.some(({ name }) => name === "tenant")) {
+  // A text of several statements gives a list of results, which has no `fields`.
+  if (result.fields?.some(({ name }) => name === "tenant")) {
     result.rows = result.rows.map(({ tenant: _tenant, ...row }) => row);
   }
   return result;

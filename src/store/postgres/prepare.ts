@@ -1,11 +1,9 @@
 import { sql } from "kysely";
 import { CortexError, codeOf, messageOf } from "../../system/errors.js";
-import { FORMAT_VERSION, migrate, refuseNewerFormat } from "../migrations.js";
+import { dueMigration, FORMAT_VERSION, type Rebuild, refuseNewerFormat } from "../schema/migrate.js";
+import { postgresBackend } from "../schema/postgres.js";
 import type { Db } from "../store.js";
-import { createAuditTable } from "./audit.js";
-import { postgresDdl } from "./ddl.js";
 import type { Pool } from "./pool.js";
-import { createTokenTables } from "./tokens.js";
 import { prepareVectors } from "./vectors.js";
 
 /** "Crtx": the advisory lock under which one replica at a time prepares the database. */
@@ -27,16 +25,6 @@ async function one<Row>(db: Db, text: string): Promise<Row> {
 async function storedFormat(db: Db): Promise<number> {
   const { found } = await one<{ found: boolean }>(db, "select to_regclass('cortex_format') is not null as found");
   return found ? (await one<{ version: number }>(db, "select version from cortex_format")).version : 0;
-}
-
-async function upgrade(db: Db, from: number): Promise<void> {
-  await migrate(postgresDdl(db), from);
-  if (from === 0) {
-    await createTokenTables(db);
-    await createAuditTable(db);
-    await sql`create table cortex_format as select 0 as version`.execute(db);
-  }
-  await sql`update cortex_format set version = ${FORMAT_VERSION}`.execute(db);
 }
 
 /** A superuser, or a role with BYPASSRLS, passes every policy, so its transactions step down to a role that does not. */
@@ -61,7 +49,7 @@ async function grantTenantRole(db: Db, schema: string): Promise<void> {
   await sql`grant usage on schema ${sql.id(schema)} to ${sql.id(TENANT_ROLE)}`.execute(db);
 }
 
-async function prepare(db: Db, location: string): Promise<Prepared> {
+async function prepare(db: Db, location: string, rebuilds: readonly Rebuild[]): Promise<Prepared> {
   await sql`select pg_advisory_xact_lock(${PREPARE_LOCK})`.execute(db);
   const session = await one<{ encoding: string; bypasses: boolean; schema: string; path: string }>(
     db,
@@ -74,20 +62,26 @@ async function prepare(db: Db, location: string): Promise<Prepared> {
   }
   const format = await storedFormat(db);
   refuseNewerFormat(format, location);
-  if (format < FORMAT_VERSION) await upgrade(db, format);
-  if (session.bypasses) await grantTenantRole(db, session.schema);
-  return {
-    role: session.bypasses ? TENANT_ROLE : "none",
-    searchPath: session.path,
-    pgvector: await prepareVectors(db),
+  const tenantRole = async (): Promise<string> => {
+    if (!session.bypasses) return "none";
+    await grantTenantRole(db, session.schema);
+    return TENANT_ROLE;
   };
+  // `$user` in the search path would otherwise change meaning while the migration acts for a tenant.
+  await sql`select set_config('search_path', ${session.path}, true)`.execute(db);
+  const migration = await dueMigration(db, postgresBackend(db, tenantRole), format, rebuilds);
+  if (migration) {
+    await migration.run();
+    await sql`update cortex_format set version = ${FORMAT_VERSION}`.execute(db);
+  }
+  return { role: await tenantRole(), searchPath: session.path, pgvector: await prepareVectors(db) };
 }
 
 /** Creates or migrates the tables, all or nothing. Any number of replicas may do so at once. */
-export async function prepareDatabase(pool: Pool): Promise<Prepared> {
+export async function prepareDatabase(pool: Pool, rebuilds: readonly Rebuild[]): Promise<Prepared> {
   const { location } = pool;
   try {
-    return await pool.transaction("begin isolation level read committed", (db) => prepare(db, location), 0);
+    return await pool.transaction("begin isolation level read committed", (db) => prepare(db, location, rebuilds), 0);
   } catch (error) {
     if (codeOf(error) === "unavailable") {
       throw new CortexError("unavailable", `cannot reach ${location}: ${(error as Error).cause}`);

@@ -1,4 +1,5 @@
 import pg from "pg";
+import { FORMAT_VERSION, type Rebuild } from "../schema/migrate.js";
 import type { Store } from "../store.js";
 import { Pool } from "./pool.js";
 import { type Prepared, prepareDatabase } from "./prepare.js";
@@ -17,6 +18,7 @@ function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, ten
   // Each lasts for one transaction, so nothing stays on a pooled connection.
   const settings = Object.entries({
     "cortex.tenant": tenant,
+    "cortex.format": String(FORMAT_VERSION),
     role,
     search_path: searchPath,
     jit: "off",
@@ -44,10 +46,13 @@ function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, ten
 }
 
 /** Opens the database, creating or migrating its tables. Any number of processes may do so at once. */
-export async function openPostgres(url: string, { poolSize = 10 } = {}): Promise<TeamDatabase> {
+export async function openPostgres(
+  url: string,
+  { poolSize = 10, rebuilds = [] }: { poolSize?: number; rebuilds?: readonly Rebuild[] } = {},
+): Promise<TeamDatabase> {
   const pool = new Pool(url, poolSize);
   try {
-    const prepared = await prepareDatabase(pool);
+    const prepared = await prepareDatabase(pool, rebuilds);
     return { pool, storeOf: (tenant) => postgresStore(pool, prepared, tenant), close: () => pool.close() };
   } catch (error) {
     await pool.close();

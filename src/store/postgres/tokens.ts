@@ -1,6 +1,3 @@
-import { sql } from "kysely";
-import type { Db } from "../store.js";
-import { CURRENT_TENANT, confine } from "./ddl.js";
 import type { Pool } from "./pool.js";
 
 export interface TokenRow {
@@ -15,28 +12,6 @@ export interface TokenRow {
 }
 
 const COLUMNS = "id, tenant, name, role, scopes, created_at, expires_at, revoked_at";
-
-export async function createTokenTables(db: Db): Promise<void> {
-  await sql`create table tokens (
-    id uuid primary key default gen_random_uuid(),
-    tenant text collate "C" not null,
-    hash text collate "C" not null unique,
-    name text not null,
-    role text not null,
-    scopes text[] not null,
-    created_at timestamptz not null default now(),
-    expires_at timestamptz,
-    revoked_at timestamptz
-  )`.execute(db);
-  // A token is looked up before its tenant is known. Inside a tenant's transaction the others are out of sight.
-  await confine(db, "tokens", sql`coalesce(${CURRENT_TENANT}, tenant)`);
-  // Unlogged, so that counting a request waits for no disk. A crash of the database refills every bucket.
-  await sql`create unlogged table rate_buckets (
-    token_id uuid primary key,
-    level double precision not null,
-    counted_at timestamptz not null
-  ) with (fillfactor = 50)`.execute(db);
-}
 
 export async function insertToken(
   pool: Pool,

@@ -8,13 +8,17 @@ import { saveMemory, updateMemory } from "../../memory/memories.js";
 import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
 import { addPrompt, createSession } from "../../memory/sessions.js";
 import { appendSources, listSources } from "../../memory/sources.js";
-import { FORMAT_VERSION } from "../migrations.js";
+import { FORMAT_VERSION } from "../schema/migrate.js";
 import { openSqliteStore } from "./store.js";
 
 describe("contract", () => storeContract((paths) => openSqliteStore(paths.database)));
 
 test.each([
-  ["a newer format", `PRAGMA user_version = ${FORMAT_VERSION + 1}`, /newer version/],
+  [
+    "a newer format",
+    `PRAGMA application_id = 0x43727478; PRAGMA user_version = ${FORMAT_VERSION + 1}`,
+    /newer version/,
+  ],
   ["another program's database", "CREATE TABLE observations (id)", /another program/],
 ])("%s is refused untouched", async (_name, sql, message) => {
   const file = join(tempDir(), "cortex.db");

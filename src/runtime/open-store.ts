@@ -1,0 +1,30 @@
+import { readRuntimeRecord } from "../client/runtime-file.js";
+import type { Paths } from "../config/paths.js";
+import { SEARCH_INDEX } from "../recall/reindex.js";
+import type { Rebuild } from "../store/schema/migrate.js";
+import { openSqliteStore } from "../store/sqlite/store.js";
+import type { Store } from "../store/store.js";
+import { CortexError } from "../system/errors.js";
+import { isRuntimeAlive, stopRuntime } from "./control.js";
+
+/** All that is derived from stored rows by code above the store. A new name rebuilds it in every existing database. */
+export const REBUILDS: readonly Rebuild[] = [SEARCH_INDEX];
+
+/** Opens this machine's database, creating or migrating it. */
+export function openLocalStore(paths: Paths): Promise<Store> {
+  // A runtime writes its record after it has opened the database. If the database still needs a migration once the
+  // record has been read, that runtime is of an older version, and could save nothing after the migration.
+  const runtime = readRuntimeRecord(paths);
+  return openSqliteStore(paths.database, {
+    rebuilds: REBUILDS,
+    async beforeUpgrade() {
+      if (!runtime || !isRuntimeAlive(paths) || readRuntimeRecord(paths)?.pid !== runtime.pid) return;
+      if (runtime.mode === "auto") return void (await stopRuntime(paths));
+      throw new CortexError(
+        "conflict",
+        `an older Cortex (pid ${runtime.pid}) is serving ${paths.database}, which this version has to upgrade. ` +
+          'End it with "cortex stop", then try again.',
+      );
+    },
+  });
+}

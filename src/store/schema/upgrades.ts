@@ -1,0 +1,19 @@
+import type { Db } from "../store.js";
+
+/**
+ * A change to a database that exists already, where adding what `TABLES` declares is not enough. It runs once, and
+ * never on a new database. All that are due run in one transaction, so a throw leaves the database as it was.
+ */
+export interface Upgrade {
+  /** Recorded in the database once it has run, so it never changes. */
+  name: string;
+  /** Runs on the old tables. For renaming a table or a column, and for dropping an index. */
+  before?(db: Db): Promise<unknown>;
+  /** Runs once for each tenant, when the old and the new tables and columns are all there. For rewriting rows. */
+  rows?(db: Db): Promise<unknown>;
+  /** Runs when every tenant's rows are done. For dropping a table or a column. */
+  after?(db: Db): Promise<unknown>;
+}
+
+/** Oldest first. */
+export const UPGRADES: readonly Upgrade[] = [];

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type Database from "better-sqlite3";
+import { Kysely, SqliteDialect } from "kysely";
+import { LRUCache } from "lru-cache";
+import { CortexError, codeOf, messageOf } from "../../system/errors.js";
+import { WRITER_FUNCTION } from "../schema/sqlite.js";
+import type { Db, Tables } from "../store.js";
+import { openDatabase } from "./driver.js";
+
+const BUSY_WAIT_MS = 30_000;
+const MAX_CACHED_STATEMENTS = 200;
+
+export function explain(error: unknown, file: string): unknown {
+  const code = codeOf(error) ?? "";
+  if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)/.test(code)) {
+    return new CortexError(
+      "disk_full",
+      `cannot write to ${file}: the disk is full. Nothing was saved; free some space.`,
+    );
+  }
+  if (code.startsWith("SQLITE_BUSY")) {
+    return new CortexError("unavailable", `another process has held ${file} for too long; try again`);
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB|READONLY|CANTOPEN|IOERR)/.test(code)) {
+    return new CortexError("unavailable", `cannot use ${file}: ${messageOf(error)}. Run "cortex doctor".`);
+  }
+  return error;
+}
+
+/** Waits for another process without blocking the event loop, as SQLite's own busy timeout would. */
+export async function whenFree<T>(attempt: () => T): Promise<T> {
+  const deadline = Date.now() + BUSY_WAIT_MS;
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!codeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      await sleep(1 + Math.random() * 10);
+    }
+  }
+}
+
+/** One connection, used by one caller at a time. */
+export class Connection {
+  readonly native: Database.Database;
+  private readonly db: Db;
+  private readonly statements = new LRUCache<string, Database.Statement>({ max: MAX_CACHED_STATEMENTS });
+
+  constructor(
+    private readonly file: string,
+    timeout: number,
+  ) {
+    this.native = openDatabase(file, { timeout });
+    this.native.function(WRITER_FUNCTION, () => null);
+    const database = { prepare: (sql: string) => this.prepare(sql), close: () => undefined };
+    this.db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
+  }
+
+  private prepare(sql: string): Database.Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.native.prepare(sql);
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  async alone<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    try {
+      return await this.db.connection().execute(work);
+    } catch (error) {
+      throw explain(error, this.file);
+    }
+  }
+
+  transaction<T>(begin: "BEGIN" | "BEGIN IMMEDIATE", work: (db: Db) => Promise<T>): Promise<T> {
+    return this.alone(async (db) => {
+      await whenFree(() => this.prepare(begin).run());
+      try {
+        const result = await work(db);
+        this.prepare("COMMIT").run();
+        return result;
+      } finally {
+        if (this.native.inTransaction) this.prepare("ROLLBACK").run();
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.alone(async () => void this.native.close());
+  }
+}

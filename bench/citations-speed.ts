@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { citedMemories } from "../src/features/memory/cited-memories.js";
+import { claudeCodeProfile } from "../src/hosts/claude-code/profile.js";
 import { createHead } from "../src/memory/revisions.js";
 import { BLANK_STATE } from "../src/model/memory.js";
 import { HookEngine } from "../src/pipeline/engine.js";
@@ -61,7 +62,7 @@ try {
     const call = { kind: "read", path: pathOf(file), id: "call", name: "Read", args: {} } as const;
     const event: HookEvent = { type: "PostToolUse", session, call, output: "", failed: false };
     return engine.run(event, {
-      host: { name: session.host, abilities: { PostToolUse: ["inject"] } },
+      host: claudeCodeProfile,
       explicitScope: SCOPE,
     });
   };

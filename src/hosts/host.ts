@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.js";
 import type { Effect } from "../pipeline/effects.js";
 import type { Caller, EngineParts, HookEngine } from "../pipeline/engine.js";
 import type { HookEvent } from "../pipeline/events.js";
-import type { HostProfile } from "../pipeline/select.js";
+import type { HostProfile } from "../pipeline/host-profile.js";
 import type { Environment } from "../system/environment.js";
 import type { Finding } from "../system/finding.js";
 

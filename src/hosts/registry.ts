@@ -1,3 +1,4 @@
+import type { HostProfile } from "../pipeline/host-profile.js";
 import { claudeCodeAdapter } from "./claude-code/adapter.js";
 import { codexAdapter } from "./codex/adapter.js";
 import type { HostAdapter } from "./host.js";
@@ -11,3 +12,5 @@ export const HOST_ADAPTERS: readonly HostAdapter[] = [
   openCode2Adapter,
   openClawAdapter,
 ];
+
+export const HOST_PROFILES: readonly HostProfile[] = HOST_ADAPTERS;

@@ -1,7 +1,8 @@
 import type { LoadedConfig } from "../config/load.js";
 import type { EventName, HostName } from "./events.js";
 import type { Hook, Tier } from "./hook.js";
-import { type HostProfile, whyOff, whyUnsupported } from "./select.js";
+import type { HostProfile } from "./host-profile.js";
+import { whyOff, whyUnsupported } from "./select.js";
 
 /** One row of `cortex hooks list`. */
 export interface HookDescription {
@@ -12,9 +13,9 @@ export interface HookDescription {
   /** Where it runs. */
   hosts: HostName[];
   /** Why it does not run on each other host. */
-  unsupported: Partial<Record<HostName, string>>;
+  unsupported: Record<HostName, string>;
   /** What it cannot do on a host where it runs. */
-  limits: Partial<Record<HostName, string>>;
+  limits: Record<HostName, string>;
   enabled: boolean;
   /** Why the settings keep it off. */
   off?: string;
@@ -30,7 +31,7 @@ export function describeHook(hook: Hook, hosts: readonly HostProfile[], settings
     summary: hook.summary,
     events: Object.keys(hook.on) as EventName[],
     hosts: supported,
-    unsupported: Object.fromEntries(reasons.filter(([, reason]) => reason)),
+    unsupported: Object.fromEntries(reasons.flatMap(([name, reason]) => (reason ? [[name, reason]] : []))),
     limits: Object.fromEntries(supported.flatMap((name) => (hook.limits?.[name] ? [[name, hook.limits[name]]] : []))),
     enabled: !off,
     off,

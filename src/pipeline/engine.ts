@@ -4,13 +4,14 @@ import { messageOf } from "../system/errors.js";
 import type { Effect } from "./effects.js";
 import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
+import type { HostProfile } from "./host-profile.js";
 import { runPipeline } from "./run.js";
-import { disabledHookWarnings, type HostProfile, selectHooks } from "./select.js";
+import { disabledHookWarnings, selectHooks } from "./select.js";
 import { MemoryState, SessionStates, sessionKey } from "./state.js";
 import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
 import { UserHooks } from "./user-hooks.js";
 
-export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "paths" | "env" | "log"> {
+export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "paths" | "env" | "log" | "hosts"> {
   projects: Projects;
 }
 
@@ -100,6 +101,8 @@ export class HookEngine {
         scopeId,
         state,
         mainState,
+        host: caller.host,
+        hosts: this.parts.hosts,
         can: (effect) => abilities.includes(effect),
         replaying,
       });

@@ -1,8 +1,8 @@
 // What a hook can see. Host adapters translate their payloads into these, and every field is plain JSON.
 import type { Effort, ModelFacts } from "../model/model-facts.js";
 
-export const HOSTS = ["claude-code", "codex", "opencode", "opencode-2", "openclaw"] as const;
-export type HostName = (typeof HOSTS)[number];
+/** As `cortex hooks list` shows it. */
+export type HostName = string;
 
 export type { Effort };
 

@@ -7,6 +7,7 @@ import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
 import type { EventName, HookEvent, HostName } from "./events.js";
+import type { HostProfile } from "./host-profile.js";
 import type { Stage } from "./stages.js";
 
 /** `memory` is for Cortex's own hooks, and `user` for those loaded from a module. */
@@ -35,6 +36,10 @@ export interface HookContext {
   state: SessionState;
   /** The state of the user's own conversation: the same as `state`, except in a sub-agent. */
   mainState: SessionState;
+  /** The host that the event is from. */
+  host: HostProfile;
+  /** Every host that Cortex knows, for what is read from all their folders. */
+  hosts: readonly HostProfile[];
   /** Whether this host can apply an effect at this event. */
   can(effect: EffectName): boolean;
   /** Aborted when the hook overruns, after which its result is ignored. */
@@ -90,6 +95,3 @@ export interface Hook {
   /** Default: what is left of the event's deadline. A hook that sets this runs outside that deadline. */
   timeoutMs?: number;
 }
-
-/** The events that a host sends, each with the effects that it can apply there. */
-export type HostAbilities = Partial<Record<EventName, readonly EffectName[]>>;

@@ -1,16 +1,10 @@
 import type { LoadedConfig } from "../config/load.js";
 import { unknownName } from "../system/validate.js";
 import type { EffectName } from "./effects.js";
-import type { EventName, HostName } from "./events.js";
-import type { Hook, HostAbilities, Need } from "./hook.js";
+import type { EventName } from "./events.js";
+import type { Hook, Need } from "./hook.js";
+import type { HostAbilities, HostProfile } from "./host-profile.js";
 import { inRunningOrder } from "./stages.js";
-
-export interface HostProfile {
-  name: HostName;
-  abilities: HostAbilities;
-  /** Hooks that the host could run but has no use for, by name, and why. */
-  leavesOut?: Readonly<Record<string, string>>;
-}
 
 function unmet(need: Need, abilities: HostAbilities): string | undefined {
   const [event, effect] = need.split(":") as [EventName, EffectName?];

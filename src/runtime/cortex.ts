@@ -2,7 +2,9 @@ import { connect } from "../client/connect.js";
 import { loadConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
+import { HOST_PROFILES } from "../hosts/registry.js";
 import { Ledger } from "../memory/ledger.js";
+import type { HostProfile } from "../pipeline/host-profile.js";
 import { createRecall } from "../recall/recall.js";
 import type { Recall, Searcher } from "../recall/types.js";
 import { ScopeCache } from "../scope/cache.js";
@@ -20,6 +22,7 @@ export interface Cortex {
   /** The user's settings. A project's are in `projects.open(folder).config`. */
   config: Config;
   log: Log;
+  hosts: readonly HostProfile[];
   projects: Projects;
   ledger: Ledger;
   recall: Recall;
@@ -37,6 +40,7 @@ export function assembleCortex(env: Environment, config: Config, store: Store, l
     paths,
     config,
     log,
+    hosts: HOST_PROFILES,
     projects: new Projects(env),
     ledger: new Ledger(store, recall.projection, new ScopeCache(config.scope_cache_size)),
     recall,

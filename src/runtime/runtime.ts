@@ -63,9 +63,8 @@ export class Runtime {
     private readonly auto: boolean,
     private readonly releaseLock: () => void,
   ) {
-    const { projects, ledger, recall, paths, env, log } = cortex;
-    this.hooks = new HookEngine({ projects, ledger, recall, paths, env, log }, BUILT_IN_HOOKS);
-    this.token = localToken(cortex.config, paths);
+    this.hooks = new HookEngine(cortex, BUILT_IN_HOOKS);
+    this.token = localToken(cortex.config, cortex.paths);
     this.finished = new Promise((resolve) => {
       this.finish = resolve;
     });

@@ -27,7 +27,8 @@ export async function hookRig(hooks, { config = {}, files = {}, host = "claude-c
     scopeId: "git:example.com/org/repo",
     async send(type, payload = {}, session = {}, caller = {}) {
       const event = { type, session: { host, id: "s1", cwd: root, ...session }, ...payload };
-      const effects = await engine.run(event, { host: { name: event.session.host, abilities }, ...caller });
+      const profile = cortex.hosts.find(({ name }) => name === event.session.host);
+      const effects = await engine.run(event, { host: { ...profile, abilities }, ...caller });
       const notices = effects.filter((effect) => effect.type === "notify").map((effect) => effect.message);
       return {
         ...Object.fromEntries(effects.map((effect) => [effect.type, effect])),

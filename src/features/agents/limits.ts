@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 import type { Effect } from "../../pipeline/effects.js";
-import { HOSTS, type HookEvent, type HostName, type ToolCall } from "../../pipeline/events.js";
+import type { HookEvent, HostName, ToolCall } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { parseShell, pathOf, type SimpleCommand, type Word } from "../../shell/parse.js";
 import { contains, realPath } from "../../system/real-path.js";
@@ -131,5 +131,8 @@ export function enforce(
 
 /** The `limits` of every hook that enforces a role. */
 export const UNCHECKED_TOOLS: Hook["limits"] = Object.fromEntries(
-  HOSTS.map((host) => [host, "tools of other MCP servers are not checked"]),
+  ["claude-code", "codex", "opencode", "opencode-2"].map((host) => [
+    host,
+    "tools of other MCP servers are not checked",
+  ]),
 );

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { Session } from "../../pipeline/events.js";
 import { validate } from "../../system/validate.js";
-import { CLASSIC_ABILITIES, callOf, dispatch } from "../hook-protocol/dispatch.js";
+import { callOf, dispatch } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { type Reply, replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
@@ -10,19 +10,11 @@ import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js"
 import { findInTranscript } from "../payloads/transcript-tail.js";
 import { handleMod, isModEvent } from "./mod.js";
 import { outputOf } from "./output.js";
+import { claudeCodeProfile } from "./profile.js";
 import { claudeCodeTools, patchedInput } from "./tools.js";
 
 export const claudeCodeAdapter: HostAdapter = {
-  name: "claude-code",
-  abilities: {
-    ...CLASSIC_ABILITIES,
-    PreToolUse: [...CLASSIC_ABILITIES.PreToolUse, "rewriteInput"],
-    PostToolUse: [...CLASSIC_ABILITIES.PostToolUse, "replaceOutput"],
-    PreCompact: ["inject"],
-    // These effects are the mod's.
-    Params: ["setParams", "switchModel", "notify"],
-    ModelError: ["switchModel", "block", "notify"],
-  },
+  ...claudeCodeProfile,
 
   async handle(input, run, request) {
     const payload = validate(payloadSchema, input);

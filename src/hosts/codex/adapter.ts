@@ -1,19 +1,17 @@
 import { LRUCache } from "lru-cache";
 import type { Session } from "../../pipeline/events.js";
 import { validate } from "../../system/validate.js";
-import { CLASSIC_ABILITIES, dispatch } from "../hook-protocol/dispatch.js";
+import { dispatch } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter } from "../host.js";
 import { fieldsOf, numberOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
+import { codexProfile } from "./profile.js";
 import { codexTools } from "./tools.js";
 
 export const codexAdapter: HostAdapter = {
-  name: "codex",
-  // No `rewriteInput`: Codex matches its rules against the rewritten command, so `CI=true git push` slips past a
-  // rule that forbids `git push`. No `replaceOutput`: in code mode it is ignored or fails the model's whole script.
-  abilities: CLASSIC_ABILITIES,
+  ...codexProfile,
 
   async handle(input, run) {
     const payload = validate(payloadSchema, input);

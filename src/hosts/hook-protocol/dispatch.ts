@@ -1,7 +1,6 @@
 import { hashlineAction } from "../../features/hashline/tool.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { EventPayloads, Session, ToolAction, ToolCall } from "../../pipeline/events.js";
-import type { HostAbilities } from "../../pipeline/hook.js";
 import type { RunHooks } from "../host.js";
 import { fieldsOf } from "../payloads/tool-input.js";
 import type { Payload } from "./payload.js";
@@ -13,19 +12,6 @@ export interface ToolDialect {
   /** The change that a successful call of kind `todo` made. */
   todosOf(call: ToolCall, payload: Payload): EventPayloads["Todos"] | undefined;
 }
-
-export const CLASSIC_ABILITIES = {
-  SessionStart: ["inject", "notify"],
-  Message: ["block", "inject", "notify"],
-  PreToolUse: ["block", "inject", "notify"],
-  PostToolUse: ["inject", "notify"],
-  Todos: [],
-  Attention: [],
-  Stop: ["continue", "notify"],
-  PreCompact: [],
-  PostCompact: ["inject", "notify"],
-  SessionEnd: [],
-} as const satisfies HostAbilities;
 
 /** Claude Code delivers the end of a background task as a prompt. */
 const HOST_WRITTEN = /^\s*<task-notification>/;

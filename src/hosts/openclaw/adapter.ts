@@ -1,25 +1,13 @@
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { HookEvent, Session } from "../../pipeline/events.js";
-import type { HostAbilities } from "../../pipeline/hook.js";
 import { CortexError } from "../../system/errors.js";
 import { validate } from "../../system/validate.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { runOwnTool } from "./own-tools.js";
+import { openClawProfile } from "./profile.js";
 import { type Payload, payloadSchema, type Reply } from "./protocol.js";
 import { agentScope } from "./scope.js";
 import { actionOf } from "./tools.js";
-
-// No `continue`: OpenClaw refuses another pass once a turn has had side effects.
-// No `rewriteInput`: its allow-lists and approvals would judge a command that the model did not write.
-const ABILITIES: HostAbilities = {
-  SessionStart: ["inject", "notify"],
-  Message: ["inject", "notify"],
-  PreToolUse: ["block", "notify"],
-  PostToolUse: ["replaceOutput", "inject", "notify"],
-  Stop: ["notify"],
-  PostCompact: [],
-  SessionEnd: [],
-};
 
 const because = (reason: string, hooks: string): Record<string, string> =>
   Object.fromEntries(hooks.split(/\s+/).map((hook) => [hook, reason]));
@@ -113,8 +101,7 @@ async function handle(
 }
 
 export const openClawAdapter: HostAdapter = {
-  name: "openclaw",
-  abilities: ABILITIES,
+  ...openClawProfile,
   leavesOut: LEAVES_OUT,
   handle: (payload, run, request) => handle(validate(payloadSchema, payload), run, request),
 };

@@ -1,7 +1,7 @@
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { HookEvent, HostName, Session, ToolCall } from "../../pipeline/events.js";
-import type { HostAbilities } from "../../pipeline/hook.js";
+import type { HostProfile } from "../../pipeline/host-profile.js";
 import type { Project } from "../../scope/project.js";
 import { validate } from "../../system/validate.js";
 import { clipBytes } from "../../text/clip.js";
@@ -10,29 +10,10 @@ import { isWhollyHidden, redact } from "../../text/redact.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { Channel } from "./channel.js";
 import { contributions, manifestOf, runTool } from "./extensions.js";
+import { openCode2Profile, openCodeProfile } from "./profile.js";
 import { type Payload, parseModel, payloadSchema, type Reply, type Where } from "./protocol.js";
 import { changeRequest, effortOf, modelErrorOf, paramsOf } from "./request.js";
 import { actionOf, argsOf, taskResultOf, todosOf, withTaskResult } from "./tools.js";
-
-const ABILITIES: HostAbilities = {
-  SessionStart: ["inject", "notify"],
-  Message: ["block", "inject", "setParams", "switchModel", "switchAgent", "notify"],
-  PreToolUse: ["block", "rewriteInput", "notify"],
-  PostToolUse: ["replaceOutput", "inject", "compact", "notify"],
-  ToolDefinition: ["replaceOutput"],
-  Todos: [],
-  Params: ["setParams", "notify"],
-  Transform: ["repairHistory", "notify"],
-  ModelError: ["switchModel", "compact", "continue", "block", "notify"],
-  Attention: ["notify"],
-  Stop: ["continue", "compact", "notify"],
-  PreCompact: ["inject", "notify"],
-  PostCompact: ["inject", "notify"],
-  SessionEnd: [],
-};
-
-/** OpenCode 2 has no todo tool. */
-const { Todos: _todos, ...ABILITIES_2 } = ABILITIES;
 
 /** A shorter result of a sub-agent, such as "Done.", is not worth a memory. */
 const MIN_PASSIVE_CHARS = 50;
@@ -156,11 +137,10 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
   }
 }
 
-const adapter = (name: HostName, abilities: HostAbilities): HostAdapter => ({
-  name,
-  abilities,
-  handle: (payload, run, request) => handle(name, validate(payloadSchema, payload), run, request),
+const adapter = (profile: HostProfile): HostAdapter => ({
+  ...profile,
+  handle: (payload, run, request) => handle(profile.name, validate(payloadSchema, payload), run, request),
 });
 
-export const openCodeAdapter: HostAdapter = adapter("opencode", ABILITIES);
-export const openCode2Adapter: HostAdapter = adapter("opencode-2", ABILITIES_2);
+export const openCodeAdapter: HostAdapter = adapter(openCodeProfile);
+export const openCode2Adapter: HostAdapter = adapter(openCode2Profile);

@@ -1,0 +1,64 @@
+// Where a host keeps its files. Each host's profile fills this in, and the layers below the hosts are handed the list.
+import { join } from "node:path";
+import type { Environment } from "../system/environment.js";
+import type { Paths } from "./paths.js";
+
+/** Whose files are meant: this user's, and those of the project at `root`. */
+export interface Place {
+  env: Environment;
+  paths: Paths;
+  root: string;
+}
+
+/** What Cortex reads from a host's folders and offers on every host. In each list, the first wins a clash of names. */
+interface Contents {
+  skills?: readonly string[];
+  commands?: readonly string[];
+  rules?: readonly string[];
+  /** JSON files that list servers under `mcpServers`. */
+  mcpFiles?: readonly string[];
+}
+
+export interface HostFolders {
+  /** The variables that move the user's folders. */
+  variables: readonly string[];
+  /** Absolute paths. `mcpState` is one of `mcpFiles` that also has servers for single projects, under `projects`. */
+  user(env: Environment, paths: Paths): Contents & { home: string; mcpState?: string };
+  /** Paths from a project's root. `hookFiles` are settings whose commands Cortex runs, once they are trusted. */
+  project: Contents & { hookFiles?: readonly string[] };
+  /** The names of the files and folders in a project that configure the host. Cortex's own edit tool refuses them. */
+  settings: RegExp;
+  /** When two hosts' folders have a skill or a command of one name, the higher number wins. The default is 0. */
+  precedence?: number;
+  /** The variables by which the host and its files name the project's root and a skill's own folder. */
+  projectVariable?: string;
+  skillVariable?: string;
+}
+
+export interface McpClient {
+  /** Matches the name that the host gives when it connects to `cortex mcp`. */
+  clientName: RegExp;
+  /** Where the host lists the servers that it starts itself: a JSON or TOML file, and the keys that lead to the table. */
+  serverTables(place: Place): { file: string; keys: readonly string[] }[];
+  /** What to tell the user when a server's variable is not set, on a host that filters the environment. */
+  unsetVariableHint?: string;
+}
+
+/** The part of a host's profile that skills and the gateway need. */
+export interface HostFiles {
+  name: string;
+  folders: HostFolders;
+  /** `false` for a host that does not connect to `cortex mcp`. */
+  mcp: McpClient | false;
+}
+
+const byPrecedence = (hosts: readonly HostFiles[]): HostFolders[] =>
+  hosts.map(({ folders }) => folders).sort((a, b) => (b.precedence ?? 0) - (a.precedence ?? 0));
+
+/** The user's folders of one kind in all hosts. The first wins a clash of names. */
+export const userFolders = (hosts: readonly HostFiles[], kind: keyof Contents, { env, paths }: Place): string[] =>
+  byPrecedence(hosts).flatMap((folders) => folders.user(env, paths)[kind] ?? []);
+
+/** The same below `root`, or relative ones without it. */
+export const projectFolders = (hosts: readonly HostFiles[], kind: keyof HostFolders["project"], root = ""): string[] =>
+  byPrecedence(hosts).flatMap(({ project }) => (project[kind] ?? []).map((name) => join(root, name)));

@@ -23,13 +23,13 @@ function hashOf(text: string, seed: number): number {
 const wrapped = (value: number): number => ((value % MODULUS) + MODULUS) % MODULUS;
 const digits = (value: number): string => wrapped(value).toString(36).padStart(DIGITS, "0");
 
-/** The sum is added to the hash, so that a slip in any character of the ID spoils the hash. */
+/** An ID's first half is the hash plus the sum, so a typing error in either half gives a wrong hash and is caught. */
 function decode(id: string): { hash: number; sum: number } {
   const sum = Number.parseInt(id.slice(DIGITS), 36);
   return { hash: wrapped(Number.parseInt(id.slice(0, DIGITS), 36) - sum), sum };
 }
 
-/** Accepts a whole line as it was shown, too. */
+/** Parses `LINE#ID`. Models often copy the `|text` after it too, which is ignored. */
 export function parseAnchor(text: string): Anchor | undefined {
   const [, line, id] = ANCHOR.exec(text) ?? [];
   return id ? { line: Number(line), id } : undefined;
@@ -46,8 +46,8 @@ export class Anchors {
     let hash = 0;
     let sum = 0;
     for (const [index, text] of lines.entries()) {
-      // A repeated line, such as `}`, also stands for those above it up to a unique one. Otherwise a twin that has
-      // moved to its number would pass for it.
+      // The hash of a repeated line, such as `}`, also covers the lines above it up to a unique one. Otherwise, after
+      // lines have shifted, another `}` at the same line number would match the old anchor.
       hash = hashOf(text, repeated.get(text) ? hash ^ ~index : index);
       sum = wrapped(sum + hashOf(text, index + 1));
       this.hashes.push(wrapped(hash));

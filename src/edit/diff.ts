@@ -7,7 +7,10 @@ export interface FileDiff {
   deletions: number;
 }
 
-/** The time grows with the square of this. Past it, the diff replaces the whole file. */
+/**
+ * The most changed lines to look for, since the time grows with their square. Past it, the diff replaces the whole
+ * file.
+ */
 const MAX_EDIT_LENGTH = 1000;
 
 const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\n$/, "").split("\n"));

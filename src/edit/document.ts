@@ -35,7 +35,9 @@ export function readText(path: string): string | undefined {
 
 const MAX_SMALL_BYTES = 512 * 1024;
 
-/** For advice, which can do without: `undefined` for a file that is missing, large, unreadable or not text. */
+/**
+ * For hooks that only advise and must not fail: `undefined` for a file that is missing, large, unreadable or not text.
+ */
 export function smallText(path: string): string | undefined {
   try {
     return statSync(path).size > MAX_SMALL_BYTES ? undefined : readText(path);

@@ -22,7 +22,7 @@ export const STALE_ANCHORS = "Stale anchors";
 const CONTEXT_LINES = 2;
 const MAX_SHOWN_LINES = 200;
 const MAX_SHOWN_CHARS = 2000;
-/** At one place, what follows the line above goes before what precedes the line below. */
+/** Between the same two lines, text appended to the upper one goes before text prepended to the lower one. */
 const ORDER = ["append", "prepend", "replace"];
 
 export const refusal = (reason: string): CortexError => new CortexError("validation", `${reason} Nothing was written.`);
@@ -117,7 +117,8 @@ export function applySplices({ bom, lines, endings }: Document, splices: readonl
     next = splice.to;
   }
   keepUpTo(lines.length);
-  // An empty last line exists only by its newline.
+  // A file without a final newline stays so, unless its last line is now empty: without a newline that line would
+  // vanish.
   const last = rows.at(-1);
   if (last?.[0] && endings.at(-1) === "") last[1] = "";
   return bom + rows.map(([text, ending]) => text + ending).join("");

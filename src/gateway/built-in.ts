@@ -1,7 +1,9 @@
 import type { Config } from "../config/schema.js";
 import type { Environment } from "../system/environment.js";
 
-/** Tier 1, as entries of the same form that users write. A key is sent only in a header, and only when it is set. */
+/**
+ * The built-in servers (tier 1), written as a user would write them. A key is sent only in a header, and only if set.
+ */
 export function builtInServers({ gateway, websearch }: Config, env: Environment): Record<string, unknown> {
   const bearer = (variable: string): object => ({ Authorization: `Bearer \${${variable}}` });
   const header = (name: string, variable: string): object => ({ [name]: `\${${variable}}` });

@@ -59,7 +59,7 @@ export type Launch = Definition & {
   secrets: string[];
 };
 
-/** All that a child inherits without declaring it. */
+/** The only variables that a server gets from the host without naming them in its `env`. */
 const INHERITED = /^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|SYSTEMROOT|USERPROFILE|APPDATA)$/i;
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
@@ -97,14 +97,17 @@ export function variablesOf(definition: Definition): string[] {
 }
 
 export interface Surroundings {
-  /** The caller's. */
+  /** The environment of the host that calls the gateway. */
   env: Environment;
   root: string;
   /** The folder of the skill that declares the server. */
   skillFolder?: string;
 }
 
-/** Only for trusted definitions. Throws a `config` error that names every variable that is unset. */
+/**
+ * Fills in `${NAME}` from the caller's environment. Call it only on a trusted definition, which can thereby read any
+ * secret. Throws a `config` error that names every variable that is unset.
+ */
 export function expand(definition: Definition, { env, root, skillFolder }: Surroundings): Launch {
   const folders: Environment = { CLAUDE_PROJECT_DIR: root, CLAUDE_SKILL_DIR: skillFolder };
   const own = (table: Environment, name: string): string | undefined =>

@@ -4,18 +4,18 @@ import { unknownName } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import type { Catalog } from "./catalog.js";
 
-/** With its separator, and escaped once more on its way to the model, an entry stays under 100 bytes. */
+/** The index adds under 100 bytes a skill to every prompt. This leaves room for the separator and for JSON escapes. */
 const ENTRY_BYTES = 90;
 /** Claude Code cuts a tool's description at 2,048 characters. */
 const INDEX_BYTES = 1800;
-/** Hosts cut a longer result, Codex in the middle. */
+/** Hosts truncate a longer tool result (Codex drops its middle), so past this size the schemas are left out. */
 const SCHEMAS_BYTES = 24 * 1024;
 const MAX_LISTED = 50;
 
 const offered = ({ servers }: Catalog): Catalog["servers"] => servers.filter((server) => !server.withheld);
 const standalone = (catalog: Catalog): string[] => offered(catalog).flatMap(({ id, skill }) => (skill ? [] : id));
 
-/** For every prompt: the servers, and the skills that bring one. Hosts list plain skills themselves. */
+/** The index in every prompt: the servers, and the skills that bring a server. Hosts list other skills themselves. */
 export function shortIndex(catalog: Catalog): string {
   const skills = catalog.skills.filter(({ name }) => offered(catalog).some(({ skill }) => skill === name));
   const names = standalone(catalog);

@@ -15,12 +15,14 @@ import { type ServerRequest, workFor } from "./requests.js";
 const problemsOf = ({ problems }: Catalog): string =>
   problems.length > 0 ? `\nCould not be read:\n- ${problems.join("\n- ")}` : "";
 
-/** One caller's way to the servers of all three tiers. They run as children of this process. */
+/**
+ * Gives one MCP client access to the built-in, configured and skills' servers, which run as children of this process.
+ */
 export class Gateway {
   private readonly id = randomUUID();
   private readonly paths: Paths;
   private readonly tokens: TokenStore;
-  /** A name that several skills declare means the server of the one that was loaded last. */
+  /** Server name to id. When several skills declare the same name, it means the server of the skill loaded last. */
   private readonly aliases = new Map<string, string>();
   private leases?: Promise<Leases>;
 
@@ -62,7 +64,7 @@ export class Gateway {
     const sections = servers.map(async (server) => {
       const target = this.targetOf(server, viewpoint);
       this.aliases.set(server.name, server.id);
-      const offer = await (await this.open()).use(target, holder, { ...call }, (client, options) =>
+      const offer = await (await this.loadLeases()).use(target, holder, { ...call }, (client, options) =>
         toolName ? describeTool(client, options, toolName) : describeServer(client, options),
       );
       return `## MCP server ${server.id}\nUse skill_mcp with mcp_name ${JSON.stringify(server.id)}.\n\n${offer}`;
@@ -78,7 +80,7 @@ export class Gateway {
   async call(request: ServerRequest, call: Call = {}): Promise<CallToolResult> {
     const holder = takeClaim(this.paths, request.mcp_name, this.id);
     const work = workFor(request);
-    const leases = await this.open();
+    const leases = await this.loadLeases();
     const id = this.aliases.get(request.mcp_name) ?? request.mcp_name;
     return leases.use(leases.running(id) ?? this.find(id, request.mcp_name), holder, { ...call }, work);
   }
@@ -90,7 +92,7 @@ export class Gateway {
   }
 
   /** The client SDK is loaded at the first use, which many sessions never reach. */
-  private open(): Promise<Leases> {
+  private loadLeases(): Promise<Leases> {
     this.leases ??= import("./leases.js").then(({ Leases }) => new Leases(this.paths, this.tokens, this.log));
     return this.leases;
   }

@@ -1,7 +1,7 @@
-// Which agent a call is from, and when that agent is over. MCP tells a server neither; hooks know both, but they
-// run in the runtime while servers live beside their caller. So the two meet in a folder, which also outlasts a
-// restart of the runtime: a hook leaves a claim just before a call, the gateway renames it to hold its lease, and
-// a hook deletes it when the agent ends.
+// Tells the gateway which agent a call is from and when that agent ends, which MCP itself does not. Hooks know both,
+// but run in another process, so the two talk through files, which also outlast a restart of the runtime. Just before a
+// call, a hook writes a claim file. The gateway renames it and keeps the server running while the file exists. When the
+// agent ends, a hook deletes the file.
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -28,7 +28,7 @@ export function claim(paths: Paths, agent: Agent, target: string): void {
   writeFileSync(join(folderOf(paths), `${prefixOf(agent)}${randomUUID()}.${digest(target)}`), "");
 }
 
-/** Ends what a sub-agent holds, or what a conversation and all its sub-agents hold. */
+/** Deletes a sub-agent's files, or those of a conversation and all its sub-agents, so that their servers can end. */
 export function release(paths: Paths, agent: Agent): void {
   const prefix = agent.subagent === undefined ? `${digest(agent.id)}.` : prefixOf(agent);
   for (const name of filesIn(folderOf(paths))) {
@@ -62,7 +62,7 @@ export function takeClaim(paths: Paths, target: string, taker: string): string |
   return undefined;
 }
 
-/** Removes the files of a gateway that holds nothing any more. */
+/** Removes the claims that the gateway `taker` has taken. Call it when that gateway closes. */
 export function dropClaims(paths: Paths, taker: string): void {
   for (const name of filesIn(folderOf(paths))) {
     if (name.endsWith(`.${taker}.held`)) rmSync(join(folderOf(paths), name), { force: true });

@@ -5,10 +5,10 @@ import type { Config } from "../config/schema.js";
 import { CortexError } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import type { Server } from "./catalog.js";
-import { Connection, type Elicit } from "./connection.js";
 import type { Launch } from "./definition.js";
 import type { TokenStore } from "./oauth/tokens.js";
 import { announce } from "./running.js";
+import { type Elicit, ServerConnection } from "./server-connection.js";
 
 /** What travels with one request from the host. */
 export interface Call {
@@ -25,9 +25,9 @@ export interface Target {
 }
 
 interface Lease extends Target {
-  connection: Connection;
+  connection: ServerConnection;
   client: Promise<Client>;
-  /** The file of each agent that uses it; `undefined` stands for a caller that no hook reported. */
+  /** The claim file (see holders.ts) of each agent that uses it; `undefined` stands for a caller that has no hooks. */
   holders: Set<string | undefined>;
   calls: Set<Call>;
   lastUsed: number;
@@ -37,7 +37,7 @@ interface Lease extends Target {
 }
 
 const SWEEP_MS = 200;
-/** Progress keeps a call alive, but not for ever. */
+/** Each progress report restarts a call's time-out, up to this total. */
 const MAX_CALL_MS = 60 * 60 * 1000;
 
 function untilAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -62,7 +62,7 @@ export class Leases {
     private readonly log: Log,
   ) {}
 
-  /** The running server with this id, so that a call to it reads no file. */
+  /** The server with this id if it is running, so that a call to it need not read the config files again. */
   running(id: string): Target | undefined {
     return this.find(id);
   }
@@ -101,7 +101,7 @@ export class Leases {
     }
   }
 
-  /** For when the caller is gone, and with it every call. */
+  /** Ends every server at once, even during a call. For when the host has disconnected. */
   async close(): Promise<void> {
     this.closed = true;
     for (const lease of this.leases) this.end(lease);
@@ -120,7 +120,7 @@ export class Leases {
 
     const calls = new Set<Call>();
     const elicit: Elicit = async (params) => (await [...calls].at(-1)?.elicit?.(params)) ?? { action: "decline" };
-    const connection = new Connection({
+    const connection = new ServerConnection({
       id: server.id,
       launch,
       tokens: this.tokens,

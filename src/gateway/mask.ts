@@ -8,7 +8,7 @@ const OPAQUE = /(?<![A-Za-z0-9])(?=[A-Za-z]{0,200}\d)[A-Za-z0-9]{20,}|[0-9a-f]{8
 /** Shorter values would blank out ordinary words and numbers. */
 const MIN_SECRET_LENGTH = 6;
 
-/** A bare reference to a variable gives nothing away. */
+/** A value that is only `${NAME}` holds no secret itself, so it is shown. */
 const maskValue = (value: string): string => (/^(Bearer )?\$\{\w+\}$/.test(value) ? value : MASK);
 
 /** An address or an argument, without what looks like a key. */
@@ -39,7 +39,7 @@ export function maskDefinition(definition: Definition): { target: string; values
   return { target: [maskWord(command), ...words].join(" "), values };
 }
 
-/** For an error or a server's stderr, either of which may repeat what the server was given. */
+/** Hides the secrets that a server was given, since an error message or its stderr may repeat them. */
 export function maskSecrets(message: string, launch: Launch): string {
   const literals =
     launch.type === "stdio"

@@ -10,7 +10,9 @@ const STDERR_TAIL_CHARS = 2000;
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 const GRACE_MS = 500;
 
-/** Waits on a pipe that only this process holds, so it ends the group even when this process gets SIGKILL. */
+/**
+ * A script that waits on a pipe from this process. If we die, even by SIGKILL, the pipe closes and it kills the server.
+ */
 const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
 
 /** Gives up after `ms`, without an error. */
@@ -39,7 +41,7 @@ export class ProcessTransport implements Transport {
     return this.child?.pid;
   }
 
-  /** The end of what it wrote there. With `pid`, this is also how the SDK recognises stdio. */
+  /** The end of the server's stderr. The SDK takes a transport that has `stderr` and `pid` for stdio, so keep both. */
   get stderr(): string {
     return this.tail.trim();
   }
@@ -80,7 +82,8 @@ export class ProcessTransport implements Transport {
           const message = buffer.readMessage();
           if (!message) break;
           this.onmessage?.(message);
-          // The SDK handles a notification a tick later, and drops progress whose result it has seen by then.
+          // The SDK handles a notification one tick late, and drops a progress report if the call's result has arrived
+          // by then. So let it catch up before the next message.
           if (!("id" in message)) await new Promise(setImmediate);
         } catch (error) {
           this.onerror?.(error as Error);

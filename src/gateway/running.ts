@@ -16,14 +16,14 @@ export interface RunningServer {
 
 const folderOf = (paths: Paths): string => join(paths.stateDir, "gateway", "running");
 
-/** Returns the function that takes the notice down. */
+/** Writes the server's file, and returns a function that removes it. */
 export function announce(paths: Paths, server: RunningServer): () => void {
   const file = join(folderOf(paths), `${process.pid}.${randomUUID()}.json`);
   writePrivateFile(file, JSON.stringify(server));
   return () => rmSync(file, { force: true });
 }
 
-/** Also clears the notices of processes that were killed. */
+/** Also removes the files that a killed process left behind. */
 export function runningServers(paths: Paths): RunningServer[] {
   const folder = folderOf(paths);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];

@@ -15,7 +15,7 @@ import { CortexError } from "../system/errors.js";
 import { fileLog, type Log } from "../system/log.js";
 import { openLocalStore } from "./open-store.js";
 
-/** The parts of one home, as every door receives them. */
+/** The parts of one Cortex home, as the CLI, the HTTP routes and the MCP tools receive them. */
 export interface Cortex {
   env: Environment;
   paths: Paths;
@@ -26,7 +26,7 @@ export interface Cortex {
   projects: Projects;
   ledger: Ledger;
   recall: Recall;
-  /** What doors search with: `recall`, or the running runtime's. */
+  /** What to search with: `recall` itself, or in a short-lived process the running runtime. */
   searcher: Searcher;
   close(): Promise<void>;
 }

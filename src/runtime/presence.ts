@@ -5,7 +5,7 @@ import { isAlive } from "../system/processes.js";
 const SILENT_SESSION_MS = 2 * 60 * 60 * 1000;
 const MAX_SESSIONS = 10_000;
 
-/** Knows whether anyone still needs the runtime. A host that is killed says no goodbye, so its process is watched. */
+/** Knows whether anyone still needs the runtime. A host that is killed sends no `SessionEnd`, so its pid is checked. */
 export class Presence {
   private readonly sessions = new LRUCache<string, { pid?: number; seen: number }>({ max: MAX_SESSIONS });
   private lastRequest: number;

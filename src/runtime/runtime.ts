@@ -18,7 +18,7 @@ import { JOB_GROUPS } from "./jobs/index.js";
 import type { Job } from "./jobs/job.js";
 import { Presence } from "./presence.js";
 
-/** Long enough for a predecessor to finish stopping, or a rival to finish starting, on a busy machine. */
+/** Long enough, on a busy machine, for the previous runtime to stop, or for one started at the same time to answer. */
 const LOCK_WAIT_MS = 10_000;
 const UPKEEP_MS = 60 * 60 * 1000;
 
@@ -44,7 +44,7 @@ async function takeLock(paths: Paths): Promise<() => void> {
   }
 }
 
-/** The one long-lived process of a home: what exists only there, and when it should end. */
+/** The one long-lived process of a home. It owns the hook engine and the background jobs, and decides when to exit. */
 export class Runtime {
   readonly hooks: HookEngine;
   readonly presence = new Presence();
@@ -76,7 +76,7 @@ export class Runtime {
     const releaseLock = await takeLock(paths);
     try {
       rmSync(paths.runtimeFile, { force: true });
-      // Each request brings its own scope.
+      // The runtime serves every project, so the scope in its own environment is ignored. Each request names one.
       return new Runtime(await openCortex({ ...env, CORTEX_SCOPE_ID: undefined }), auto, releaseLock);
     } catch (error) {
       releaseLock();
@@ -106,7 +106,10 @@ export class Runtime {
     for (const job of jobs) void this.repeat(job);
   }
 
-  /** The runtime's half of the handshake in `client/runtime-file.ts`. After an upgrade it makes way instead. */
+  /**
+   * The runtime's half of the handshake in `client/runtime-file.ts`. If the package has been upgraded meanwhile, an
+   * auto-started runtime exits rather than answer, so that the caller starts the new version.
+   */
   answer(challenge: string | undefined): string | undefined {
     if (challenge !== this.challenge) return undefined;
     if (!this.auto || installStamp() === this.install) return this.proof;

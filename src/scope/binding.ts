@@ -5,7 +5,10 @@ import { readUserFile, writePrivateFile } from "../system/files.js";
 import type { Checkout } from "./checkout.js";
 import { explicitScopeId } from "./id.js";
 
-/** Inside the git directory, so that each worktree has its own and no clone can bring one. */
+/**
+ * The file that binds a worktree to a scope. It is in the git directory, so each worktree has its own and a cloned
+ * repository cannot bring one.
+ */
 export function bindingFile(checkout: Checkout): string | undefined {
   return checkout.git && join(checkout.git.dir, "cortex", "scope");
 }

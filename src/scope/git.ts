@@ -28,7 +28,8 @@ export interface GitPosition {
   commit?: string;
 }
 
-// A commit or a switch changes one of the two files in the key; the time limit covers repositories with no reflog.
+// The key holds the stamps of HEAD and its reflog, one of which changes at every commit or switch. In a repository
+// without a reflog a commit changes neither, so entries also expire.
 const positions = new LRUCache<string, Promise<GitPosition>>({ max: 64, ttl: 30_000 });
 
 export function gitPosition({ root, git }: Checkout): Promise<GitPosition> {

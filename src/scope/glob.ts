@@ -8,7 +8,7 @@ function runsOf(glob: string): string[] {
   return runs;
 }
 
-/** Taking each run at its first place is enough, so no glob can make this backtrack. */
+/** Matches each run at its first occurrence. That is always enough, so no glob can cause backtracking. */
 function fits(runs: readonly string[], id: string): boolean {
   const [first = "", ...middle] = runs;
   const last = middle.pop();

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { CortexError } from "../system/errors.js";
 
-export const MAX_SCOPE_LENGTH = 256;
+const MAX_SCOPE_LENGTH = 256;
 
 export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
@@ -9,7 +9,7 @@ export const sha256 = (text: string): string => createHash("sha256").update(text
 export const fitsScopeLength = (id: string): boolean =>
   id.length <= MAX_SCOPE_LENGTH || [...id].length <= MAX_SCOPE_LENGTH;
 
-/** Returns `id` if it can name a scope. Ids are opaque: nothing is trimmed or folded here. */
+/** Returns `id` if it can name a scope, and throws otherwise. It is not trimmed, and its letter case is kept. */
 export function checkScopeId(id: string): string {
   if (id.trim() === "") throw new CortexError("validation", "the scope id is blank; give one or leave it unset");
   if (!fitsScopeLength(id))

@@ -13,7 +13,8 @@ const percentDecode = (text: string): string =>
 function locate(remote: string): { authority: string; path: string } | undefined {
   if (!remote.includes("://")) {
     const [, host = "", path = ""] = SCP_FORM.exec(remote) ?? [];
-    // One letter is a Windows drive, and an "@" past the colon may end a password that holds a slash.
+    // A host of one letter is a Windows drive. An "@" after the colon may be the end of a password with a slash in it,
+    // which must not become part of a scope id.
     return host.length > 1 && !/@[^/]*:/.test(path) ? { authority: host, path } : undefined;
   }
   const [, scheme = "", host = "", port, rest = ""] = URL_FORM.exec(remote) ?? [];

@@ -6,12 +6,12 @@ import { scopeFromRemote } from "./remote.js";
 
 export type ScopeRule = "explicit" | "binding" | "remote" | "path";
 
-export const DEFAULT_RULES: readonly ScopeRule[] = ["explicit", "binding", "remote", "path"];
+const DEFAULT_RULES: readonly ScopeRule[] = ["explicit", "binding", "remote", "path"];
 
 export interface ResolvedScope {
   scope_id: string;
   rule: ScopeRule;
-  /** Why the remote rule was passed over, where that may surprise. */
+  /** Why the git remote gave no scope, where the user might have expected one. */
   note?: string;
 }
 

@@ -2,12 +2,12 @@ import { distance } from "fastest-levenshtein";
 
 /** The scopes among `others` that `id` may have been meant as, nearest first. */
 export function lookAlikes(id: string, others: readonly string[]): string[] {
-  const folded = id.trim().toLowerCase();
+  const wanted = id.trim().toLowerCase();
   // Two edits would make every short id resemble every other.
-  const tolerance = folded.length < 6 ? 1 : 2;
+  const tolerance = wanted.length < 6 ? 1 : 2;
   return others
     .filter((other) => other !== id)
-    .map((other) => ({ other, edits: editsBetween(folded, other.trim().toLowerCase(), tolerance) }))
+    .map((other) => ({ other, edits: editsBetween(wanted, other.trim().toLowerCase(), tolerance) }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits)
     .map(({ other }) => other);

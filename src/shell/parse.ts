@@ -29,7 +29,9 @@ export interface SimpleCommand {
   program: string | undefined;
   argv: Word[];
   assignments: { name: string; value: Word }[];
-  /** Its own. Those of a group or a loop are listed as a command without `argv`, and those of a wrapper stay on it. */
+  /**
+   * Only its own. A group's or a loop's are listed as a command without `argv`, and a wrapper's stay on the wrapper.
+   */
   redirections: Redirection[];
   /** Where it runs, after any `cd`; `undefined` when that cannot be known. */
   cwd: string | undefined;
@@ -50,7 +52,7 @@ const MAX_CHARS = 1024 * 1024;
 const MAX_NESTING = 100;
 const MAX_WRAPPERS = 16;
 const STATIC_PARTS = new Set(["Literal", "SingleQuoted", "AnsiCQuoted"]);
-/** What these hold may run once, often or never. */
+/** The commands inside these nodes may run once, many times or never. */
 const BRANCHING = new Set(["If", "For", "ArithmeticFor", "Select", "While", "Case", "Function"]);
 
 /** One shell process: `cd` changes it, and a subshell gets a copy. */
@@ -142,7 +144,8 @@ class Reader implements ShellScript {
     } else if (BRANCHING.has(node.type)) this.branches(node, shell);
     else this.children(node, shell);
 
-    // The next statement also runs after a `cd` that failed.
+    // A `cd` to a folder that does not exist yet may fail, and the next statement runs anyway, so its folder is
+    // unknown.
     if (node.type === "Statement" && shell.cwd && shell.cwd !== before && !isFolder(shell.cwd)) shell.cwd = undefined;
   }
 

@@ -51,7 +51,7 @@ export function failuresSince(file: string, since: Date): LogEntry[] {
         const entry = JSON.parse(line) as LogEntry;
         return entry.level === "failure" && new Date(entry.time) >= since ? [entry] : [];
       } catch {
-        // A line torn by a crash.
+        // The line was only half written when a process crashed.
         return [];
       }
     });

@@ -29,9 +29,9 @@ export function realPath(path: string): string {
     if (existing !== undefined) return existing;
     if (dirname(current) === current) return current;
     const folder = follow(dirname(current));
-    const candidate = join(folder, basename(current));
-    const target = attempt(readlinkSync, candidate);
-    if (target === undefined) return candidate;
+    const entry = join(folder, basename(current));
+    const target = attempt(readlinkSync, entry);
+    if (target === undefined) return entry;
     if (++links > MAX_LINKS) throw new CortexError("validation", `${path} is a loop of symbolic links`);
     return follow(pathFrom(folder, target));
   };

@@ -20,7 +20,7 @@ export interface ProgramResult {
 }
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
-/** Something that the program left running may hold its output open. */
+/** How long to wait for output after the program's exit. A process that it left running may never close the pipes. */
 const AFTER_EXIT_MS = 200;
 
 const groups = new Set<number>();

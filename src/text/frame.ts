@@ -24,7 +24,8 @@ export function stripInjected(text: string): string {
   const kept: string[] = [];
   let from = 0;
   for (let close = text.indexOf(CLOSE); close >= 0; close = text.indexOf(CLOSE, from)) {
-    // A frame holds no other opening tag, so an earlier one is the user's own text.
+    // A frame never contains an opening tag, so the last one before the close starts it. Earlier ones are the user's
+    // text.
     const open = text.slice(from, close).lastIndexOf(OPEN);
     kept.push(text.slice(from, open >= 0 ? from + open : close + CLOSE.length));
     from = close + CLOSE.length;

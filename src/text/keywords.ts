@@ -1,7 +1,7 @@
 import { stripInjected } from "./frame.js";
 import { withoutCode } from "./markdown.js";
 
-/** What continues a word. Chinese, Japanese, Korean and Thai do not: a keyword may touch them. */
+/** Characters that make a keyword part of a longer word. Chinese, Japanese, Korean and Thai may touch a keyword. */
 const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}_`;
 
 /**

@@ -35,7 +35,7 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
       ? (await import("../../replication/archive/markdown.js")).exportMarkdown
       : (await import("../../replication/archive/export.js")).exportText;
   const { ledger } = await cli.cortex();
-  // Nothing else in this process reads, so the snapshot may wait for a slow destination.
+  // A slow destination keeps the read snapshot open. That is harmless here, since nothing else in this process reads.
   const writeTo = (destination: NodeJS.WriteStream | WriteStream, shown = (text: string) => text): Promise<void> =>
     ledger.store.read((db) =>
       pipeline(async function* () {

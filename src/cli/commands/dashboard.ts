@@ -12,7 +12,7 @@ function teamAddress(cli: Cli, { host, port }: Config["http"]): Output {
   return { json: { url }, text: url };
 }
 
-/** A plain folder with no data, such as the home directory, leaves the choice to the dashboard. */
+/** The scope to open. In a folder outside git that has no data, such as the home directory, the dashboard picks one. */
 async function firstScope(cli: Cli): Promise<string | undefined> {
   const { cortex, project, scopeId } = await cli.scoped();
   if (project.scope.rule !== "path" || project.checkout.git) return scopeId;

@@ -37,7 +37,7 @@ async function openBrowser({ env }: Cli, url: URL): Promise<void> {
   if (env.SSH_CONNECTION && !env.BROWSER) return;
   const { default: open } = await import("open");
   const browser = await open(url.href, env.BROWSER ? { app: { name: env.BROWSER } } : {});
-  // The address is on the screen for a machine that has no browser.
+  // If no browser opens, the user still has the address, which was printed.
   browser.on("error", () => {});
 }
 

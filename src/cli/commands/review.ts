@@ -57,7 +57,7 @@ function decision(name: "approve" | "edit" | "reject" | "retire"): (...args: unk
   return action(async (cli, id: string, { revision, note, ...fields }: { revision?: number; note?: string }) => {
     const [ledger, target] = await chosen(cli, id);
     const current = await readRecord(CANDIDATES, ledger, target);
-    // What was edited after it was proposed is approved only by someone who says which text they read.
+    // The user may have read an earlier text, so approving an edited candidate needs the revision that they read.
     if (name === "approve" && revision === undefined && current.status === "pending" && current.revision > 1) {
       throw new CortexError(
         "conflict",

@@ -10,7 +10,7 @@ import { action, type Cli, type CommandGroup, examples } from "../action.js";
 import { addTeamCommands, serveTeam } from "./team.js";
 
 /** Resolves with the name of the first signal that asks the process to end. */
-export function untilSignalled(): Promise<string> {
+function untilSignalled(): Promise<string> {
   return Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((name) => once(process, name).then(() => name)));
 }
 
@@ -46,10 +46,10 @@ export const runtimeCommands: CommandGroup = (program) => {
     .addOption(new Option("--auto").hideHelp())
     .action(
       action(async (cli, options: { auto?: boolean; auth: boolean }) => {
-        // A host that starts a runtime wants this machine's, whatever else the environment holds.
+        // A runtime that a host starts is always the local one, even if the environment names a team database.
         const isTeam = !options.auto && loadConfig(cli.env).config.database.url !== undefined;
         await (isTeam ? serveTeam(cli, options, untilSignalled()) : serveLocally(cli, options));
-        // A user's hook may have left a timer behind.
+        // Exit explicitly: a timer left by a user's hook would keep the process alive.
         process.exit();
       }),
     );

@@ -12,7 +12,7 @@ const HARMLESS = names(
   ": basename cat cd cmp column comm cut df diff dirname du echo egrep false fgrep grep head jq ls nl od paste pwd readlink realpath rev seq sha256sum sleep stat tac tail tr true uname wc which whoami",
 );
 
-/** A long option may be abbreviated, and short ones bundled. */
+/** A rule that refuses these options, also when a long one is abbreviated or short ones are bundled, as in `-uo`. */
 const without =
   (short: string, long: string): Rule =>
   (args) =>
@@ -27,7 +27,9 @@ const only =
   (args) =>
     args.every((arg) => allowed.test(arg));
 
-/** For wrappers, whose later words belong to the command that they run; that one is checked by itself. */
+/**
+ * A rule for a wrapper such as `xargs`. It checks only the wrapper's own options; the command it runs is checked apart.
+ */
 const leading =
   (valued: string, plain: string): Rule =>
   (args) => {
@@ -91,7 +93,10 @@ const READING = new Map<string, Rule>([
 ]);
 
 const SCRIPT = "(?:test|lint|check|typecheck|type-check|build)(?::[\\w-]+)?";
-/** They run the project's own code, which the executor cannot change. Matched against the first words. */
+/**
+ * Commands that test, lint, build or commit, by their first words. They run only the project's own code, which the
+ * executor cannot change.
+ */
 const CHECKING = new RegExp(
   `^(?:${[
     `(?:npm|pnpm|yarn|bun) (?:run )?${SCRIPT}`,
@@ -113,14 +118,15 @@ const isPlain = (word: Word): boolean => word.static || /^[\w./~][^$`{\s]*$/.tes
 export function isReadingCommand([program, ...args]: readonly Word[]): boolean {
   const name = program?.text ?? "";
   if (HARMLESS.has(name)) return true;
-  // `find -exec` puts a path in the place of `{}`, and a glob would give `uniq` its second operand.
+  // An argument that is unknown until it runs could be an option. `find`'s `{}` is safe, since it becomes a path. For
+  // `uniq` even a plain glob is unsafe: a second match would be its output file.
   const known = args.every((word) =>
     name === "uniq" ? word.static : isPlain(word) || (name === "find" && word.text === "{}"),
   );
   return known && (READING.get(name)?.(args.map(({ text }) => text)) ?? false);
 }
 
-/** `extra` are the user's own, each by its first words. */
+/** `extra` is `delegation.allowed_commands`: a command that starts with the words of one of them is allowed. */
 export function isCheckingCommand(argv: readonly Word[], extra: readonly string[]): boolean {
   const words = argv.map(({ text }) => text);
   if (extra.some((command) => command.split(/\s+/).every((word, at) => words[at] === word))) return true;

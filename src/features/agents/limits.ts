@@ -15,7 +15,10 @@ type Place = Pick<HookContext, "root" | "config">;
 /** Each host's own read-only sub-agents. */
 const HOST_READERS: Partial<Record<HostName, string[]>> = { "claude-code": ["Explore", "Plan"] };
 
-/** Loops, arithmetic, `[[ ]]` and `${x:=…}` can set a variable or run a command that no word shows. */
+/**
+ * The shell syntax that a limited role may use. Loops, arithmetic, `[[ ]]` and `${x:=…}` are left out, because they can
+ * set a variable or run a command that the checks below would not see.
+ */
 const PLAIN_SYNTAX = new Set(
   "Script Statement CompoundList AndOr Pipeline Negation Subshell BraceGroup If Elif Command Assignment Word Literal Glob BraceExpansion SingleQuoted DoubleQuoted AnsiCQuoted SimpleExpansion CommandExpansion ProcessSubstitution Redirected Redirect FileDescriptor HereString HereDoc HereDocDelimiter HereDocBody".split(
     " ",
@@ -23,7 +26,10 @@ const PLAIN_SYNTAX = new Set(
 );
 const HARMLESS_VARIABLES = new Set(["CI", "NO_COLOR", "FORCE_COLOR", "LANG", "LC_ALL", "TZ"]);
 
-/** `.sisyphus` itself is not resolved, so that making it a link to the code gains nothing. Rules steer other agents. */
+/**
+ * If `.sisyphus` is itself a link to the code, it is not followed, so such a link allows nothing. `rules/` is left out
+ * because its files instruct other agents.
+ */
 function inPlanFolder(root: string, real: string): boolean {
   const folder = join(realPath(root), ".sisyphus");
   return contains(folder, real) && !contains(join(folder, "rules"), real);
@@ -98,7 +104,7 @@ function fault(role: Role, call: ToolCall, { host, cwd }: HookEvent["session"], 
     }
     case "other":
       if (call.name === "Workflow" && role.delegates !== "anyone") return "start a workflow, whose agents may write";
-      // Such as Claude Code's Monitor, which runs a command in the background.
+      // A tool of another kind may still run a command, as Claude Code's Monitor does.
       return typeof call.args.command === "string" ? shellFault(role, call.args.command, cwd, place) : undefined;
     default:
       return undefined;

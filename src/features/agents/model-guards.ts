@@ -40,7 +40,8 @@ function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
         const delegated = call.kind === "task" && roleOf(config, call.agent) === role;
         const chosen = delegated ? (call.model ?? resolveAgent(config, role.name).model) : undefined;
         const model = chosen ?? session.model;
-        // Where the agent can be switched, that has happened at its prompt; a fallback in mid-turn must not stop it.
+        // A host that can switch agents did so at the prompt. If a fallback then changes the model, the turn must go
+        // on.
         if (session.host.startsWith("opencode") || !(delegated || roleAt(session, context) === role)) return undefined;
         if (!model || !unfit(model, context) || tolerated?.(config)) return undefined;
         return {

@@ -14,7 +14,7 @@ export interface Pairing {
   tolerated?(config: Config): boolean;
 }
 
-/** By family, since a deployment may have any name. */
+/** Goes by the model's family, since a deployment of a GPT model may have any name. */
 const isGpt = ({ family }: ModelFacts): boolean => family?.startsWith("gpt") ?? false;
 
 export const ORCHESTRATOR_PAIRING: Pairing = {

@@ -1,4 +1,4 @@
-// What each role is told. The guards hold a role to its limits whatever it makes of these.
+// The prompt of each role. The limits do not depend on it: guards enforce them even if the model ignores its prompt.
 
 export const PLANS_FOLDER = ".sisyphus/plans";
 

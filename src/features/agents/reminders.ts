@@ -9,7 +9,7 @@ import { roleAt } from "../plans/active-plan.js";
 import { ROLE } from "./roles.js";
 
 const DELEGATED: Slot<boolean> = { name: "agent-usage.delegated", initial: false };
-/** Calls made by hand, or `null` once there is nothing more to say. */
+/** How many calls the agent has made itself rather than delegate; `null` once no reminder is due any more. */
 const OWN_CALLS: Slot<number | null> = { name: "category-skill.calls", initial: 0 };
 
 const REMIND_AT = 3;

@@ -70,7 +70,7 @@ export const ROLE: { readonly [Id in RoleId]: Role & { id: Id } } = {
 
 export const ROLES: readonly Role[] = Object.values(ROLE);
 
-/** None names a model: a category is the plain worker until the settings give it one. */
+/** No built-in category has a model, so each runs the plain worker until the settings give it one. */
 const BUILT_IN_CATEGORIES: Record<string, string> = {
   quick: "a small, clear change",
   deep: "a hard problem that needs research first",
@@ -84,7 +84,9 @@ const BUILT_IN_CATEGORIES: Record<string, string> = {
 
 type Settings = Pick<Config, "agents" | "categories" | "disabled_agents">;
 
-/** Absent values are the user's own choice in the host; absent `fallback_models` are the top-level ones. */
+/**
+ * Where a value is absent, the user's choice in the host applies; for `fallback_models`, the top-level setting does.
+ */
 export type Preset = Omit<Config["categories"][string], "description">;
 
 export interface Resolved extends Preset {
@@ -147,7 +149,7 @@ function layersOf({ agents, categories }: Settings, agent: string): Parameters<t
 }
 
 /** A category's settings, over the worker's. */
-export function resolveCategory(config: Settings, name: string): Resolved {
+function resolveCategory(config: Settings, name: string): Resolved {
   const layers = layersOf(config, ROLE.worker.name);
   return { kind: "category", name, ...merge([...layers, [`categories.${name}`, own(config.categories, name)]]) };
 }
@@ -202,7 +204,7 @@ export function modelAt(provider: string, model: string | undefined): string | u
   return model?.includes("/") ? undefined : model;
 }
 
-/** Names in the settings that mean nothing, each with the nearest that does. */
+/** A message for each unknown agent or category in the settings, with the nearest known name. */
 export function agentSettingFaults(config: Settings): string[] {
   const roles = ROLES.map(({ name }) => name);
   const categories = [...categoriesOf(config).keys()];
@@ -214,7 +216,7 @@ export function agentSettingFaults(config: Settings): string[] {
       ...(category && !categories.includes(category)
         ? [`agents.${name}.category: ${unknownName("category", category, categories)}`]
         : []),
-      // A host's own agent takes a fallback chain from here, and everything else from the host's settings.
+      // For an agent that is not Cortex's, only `fallback_models` has any effect. The rest is set in the host.
       ...(!roles.includes(name) && Object.keys(rest).length > 0
         ? [`agents.${name}: only fallback_models applies to an ${unknownName("agent", name, roles)}`]
         : []),

@@ -107,7 +107,8 @@ export const delegation: Hook = {
       })),
     PreToolUse({ call, session }, context) {
       const { task_id } = call.args;
-      // These tools take the id of any of the host's sessions, and must keep to this conversation's own.
+      // The background tools would accept the id of any of the host's sessions, so refuse all but this conversation's
+      // tasks.
       if (
         call.name.startsWith("background_") &&
         typeof task_id === "string" &&

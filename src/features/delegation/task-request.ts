@@ -6,7 +6,7 @@ import { categoriesOf, ROLE, ROLES, roleOf, workerFor } from "../agents/roles.js
 
 export type TaskCall = Extract<ToolCall, { kind: "task" }>;
 
-/** Cortex's own tool on OpenCode. A host tells the parent of any other task that it runs in the background. */
+/** Cortex's own tool for background tasks. Only its tasks get Cortex's notice, since a host announces its own. */
 export const BACKGROUND_TOOL = "background_task";
 
 const SKILLS_LINE = /^[ \t]*load_skills:(.*)$/im;

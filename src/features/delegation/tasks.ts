@@ -144,7 +144,7 @@ function heardFrom(
 ): void {
   if (!subagent) return;
   const waiting = unstarted(mainState);
-  const task = taskOf(mainState, subagent) ?? waiting.find((candidate) => candidate.agent === agent) ?? waiting[0];
+  const task = taskOf(mainState, subagent) ?? waiting.find((each) => each.agent === agent) ?? waiting[0];
   updateTasks(mainState, [task], { subagent, activeAt: Date.now(), lost: undefined, ...change });
 }
 

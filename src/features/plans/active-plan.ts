@@ -19,7 +19,10 @@ export function roleAt(
 export const inPlanMode = ({ agent, permissionMode }: Session): boolean =>
   agent === "plan" || permissionMode === "plan";
 
-/** Gives the prompt to `role`, where the host can. The host has chosen the model by then, so the role's goes with it. */
+/**
+ * Switches the prompt to this role's agent, if the host can. The host has already picked a model for the previous
+ * agent, so the role's model is switched too.
+ */
 export function handOver({ name }: Role, { config, can }: HookContext): EffectAt<"Message">[] {
   if (!can("switchAgent")) return [];
   const { model } = resolveAgent(config, name);

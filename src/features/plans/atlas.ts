@@ -10,13 +10,13 @@ import { executorBrief, planStatus } from "./plan-prompts.js";
 import { openTasks, type Plan, readPlan } from "./plans.js";
 
 /** The session's plan while it has open tasks. Otherwise the run is over, and this is the notice that says why. */
-function check({ subagent }: Session, context: HookContext): Plan | Effect<"notify"> | undefined {
+function runningPlan({ subagent }: Session, context: HookContext): Plan | Effect<"notify"> | undefined {
   const file = subagent ? null : context.mainState.get(ACTIVE_PLAN);
   if (!file) return undefined;
   let notice: Effect<"notify"> = { type: "notify", message: `Cortex: every box in ${file.name} is ticked.` };
   try {
     const plan = readPlan(file);
-    // The count and not the text, so that rewording the plan or unticking and ticking a box is no progress.
+    // Progress is the number of ticked boxes, so rewording the plan, or unticking a box and ticking it again, is none.
     reportProgress(context, ["plan", plan.path, plan.tasks.length - openTasks(plan).length]);
     if (openTasks(plan).length > 0) return plan;
   } catch (error) {
@@ -40,7 +40,7 @@ export const atlas: Hook = {
   guard: true,
   on: {
     Message({ session }, context) {
-      const plan = check(session, context);
+      const plan = runningPlan(session, context);
       if (!plan || "type" in plan) return plan;
       const strayed = session.agent !== ROLE.executor.name && roleAt(session, context) && !inPlanMode(session);
       return strayed ? handOver(ROLE.executor, context) : undefined;
@@ -56,12 +56,12 @@ export const atlas: Hook = {
       return { type: "inject", text, once: `atlas:verify:${plan.path}` };
     },
     PostCompact({ session }, context) {
-      const plan = check(session, context);
+      const plan = runningPlan(session, context);
       if (!plan || "type" in plan) return plan;
       return { type: "inject", priority: "high", text: executorBrief(plan, session, context) };
     },
     Stop({ session, backgroundTasks }, context) {
-      const plan = check(session, context);
+      const plan = runningPlan(session, context);
       if (!plan || "type" in plan) return plan;
       if (backgroundTasks || inPlanMode(session)) return undefined;
       const next =

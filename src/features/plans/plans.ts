@@ -64,7 +64,7 @@ export function parseTasks(text: string): PlanTask[] {
       continue;
     }
     const width = indent.replaceAll("\t", "    ").length;
-    // Markdown nests from two spaces on; one is a slip.
+    // Markdown needs two spaces to nest an item, so a box indented by only one more is still a task.
     if (width > taskIndent + 1) continue;
     taskIndent = Math.min(taskIndent, width);
     boxes.push({ text: label.trim(), done: TICK.test(mark), listed: sectionLevel !== undefined });

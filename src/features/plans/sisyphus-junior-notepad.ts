@@ -16,7 +16,9 @@ const MAX_LATEST = 20;
 const MAX_RELATED = 3;
 const NOTES_HEADING = /^[ \t#*_]*notes[*_]*(?::[*_]*|[ \t]*\r?$)/im;
 
-/** The sources' `session_id`. A plan's notes outlive the session, for the one that takes the plan up again. */
+/**
+ * The `session_id` that notes are stored under. It names the plan if there is one, so a later session finds them too.
+ */
 function notepadOf({ id }: Session, { mainState }: HookContext): string {
   const plan = mainState.get(ACTIVE_PLAN);
   return clipBytes(plan ? `plan:${plan.name}` : `workers:${id}`, 256);
@@ -50,7 +52,7 @@ async function notesFor(session: Session, context: HookContext): Promise<string[
         [source_id, `[${source_id}, ${occurred_at.slice(0, 10)}] ${content}`] as const,
     ),
   ]);
-  // Half the event's budget at most, so that the frame is never cut.
+  // The notes take at most half of the event's budget, so that the injector never cuts off the end of their frame.
   let left = Math.min(MAX_GIVEN_BYTES, context.config.injection.max_bytes / 2);
   return [...notes.values()].filter((note) => {
     const fits = Buffer.byteLength(note) < left;

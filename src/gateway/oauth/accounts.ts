@@ -49,7 +49,7 @@ export function findRemote(viewpoint: Viewpoint, name: string, url?: string): Re
   return { ...(parseDefinition({ url: address }) as RemoteServer), secrets: [] };
 }
 
-/** Where the login of that name is, even if its server has since been disabled or lacks a variable. */
+/** The address that a server's tokens are filed under. Works even if the server is now disabled or lacks a variable. */
 export function addressOf(viewpoint: Viewpoint, name: string, url?: string): string {
   try {
     const configured = findRemote(viewpoint, name, url).url;

@@ -1,4 +1,5 @@
-// The SDK's own 401 handling refreshes without a lock and may begin a login in mid-call, so requests go through this.
+// Adds OAuth tokens to requests. The SDK's own handling of 401 is not used: it refreshes without a lock, so two
+// processes could spend the same refresh token, and it may start a login in the middle of a call.
 import {
   computeScopeUnion,
   extractWWWAuthenticateParams,
@@ -26,7 +27,7 @@ const GRANT_IS_DEAD: string[] = [
   OAuthErrorCode.UnauthorizedClient,
 ];
 
-/** For the authorization server: bounded, and without the MCP server's headers. */
+/** For requests to the authorization server: they time out, and do not carry the MCP server's headers. */
 export const boundedFetch: FetchLike = (url, init) =>
   fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
 
@@ -37,7 +38,7 @@ export class LoginRequired extends CortexError {
     readonly challenge: Challenge,
     need = "a login",
   ) {
-    // An address that holds a key is left out: the command then finds it by name.
+    // If the address holds a key, the suggested command leaves it out and finds the server by its name.
     const address = maskWord(url) === url ? ` --server-url ${shellWord(url)}` : "";
     const command = `cortex mcp oauth login ${shellWord(id)}${address}`;
     super("unauthorized", `MCP server "${id}" needs ${need}. Ask the user to run: ${command}`);
@@ -72,7 +73,7 @@ async function refresh(store: TokenStore, url: string, stale: string | undefined
 export function authorizedFetch(id: string, server: RemoteServer, store: TokenStore): FetchLike {
   const { origin } = new URL(server.url);
   /** A token that was refused straight after its refresh, which another refresh would not help. */
-  let hopeless: string | undefined;
+  let refusedAfterRefresh: string | undefined;
   return async (url, init) => {
     if (server.oauth === false || new URL(url).origin !== origin) return fetch(url, init);
     const send = (token?: string): Promise<Response> => {
@@ -85,12 +86,12 @@ export function authorizedFetch(id: string, server: RemoteServer, store: TokenSt
     const expired = grant?.refreshToken !== undefined && hasExpired(grant);
     if (expired) grant = await refresh(store, server.url, grant?.accessToken);
     let response = await send((grant ?? (account?.loggedOut ? undefined : store.borrowed(server.url)))?.accessToken);
-    if (response.status === 401 && grant && !expired && grant.accessToken !== hopeless) {
+    if (response.status === 401 && grant && !expired && grant.accessToken !== refusedAfterRefresh) {
       await response.body?.cancel();
       grant = await refresh(store, server.url, grant.accessToken);
       if (grant) response = await send(grant.accessToken);
     }
-    hopeless = response.status === 401 ? grant?.accessToken : undefined;
+    refusedAfterRefresh = response.status === 401 ? grant?.accessToken : undefined;
     if (response.status !== 401 && response.status !== 403) return response;
 
     const challenge = extractWWWAuthenticateParams(response);
@@ -98,7 +99,7 @@ export function authorizedFetch(id: string, server: RemoteServer, store: TokenSt
     await response.body?.cancel();
     if (response.status === 401) throw new LoginRequired(id, server.url, challenge);
 
-    // Scopes come from the server and end up in a prompt.
+    // The server chose this text and the model will read it, so it is cut and quoted.
     const scopes = JSON.stringify(challenge.scope?.slice(0, 200));
     if (
       grant &&

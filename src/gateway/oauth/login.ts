@@ -10,8 +10,8 @@ import {
   startAuthorization,
 } from "@modelcontextprotocol/client";
 import { CortexError } from "../../system/errors.js";
-import { Connection } from "../connection.js";
 import type { Launch, OAuthOptions, RemoteServer } from "../definition.js";
+import { ServerConnection } from "../server-connection.js";
 import { Callback } from "./callback.js";
 import { boundedFetch, type Challenge, LoginRequired } from "./fetch.js";
 import { type Grant, resourceOf, TokenStore, tokenFields } from "./tokens.js";
@@ -26,11 +26,11 @@ export interface LoginUser {
 type Remote = Launch & RemoteServer;
 type Authority = Pick<Grant, "authorizationServer" | "metadata" | "resource"> & { scopesSupported?: string[] };
 
-/** The first authorization and two step-ups. */
+/** The first authorization, and two more for when the server then asks for further scopes. */
 const MAX_AUTHORIZATIONS = 3;
 const PROBE_TIMEOUT_MS = 30_000;
 
-/** Shows the server no token, so that its challenge says where and how to log in. */
+/** Hides the stored tokens, so that the server answers 401 and thereby says where and how to log in. */
 class NoTokens extends TokenStore {
   override account = (): undefined => undefined;
   override borrowed = (): undefined => undefined;
@@ -45,7 +45,7 @@ function requireSecure(address: string | URL, what: string): void {
 
 /** What the server demands before it lists its tools, if anything. */
 async function probe(id: string, launch: Remote, tokens: TokenStore): Promise<Challenge | undefined> {
-  const connection = new Connection({ id, launch, tokens });
+  const connection = new ServerConnection({ id, launch, tokens });
   try {
     const client = await connection.open(PROBE_TIMEOUT_MS);
     await client.listTools(undefined, { timeout: PROBE_TIMEOUT_MS }).catch((error) => {

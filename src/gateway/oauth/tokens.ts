@@ -35,7 +35,7 @@ export interface Account {
   loggedOut?: boolean;
 }
 
-/** Longer than a refresh may take. */
+/** Waits longer than another process's refresh can take. */
 const LOCK_RETRIES = { retries: 400, minTimeout: 20, maxTimeout: 100 };
 
 /** What tokens are filed under: the address without its query, which may hold a key. */
@@ -82,7 +82,7 @@ export class TokenStore {
   ): Promise<Account | undefined> {
     const { lock } = await import("proper-lockfile");
     mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-    // A lock is lost only after a long suspension, and the new tokens must be saved even then.
+    // The lock is lost only if this process was suspended for long. The new tokens must still be saved, so ignore that.
     const unlock = await lock(this.file, { realpath: false, retries: LOCK_RETRIES, onCompromised: () => {} });
     try {
       const before = this.account(url);

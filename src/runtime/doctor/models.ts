@@ -35,7 +35,7 @@ function describe({ family, reasoning, efforts, input, contextTokens, source }: 
   return source ? known.join(", ") : "capabilities unknown";
 }
 
-/** One line for all that resolve alike, so the defaults take two. */
+/** Agents and categories that resolve to the same model share a line, so the default settings take only two. */
 function resolutions(all: readonly Resolved[], context: CheckContext): Finding[] {
   const groups = new Map<string, string[]>();
   for (const { kind, name, model, modelFrom, fallback_models = context.config.fallback_models } of all) {
@@ -93,7 +93,7 @@ function overrideFaults(resolved: Resolved, context: CheckContext): Finding[] {
 function restingModels(all: readonly Resolved[], { config, paths }: CheckContext): Finding[] {
   const resting = cooldowns(paths);
   const standIn = (chain: readonly string[] = config.fallback_models): string => {
-    const model = chain.find((candidate) => !resting.has(candidate));
+    const model = chain.find((each) => !resting.has(each));
     return model ? `on the fallback ${model}` : "without a fallback";
   };
   return [...resting].map(([model, until]) => {

@@ -11,7 +11,7 @@ import type { Check } from "./check.js";
 const area = "sync";
 const PROBE_MS = 5000;
 
-/** A pull of no scope: it proves the address and the token, and carries nothing. */
+/** Pulls an empty list of scopes, which checks the address and the token without moving any data. */
 async function probe(server: Server): Promise<Finding> {
   try {
     await httpRemote(server, AbortSignal.timeout(PROBE_MS)).pull({

@@ -14,7 +14,7 @@ export const syncJobs: JobGroup = ({ config, env, ledger }) => {
       await (await import("../../replication/sync/run.js")).runSync(ledger, sync, { signal });
       lastFailure = undefined;
     } catch (error) {
-      // A laptop is offline for hours at a time. The log gets that once.
+      // A laptop may be offline for hours, so a failure is logged only if it differs from the last one.
       if (messageOf(error) === lastFailure) return;
       lastFailure = messageOf(error);
       throw error;

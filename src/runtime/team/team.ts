@@ -28,7 +28,9 @@ const withoutFiles = (searcher: Searcher): Searcher => ({
   context: (ledger, request) => searcher.context(ledger, { ...request, directory: undefined }),
 });
 
-/** One replica of the team server. It has no hooks and no gateway, and holds nothing that another would miss. */
+/**
+ * One replica of the team server. It has no hooks and no gateway, and keeps all that replicas share in the database.
+ */
 export class Team {
   readonly pool: Pool;
   /** Belongs to no tenant, so its ledger reaches no row. */

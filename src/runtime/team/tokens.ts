@@ -55,7 +55,7 @@ export async function createToken(
   return { token, ...(await insertToken(pool, { ...grant, name, expires_at, hash: hashOfToken(token) })) };
 }
 
-/** Takes the token's id or, since a leaked one is at hand, the token itself. */
+/** Takes the token's id, or the token itself, which is what someone who finds a leaked one has. */
 export async function revokeToken(pool: Pool, idOrToken: string, tenant?: string): Promise<TokenRow> {
   const key = idOrToken.startsWith(PREFIX) ? hashOfToken(idOrToken) : idOrToken.toLowerCase();
   const row = await markRevoked(pool, key, tenant);

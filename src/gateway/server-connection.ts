@@ -25,7 +25,7 @@ import { ProcessTransport } from "./process-transport.js";
 
 export type Elicit = (params: ElicitRequestParams) => Promise<ElicitResult>;
 
-export interface ConnectionOptions {
+export interface ServerConnectionOptions {
   id: string;
   launch: Launch;
   tokens: TokenStore;
@@ -48,15 +48,15 @@ class HttpTransport extends StreamableHTTPClientTransport {
   }
 }
 
-/** One session with one server. It is never reopened: after a failure, make another. */
-export class Connection {
+/** The connection to one MCP server. It is never reopened: after a failure, make another. */
+export class ServerConnection {
   private transport?: Transport;
   private closed = false;
   private authorized?: FetchLike;
   /** While it connects the SDK wraps a failed request's error, or keeps only its text, so the error is kept here. */
   private refusal?: CortexError;
 
-  constructor(private readonly options: ConnectionOptions) {}
+  constructor(private readonly options: ServerConnectionOptions) {}
 
   get pid(): number | undefined {
     return this.transport instanceof ProcessTransport ? this.transport.pid : undefined;
@@ -125,9 +125,9 @@ export class Connection {
     return error instanceof SdkHttpError && error.status === 404 && this.transport?.sessionId !== undefined;
   }
 
-  /** Whether the session itself is in doubt after this error, rather than one request. */
+  /** Whether this error may have broken the connection itself, rather than only one request. */
   isBrokenBy(error: unknown): boolean {
-    // A child's session lasts as long as the child.
+    // A connection over stdio is sound for as long as the process lives, and its exit is noticed elsewhere.
     if (this.transport instanceof ProcessTransport) return false;
     const timedOut = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
     return !(timedOut || error instanceof ProtocolError || error instanceof CortexError);

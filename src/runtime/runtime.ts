@@ -14,8 +14,7 @@ import { CortexError } from "../system/errors.js";
 import { fileStamp } from "../system/files.js";
 import { tryRuntimeLock } from "./control.js";
 import { type Cortex, openCortex } from "./cortex.js";
-import { JOB_GROUPS } from "./jobs/index.js";
-import type { Job } from "./jobs/job.js";
+import { JOB_GROUPS, type Job } from "./jobs.js";
 import { Presence } from "./presence.js";
 
 /** Long enough, on a busy machine, for the previous runtime to stop, or for one started at the same time to answer. */

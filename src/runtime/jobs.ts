@@ -1,0 +1,61 @@
+import { loadConfig } from "../config/load.js";
+import { isSyncConfigured } from "../config/sections/sync.js";
+import { prune } from "../memory/retention.js";
+import { messageOf } from "../system/errors.js";
+import { DAY_MS, HOUR_MS } from "../system/time.js";
+import type { Cortex } from "./cortex.js";
+
+/** Background work of the runtime. It runs at the start, and again after each pause. A failure is logged. */
+export interface Job {
+  area: string;
+  pauseMs: number;
+  /** `signal` is aborted when the runtime closes. */
+  run(signal: AbortSignal): Promise<void>;
+}
+
+/** Gives no job when the settings do not ask for one. */
+type JobGroup = (cortex: Cortex) => Job[];
+
+const extractionJobs: JobGroup = ({ config: { extraction }, ledger, log }) => {
+  if (!extraction.model || !extraction.every_minutes) return [];
+  const run = async (): Promise<void> =>
+    (await import("../memory/extraction/extract.js")).extractEverywhere(ledger, extraction, log);
+  return [{ area: "extraction", pauseMs: extraction.every_minutes * 60_000, run }];
+};
+
+const syncJobs: JobGroup = ({ config, env, ledger }) => {
+  if (config.sync.every_seconds === 0) return [];
+  let lastFailure: string | undefined;
+  const run = async (signal: AbortSignal): Promise<void> => {
+    try {
+      // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
+      const { sync } = loadConfig(env).config;
+      if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
+      await (await import("../replication/sync/run.js")).runSync(ledger, sync, { signal });
+      lastFailure = undefined;
+    } catch (error) {
+      // A laptop may be offline for hours, so a failure is logged only if it differs from the last one.
+      if (messageOf(error) === lastFailure) return;
+      lastFailure = messageOf(error);
+      throw error;
+    }
+  };
+  return [{ area: "sync", pauseMs: config.sync.every_seconds * 1000, run }];
+};
+
+const retentionJobs: JobGroup = ({ config: { retention }, ledger }) => {
+  if (!retention.source_days && !retention.trace_days) return [];
+  const run = async (signal: AbortSignal): Promise<void> => void (await prune(ledger, retention, { signal }));
+  return [{ area: "retention", pauseMs: HOUR_MS, run }];
+};
+
+const modelJobs: JobGroup = ({ config: { model_capabilities: settings }, paths }) => {
+  if (!settings.enabled || !settings.auto_refresh_on_start) return [];
+  const run = async (signal: AbortSignal): Promise<void> => {
+    const { refreshCapabilities } = await import("../features/models/capabilities/refresh.js");
+    await refreshCapabilities(paths, settings, signal);
+  };
+  return [{ area: "model capabilities", pauseMs: DAY_MS, run }];
+};
+
+export const JOB_GROUPS: readonly JobGroup[] = [extractionJobs, syncJobs, retentionJobs, modelJobs];

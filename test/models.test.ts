@@ -7,7 +7,7 @@ import { cacheFile } from "../src/features/models/capabilities/catalogue.js";
 import { refreshCapabilities } from "../src/features/models/capabilities/refresh.js";
 import { coolDown } from "../src/features/recovery/chains.js";
 import { modelsCheck } from "../src/runtime/doctor/models.js";
-import { modelJobs } from "../src/runtime/jobs/models.js";
+import { modelJobs } from "../src/runtime/jobs.js";
 import { tempCli } from "./support/cli.js";
 import { tempHome, writeFiles } from "./support/home.js";
 

@@ -49,7 +49,7 @@ const retentionJobs: JobGroup = ({ config: { retention }, ledger }) => {
   return [{ area: "retention", pauseMs: HOUR_MS, run }];
 };
 
-const modelJobs: JobGroup = ({ config: { model_capabilities: settings }, paths }) => {
+export const modelJobs: JobGroup = ({ config: { model_capabilities: settings }, paths }) => {
   if (!settings.enabled || !settings.auto_refresh_on_start) return [];
   const run = async (signal: AbortSignal): Promise<void> => {
     const { refreshCapabilities } = await import("../features/models/capabilities/refresh.js");

@@ -59,6 +59,8 @@ export type Launch = Definition & {
   secrets: string[];
 };
 
+export type RemoteLaunch = Launch & RemoteServer;
+
 /** The only variables that a server gets from the host without naming them in its `env`. */
 const INHERITED = /^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|SYSTEMROOT|USERPROFILE|APPDATA)$/i;
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;

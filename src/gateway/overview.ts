@@ -1,6 +1,7 @@
 import { resolvePaths } from "../config/paths.js";
 import { CortexError } from "../system/errors.js";
 import type { Finding } from "../system/finding.js";
+import { ok, warn } from "../system/finding.js";
 import { unknownName } from "../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { maskDefinition } from "./mask.js";
@@ -71,7 +72,7 @@ export function gatewayFindings(viewpoint: Viewpoint): Finding[] {
     ...problems,
     ...invalid.map(({ name, file, reason }) => `${name} (${file ?? "built in"}): ${reason}`),
   ];
-  if (faults.length === 0) return [{ area: "mcp", status: "ok", message: `${servers.length} servers configured` }];
+  if (faults.length === 0) return [ok("mcp", `${servers.length} servers configured`)];
   const fix = 'correct it, then check with "cortex mcp list"';
-  return faults.map((message) => ({ area: "mcp", status: "warn", message, fix }));
+  return faults.map((message) => warn("mcp", message, fix));
 }

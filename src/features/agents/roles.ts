@@ -84,9 +84,7 @@ const BUILT_IN_CATEGORIES: Record<string, string> = {
 
 type Settings = Pick<Config, "agents" | "categories" | "disabled_agents">;
 
-/**
- * Where a value is absent, the user's choice in the host applies; for `fallback_models`, the top-level setting does.
- */
+/** For an absent value the user's choice in the host applies, or for `fallback_models` the top-level setting. */
 export type Preset = Omit<Config["categories"][string], "description">;
 
 export interface Resolved extends Preset {

@@ -16,9 +16,7 @@ const MAX_LATEST = 20;
 const MAX_RELATED = 3;
 const NOTES_HEADING = /^[ \t#*_]*notes[*_]*(?::[*_]*|[ \t]*\r?$)/im;
 
-/**
- * The `session_id` that notes are stored under. It names the plan if there is one, so a later session finds them too.
- */
+/** The `session_id` of the notes. It names the plan, if there is one, so that a later session finds them too. */
 function notepadOf({ id }: Session, { mainState }: HookContext): string {
   const plan = mainState.get(ACTIVE_PLAN);
   return clipBytes(plan ? `plan:${plan.name}` : `workers:${id}`, 256);

@@ -2,7 +2,7 @@
 import { CortexError } from "../../system/errors.js";
 import { unknownName } from "../../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "../catalog.js";
-import { type Launch, parseDefinition, type RemoteServer } from "../definition.js";
+import { parseDefinition, type RemoteLaunch, type RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
 import { hasExpired, resourceOf, TokenStore } from "./tokens.js";
 
@@ -17,8 +17,6 @@ export interface LoginStatus {
   file?: string;
 }
 
-type Remote = Launch & RemoteServer;
-
 const isRemote = ({ definition }: Server): boolean => definition !== undefined && definition.type !== "stdio";
 
 const lastAddress = ({ env }: Viewpoint, name: string): string | undefined =>
@@ -28,7 +26,7 @@ const lastAddress = ({ env }: Viewpoint, name: string): string | undefined =>
  * The server that a command means: by `url`, else by its name in the catalog, else by its name at an earlier login.
  * A configured server's client and headers are used only with its own address.
  */
-export function findRemote(viewpoint: Viewpoint, name: string, url?: string): Remote {
+export function findRemote(viewpoint: Viewpoint, name: string, url?: string): RemoteLaunch {
   const { servers } = readCatalog(viewpoint);
   const named = servers.find((server) => server.id === name);
   if (named && url === undefined) {
@@ -44,7 +42,8 @@ export function findRemote(viewpoint: Viewpoint, name: string, url?: string): Re
   if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
     throw new CortexError("validation", "--server-url must be an http or https address");
   }
-  const configured = named && !named.withheld && isRemote(named) ? (launchOf(named, viewpoint) as Remote) : undefined;
+  const configured =
+    named && !named.withheld && isRemote(named) ? (launchOf(named, viewpoint) as RemoteLaunch) : undefined;
   if (configured && resourceOf(configured.url) === resourceOf(address)) return configured;
   return { ...(parseDefinition({ url: address }) as RemoteServer), secrets: [] };
 }

@@ -10,7 +10,8 @@ import {
   startAuthorization,
 } from "@modelcontextprotocol/client";
 import { CortexError } from "../../system/errors.js";
-import type { Launch, OAuthOptions, RemoteServer } from "../definition.js";
+import { isLoopback } from "../../system/loopback.js";
+import type { OAuthOptions, RemoteLaunch } from "../definition.js";
 import { ServerConnection } from "../server-connection.js";
 import { Callback } from "./callback.js";
 import { boundedFetch, type Challenge, LoginRequired } from "./fetch.js";
@@ -23,7 +24,6 @@ export interface LoginUser {
   say(message: string): void;
 }
 
-type Remote = Launch & RemoteServer;
 type Authority = Pick<Grant, "authorizationServer" | "metadata" | "resource"> & { scopesSupported?: string[] };
 
 /** The first authorization, and two more for when the server then asks for further scopes. */
@@ -39,12 +39,12 @@ class NoTokens extends TokenStore {
 
 function requireSecure(address: string | URL, what: string): void {
   const { protocol, hostname } = new URL(address);
-  if (protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname))) return;
+  if (protocol === "https:" || (protocol === "http:" && isLoopback(hostname))) return;
   throw new CortexError("config", `${what} must use https, unless it is on this machine`);
 }
 
 /** What the server demands before it lists its tools, if anything. */
-async function probe(id: string, launch: Remote, tokens: TokenStore): Promise<Challenge | undefined> {
+async function probe(id: string, launch: RemoteLaunch, tokens: TokenStore): Promise<Challenge | undefined> {
   const connection = new ServerConnection({ id, launch, tokens });
   try {
     const client = await connection.open(PROBE_TIMEOUT_MS);
@@ -159,7 +159,7 @@ async function authorize(
 }
 
 /** Authorizes Cortex at a server and stores the tokens, stepping up for as long as the server asks for new scopes. */
-export async function login(id: string, launch: Remote, store: TokenStore, user: LoginUser): Promise<Grant> {
+export async function login(id: string, launch: RemoteLaunch, store: TokenStore, user: LoginUser): Promise<Grant> {
   const { url, oauth } = launch;
   if (!oauth) throw new CortexError("config", `"${id}" has OAuth turned off, or an Authorization header of its own`);
   requireSecure(url, "a server that is sent tokens");

@@ -4,7 +4,7 @@ import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
 import { integrityFaults } from "../../store/sqlite/inspect.js";
 import { messageOf } from "../../system/errors.js";
-import type { Finding } from "../../system/finding.js";
+import { fail, ok, warn } from "../../system/finding.js";
 import { fileLog } from "../../system/log.js";
 import { assembleCortex } from "../cortex.js";
 import { openLocalStore } from "../open-store.js";
@@ -18,11 +18,7 @@ export const scopeCheck: Check = {
   async run({ env, paths, config, directory, explicitScope }) {
     const checkout = findCheckout(directory);
     const scope = resolveScope(checkout, explicitScope ?? config.scope_id);
-    const chosen: Finding = {
-      area: "scope",
-      status: "ok",
-      message: `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})`,
-    };
+    const chosen = ok("scope", `${scope.scope_id} (rule: ${scope.rule}${scope.note ? `; ${scope.note}` : ""})`);
     // A database that cannot be opened is the next check's to report.
     const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
     if (!store) return [chosen];
@@ -32,10 +28,7 @@ export const scopeCheck: Check = {
       const { scope: status, memories, sources } = await describeScope(cortex.ledger, scope.scope_id);
       const message = explainEmpty(scope.scope_id, status, `Memories: ${memories}, sources: ${sources}`);
       const fix = `If that is the same project, run "cortex scope merge ${status.similar[0]} ${scope.scope_id}".`;
-      return [
-        chosen,
-        status.similar.length > 0 ? { area: "scope", status: "warn", message, fix } : { ...chosen, message },
-      ];
+      return [chosen, status.similar.length > 0 ? warn("scope", message, fix) : { ...chosen, message }];
     } finally {
       await cortex.close();
     }
@@ -47,7 +40,7 @@ export const databaseCheck: Check = {
   async run({ paths }) {
     const area = "database";
     const file = paths.database;
-    if (!existsSync(file)) return [{ area, status: "ok", message: `none yet; the first write creates ${file}` }];
+    if (!existsSync(file)) return [ok(area, `none yet; the first write creates ${file}`)];
     let faults: string[];
     try {
       faults = integrityFaults(file);
@@ -56,16 +49,13 @@ export const databaseCheck: Check = {
     }
     if (faults.length > 0) {
       const fix = 'Run "cortex stop", move the file aside and put a backup in its place.';
-      return [{ area, status: "fail", message: `${file} is damaged: ${faults.join("; ")}`, fix }];
+      return [fail(area, `${file} is damaged: ${faults.join("; ")}`, fix)];
     }
     await (await openLocalStore(paths)).close();
-    const findings: Finding[] = [
-      { area, status: "ok", message: `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)` },
-    ];
+    const findings = [ok(area, `${file} is sound (${(statSync(file).size / MB).toFixed(1)} MB)`)];
     const { bavail, bsize } = statfsSync(paths.dataDir);
     const free = Math.floor((bavail * bsize) / MB);
-    if (free < LOW_DISK_MB)
-      findings.push({ area, status: "warn", message: `only ${free} MB of disk are free`, fix: "Free some space." });
+    if (free < LOW_DISK_MB) findings.push(warn(area, `only ${free} MB of disk are free`, "Free some space."));
     return findings;
   },
 };

@@ -5,6 +5,7 @@ import { findCheckout } from "../../scope/checkout.js";
 import type { Environment } from "../../system/environment.js";
 import { messageOf } from "../../system/errors.js";
 import type { Finding } from "../../system/finding.js";
+import { fail } from "../../system/finding.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";
@@ -43,12 +44,7 @@ export async function diagnose(env: Environment, directory: string, explicitScop
     try {
       findings.push(...(await run(context)));
     } catch (error) {
-      findings.push({
-        area,
-        status: "fail",
-        message: messageOf(error),
-        fix: "Correct what the message names, then run doctor again.",
-      });
+      findings.push(fail(area, messageOf(error), "Correct what the message names, then run doctor again."));
     }
   }
   return findings;

@@ -1,4 +1,5 @@
 import { isPulled, MODEL, modelFolder } from "../../recall/semantic/model.js";
+import { ok } from "../../system/finding.js";
 import type { Check, CheckContext } from "./check.js";
 
 function modeOf({ config, paths }: CheckContext): string {
@@ -13,5 +14,5 @@ function modeOf({ config, paths }: CheckContext): string {
 /** A model that fails is in the log, which another check reports. */
 export const recallCheck: Check = {
   area: "recall",
-  run: (context) => [{ area: "recall", status: "ok", message: modeOf(context) }],
+  run: (context) => [ok("recall", modeOf(context))],
 };

@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { connect } from "../../client/connect.js";
 import { readRuntimeRecord } from "../../client/runtime-file.js";
 import { VERSION } from "../../config/package.js";
+import { fail, ok, warn } from "../../system/finding.js";
 import { failuresSince, type LogEntry } from "../../system/log.js";
 import { DAY_MS } from "../../system/time.js";
 import { isRuntimeAlive } from "../control.js";
@@ -32,42 +33,25 @@ export const runtimeCheck: Check = {
       const message = `version ${version} answers at ${running.url} (pid ${pid})`;
       const outdated = version !== VERSION || (config.http.port !== 0 && Number(port) !== config.http.port);
       return [
-        outdated
-          ? { area, status: "warn", message: `${message}, which is not what is installed or configured`, fix: restart }
-          : { area, status: "ok", message },
+        outdated ? warn(area, `${message}, which is not what is installed or configured`, restart) : ok(area, message),
       ];
     }
     const record = readRuntimeRecord(paths);
     if (existsSync(paths.stateDir) && isRuntimeAlive(paths)) {
-      return [
-        {
-          area,
-          status: "fail",
-          message: `the runtime (pid ${record?.pid ?? "unknown"}) is running but does not answer`,
-          fix: restart,
-        },
-      ];
+      return [fail(area, `the runtime (pid ${record?.pid ?? "unknown"}) is running but does not answer`, restart)];
     }
     const { host, port } = config.http;
     if (!(await isPortFree(host, port))) {
       const fix = `Stop that program, or set http.port in ${paths.configFile}.`;
-      return [
-        {
-          area,
-          status: "fail",
-          message: `another program holds port ${port}, so Cortex cannot start; plugins send it nothing`,
-          fix,
-        },
-      ];
+      return [fail(area, `another program holds port ${port}, so Cortex cannot start; plugins send it nothing`, fix)];
     }
-    if (!record) return [{ area, status: "ok", message: "not running; a host starts it when it is needed" }];
+    if (!record) return [ok(area, "not running; a host starts it when it is needed")];
     return [
-      {
+      warn(
         area,
-        status: "warn",
-        message: `the runtime (pid ${record.pid}) was killed or crashed`,
-        fix: "None needed: the next prompt starts a new one.",
-      },
+        `the runtime (pid ${record.pid}) was killed or crashed`,
+        "None needed: the next prompt starts a new one.",
+      ),
     ];
   },
 };
@@ -80,16 +64,11 @@ export const failuresCheck: Check = {
       if (!byArea.has(entry.area)) byArea.set(entry.area, []);
       byArea.get(entry.area)?.push(entry);
     }
-    if (byArea.size === 0) return [{ area: "failures", status: "ok", message: "none in the last 24 hours" }];
+    if (byArea.size === 0) return [ok("failures", "none in the last 24 hours")];
     return [...byArea].map(([area, entries]) => {
       const { time, message } = entries.at(-1) as LogEntry;
       const fix = `If it recurs, correct what the message names; the whole log is ${paths.log}.`;
-      return {
-        area: "failures",
-        status: "warn",
-        message: `${area}: ${entries.length} in the last 24 hours, last at ${time}: ${message}`,
-        fix,
-      };
+      return warn("failures", `${area}: ${entries.length} in the last 24 hours, last at ${time}: ${message}`, fix);
     });
   },
 };

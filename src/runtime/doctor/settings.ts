@@ -6,6 +6,7 @@ import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { readUserFile } from "../../system/files.js";
 import type { Finding } from "../../system/finding.js";
+import { ok, warn } from "../../system/finding.js";
 import { listHooks } from "../hook-tools.js";
 import { filesNeedingTrust } from "../project-files.js";
 import type { Check } from "./check.js";
@@ -16,14 +17,10 @@ export const configCheck: Check = {
     const checkout = findCheckout(directory);
     const loaded = loadConfig(env, checkout.root);
     const warnings = [...loaded.warnings, ...(await listHooks(paths, { ...loaded, checkout })).warnings];
-    if (warnings.length === 0)
-      return [{ area: "config", status: "ok", message: `settings are valid (${paths.configFile})` }];
-    return warnings.map((message) => ({
-      area: "config",
-      status: "warn",
-      message,
-      fix: "Correct or remove that entry; docs/configuration.md lists the keys.",
-    }));
+    if (warnings.length === 0) return [ok("config", `settings are valid (${paths.configFile})`)];
+    return warnings.map((message) =>
+      warn("config", message, "Correct or remove that entry; docs/configuration.md lists the keys."),
+    );
   },
 };
 
@@ -34,7 +31,7 @@ export const trustCheck: Check = {
     const waiting = filesNeedingTrust(root).filter((file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""));
     if (waiting.length === 0 || root === paths.userHome) return [];
     const message = `new or changed, so Cortex runs nothing from them: ${waiting.map((file) => relative(root, file)).join(", ")}`;
-    return [{ area: "trust", status: "warn", message, fix: 'Read them, then run "cortex trust".' }];
+    return [warn("trust", message, 'Read them, then run "cortex trust".')];
   },
 };
 
@@ -45,18 +42,9 @@ export const hostsCheck: Check = {
     const findings = HOST_SETUPS.flatMap((host): Finding[] => {
       const found = host.check(context);
       if (found.length > 0 || !host.detect(context)) return found;
-      return [
-        {
-          area: host.name,
-          status: "warn",
-          message: "installed, but not connected",
-          fix: `Run "cortex setup ${host.name}".`,
-        },
-      ];
+      return [warn(host.name, "installed, but not connected", `Run "cortex setup ${host.name}".`)];
     });
-    return findings.length > 0
-      ? findings
-      : [{ area: "hosts", status: "warn", message: "no host is connected", fix: 'Run "cortex setup <host>".' }];
+    return findings.length > 0 ? findings : [warn("hosts", "no host is connected", 'Run "cortex setup <host>".')];
   },
 };
 

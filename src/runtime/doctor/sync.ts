@@ -5,6 +5,7 @@ import { configuredServer, httpRemote, type Server } from "../../replication/syn
 import { type SyncStatus, syncStatus } from "../../replication/sync/status.js";
 import { codeOf, messageOf } from "../../system/errors.js";
 import type { Finding } from "../../system/finding.js";
+import { fail, ok, warn } from "../../system/finding.js";
 import { openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
 
@@ -20,12 +21,12 @@ async function probe(server: Server): Promise<Finding> {
       sources: false,
       cursors: [],
     });
-    return { area, status: "ok", message: `${server.url} answers, and accepts the token` };
+    return ok(area, `${server.url} answers, and accepts the token`);
   } catch (error) {
     const message = messageOf(error);
     return ["unauthorized", "config", "validation"].includes(codeOf(error) ?? "")
-      ? { area, status: "fail", message, fix: "Check sync.url and sync.token with the server's admin." }
-      : { area, status: "warn", message, fix: "Changes wait on this machine until the server answers." };
+      ? fail(area, message, "Check sync.url and sync.token with the server's admin.")
+      : warn(area, message, "Changes wait on this machine until the server answers.");
   }
 }
 
@@ -37,13 +38,12 @@ function standing({
   refused_count,
   conflicts,
 }: SyncStatus): Finding[] {
-  const warn = (message: string, fix: string): Finding => ({ area, status: "warn", message, fix });
   return [
-    { area, status: "ok", message: `last synced: ${last_success ?? "never"}; changes to send: ${pending}` },
-    ...(last_error ? [warn(`the last sync failed: ${last_error}`, 'Run "cortex sync".')] : []),
-    ...notices.map((notice) => warn(notice, "Change sync.scopes, or ask for a token that covers it.")),
-    ...(refused_count > 0 ? [warn(`changes refused: ${refused_count}`, '"cortex sync status" says why.')] : []),
-    ...(conflicts > 0 ? [warn(`conflicts: ${conflicts}`, 'Run "cortex sync conflicts".')] : []),
+    ok(area, `last synced: ${last_success ?? "never"}; changes to send: ${pending}`),
+    ...(last_error ? [warn(area, `the last sync failed: ${last_error}`, 'Run "cortex sync".')] : []),
+    ...notices.map((notice) => warn(area, notice, "Change sync.scopes, or ask for a token that covers it.")),
+    ...(refused_count > 0 ? [warn(area, `changes refused: ${refused_count}`, '"cortex sync status" says why.')] : []),
+    ...(conflicts > 0 ? [warn(area, `conflicts: ${conflicts}`, 'Run "cortex sync conflicts".')] : []),
   ];
 }
 
@@ -51,7 +51,7 @@ export const syncCheck: Check = {
   area,
   async run({ paths, config: { sync } }) {
     if (!sync.url && !sync.token && sync.scopes.length === 0) {
-      return [{ area, status: "ok", message: "off; nothing leaves this machine" }];
+      return [ok(area, "off; nothing leaves this machine")];
     }
     let server: Server;
     try {

@@ -1,4 +1,4 @@
-import type { ScopeFolder } from "../../src/http/routes/dashboard.js";
+import type { ScopeFolder } from "../../src/model/server.js";
 import { get } from "./api.js";
 import { IS_TEAM } from "./credential.js";
 

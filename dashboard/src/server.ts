@@ -1,7 +1,8 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { ServerFacts } from "../../src/http/routes/dashboard.js";
-import { RIGHTS, type Right } from "../../src/memory/access.js";
+import type { Right } from "../../src/memory/access.js";
+import type { ServerFacts } from "../../src/model/server.js";
+import { RIGHTS } from "../../src/model/server.js";
 
 export const Server = createContext({} as ServerFacts);
 

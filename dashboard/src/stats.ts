@@ -1,4 +1,4 @@
-import type { ScopeStatus, ScopeSummary } from "../../src/memory/scopes.js";
+import type { ScopeStatus, ScopeSummary } from "../../src/model/scope.js";
 import { useGet } from "./api.js";
 
 /** Loads beside a list, which is shown without waiting for its total. */

@@ -63,8 +63,10 @@ export function createApp({ cortex, routes, authenticate, noAuth = false, observ
       const length = route.method === "GET" ? "0" : http.req.header("content-length");
       if (length === undefined) await limit(http, async () => undefined);
       else if (Number(length) > maxSize) onError(http);
+      const sent = route.body && (await readJson(http));
       const reply = await route.handle({
-        body: route.body && validate(route.body, await readJson(http)),
+        sent,
+        body: route.body && validate(route.body, sent),
         query: route.query && validate(route.query, http.req.query()),
         id: http.req.param("id") ?? "",
         cortex: caller,

@@ -1,6 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
+import { failureSchema } from "../model/server.js";
 import type { Route } from "./route.js";
 
 const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } => ({ "application/json": { schema } });
@@ -13,7 +14,6 @@ export function openApiDocument(routes: readonly Route[]): object {
     in: "header",
     name: "X-API-Key",
   });
-  const error = z.object({ error: z.string(), code: z.string() }).meta({ id: "Error" });
   for (const route of routes) {
     api.openAPIRegistry.registerPath({
       method: route.method.toLowerCase() as Lowercase<Route["method"]>,
@@ -26,7 +26,7 @@ export function openApiDocument(routes: readonly Route[]): object {
       },
       responses: {
         [route.status ?? 200]: { description: "Success", content: json(route.response) },
-        default: { description: "Failure", content: json(error) },
+        default: { description: "Failure", content: json(failureSchema) },
       },
     });
   }

@@ -1,4 +1,5 @@
 // The tools beyond `core`: links, time and upkeep.
+
 import { z } from "zod";
 import { memoryHeadline } from "../memory/describe.js";
 import { handleOf, parseId, type Target } from "../memory/ids.js";
@@ -6,7 +7,7 @@ import { linkMemories, relatedMemories } from "../memory/links.js";
 import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory } from "../memory/memories.js";
 import { purgeMemory } from "../memory/purge.js";
 import { explainEmpty } from "../memory/scopes.js";
-import { linkFieldsSchema } from "../model/link.js";
+import { edgeFieldsSchema, fromEdge } from "../model/wire.js";
 import { scopeStats } from "../runtime/stats.js";
 import { frame } from "../text/frame.js";
 import { idInput } from "./memory-tools.js";
@@ -23,9 +24,9 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       name: "cortex_relate",
       profile: "agent",
       description: "Link two memories. supersedes hides to_id from recall.",
-      input: z.object({ from_id: idInput, to_id: idInput, ...linkFieldsSchema.shape }),
+      input: z.object({ from_id: idInput, to_id: idInput, ...edgeFieldsSchema.shape }),
       async run({ from_id, to_id, ...fields }) {
-        await linkMemories(ledger, target(from_id), parseId(to_id), fields);
+        await linkMemories(ledger, target(from_id), parseId(to_id), fromEdge(fields));
         return `Linked: ${name(from_id)} ${fields.relation_type} ${name(to_id)}.`;
       },
     }),
@@ -38,7 +39,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       async run({ observation_id, depth }) {
         const { memories, links } = await relatedMemories(ledger, target(observation_id), depth);
         if (links.length === 0) return `${name(observation_id)} has no links.`;
-        const edges = links.map((link) => `${name(link.from_obs_id)} ${link.relation_type} ${name(link.to_obs_id)}`);
+        const edges = links.map((link) => `${name(link.from)} ${link.type} ${name(link.to)}`);
         return frame([...memories.map(memoryHeadline), ...edges].join("\n"));
       },
     }),

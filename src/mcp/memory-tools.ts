@@ -4,7 +4,7 @@ import { handleOf, parseId } from "../memory/ids.js";
 import { listMemories, saveMemory, updateMemory } from "../memory/memories.js";
 import { explainEmpty, scopeStatus } from "../memory/scopes.js";
 import type { Memory, MemoryFields } from "../model/memory.js";
-import { isPersonal } from "../model/memory.js";
+import { isPersonal } from "../model/wire.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { describeHit } from "../recall/describe.js";
 import { CortexError, codeOf } from "../system/errors.js";
@@ -36,7 +36,7 @@ function toFields(
     throw new CortexError("invalid_request", "cite needs a project folder, which only `cortex mcp` has");
   return {
     ...rest,
-    personal: isPersonal(scope),
+    personal: isPersonal({ scope }),
     citations: cite && stdio && citeCode(stdio.project.checkout.root, cite),
   };
 }
@@ -76,7 +76,7 @@ export const memoryTools: ToolGroup = (connection) => {
           scope_id,
           directory,
           limit: limit && limit > 0 ? limit : undefined,
-          personal: isPersonal(scope),
+          personal: isPersonal({ scope }),
         });
         if (found.hits.length === 0) return explainEmpty(scope_id, found.scope);
         return frame(found.hits.map((hit) => describeHit(hit)).join("\n"));

@@ -1,7 +1,7 @@
+import { RIGHTS } from "../model/server.js";
 import { CortexError } from "../system/errors.js";
 
-/** Each right includes the ones before it. */
-export const RIGHTS = ["read", "write", "review", "admin"] as const;
+export { RIGHTS };
 export type Right = (typeof RIGHTS)[number];
 
 /** What a caller may do. The ledger asks before it looks at a scope, so a refusal never shows whether one exists. */

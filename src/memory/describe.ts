@@ -8,8 +8,8 @@ import { getMemory } from "./memories.js";
 import { getSource } from "./sources.js";
 
 /** One line. */
-export function memoryHeadline({ id, type, updated_at, title, scope, retired_at }: Memory): string {
-  const marks = [type, updated_at.slice(0, 10), scope === "personal" && scope, retired_at && "retired"].filter(Boolean);
+export function memoryHeadline({ id, type, updated_at, title, personal, retired_at }: Memory): string {
+  const marks = [type, updated_at.slice(0, 10), personal && "personal", retired_at && "retired"].filter(Boolean);
   return `${handleOf("memory", id)} ${title.replace(/\s+/g, " ")} (${marks.join(", ")})`;
 }
 

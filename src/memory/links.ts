@@ -20,13 +20,13 @@ async function toLink(store: Store, db: Db, row: LinkRow): Promise<Link> {
   const end = async (id: number): Promise<PublicId> => publicId(store, (await memoryById(db, id)) as MemoryRow);
   return {
     id: publicId(store, row),
-    from_obs_id: await end(row.from_row),
-    to_obs_id: await end(row.to_row),
-    relation_type: row.type,
+    from: await end(row.from_row),
+    to: await end(row.to_row),
+    type: row.type as Link["type"],
     weight: row.weight,
     confidence: row.confidence,
-    source: row.origin ?? undefined,
-    reasoning: row.reasoning ?? undefined,
+    origin: row.origin,
+    reasoning: row.reasoning,
     created_at: row.created_at,
   };
 }
@@ -52,7 +52,7 @@ export async function storeLink(
 
 /** Links two memories of one scope. `supersedes` hides `to` from recall for as long as `from` is active. */
 export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, input: LinkFields): Promise<Link> {
-  const { relation_type, weight, confidence = 1, source, reasoning } = validate(linkFieldsSchema, input);
+  const { type, weight = 1, confidence = 1, origin, reasoning } = validate(linkFieldsSchema, input);
   return writeRow(ledger, "memory", from, memoryById, async (write, start) => {
     const { row: end } = await locate(
       ledger,
@@ -62,17 +62,17 @@ export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, i
       memoryById,
     );
     if (start.id === end.id) throw new CortexError("validation", "a memory cannot be linked to itself");
-    if (relation_type === "supersedes" && (await supersedes(write.db, end.id, start.id))) {
+    if (type === "supersedes" && (await supersedes(write.db, end.id, start.id))) {
       throw new CortexError("conflict", `memory ${to} already supersedes ${from.id}; remove that link first`);
     }
     const row = await storeLink(write, {
       uuid: randomUUID(),
       from_row: start.id,
       to_row: end.id,
-      type: relation_type,
-      weight: weight || 1,
+      type,
+      weight,
       confidence,
-      origin: source ? redact(source) : null,
+      origin: origin ? redact(origin) : null,
       reasoning: reasoning ? redact(reasoning) : null,
       created_at: write.now,
     });

@@ -137,12 +137,15 @@ export async function updateMemory(
   input: Partial<MemoryFields>,
   expectedRevision?: number,
 ): Promise<Memory> {
-  const patch = validate(patchSchema, input);
-  if (Object.values(patch).every((value) => value === undefined)) {
+  if (Object.values(input).every((value) => value === undefined)) {
     throw new CortexError("invalid_request", "give at least one field to change");
   }
   return changeMemory(ledger, target, expectedRevision, async (write, row) => {
     refuseRetired(target, row);
+    // A caller may send back what it read, and redaction may have made that longer than the limits on input.
+    const stored: Record<string, unknown> = stateOf(row);
+    const changes = Object.entries(input).filter(([name, value]) => !isDeepStrictEqual(value, stored[name]));
+    const patch = validate(patchSchema, Object.fromEntries(changes));
     await checkEvidence(write, patch.evidence);
     return revise(write, row, patch, "update");
   });

@@ -19,16 +19,13 @@ export function stateOf(row: MemoryRow): MemoryState {
 }
 
 export function toMemory(store: Store, scopeId: string, row: MemoryRow): Memory {
-  const { personal, origin, retired: _retired, ...state } = stateOf(row);
+  const { retired: _retired, ...state } = stateOf(row);
   return {
     id: publicId(store, row),
     uuid: row.uuid,
     revision: row.revision,
     ...state,
     scope_id: scopeId,
-    project: scopeId,
-    scope: personal ? "personal" : "project",
-    source: origin,
     session_id: row.session_id,
     created_at: row.created_at,
     updated_at: row.updated_at,

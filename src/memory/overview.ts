@@ -1,30 +1,14 @@
 import { CANDIDATE_KINDS } from "../model/candidate.js";
+import type { ActivityDay, ScopeOverview, ScopeSummary } from "../model/scope.js";
 import { lookAlikes } from "../scope/similar.js";
 import { countRecords, countsBetween, scopesWithLatest } from "../store/scope-activity.js";
 import type { Db } from "../store/store.js";
 import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";
-import { formerScopes, type ScopeSummary, summariseScopes } from "./scopes.js";
+import { formerScopes, summariseScopes } from "./scopes.js";
 
 const DAYS = 30;
 const MAX_SIMILAR = 5;
-
-export interface ActivityDay {
-  /** The caller's calendar day, as `2026-01-31`. */
-  day: string;
-  memories: number;
-  sources: number;
-}
-
-export interface ScopeOverview extends ScopeSummary {
-  last_active: string;
-  /** Candidates that wait for review. */
-  pending: number;
-  /** Scopes that may be the same project under another id. */
-  similar: string[];
-  /** The last 30 days, oldest first. */
-  activity: ActivityDay[];
-}
 
 export interface OverviewRequest {
   /** Only ids that hold this text, in any case. */

@@ -1,3 +1,4 @@
+import type { Purged } from "../model/scope.js";
 import { type Change, changed } from "../store/changes.js";
 import {
   deleteHookState,
@@ -26,11 +27,6 @@ import { dropLink } from "./links.js";
 import type { ItemRef } from "./projection.js";
 import { entityOf, type Family, finderOf, isLocalRecord } from "./records.js";
 import { requireKnownScope } from "./scopes.js";
-
-export interface Purged {
-  sources: number;
-  memories: number;
-}
 
 async function namesOf({ db, scope }: ScopeWrite): Promise<string[]> {
   return [scope.scope_id, ...(await aliasesOf(db, scope.id))];

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { ScopeStatus, ScopeSummary } from "../model/scope.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
@@ -17,18 +18,6 @@ import type { Db } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import type { Right } from "./access.js";
 import type { Ledger } from "./ledger.js";
-
-/** Tells "nothing was ever written here" from "no match", so that a wrong scope is never silent. */
-export interface ScopeStatus {
-  known: boolean;
-  /** Scopes with data that the caller may read and may have meant, nearest first. */
-  similar: string[];
-}
-
-export interface ScopeSummary extends ScopeCounts {
-  scope_id: string;
-  aliases: string[];
-}
 
 const MAX_SIMILAR = 5;
 const NO_COUNTS: ScopeCounts = { sources: 0, memories: 0, retired: 0, links: 0, sessions: 0, active_sessions: 0 };

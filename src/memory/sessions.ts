@@ -26,7 +26,7 @@ import { appendRedacted, turnSource } from "./sources.js";
 export function toSession(row: SessionRow): SessionRecord {
   return {
     id: row.session_id,
-    project: row.scope_id,
+    scope_id: row.scope_id,
     directory: row.directory,
     started_at: row.started_at,
     ...(row.ended_at && { ended_at: row.ended_at }),
@@ -72,7 +72,7 @@ export function createSession(
   return ledger.store.write(async (db) => {
     const row = await addSession(ledger, db, scopeId, input);
     if (!row) throw new CortexError("conflict", "a session with this id already exists");
-    return { ...toSession(row), project: scopeId };
+    return { ...toSession(row), scope_id: scopeId };
   });
 }
 
@@ -123,6 +123,6 @@ export async function addPrompt(
     await appendRedacted(write, [source]);
     const [stored] = (await sourcesBySourceId(write.db, write.scope.id, [source.source_id])) as [SourceRow];
     const row = await insertPrompt(write.db, { ...fields, uuid: randomUUID(), source_row: stored.id });
-    return { id: publicId(write.store, row), project: scopeId, ...fields };
+    return { id: publicId(write.store, row), scope_id: scopeId, ...fields };
   });
 }

@@ -57,14 +57,17 @@ export const syncedText: TextField = (limit) =>
 
 export const idSchema = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
 
+/** A time in a reply. The format makes it a `datetime` in Python. */
+export const timeSchema = z.string().meta({ format: "date-time" });
+
 /** What every kind with revisions shows beside its state. */
 export const headSchema = z.object({
   id: idSchema,
   uuid: z.string(),
   scope_id: z.string(),
   revision: z.int(),
-  created_at: z.string(),
-  updated_at: z.string(),
+  created_at: timeSchema,
+  updated_at: timeSchema,
 });
 
 export type RecordHead = z.infer<typeof headSchema>;

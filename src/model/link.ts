@@ -19,26 +19,15 @@ export const syncedLinkStateSchema = linkStateSchema.extend({
   reasoning: syncedText(MAX_REASONING).nullable(),
 });
 
-const stored = linkStateSchema.shape;
-
-export const linkFieldsSchema = z.object({
-  relation_type: stored.type,
-  /** Existing clients send 0 for "not given". */
-  weight: stored.weight.optional(),
-  confidence: stored.confidence.optional(),
-  source: z.string().max(MAX_ORIGIN).optional(),
+export const linkFieldsSchema = linkStateSchema.partial({ weight: true, confidence: true }).extend({
+  origin: z.string().max(MAX_ORIGIN).optional(),
   reasoning: z.string().max(MAX_REASONING).optional(),
 });
 
-export const linkSchema = z.object({
+export const linkSchema = linkStateSchema.extend({
   id: idSchema,
-  from_obs_id: idSchema,
-  to_obs_id: idSchema,
-  relation_type: z.string(),
-  weight: z.number(),
-  confidence: z.number(),
-  source: z.string().optional(),
-  reasoning: z.string().optional(),
+  from: idSchema,
+  to: idSchema,
   created_at: z.string(),
 });
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { citationSchema } from "./citation.js";
-import { body, headSchema, label, MAX_MEMORY_BYTES, syncedText } from "./fields.js";
+import { body, headSchema, label, MAX_MEMORY_BYTES, syncedText, timeSchema } from "./fields.js";
 
 export const MEMORY_TYPES = [
   "manual",
@@ -77,15 +77,12 @@ export const syncedMemoryStateSchema = bounded.extend({
 });
 
 export const memorySchema = headSchema.extend({
-  ...memoryStateSchema.omit({ retired: true, personal: true, origin: true }).shape,
-  project: z.string(),
-  scope: z.enum(["project", "personal"]),
-  source: z.string(),
+  ...memoryStateSchema.omit({ retired: true }).shape,
   session_id: z.string(),
-  retired_at: z.string().optional(),
+  retired_at: timeSchema.optional(),
 });
 
-export const saveStatusSchema = z.enum(["created", "updated", "duplicate"]);
+export const saveResultSchema = z.object({ status: z.enum(["created", "updated", "duplicate"]) });
 
 export const revisionSchema = memoryStateSchema.extend({
   uuid: z.string(),
@@ -98,7 +95,7 @@ export const revisionSchema = memoryStateSchema.extend({
 export type MemoryState = z.infer<typeof memoryStateSchema>;
 export type MemoryFields = z.input<typeof memoryFieldsSchema>;
 export type Memory = z.infer<typeof memorySchema>;
-export type SavedMemory = Memory & { status: z.infer<typeof saveStatusSchema> };
+export type SavedMemory = Memory & z.infer<typeof saveResultSchema>;
 export type Revision = z.infer<typeof revisionSchema>;
 
 export const BLANK_STATE: Omit<MemoryState, "title" | "content"> = {
@@ -112,7 +109,3 @@ export const BLANK_STATE: Omit<MemoryState, "title" | "content"> = {
   evidence: [],
   retired: false,
 };
-
-/** On the wire, a memory's own `scope` field is `project` or `personal`. */
-export const isPersonal = (scope?: string | null): boolean | undefined =>
-  scope ? scope.trim().toLowerCase() === "personal" : undefined;

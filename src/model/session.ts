@@ -3,7 +3,7 @@ import { body, idSchema, label, MAX_MEMORY_BYTES, timestamp } from "./fields.js"
 
 export const sessionSchema = z.object({
   id: z.string(),
-  project: z.string(),
+  scope_id: z.string(),
   directory: z.string(),
   started_at: z.string(),
   ended_at: z.string().optional(),
@@ -13,7 +13,7 @@ export const sessionSchema = z.object({
 export const promptSchema = z.object({
   id: idSchema,
   content: z.string(),
-  project: z.string(),
+  scope_id: z.string(),
   session_id: z.string(),
   created_at: z.string(),
 });

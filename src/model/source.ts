@@ -16,21 +16,29 @@ export const syncedSourceStateSchema = sourceStateSchema.extend({
   occurred_at: timestamp,
 });
 
-export const newSourceSchema = sourceStateSchema.extend({
-  content: body(MAX_SOURCE_BYTES),
-  session_id: label().nullish(),
-  author: label().nullish(),
-  occurred_at: timestamp.nullish(),
-});
+export const newSourceSchema = sourceStateSchema
+  .extend({
+    content: body(MAX_SOURCE_BYTES),
+    session_id: label().nullish(),
+    author: label().nullish(),
+    occurred_at: timestamp.nullish(),
+  })
+  .meta({
+    id: "NewSource",
+    description:
+      "What happened, verbatim. The same `source_id` again is a no-op with the same content, and a conflict with other content.",
+  });
 
 export const sourceSchema = sourceStateSchema
   .extend({ id: idSchema, uuid: z.string(), position: z.int() })
   .meta({ id: "Source" });
 
-export const appendResultSchema = z.object({
-  added: z.int(),
-  existing: z.int().describe("Sources that were already there, with the same content."),
-});
+export const appendResultSchema = z
+  .object({
+    added: z.int(),
+    existing: z.int().describe("Sources that were already there, with the same content."),
+  })
+  .meta({ id: "Appended" });
 
 export type SourceState = z.infer<typeof sourceStateSchema>;
 export type NewSource = z.input<typeof newSourceSchema>;

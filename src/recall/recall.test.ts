@@ -197,7 +197,7 @@ describe("context", () => {
     expect((await context("What is the staging port?")).items[0].content).toContain("9090");
     const older = await save("Invoice rounding", "Invoice rounding is half up");
     const newer = await save("Accounting rule", "Finance wants banker's rounding on each invoice line");
-    await linkMemories(ledger, { id: newer.id }, older.id, { relation_type: "contradicts" });
+    await linkMemories(ledger, { id: newer.id }, older.id, { type: "contradicts" });
     expect((await context("invoice rounding")).items.map((item) => item.id)).toEqual([newer.id, older.id]);
   });
 

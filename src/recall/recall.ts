@@ -1,7 +1,8 @@
 import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Ledger } from "../memory/ledger.js";
-import { type ScopeStatus, scopeStatus } from "../memory/scopes.js";
+import { scopeStatus } from "../memory/scopes.js";
+import type { ScopeStatus } from "../model/scope.js";
 import { contradictionsAmong } from "../store/search-memories.js";
 import { countToEmbed } from "../store/search-vectors.js";
 import type { Log } from "../system/log.js";

@@ -1,4 +1,5 @@
-import { describeScope, listScopes, type ScopeStatus, type ScopeSummary } from "../memory/scopes.js";
+import { describeScope, listScopes } from "../memory/scopes.js";
+import type { ScopeStatus, ScopeSummary } from "../model/scope.js";
 import type { ScopeCounts } from "../store/scopes.js";
 import type { Cortex } from "./cortex.js";
 

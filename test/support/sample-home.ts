@@ -54,7 +54,7 @@ export async function fillHome(ledger) {
     ...{ type: "decision", topic_key: "deploy/region", confidence: 0.75, origin: "ai", session_id: "monday" },
     ...{ tags: ["ops"], evidence: ["reply"], citations: [{ path: "deploy.ts", from: 1, to: 2, anchor: "opaque" }] },
   });
-  const link = { relation_type: "supersedes", weight: 2.5, confidence: 0.5, source: "ai", reasoning: "Moved" };
+  const link = { type: "supersedes", weight: 2.5, confidence: 0.5, origin: "ai", reasoning: "Moved" };
   await linkMemories(ledger, region, old.id, link);
   await save("Editor", "I like tabs", { personal: true });
   await retireMemory(ledger, await save("Cache", "We use Redis"));

@@ -163,9 +163,9 @@ export function storeContract(openStore) {
       const { ledger, found } = await open();
       const older = await saveMemory(ledger, S, note("timeout is 30 seconds"));
       const newer = await saveMemory(ledger, S, note("timeout is 60 seconds"));
-      const link = await linkMemories(ledger, newer, older.id, { relation_type: "supersedes" });
+      const link = await linkMemories(ledger, newer, older.id, { type: "supersedes" });
       expect(await found("timeout")).toEqual([newer.content]);
-      await failsWith(linkMemories(ledger, older, newer.id, { relation_type: "supersedes" }), "conflict");
+      await failsWith(linkMemories(ledger, older, newer.id, { type: "supersedes" }), "conflict");
       await retireMemory(ledger, newer);
       expect(await found("timeout")).toEqual([older.content]);
       await restoreMemory(ledger, newer);
@@ -177,14 +177,14 @@ export function storeContract(openStore) {
     test("two memories may point at one, and the walk goes both ways", async () => {
       const { ledger } = await open();
       const [a, b, c] = await Promise.all(["a", "b", "c"].map((word) => saveMemory(ledger, S, note(word))));
-      await linkMemories(ledger, a, b.id, { relation_type: "references" });
-      await linkMemories(ledger, c, b.id, { relation_type: "references" });
-      await failsWith(linkMemories(ledger, c, b.id, { relation_type: "references" }), "conflict");
-      await failsWith(linkMemories(ledger, c, c.id, { relation_type: "references" }), "validation");
+      await linkMemories(ledger, a, b.id, { type: "references" });
+      await linkMemories(ledger, c, b.id, { type: "references" });
+      await failsWith(linkMemories(ledger, c, b.id, { type: "references" }), "conflict");
+      await failsWith(linkMemories(ledger, c, c.id, { type: "references" }), "validation");
       expect((await relatedMemories(ledger, a, 1)).memories.map(({ id }) => id)).toEqual([b.id]);
       expect((await relatedMemories(ledger, a, 2)).memories.map(({ id }) => id)).toEqual([b.id, c.id]);
       const foreign = await saveMemory(ledger, "other", note("x"));
-      await failsWith(linkMemories(ledger, a, foreign.id, { relation_type: "references" }), "not_found");
+      await failsWith(linkMemories(ledger, a, foreign.id, { type: "references" }), "not_found");
     });
   });
 
@@ -243,7 +243,7 @@ export function storeContract(openStore) {
       const [first, second] = [await addPrompt(ledger, S, prompt), await addPrompt(ledger, S, prompt)];
       expect(second.id).not.toBe(first.id);
       expect(await found("otter")).toEqual([prompt.content]);
-      expect(await listSessions(ledger, undefined)).toMatchObject([{ id: session.id, project: S, summary: "done" }]);
+      expect(await listSessions(ledger, undefined)).toMatchObject([{ id: session.id, scope_id: S, summary: "done" }]);
     });
   });
 
@@ -252,7 +252,7 @@ export function storeContract(openStore) {
       const { ledger, found } = await open();
       const older = await saveMemory(ledger, S, note("limit is five"));
       const newer = await saveMemory(ledger, S, note("limit is nine"));
-      await linkMemories(ledger, newer, older.id, { relation_type: "supersedes" });
+      await linkMemories(ledger, newer, older.id, { type: "supersedes" });
       await purgeMemory(ledger, newer);
       await failsWith(memoryHistory(ledger, newer), "not_found");
       expect(await found("limit")).toEqual([older.content]);

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/model/memory.js";
+import type { Observation } from "../../../src/model/wire.js";
 import { excerpt, handle, sentence } from "../format.js";
 import { Badge, Time } from "../parts/labels.js";
 import { Heading, Tabs } from "../parts/layout.js";
@@ -9,7 +9,7 @@ import { go, linkTo, linkWith, usePlace } from "../place.js";
 import { useServer } from "../server.js";
 import { useStats } from "../stats.js";
 
-function MemoryRow({ memory }: { memory: Memory }): VNode {
+function MemoryRow({ memory }: { memory: Observation }): VNode {
   const { id, title, content, type, scope, tags, citations, revision, created_at } = memory;
   return (
     <a class="row" href={linkTo("memories", { id })} data-row>
@@ -56,7 +56,7 @@ export function MemoriesPage({ scope }: { scope: string }): VNode {
         </select>
         <Tabs param="state" options={["active", "retired"]} />
       </Heading>
-      <Paged<Memory>
+      <Paged<Observation>
         path="observations"
         params={{ scope_id: scope, type, state }}
         total={type ? undefined : stats?.[state === "retired" ? "retired" : "memories"]}

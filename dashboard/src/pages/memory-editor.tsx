@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/model/memory.js";
+import type { Observation } from "../../../src/model/wire.js";
 import { call } from "../api.js";
 import { Editor } from "../parts/editor.js";
 import { useServer } from "../server.js";
 
-export function MemoryEditor({ memory, onClose }: { memory: Memory; onClose(): void }): VNode {
+export function MemoryEditor({ memory, onClose }: { memory: Observation; onClose(): void }): VNode {
   const { id, revision, title, content, type, tags } = memory;
   const fields = [
     { name: "title", value: title },
@@ -14,7 +14,11 @@ export function MemoryEditor({ memory, onClose }: { memory: Memory; onClose(): v
   ];
   async function save(changes: Record<string, string>, expected_revision: number): Promise<string> {
     const listed = changes.tags?.split(",").flatMap((tag) => tag.trim() || []);
-    const saved = await call<Memory>("PATCH", `observations/${id}`, { ...changes, tags: listed, expected_revision });
+    const saved = await call<Observation>("PATCH", `observations/${id}`, {
+      ...changes,
+      tags: listed,
+      expected_revision,
+    });
     return `Saved as revision ${saved.revision}.`;
   }
   return (

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Memory, Revision } from "../../../src/model/memory.js";
+import type { Revision } from "../../../src/model/memory.js";
+import type { Observation } from "../../../src/model/wire.js";
 import { useGet } from "../api.js";
 import { sentence } from "../format.js";
 import { Difference } from "../parts/difference.js";
@@ -35,7 +36,7 @@ function Changes({ before, after }: { before: Revision; after: Revision }): VNod
   );
 }
 
-export function Revisions({ memory }: { memory: Memory }): VNode {
+export function Revisions({ memory }: { memory: Observation }): VNode {
   const [limit, setLimit] = useState(FIRST_SHOWN);
   // One more, to compare the oldest with.
   const history = useGet<Revision[]>(`observations/${memory.id}/history`, { limit: limit + 1 });

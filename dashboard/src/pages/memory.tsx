@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { CheckedCitations } from "../../../src/http/routes/dashboard.js";
-import type { Link } from "../../../src/model/link.js";
-import type { Memory } from "../../../src/model/memory.js";
+import type { CheckedCitations } from "../../../src/model/server.js";
+import type { Edge, Observation } from "../../../src/model/wire.js";
 import { call, get, useAction, useGet, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle } from "../format.js";
@@ -25,7 +24,7 @@ const RELATIONS: Record<string, [string, string]> = {
   contradicts: ["contradicts", "contradicted by"],
 };
 
-function Citations({ memory: { id, revision, citations, evidence } }: { memory: Memory }): VNode {
+function Citations({ memory: { id, revision, citations, evidence } }: { memory: Observation }): VNode {
   const check = async (): Promise<CheckedCitations> =>
     IS_TEAM || citations.length === 0 ? { citations: [] } : get(`observations/${id}/freshness`);
   const { data: checked, error } = useLoad(check, [id, revision]);
@@ -55,8 +54,8 @@ function Citations({ memory: { id, revision, citations, evidence } }: { memory: 
   );
 }
 
-function Links({ memory }: { memory: Memory }): VNode {
-  const graph = useGet<{ memories: Memory[]; links: Link[] }>(`graph/${memory.id}/subgraph`);
+function Links({ memory }: { memory: Observation }): VNode {
+  const graph = useGet<{ memories: Observation[]; links: Edge[] }>(`graph/${memory.id}/subgraph`);
   return (
     <Section title="Links">
       <Loaded from={graph}>
@@ -86,7 +85,7 @@ function Links({ memory }: { memory: Memory }): VNode {
   );
 }
 
-function MemoryView({ memory }: { memory: Memory }): VNode {
+function MemoryView({ memory }: { memory: Observation }): VNode {
   const { id, title, content, type, scope_id, retired_at, tags } = memory;
   const [editing, setEditing] = useState(false);
   const { busy, error, run } = useAction();
@@ -167,7 +166,7 @@ function MemoryView({ memory }: { memory: Memory }): VNode {
 }
 
 export function MemoryPage({ id }: { id: string }): VNode {
-  const found = useGet<Memory>(`observations/${encodeURIComponent(id)}`, { retired: true });
+  const found = useGet<Observation>(`observations/${encodeURIComponent(id)}`, { retired: true });
   return (
     <>
       <Back to="memories" />

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ActivityDay, ScopeOverview } from "../../../src/memory/overview.js";
+import type { ActivityDay, ScopeOverview } from "../../../src/model/scope.js";
 import { call, get, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { count, date, number } from "../format.js";

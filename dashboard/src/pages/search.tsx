@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ContextResult, Hit, SearchResult } from "../../../src/recall/types.js";
+import type { ContextResult, Hit, SearchResult } from "../../../src/model/recall.js";
 import { call, useLoad } from "../api.js";
 import { folderOf } from "../folder.js";
 import { bytes, count, excerpt, handle } from "../format.js";

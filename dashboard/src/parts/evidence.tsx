@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Memory } from "../../../src/model/memory.js";
 import type { Source } from "../../../src/model/source.js";
+import type { Observation } from "../../../src/model/wire.js";
 import { get, useLoad } from "../api.js";
 import { excerpt, handle } from "../format.js";
 import { linkTo, usePlace } from "../place.js";
@@ -9,7 +9,7 @@ const QUOTE_LENGTH = 90;
 
 async function lookUp(kind: string, name: string, scope?: string): Promise<VNode> {
   if (kind === "memory") {
-    const { id, title } = await get<Memory>(`observations/${encodeURIComponent(name)}`, { retired: true });
+    const { id, title } = await get<Observation>(`observations/${encodeURIComponent(name)}`, { retired: true });
     return <a href={linkTo("memories", { id })}>{`${handle("#", id)} ${title}`}</a>;
   }
   const [source] = await get<Source[]>("sources", { scope_id: scope, source_id: name });

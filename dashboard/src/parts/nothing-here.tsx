@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { ScopeStatus } from "../../../src/memory/scopes.js";
+import type { ScopeStatus } from "../../../src/model/scope.js";
 import { linkWith } from "../place.js";
 import type { IconName } from "./icon.js";
 import { Empty } from "./states.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { ServerFacts } from "../../../src/http/routes/dashboard.js";
+import type { ServerFacts } from "../../../src/model/server.js";
 import { get, lastOutcome, useGet, useLoad } from "../api.js";
 import { credential, IS_TEAM } from "../credential.js";
 import { loadScopes, NoScopes } from "../pages/scopes.js";

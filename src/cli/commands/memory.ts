@@ -14,6 +14,7 @@ import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
 import { LINK_TYPES, type LinkFields } from "../../model/link.js";
 import { MEMORY_TYPES, type MemoryFields } from "../../model/memory.js";
+import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { clipBytes } from "../../text/clip.js";
 import { action, type Cli, type CommandGroup, examples, integer, orStdin, repeated } from "../action.js";
@@ -68,7 +69,7 @@ const save = action(async (cli, title: string, content: string, options: FieldOp
     cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
   }
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[memory.status];
-  return { json: memory, text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
+  return { json: toObservation(memory), text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
 });
 
 const list = action(async (cli, { type, retired, sources, ...page }: ListOptions) => {
@@ -87,7 +88,7 @@ const list = action(async (cli, { type, retired, sources, ...page }: ListOptions
           types: type ? [type] : undefined,
           state: retired ? "retired" : "active",
         })
-      ).map((item) => ({ item, line: memoryHeadline(item) }));
+      ).map((item) => ({ item: toObservation(item), line: memoryHeadline(item) }));
   const json = items.map(({ item }) => item);
   if (items.length > 0) return { json, text: items.map(({ line }) => line).join("\n") };
   const text = explainEmpty(
@@ -106,8 +107,10 @@ const edit = action(
       title: options.title,
       content: options.content && (await orStdin(options.content)),
     };
-    const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision);
-    return { json: memory, text: describeMemory(memory) };
+    const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision).catch(
+      rethrowWithObservation,
+    );
+    return { json: toObservation(memory), text: describeMemory(memory) };
   },
 );
 
@@ -149,7 +152,7 @@ export const memoryCommands: CommandGroup = (program) => {
     .action(
       action(async (cli, handle: string) => {
         const { item, text } = await showItem((await cli.cortex()).ledger, handle, cli.options.scope);
-        return { json: item, text };
+        return { json: "origin" in item ? toObservation(item) : item, text };
       }),
     );
 
@@ -173,7 +176,7 @@ export const memoryCommands: CommandGroup = (program) => {
       .action(
         action(async (cli, id: string) => {
           const memory = await change((await cli.cortex()).ledger, targetOf(cli, id));
-          return { json: memory, text: `${done} ${memoryHeadline(memory)}` };
+          return { json: toObservation(memory), text: `${done} ${memoryHeadline(memory)}` };
         }),
       );
   }
@@ -183,11 +186,9 @@ export const memoryCommands: CommandGroup = (program) => {
     .description(`link two memories: ${LINK_TYPES.join(", ")}`)
     .addHelpText("after", examples("cortex link 14 supersedes 12    # recall no longer returns 12"))
     .action(
-      action(async (cli, from: string, relation_type: LinkFields["relation_type"], to: string) => {
-        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), {
-          relation_type,
-        });
-        return { json: link, text: `Linked: #${link.from_obs_id} ${relation_type} #${link.to_obs_id}` };
+      action(async (cli, from: string, type: LinkFields["type"], to: string) => {
+        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), { type });
+        return { json: toEdge(link), text: `Linked: #${link.from} ${type} #${link.to}` };
       }),
     );
 };

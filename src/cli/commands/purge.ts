@@ -1,5 +1,6 @@
 import { parseHandle } from "../../memory/ids.js";
-import { type Purged, purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
+import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
+import type { Purged } from "../../model/scope.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples } from "../action.js";
 import { targetOf } from "./memory.js";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
-import { RIGHTS } from "../../memory/access.js";
+import { RIGHTS } from "../../model/server.js";
 import type { NewToken } from "../../runtime/team/tokens.js";
 import { splitGlobs } from "../../scope/glob.js";
 import type { Pool } from "../../store/postgres/pool.js";

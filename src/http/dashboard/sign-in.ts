@@ -1,13 +1,14 @@
 // A browser never gets the API token. It trades a link's one-time code for a session key, which it sends as a bearer.
 // There is no cookie: one would go to every other port on localhost, and along with requests that other pages forge.
+
 import { randomBytes } from "node:crypto";
 import type { Context } from "hono";
 import { z } from "zod";
+import { statusSchema } from "../../model/server.js";
 import { checkScopeId, sha256 } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { offeredTokens } from "../auth.js";
 import { type Route, route } from "../route.js";
-import { statusShape } from "../shapes.js";
 
 export const LINK_MINUTES = 10;
 const SESSION_IDLE_MS = 12 * 60 * 60 * 1000;
@@ -102,7 +103,7 @@ export const signInRoutes = (signIns: SignIns): Route[] => [
     method: "DELETE",
     path: SESSION_PATH,
     summary: "End the session whose key is the bearer",
-    response: statusShape,
+    response: statusSchema,
     async handle({ http }) {
       signIns.spend(http, "session");
       return { status: "ended" };

@@ -1,17 +1,20 @@
 // What the dashboard needs beyond the data routes.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { VERSION } from "../../config/package.js";
-import { RIGHTS } from "../../memory/access.js";
 import { parseId } from "../../memory/ids.js";
 import { getMemory } from "../../memory/memories.js";
-import { overviewOfScopes, type ScopeOverview } from "../../memory/overview.js";
+import { overviewOfScopes } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
 import { MEMORY_TYPES } from "../../model/memory.js";
+import { scopeOverviewSchema } from "../../model/scope.js";
+import type { ServerFacts } from "../../model/server.js";
+import { checkedCitationsSchema, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
-import { type TracedSession, tracedSessions } from "../../store/hook-traces.js";
+import { tracedSessions } from "../../store/hook-traces.js";
 import {
   countParameter,
   type LocalRoutes,
@@ -21,47 +24,14 @@ import {
   route,
   scopeFields,
 } from "../route.js";
-import { scopeSummaryShape } from "../shapes.js";
 import { visitOf } from "../team/visit.js";
-
-const serverShape = z.object({
-  version: z.string(),
-  role: z.enum(RIGHTS),
-  tenant: z.string().optional(),
-  database: z.object({
-    engine: z.enum(["SQLite", "PostgreSQL"]),
-    location: z.string().optional().describe("For an admin only."),
-  }),
-  memory_types: z.array(z.string()),
-});
-
-const overviewShape = scopeSummaryShape.extend({
-  last_active: z.string(),
-  pending: z.int(),
-  similar: z.array(z.string()),
-  activity: z.array(z.object({ day: z.string(), memories: z.int(), sources: z.int() })),
-}) satisfies z.ZodType<ScopeOverview>;
-
-const folderShape = z.object({
-  directory: z.string().optional(),
-  max_bytes: z.int().describe("What recall may add to a prompt there."),
-});
-
-const freshnessShape = z.object({
-  directory: z.string().optional().describe("Unset when no folder of the scope is known."),
-  citations: z.array(z.enum(["fresh", "stale", "missing"])).describe("In the order of the memory's citations."),
-});
-
-export type ServerFacts = z.infer<typeof serverShape>;
-export type ScopeFolder = z.infer<typeof folderShape>;
-export type CheckedCitations = z.infer<typeof freshnessShape>;
 
 export const dashboardRoutes: Route[] = [
   route({
     method: "GET",
     path: "/api/dashboard",
     summary: "The server's version and database, and the caller's role",
-    response: serverShape,
+    response: serverFactsSchema,
     async handle({ cortex, http }): Promise<ServerFacts> {
       const { ids, location } = cortex.ledger.store;
       const { tenant, role = "admin" } = visitOf(http).token ?? {};
@@ -84,7 +54,7 @@ export const dashboardRoutes: Route[] = [
       offset: countParameter(0, 1e9),
       utc_offset: z.coerce.number().int().min(-840).max(840).default(0).describe("In minutes, for calendar days."),
     }),
-    response: z.object({ total: z.int(), scopes: z.array(overviewShape) }),
+    response: z.object({ total: z.int(), scopes: z.array(scopeOverviewSchema) }),
     handle: ({ cortex, query }) => overviewOfScopes(cortex.ledger, query),
   }),
 ];
@@ -95,8 +65,8 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     path: "/api/scopes/folder",
     summary: "Where on this machine a scope's project is",
     query: z.object(scopeFields),
-    response: folderShape,
-    async handle({ cortex, query }): Promise<ScopeFolder> {
+    response: scopeFolderSchema,
+    async handle({ cortex, query }) {
       const [directory] = await foldersOf(cortex.ledger, requiredScope(query));
       const { recall, injection } = cortex.projects.open(directory ?? cortex.paths.userHome).config;
       return { directory, max_bytes: Math.min(recall.max_bytes, injection.max_bytes) };
@@ -106,8 +76,8 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     method: "GET",
     path: "/api/observations/{id}/freshness",
     summary: "Check each citation of a memory against the scope's folder",
-    response: freshnessShape,
-    async handle({ cortex: { ledger }, id }): Promise<CheckedCitations> {
+    response: checkedCitationsSchema,
+    async handle({ cortex: { ledger }, id }) {
       const { scope_id, citations } = await getMemory(ledger, { id: parseId(id) }, { retired: true });
       const folders = await foldersOf(ledger, scope_id);
       const directory =
@@ -122,9 +92,7 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     path: "/api/traces",
     summary: "Sessions that have a hook trace, the most recently active first",
     query: z.object({ ...scopeFields, limit: countParameter(50, 100), offset: countParameter(0, 1e9) }),
-    response: z.array(
-      z.object({ session_id: z.string(), scope_id: z.string(), events: z.int(), last_at: z.string() }),
-    ) satisfies z.ZodType<TracedSession[]>,
+    response: z.array(z.object({ session_id: z.string(), scope_id: z.string(), events: z.int(), last_at: z.string() })),
     async handle({ cortex, query: { limit, offset, ...scope } }) {
       await runtime.hooks.flush();
       const sessions = await cortex.ledger.store.read((db) => tracedSessions(db, optionalScope(scope)));
@@ -136,7 +104,7 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     path: "/api/traces/{id}",
     summary: "A session's newest events, oldest first, with the time and bytes of each hook",
     query: z.object({ limit: countParameter(1000, 5000) }),
-    response: z.array(z.looseObject({ time: z.string(), scope_id: z.string(), steps: z.array(z.looseObject({})) })),
+    response: z.array(z.object({ time: z.string(), scope_id: z.string(), steps: z.array(z.unknown()) })),
     handle: ({ cortex, id, query }) => readTraces(cortex.ledger.store, id, query.limit),
   }),
   route({

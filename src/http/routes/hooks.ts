@@ -17,7 +17,7 @@ export const hookRoutes: LocalRoutes = (runtime) => [
     summary: "Run a host's event through the hooks. Headers: `X-Cortex-Scope`, `X-Cortex-Pid`",
     maxBytes: 16 * MIB,
     body: payloadSchema,
-    response: z.looseObject({}).describe("What the host's plugin should apply."),
+    response: z.unknown().describe("What the host's plugin should apply."),
     handle({ id, body: { cortex_env: env, ...payload }, http }) {
       const host = HOST_ADAPTERS.find((adapter) => adapter.name === id);
       if (!host) throw new CortexError("not_found", unknownName("host", id, HOST_ADAPTERS));

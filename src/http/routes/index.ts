@@ -1,19 +1,19 @@
 import { z } from "zod";
 import type { Runtime } from "../../runtime/runtime.js";
+import { envelopeRoutes } from "../compat/envelope.js";
+import { graphRoutes } from "../compat/graph.js";
+import { observationRoutes } from "../compat/observations.js";
+import { searchRoutes } from "../compat/search.js";
+import { sessionRoutes } from "../compat/sessions.js";
 import { SignIns, signInRoutes } from "../dashboard/sign-in.js";
 import { type Route, route } from "../route.js";
-import { archiveRoutes } from "./archive.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { gatewayRoutes } from "./gateway.js";
-import { graphRoutes } from "./graph.js";
 import { hookRoutes } from "./hooks.js";
 import { itemRoutes } from "./items.js";
 import { mcpRoutes } from "./mcp.js";
-import { observationRoutes } from "./observations.js";
 import { recallRoutes } from "./recall.js";
 import { scopeRoutes } from "./scopes.js";
-import { searchRoutes } from "./search.js";
-import { sessionRoutes } from "./sessions.js";
 import { sourceRoutes } from "./sources.js";
 import { conflictRoutes, localSyncRoutes } from "./sync.js";
 import { workRoutes } from "./work.js";
@@ -30,7 +30,7 @@ export const SHARED_ROUTES: readonly Route[] = [
   ...scopeRoutes,
   ...workRoutes,
   ...conflictRoutes,
-  ...archiveRoutes,
+  ...envelopeRoutes,
   ...dashboardRoutes,
   ...mcpRoutes,
 ];
@@ -43,7 +43,7 @@ export function withOpenApi(routes: readonly Route[]): Route[] {
       method: "GET",
       path: "/api/openapi.json",
       summary: "This document",
-      response: z.looseObject({}),
+      response: z.unknown(),
       handle: async () => (await import("../openapi.js")).openApiDocument(described),
     }),
   ];

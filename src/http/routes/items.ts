@@ -14,7 +14,7 @@ import { type Route, requiredScope, route, scopeFields } from "../route.js";
 const located = addressSchema.extend(scopeFields);
 const page = (limit: number) => ({ limit: z.int().min(0).default(limit), offset: z.int().min(0).default(0) });
 
-const itemShape = addressSchema.extend({
+const itemSchema = addressSchema.extend({
   value_json: z.string(),
   created_at: z.string(),
   updated_at: z.string(),
@@ -39,7 +39,7 @@ export const itemRoutes: Route[] = [
     path: "/api/items/get",
     summary: "Read an item",
     body: located,
-    response: z.object({ item: itemShape.nullable() }),
+    response: z.object({ item: itemSchema.nullable() }),
     handle: async ({ cortex, body }) => ({ item: (await getItem(cortex.ledger, requiredScope(body), body)) ?? null }),
   }),
   route({
@@ -64,7 +64,7 @@ export const itemRoutes: Route[] = [
       filter: z.record(z.string(), z.unknown()).optional(),
       ...page(10),
     }),
-    response: z.object({ items: z.array(itemShape.extend({ score: z.number().optional() })) }),
+    response: z.object({ items: z.array(itemSchema.extend({ score: z.number().optional() })) }),
     handle: async ({ cortex, body }) => ({
       items: await searchItems(cortex.ledger, cortex.searcher, { ...body, scope_id: requiredScope(body) }),
     }),

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { mergeScopes } from "../../memory/merge.js";
 import { purgeScope } from "../../memory/purge.js";
 import { listScopes } from "../../memory/scopes.js";
+import { purgedSchema, scopeStatusSchema, scopeSummarySchema } from "../../model/scope.js";
 import { scopeStats, totalStats } from "../../runtime/stats.js";
 import { optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
-import { purgedShape, scopeStatusShape, scopeSummaryShape } from "../shapes.js";
 
 export const scopeRoutes: Route[] = [
   route({
@@ -12,11 +12,11 @@ export const scopeRoutes: Route[] = [
     path: "/api/stats",
     summary: "Counts for one scope, or without one for all",
     query: z.object(scopeFields),
-    response: scopeSummaryShape.partial({ scope_id: true, aliases: true }).extend({
+    response: scopeSummarySchema.partial({ scope_id: true, aliases: true }).extend({
       pending_index: z.int(),
       observations: z.int(),
       edges: z.int(),
-      scope: scopeStatusShape.optional(),
+      scope: scopeStatusSchema.optional(),
     }),
     async handle({ cortex, query }) {
       const scopeId = optionalScope(query);
@@ -28,7 +28,7 @@ export const scopeRoutes: Route[] = [
     method: "GET",
     path: "/api/scopes",
     summary: "Every scope with data that the caller may read",
-    response: z.array(scopeSummaryShape),
+    response: z.array(scopeSummarySchema),
     handle: ({ cortex }) => listScopes(cortex.ledger),
   }),
   route({
@@ -36,7 +36,7 @@ export const scopeRoutes: Route[] = [
     path: "/api/scopes/merge",
     summary: "Move one scope into another and leave an alias",
     body: z.object({ from: z.string(), into: z.string() }),
-    response: purgedShape.extend({ from: z.string(), into: z.string() }),
+    response: purgedSchema.extend({ from: z.string(), into: z.string() }),
     handle: ({ cortex, body }) => mergeScopes(cortex.ledger, body.from, body.into),
   }),
   route({
@@ -44,7 +44,7 @@ export const scopeRoutes: Route[] = [
     path: "/api/scopes/purge",
     summary: "Erase a whole scope",
     body: z.object(scopeFields),
-    response: purgedShape,
+    response: purgedSchema,
     handle: ({ cortex, body }) => purgeScope(cortex.ledger, requiredScope(body)),
   }),
 ];

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
 import { purgeSource } from "../../memory/purge.js";
 import { appendSources, getSource, listSources } from "../../memory/sources.js";
-import { newSourceSchema } from "../../model/source.js";
+import { purgedSchema } from "../../model/scope.js";
+import { appendResultSchema, newSourceSchema, sourceSchema } from "../../model/source.js";
 import { countParameter, MIB, type Route, requiredScope, route, scopeFields } from "../route.js";
-import { purgedShape, sourceShape } from "../shapes.js";
 
 export const sourceRoutes: Route[] = [
   route({
@@ -13,7 +13,7 @@ export const sourceRoutes: Route[] = [
     summary: "Append sources, all or none; the same id with other content is 409",
     maxBytes: 16 * MIB,
     body: z.object({ ...scopeFields, sources: z.array(newSourceSchema) }),
-    response: z.object({ added: z.int(), existing: z.int() }),
+    response: appendResultSchema,
     handle: ({ cortex, body }) => appendSources(cortex.ledger, requiredScope(body), body.sources),
   }),
   route({
@@ -27,7 +27,7 @@ export const sourceRoutes: Route[] = [
       limit: countParameter(20, 100),
       offset: countParameter(0, 1e9),
     }),
-    response: z.array(sourceShape),
+    response: z.array(sourceSchema),
     handle: ({ cortex, query }) =>
       listSources(cortex.ledger, requiredScope(query), {
         ...query,
@@ -39,14 +39,14 @@ export const sourceRoutes: Route[] = [
     method: "GET",
     path: "/api/sources/{id}",
     summary: "Read a source",
-    response: sourceShape,
+    response: sourceSchema,
     handle: ({ cortex, id }) => getSource(cortex.ledger, { id: parseId(id) }),
   }),
   route({
     method: "POST",
     path: "/api/sources/{id}/purge",
     summary: "Erase a source",
-    response: purgedShape,
+    response: purgedSchema,
     handle: ({ cortex, id }) => purgeSource(cortex.ledger, { id: parseId(id) }),
   }),
 ];

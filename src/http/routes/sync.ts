@@ -2,14 +2,14 @@ import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
 import { listConflicts, settleConflict, settlementSchema } from "../../memory/conflicts.js";
 import { parseId } from "../../memory/ids.js";
+import { idSchema } from "../../model/fields.js";
 import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../replication/sync/protocol.js";
 import { countParameter, MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
-import { idShape } from "../shapes.js";
 
 const subject = z.object({
   id: z.string(),
-  kind: z.enum(["memory", "handoff", "candidate"]),
-  item_id: idShape,
+  kind: z.string().describe("`memory`, `handoff` or `candidate`."),
+  item_id: idSchema,
   scope_id: z.string(),
 });
 
@@ -47,7 +47,7 @@ export const localSyncRoutes: Route[] = [
     method: "GET",
     path: "/api/sync/status",
     summary: "How far this machine has synced",
-    response: z.looseObject({ configured: z.boolean(), pending: z.int(), conflicts: z.int(), refused_count: z.int() }),
+    response: z.object({ configured: z.boolean(), pending: z.int(), conflicts: z.int(), refused_count: z.int() }),
     handle: async ({ cortex }) =>
       (await import("../../replication/sync/status.js")).syncStatus(
         cortex.ledger.store,

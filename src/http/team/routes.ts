@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { requireAccess } from "../../memory/access.js";
+import { auditEntrySchema, tokenSchema } from "../../model/server.js";
 import { createToken, newTokenSchema, requireTenantAdmin, revokeToken } from "../../runtime/team/tokens.js";
 import { auditEntries } from "../../store/postgres/audit.js";
 import type { Pool } from "../../store/postgres/pool.js";
@@ -10,35 +11,12 @@ import { teamSyncRoutes } from "../routes/sync.js";
 import { guarded } from "./admission.js";
 import { tokenOf } from "./visit.js";
 
-const tokenShape = z.object({
-  id: z.string(),
-  tenant: z.string(),
-  name: z.string(),
-  role: z.string(),
-  scopes: z.array(z.string()),
-  created_at: z.string(),
-  expires_at: z.string().nullable(),
-  revoked_at: z.string().nullable(),
-});
-
-const auditShape = z.object({
-  id: z.string(),
-  time: z.string(),
-  tenant: z.string(),
-  token_id: z.string().nullable(),
-  action: z.string(),
-  scope_id: z.string().nullable(),
-  target: z.string().nullable(),
-  status: z.int(),
-  request_id: z.string().nullable(),
-});
-
 const ownRoutes = (pool: Pool): Route[] => [
   route({
     method: "GET",
     path: "/api/me",
     summary: "The caller's tenant, role and scopes",
-    response: tokenShape,
+    response: tokenSchema,
     handle: async ({ http }) => tokenOf(http),
   }),
   route({
@@ -51,7 +29,7 @@ const ownRoutes = (pool: Pool): Route[] => [
       before: z.guid().optional().describe("The `id` of the last entry of the page before."),
       limit: countParameter(100, 1000),
     }),
-    response: z.array(auditShape),
+    response: z.array(auditEntrySchema),
     async handle({ cortex, query, http }) {
       const scope_id = optionalScope(query);
       if (scope_id === undefined) requireTenantAdmin(tokenOf(http));
@@ -63,7 +41,7 @@ const ownRoutes = (pool: Pool): Route[] => [
     method: "GET",
     path: "/api/tokens",
     summary: "The tenant's tokens, without their secrets",
-    response: z.array(tokenShape),
+    response: z.array(tokenSchema),
     async handle({ http }) {
       requireTenantAdmin(tokenOf(http));
       return tokensOf(pool, tokenOf(http).tenant);
@@ -75,7 +53,7 @@ const ownRoutes = (pool: Pool): Route[] => [
     summary: "Create a token in the caller's tenant; it expires no later than the caller's",
     body: newTokenSchema,
     status: 201,
-    response: tokenShape.extend({ token: z.string() }),
+    response: tokenSchema.extend({ token: z.string() }),
     async handle({ body, http }) {
       const issuer = tokenOf(http);
       requireTenantAdmin(issuer);
@@ -86,7 +64,7 @@ const ownRoutes = (pool: Pool): Route[] => [
     method: "DELETE",
     path: "/api/tokens/{id}",
     summary: "Revoke a token",
-    response: tokenShape,
+    response: tokenSchema,
     async handle({ id, http }) {
       requireTenantAdmin(tokenOf(http));
       return revokeToken(pool, id, tokenOf(http).tenant);

@@ -32,6 +32,7 @@ const observationSchema = z
     content: optionalText,
     type: optionalText,
     scope: optionalText,
+    personal: z.unknown().optional(),
     topic_key: optionalText,
     confidence: number,
     source: optionalText,
@@ -89,7 +90,8 @@ export async function importTables(tables: Tables, job: ImportJob): Promise<Coun
         key,
         alias,
         origin,
-        personal: scope.toLowerCase() !== "project",
+        // Nobody is there to ask, so a row that is not clearly shared stays on this machine.
+        personal: scope.toLowerCase() !== "project" || Boolean(row.personal),
         tags: row.tags ?? [],
       });
     if (successor && alias) corrections.push({ from: successor, to: alias, type: "supersedes" });

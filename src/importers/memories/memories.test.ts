@@ -66,11 +66,11 @@ describe("Engram", () => {
         created_at: "2026-02-01T09:01:00.000Z",
         updated_at: "2026-02-03T00:00:00.000Z",
       },
-      { type: "manual", tags: ["gotcha"], scope: "personal", source: "import", session_id: "s1" },
+      { type: "manual", tags: ["gotcha"], personal: true, origin: "import", session_id: "s1" },
     ]);
-    expect((await relatedMemories(ledger, stored[0])).links).toMatchObject([{ relation_type: "contradicts" }]);
+    expect((await relatedMemories(ledger, stored[0])).links).toMatchObject([{ type: "contradicts" }]);
     expect(await sources("shop")).toMatchObject([{ content: "Which port?", author: "user" }]);
-    expect(await getSession(ledger, "s1")).toMatchObject({ project: "shop", summary: "Ports." });
+    expect(await getSession(ledger, "s1")).toMatchObject({ scope_id: "shop", summary: "Ports." });
     await mergeScopes(ledger, "shop", "git:example.com/shop");
     expect(await run(other())).toMatchObject({ imported: 0 });
   });
@@ -185,8 +185,8 @@ describe("the Go Cortex", () => {
     expect(await run(path)).toMatchObject({ imported: 2 + links, problems: [], formats: { "go-cortex": 1 } });
     const stored = await memories("shop");
     expect(stored).toMatchObject([
-      { confidence: 0.5, source: "ai", tags: ["db"], created_at: "2026-02-01T09:01:00.123Z" },
-      { confidence: 1, source: "import", created_at: "2026-02-01T09:02:00.500Z" },
+      { confidence: 0.5, origin: "ai", tags: ["db"], created_at: "2026-02-01T09:01:00.123Z" },
+      { confidence: 1, origin: "import", created_at: "2026-02-01T09:02:00.500Z" },
     ]);
     for (const link of (await relatedMemories(ledger, stored[0])).links) await unlink(ledger, link);
     expect(await run(path)).toMatchObject({ imported: 0 });
@@ -260,7 +260,7 @@ describe("claude-mem", () => {
         tags: ["feature", "db"],
         session_id: "s1",
       },
-      { title: "No title", scope: "personal", created_at: "2026-02-01T09:01:00.000Z" },
+      { title: "No title", personal: true, created_at: "2026-02-01T09:01:00.000Z" },
       { title: "Move it", content: "Learned: Why", type: "session_summary" },
     ]);
     expect(await sources("old")).toMatchObject([{ content: "Which port?" }, { content: "Thanks", session_id: "s1" }]);

@@ -47,7 +47,7 @@ test.each(["openai", "anthropic"])(
       { provider },
     );
     expect(await run()).toMatchObject({ sources: 2, memories: 1, candidates: 1, stopped: "done" });
-    expect(await memories()).toMatchObject([{ content: "Deploys are on Friday", evidence: ["t1"], source: "auto" }]);
+    expect(await memories()).toMatchObject([{ content: "Deploys are on Friday", evidence: ["t1"], origin: "auto" }]);
     expect(await listRecords(CANDIDATES, ledger, "s", {})).toMatchObject([
       { status: "pending", evidence: ["source:t0"] },
     ]);

@@ -2,12 +2,11 @@
 
 import { importEnvelope } from "../../importers/envelope.js";
 import { projectName } from "../../importers/fields.js";
-import { ImportReport, type Problem } from "../../importers/importer.js";
+import { ImportReport } from "../../importers/importer.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { toMemory } from "../../memory/memory.js";
 import { toSession } from "../../memory/sessions.js";
-import type { Memory } from "../../model/memory.js";
-import type { Prompt, SessionRecord } from "../../model/session.js";
+import { type Envelope, type EnvelopeImported, toObservation, withProject } from "../../model/wire.js";
 import { pagesIn, promptedSources, promptsOf, sessionsOf } from "../../store/archive.js";
 import { batches, publicId } from "../../store/store.js";
 import { CortexError } from "../../system/errors.js";
@@ -16,22 +15,6 @@ import { scopesToExport } from "./export.js";
 
 /** The reply is built in memory. Past this it is refused, since a shortened export would pass for a whole one. */
 const MAX_CHARACTERS = 128 * 1024 * 1024;
-
-export interface Envelope {
-  version: "0.1.0";
-  exported_at: string;
-  sessions: SessionRecord[];
-  observations: Memory[];
-  prompts: Prompt[];
-}
-
-export interface EnvelopeImported {
-  sessions_imported: number;
-  observations_imported: number;
-  prompts_imported: number;
-  skipped: number;
-  problems: Problem[];
-}
 
 /** The sessions, the memories that are not retired, and the prompts of one scope or of all that the caller may read. */
 export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters = MAX_CHARACTERS): Promise<Envelope> {
@@ -48,10 +31,11 @@ export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters =
   }
   return store.read(async (db) => {
     for (const { scope_id, row: scope } of await scopesToExport(ledger, db, scopeId)) {
-      for (const row of await sessionsOf(db, scope_id)) add(envelope.sessions, toSession(row));
+      for (const row of await sessionsOf(db, scope_id)) add(envelope.sessions, withProject(toSession(row)));
       if (!scope) continue;
       for await (const page of pagesIn(db, "memories", scope.id)) {
-        for (const row of page) if (!row.retired_at) add(envelope.observations, toMemory(store, scope_id, row));
+        for (const row of page)
+          if (!row.retired_at) add(envelope.observations, toObservation(toMemory(store, scope_id, row)));
       }
       for (const sources of batches(await promptedSources(db, scope.id))) {
         for (const row of await promptsOf(db, sources)) {

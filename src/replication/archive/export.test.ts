@@ -100,7 +100,7 @@ test("what was purged or made personal since stays out, unless it is asked for",
   await home.ledger.store.write((db) => db.insertInto("sync_scopes").values(synced).execute());
   await updateMemory(home.ledger, (await titled(home, "Retries"))[0], { personal: true });
   expect(await imported(home, file)).toMatchObject({ imported: 0, problems: [] });
-  expect((await titled(home, "Retries")).map(({ scope }) => scope)).toEqual(["personal"]);
+  expect((await titled(home, "Retries")).map(({ personal }) => personal)).toEqual([true]);
 
   await purgeScope(home.ledger, "Other project");
   expect(await imported(home, file)).toMatchObject({ imported: 0 });

@@ -1,6 +1,6 @@
 // The two requests of sync. Items are checked one by one, later, so that a bad one is refused alone.
 import { z } from "zod";
-import { RIGHTS } from "../../memory/access.js";
+import { RIGHTS } from "../../model/server.js";
 import type { Position } from "../../store/changes.js";
 
 export const PROTOCOL = 1;

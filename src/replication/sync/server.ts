@@ -1,6 +1,7 @@
 // The server's half. It keeps nothing about its clients: each request brings its own cursors.
-import { type Access, RIGHTS, type Right } from "../../memory/access.js";
+import type { Access, Right } from "../../memory/access.js";
 import type { Ledger } from "../../memory/ledger.js";
+import { RIGHTS } from "../../model/server.js";
 import { scopeMatcher } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
 import type { Db } from "../../store/store.js";

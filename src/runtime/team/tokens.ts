@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { type Access, RIGHTS, type Right } from "../../memory/access.js";
+import type { Access, Right } from "../../memory/access.js";
 import { label, timestamp } from "../../model/fields.js";
+import { RIGHTS } from "../../model/server.js";
 import { coversEveryScope, scopeMatcher } from "../../scope/glob.js";
 import { sha256 } from "../../scope/id.js";
 import type { Pool } from "../../store/postgres/pool.js";

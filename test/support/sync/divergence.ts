@@ -90,9 +90,9 @@ export function divergenceContract(startServer: () => Promise<TestServer>) {
       const { server, a, b } = await open();
       const [x, y] = [await save(a, "note x"), await save(a, "note y")];
       await syncAll(a, b);
-      for (const { ledger } of [a, b]) await linkMemories(ledger, at(x), y.uuid, { relation_type: "references" });
-      await linkMemories(a.ledger, at(x), y.uuid, { relation_type: "supersedes" });
-      await linkMemories(b.ledger, at(y), x.uuid, { relation_type: "supersedes" });
+      for (const { ledger } of [a, b]) await linkMemories(ledger, at(x), y.uuid, { type: "references" });
+      await linkMemories(a.ledger, at(x), y.uuid, { type: "supersedes" });
+      await linkMemories(b.ledger, at(y), x.uuid, { type: "supersedes" });
       await syncAll(a, b);
       await expectAgreement(server, a, b);
       expect(await sharedState(b)).toMatchObject({ links: [{}, {}], indexed: [x.uuid] });

@@ -21,7 +21,7 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
       const old = await save(a, "deploy with capistrano");
       const citations = [{ path: "deploy.sh", from: 1, to: 2, anchor: "x" }];
       const current = await save(a, "deploy with kamal", { citations, tags: ["ops"] });
-      await linkMemories(a.ledger, current, old.id, { relation_type: "supersedes" });
+      await linkMemories(a.ledger, current, old.id, { type: "supersedes" });
       await saveHandoff(a.ledger, S, { objective: "ship it", progress: [`done @ #${current.id}`] });
       const rule = await propose(a.ledger, S, { kind: "rule", command: "npm", reason: "we use pnpm" });
       await review(a.ledger, rule, { action: "approve", expected_revision: 1 });
@@ -38,13 +38,27 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
       ]);
     });
 
+    test("text that redaction made longer than its limit arrives whole", async () => {
+      const { server, a, b } = await open();
+      const long = (limit) => "://:a@b".repeat(Math.floor(limit / 7));
+      const memory = await save(a, long(65_536), { title: long(200), tags: [long(128)] });
+      const other = await save(a, "other");
+      await linkMemories(a.ledger, memory, other.id, { type: "follows", origin: long(256), reasoning: long(4096) });
+      await saveHandoff(a.ledger, S, { objective: long(8192), blockers: [long(8192)] });
+      await propose(a.ledger, S, { kind: "rule", command: long(512), reason: long(1024), evidence: [long(2048)] });
+      await appendSources(a.ledger, S, [{ source_id: "t", content: long(262_144), author: long(256) }]);
+      expect(await a.sync({ sources: true })).toMatchObject({ pushed: 6, refused_count: 0 });
+      expect(await b.sync({ sources: true })).toMatchObject({ pulled: 6 });
+      await expectAgreement(server, a, b);
+    });
+
     test("nothing of other scopes, personal memories, checkpoints or sources does, not even an id", async () => {
       const { server, a } = await open();
       const shared = await save(a, "shared");
       const personal = await save(a, "zanzibar", { personal: true });
       const purged = await save(a, "zanzibar too", { personal: true });
       await purgeMemory(a.ledger, purged);
-      await linkMemories(a.ledger, shared, personal.id, { relation_type: "references", reasoning: "zanzibar" });
+      await linkMemories(a.ledger, shared, personal.id, { type: "references", reasoning: "zanzibar" });
       await updateMemory(a.ledger, await save(a, "zanzibar, shared by mistake"), { personal: true });
       await save(a, "elsewhere", {}, "zanzibar/app");
       await saveCheckpoint(
@@ -96,7 +110,7 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
     test("a synced memory that is made personal is retired for the team, and can be shared again", async () => {
       const { server, a, b } = await open();
       const memory = await save(a, "first");
-      await linkMemories(a.ledger, memory, (await save(a, "other")).id, { relation_type: "references" });
+      await linkMemories(a.ledger, memory, (await save(a, "other")).id, { type: "references" });
       await syncAll(a, b);
       await updateMemory(a.ledger, memory, { content: "zanzibar, unsent" });
       await updateMemory(a.ledger, memory, { content: "zanzibar", personal: true });
@@ -105,7 +119,7 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
       await updateMemory(b.ledger, await restoreMemory(b.ledger, at(memory)), { content: "b's" });
       await syncAll(b, a);
       await a.sync({ full: true });
-      expect(await getMemory(a.ledger, memory)).toMatchObject({ content: "zanzibar", scope: "personal" });
+      expect(await getMemory(a.ledger, memory)).toMatchObject({ content: "zanzibar", personal: true });
       await expectAgreement(server, a, b);
 
       await updateMemory(a.ledger, memory, { content: "cleaned", personal: false });

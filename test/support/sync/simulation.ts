@@ -70,7 +70,7 @@ function editsOf({ below, pick }, purged) {
       4,
       on(memory, async (ledger, row, scope) =>
         linkMemories(ledger, row, (await memory(ledger, scope)).id, {
-          relation_type: pick(["supersedes", "references"]),
+          type: pick(["supersedes", "references"]),
         }),
       ),
     ],

@@ -2,12 +2,11 @@ import { z } from "zod";
 import { getMemory, listMemories } from "../../memory/memories.js";
 import { scopesFor } from "../../memory/scopes.js";
 import type { Memory } from "../../model/memory.js";
-import { isPersonal } from "../../model/memory.js";
+import { isPersonal, observationSchema, toObservation } from "../../model/wire.js";
 import type { Hit, SearchRequest } from "../../recall/types.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { CortexError } from "../../system/errors.js";
 import { countParameter, optionalScope, type Route, route } from "../route.js";
-import { memoryShape } from "../shapes.js";
 import { explainIfEmpty, filterFields } from "./observations.js";
 
 type Filter = Pick<SearchRequest, "query" | "type" | "personal"> & { limit: number };
@@ -39,12 +38,12 @@ function searchRoute(path: string, defaultLimit: number, maxLimit: number): Rout
     summary: "Search memories, in one scope or in all; `q=*` gives the most recent",
     legacy: true,
     query: z.object({ ...filterFields, q: z.string().optional(), limit: countParameter(defaultLimit, maxLimit) }),
-    response: z.array(memoryShape.extend({ rank: z.number() })),
+    response: z.array(observationSchema.extend({ rank: z.number() })),
     async handle({ cortex, query: { q, limit, type, ...rest }, http }) {
       if (!q) throw new CortexError("invalid_request", "query parameter 'q' is required");
       const scopeId = optionalScope(rest);
-      const filter = { query: q.trim(), limit, type: type || undefined, personal: isPersonal(rest.scope) };
-      return explainIfEmpty(http, cortex, scopeId, await searchMemories(cortex, scopeId, filter));
+      const filter = { query: q.trim(), limit, type: type || undefined, personal: isPersonal(rest) };
+      return explainIfEmpty(http, cortex, scopeId, (await searchMemories(cortex, scopeId, filter)).map(toObservation));
     },
   });
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { purgeSession } from "../../memory/purge.js";
 import { addPrompt, createSession, endSession, getSession, listSessions } from "../../memory/sessions.js";
+import { purgedSchema } from "../../model/scope.js";
+import { statusSchema } from "../../model/server.js";
 import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
+import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
 import { stripInjected } from "../../text/frame.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
-import { promptShape, purgedShape, sessionShape, statusShape } from "../shapes.js";
 
 export const sessionRoutes: Route[] = [
   route({
@@ -14,8 +16,8 @@ export const sessionRoutes: Route[] = [
     legacy: true,
     body: newSessionSchema.extend(scopeFields),
     status: 201,
-    response: sessionShape,
-    handle: ({ cortex, body }) => createSession(cortex.ledger, requiredScope(body), body),
+    response: wireSessionSchema,
+    handle: ({ cortex, body }) => createSession(cortex.ledger, requiredScope(body), body).then(withProject),
   }),
   route({
     method: "GET",
@@ -23,16 +25,17 @@ export const sessionRoutes: Route[] = [
     summary: "List sessions, newest first",
     legacy: true,
     query: z.object({ ...scopeFields, limit: countParameter(1000, 10_000) }),
-    response: z.array(sessionShape),
-    handle: ({ cortex, query }) => listSessions(cortex.ledger, optionalScope(query), query.limit),
+    response: z.array(wireSessionSchema),
+    handle: async ({ cortex, query }) =>
+      (await listSessions(cortex.ledger, optionalScope(query), query.limit)).map(withProject),
   }),
   route({
     method: "GET",
     path: "/api/sessions/{id}",
     summary: "Read a session",
     legacy: true,
-    response: sessionShape,
-    handle: ({ cortex, id }) => getSession(cortex.ledger, id),
+    response: wireSessionSchema,
+    handle: ({ cortex, id }) => getSession(cortex.ledger, id).then(withProject),
   }),
   route({
     method: "POST",
@@ -40,7 +43,7 @@ export const sessionRoutes: Route[] = [
     summary: "End a session; it still takes writes",
     legacy: true,
     body: z.object({ summary: summarySchema.nullish() }),
-    response: statusShape,
+    response: statusSchema,
     async handle({ cortex, id, body }) {
       await endSession(cortex.ledger, id, body.summary ?? undefined);
       return { status: "ended" };
@@ -51,7 +54,7 @@ export const sessionRoutes: Route[] = [
     path: "/api/sessions/{id}/purge",
     summary: "Erase a session with its sources, prompts and memories",
     body: z.object(scopeFields),
-    response: purgedShape,
+    response: purgedSchema,
     handle: ({ cortex, id, body }) => purgeSession(cortex.ledger, requiredScope(body), id),
   }),
   route({
@@ -61,8 +64,10 @@ export const sessionRoutes: Route[] = [
     legacy: true,
     body: newPromptSchema.extend(scopeFields),
     status: 201,
-    response: promptShape,
+    response: wirePromptSchema,
     handle: ({ cortex, body }) =>
-      addPrompt(cortex.ledger, requiredScope(body), { ...body, content: stripInjected(body.content) }),
+      addPrompt(cortex.ledger, requiredScope(body), { ...body, content: stripInjected(body.content) }).then(
+        withProject,
+      ),
   }),
 ];

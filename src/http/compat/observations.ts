@@ -13,33 +13,33 @@ import {
 import { purgeMemory } from "../../memory/purge.js";
 import { scopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
-import { BLANK_STATE, isPersonal, type Memory, type MemoryFields } from "../../model/memory.js";
+import { BLANK_STATE, type MemoryFields, revisionSchema } from "../../model/memory.js";
+import { purgedSchema } from "../../model/scope.js";
+import { statusSchema } from "../../model/server.js";
+import type { Observation, ObservationFields } from "../../model/wire.js";
+import {
+  isPersonal,
+  observationFieldsSchema,
+  observationSchema,
+  rethrowWithObservation,
+  savedObservationSchema,
+  toObservation,
+} from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
+import type { RouteRequest } from "../route.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
-import { memoryShape, purgedShape, statusShape } from "../shapes.js";
 
-const fieldsSchema = z.object({
-  ...scopeFields,
-  title: z.string(),
-  content: z.string(),
-  type: z.string().nullish(),
-  scope: z.string().nullish().describe("`personal`, or else `project`."),
-  topic_key: z.string().nullish(),
-  confidence: z.number().nullish(),
-  source: z.string().nullish(),
-  tags: z.array(z.string()).nullish(),
-  evidence: z.array(z.string()).optional().describe("The `source_id` of each source that the memory rests on."),
-  cite: z.array(z.string()).max(16).optional().describe("Code that the memory is about, as `PATH:FROM-TO`."),
-  directory: z.string().optional().describe("The absolute folder that the paths in `cite` start from."),
-});
+const fieldsSchema = observationFieldsSchema.extend(scopeFields);
 
 const expected = {
   expected_revision: z.int().optional().describe("Compare-and-swap: 409 carries the `current` memory."),
 };
+
+const changesSchema = fieldsSchema.partial().extend(expected);
 
 const within = { scope_id: z.string().optional().describe("With this, a memory of another scope is not found.") };
 
@@ -53,13 +53,13 @@ function citationsOf(cortex: Cortex, cite: string[], directory?: string): Memory
   return citeCode(findCheckout(directory).root, cite, directory);
 }
 
-/** Existing clients send an empty string, 0 or null for a field that they leave out. */
-function toFields(cortex: Cortex, body: Partial<z.infer<typeof fieldsSchema>>): Partial<MemoryFields> {
+/** The Go Cortex's clients send an empty string, 0 or null for a field that they leave out. */
+function toFields(cortex: Cortex, body: Partial<ObservationFields>): Partial<MemoryFields> {
   return {
     title: body.title,
     content: body.type === "passive" && body.content ? stripInjected(body.content) : body.content,
     type: body.type || undefined,
-    personal: isPersonal(body.scope),
+    personal: isPersonal(body),
     topic_key: body.topic_key ?? undefined,
     confidence: body.confidence || undefined,
     origin: body.source || undefined,
@@ -84,6 +84,23 @@ export async function explainIfEmpty<T>(
   return list;
 }
 
+const { type, topic_key, confidence, origin, tags } = BLANK_STATE;
+/** Not `personal`: a client that leaves it out has not asked to share the memory. */
+const RESET_BY_PUT = { type, topic_key, confidence, origin, tags };
+
+function change(
+  { cortex, id, body }: RouteRequest<z.infer<typeof changesSchema>, unknown>,
+  defaults?: Partial<MemoryFields>,
+): Promise<Observation> {
+  const given = Object.entries(toFields(cortex, body)).filter(([, value]) => value !== undefined);
+  const target = { id: parseId(id), scope_id: optionalScope(body) };
+  const fields = { ...defaults, ...Object.fromEntries(given) };
+  return updateMemory(cortex.ledger, target, fields, body.expected_revision).then(
+    toObservation,
+    rethrowWithObservation,
+  );
+}
+
 function retiring(method: Route["method"], path: string, status: string): Route {
   return route({
     method,
@@ -91,7 +108,7 @@ function retiring(method: Route["method"], path: string, status: string): Route 
     summary: "Retire a memory; it can be restored",
     legacy: true,
     query: z.object(within),
-    response: statusShape,
+    response: statusSchema,
     async handle({ cortex, id, query }) {
       await retireMemory(cortex.ledger, { id: parseId(id), scope_id: query.scope_id });
       return { status };
@@ -107,14 +124,14 @@ export const observationRoutes: Route[] = [
     legacy: true,
     body: fieldsSchema.extend({ session_id: z.string().nullish() }),
     status: 201,
-    response: memoryShape.extend({ status: z.enum(["created", "updated", "duplicate"]) }),
-    async handle({ cortex, body }): Promise<Memory> {
+    response: savedObservationSchema,
+    async handle({ cortex, body }) {
       const session_id = body.session_id || undefined;
       const ofSession =
         optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
-      const project = ofSession ? ofSession.project : requiredScope(body);
+      const project = ofSession ? ofSession.scope_id : requiredScope(body);
       const fields = toFields(cortex, body) as MemoryFields;
-      return { ...(await saveMemory(cortex.ledger, project, { ...fields, session_id })), project };
+      return { ...toObservation(await saveMemory(cortex.ledger, project, { ...fields, session_id })), project };
     },
   }),
   route({
@@ -128,11 +145,16 @@ export const observationRoutes: Route[] = [
       limit: countParameter(20, 100),
       offset: countParameter(0, 1e9),
     }),
-    response: z.array(memoryShape),
+    response: z.array(observationSchema),
     async handle({ cortex, query, http }) {
-      const filter = { ...query, types: query.type ? [query.type] : undefined, personal: isPersonal(query.scope) };
+      const filter = { ...query, types: query.type ? [query.type] : undefined, personal: isPersonal(query) };
       const scopeId = optionalScope(query);
-      return explainIfEmpty(http, cortex, scopeId, await listMemories(cortex.ledger, scopeId, filter));
+      return explainIfEmpty(
+        http,
+        cortex,
+        scopeId,
+        (await listMemories(cortex.ledger, scopeId, filter)).map(toObservation),
+      );
     },
   }),
   route({
@@ -141,36 +163,27 @@ export const observationRoutes: Route[] = [
     summary: "Read a memory; a retired one is 404 unless `retired=true`",
     legacy: true,
     query: z.object({ ...within, retired: z.stringbool().optional() }),
-    response: memoryShape,
-    handle: ({ cortex, id, query }) => getMemory(cortex.ledger, { id: parseId(id), scope_id: query.scope_id }, query),
+    response: observationSchema,
+    handle: ({ cortex, id, query }) =>
+      getMemory(cortex.ledger, { id: parseId(id), scope_id: query.scope_id }, query).then(toObservation),
   }),
   route({
     method: "PUT",
     path: "/api/observations/{id}",
-    summary: "Replace a memory; fields that are left out return to their defaults, but citations and evidence stay",
+    summary:
+      "Replace a memory; fields that are left out return to their defaults, but scope, citations and evidence stay",
     legacy: true,
     body: fieldsSchema.extend(expected),
-    response: memoryShape,
-    handle({ cortex, id, body }) {
-      const { citations: _citations, evidence: _evidence, retired: _retired, ...defaults } = BLANK_STATE;
-      const given = Object.entries(toFields(cortex, body)).filter(([, value]) => value !== undefined);
-      const target = { id: parseId(id), scope_id: optionalScope(body) };
-      return updateMemory(cortex.ledger, target, { ...defaults, ...Object.fromEntries(given) }, body.expected_revision);
-    },
+    response: observationSchema,
+    handle: (request) => change(request, RESET_BY_PUT),
   }),
   route({
     method: "PATCH",
     path: "/api/observations/{id}",
     summary: "Change some fields of a memory",
-    body: fieldsSchema.partial().extend(expected),
-    response: memoryShape,
-    handle: ({ cortex, id, body }) =>
-      updateMemory(
-        cortex.ledger,
-        { id: parseId(id), scope_id: optionalScope(body) },
-        toFields(cortex, body),
-        body.expected_revision,
-      ),
+    body: changesSchema,
+    response: observationSchema,
+    handle: (request) => change(request),
   }),
   retiring("DELETE", "/api/observations/{id}", "deleted"),
   retiring("POST", "/api/observations/{id}/archive", "archived"),
@@ -178,14 +191,14 @@ export const observationRoutes: Route[] = [
     method: "POST",
     path: "/api/observations/{id}/restore",
     summary: "Bring a retired memory back",
-    response: memoryShape,
-    handle: ({ cortex, id }) => restoreMemory(cortex.ledger, { id: parseId(id) }),
+    response: observationSchema,
+    handle: ({ cortex, id }) => restoreMemory(cortex.ledger, { id: parseId(id) }).then(toObservation),
   }),
   route({
     method: "POST",
     path: "/api/observations/{id}/purge",
     summary: "Erase a memory with its revisions and links",
-    response: purgedShape,
+    response: purgedSchema,
     handle: ({ cortex, id }) => purgeMemory(cortex.ledger, { id: parseId(id) }),
   }),
   route({
@@ -193,15 +206,7 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}/history",
     summary: "Every revision in full, newest first",
     query: z.object({ limit: countParameter(100, 1000) }),
-    response: z.array(
-      z.looseObject({
-        revision: z.int(),
-        reason: z.string(),
-        title: z.string(),
-        content: z.string(),
-        created_at: z.string(),
-      }),
-    ),
+    response: z.array(revisionSchema),
     handle: ({ cortex, id, query }) => memoryHistory(cortex.ledger, { id: parseId(id) }, query.limit),
   }),
   route({

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
 import { linkMemories, relatedMemories, unlink } from "../../memory/links.js";
-import { linkFieldsSchema } from "../../model/link.js";
+import { idSchema } from "../../model/fields.js";
+import { statusSchema } from "../../model/server.js";
+import { edgeFieldsSchema, edgeSchema, fromEdge, observationSchema, toEdge, toObservation } from "../../model/wire.js";
 import { codeOf } from "../../system/errors.js";
 import { countParameter, type Route, route } from "../route.js";
-import { idShape, linkShape, memoryShape, statusShape } from "../shapes.js";
 
 const depthQuery = z.object({ depth: countParameter(1, 10) });
 
@@ -14,18 +15,20 @@ export const graphRoutes: Route[] = [
     path: "/api/graph/edges",
     summary: "Link two memories of one scope; `supersedes` hides the target from recall",
     legacy: true,
-    body: linkFieldsSchema.extend({ from_obs_id: idShape, to_obs_id: idShape }),
+    body: edgeFieldsSchema.extend({ from_obs_id: idSchema, to_obs_id: idSchema }),
     status: 201,
-    response: linkShape,
+    response: edgeSchema,
     handle: ({ cortex, body }) =>
-      linkMemories(cortex.ledger, { id: parseId(body.from_obs_id) }, parseId(body.to_obs_id), body),
+      linkMemories(cortex.ledger, { id: parseId(body.from_obs_id) }, parseId(body.to_obs_id), fromEdge(body)).then(
+        toEdge,
+      ),
   }),
   route({
     method: "DELETE",
     path: "/api/graph/edges/{id}",
     summary: "Remove a link",
     legacy: true,
-    response: statusShape,
+    response: statusSchema,
     async handle({ cortex, id }) {
       await unlink(cortex.ledger, { id: parseId(id) });
       return { status: "deleted" };
@@ -37,10 +40,10 @@ export const graphRoutes: Route[] = [
     summary: "Memories linked to one, nearest first; empty for an unknown id",
     legacy: true,
     query: depthQuery,
-    response: z.array(memoryShape),
+    response: z.array(observationSchema),
     async handle({ cortex, id, query }) {
       try {
-        return (await relatedMemories(cortex.ledger, { id: parseId(id) }, query.depth)).memories;
+        return (await relatedMemories(cortex.ledger, { id: parseId(id) }, query.depth)).memories.map(toObservation);
       } catch (error) {
         if (codeOf(error) === "not_found") return [];
         throw error;
@@ -52,7 +55,10 @@ export const graphRoutes: Route[] = [
     path: "/api/graph/{id}/subgraph",
     summary: "Memories linked to one, with the links",
     query: depthQuery,
-    response: z.object({ memories: z.array(memoryShape), links: z.array(linkShape) }),
-    handle: ({ cortex, id, query }) => relatedMemories(cortex.ledger, { id: parseId(id) }, query.depth),
+    response: z.object({ memories: z.array(observationSchema), links: z.array(edgeSchema) }),
+    async handle({ cortex, id, query }) {
+      const { memories, links } = await relatedMemories(cortex.ledger, { id: parseId(id) }, query.depth);
+      return { memories: memories.map(toObservation), links: links.map(toEdge) };
+    },
   }),
 ];

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+export const scopeStatusSchema = z
+  .object({
+    known: z.boolean().describe("`false` when nothing was ever written to the scope."),
+    similar: z
+      .array(z.string())
+      .describe("Scopes that the caller may read and may have meant, nearest first. They may be other tenants' names."),
+  })
+  .meta({ id: "ScopeStatus", description: 'Tells "nothing matches" from "nothing was ever written here".' });
+
+export const scopeSummarySchema = z.object({
+  scope_id: z.string(),
+  aliases: z.array(z.string()),
+  sources: z.int(),
+  memories: z.int(),
+  retired: z.int(),
+  links: z.int(),
+  sessions: z.int(),
+  active_sessions: z.int(),
+});
+
+export const scopeOverviewSchema = scopeSummarySchema.extend({
+  last_active: z.string(),
+  pending: z.int().describe("Candidates that wait for review."),
+  similar: z.array(z.string()).describe("Scopes that may be the same project under another id."),
+  activity: z
+    .array(z.object({ day: z.string(), memories: z.int(), sources: z.int() }))
+    .describe("The caller's last 30 calendar days, oldest first."),
+});
+
+export const purgedSchema = z.object({ sources: z.int(), memories: z.int() });
+
+export type ScopeStatus = z.infer<typeof scopeStatusSchema>;
+export type ScopeSummary = z.infer<typeof scopeSummarySchema>;
+export type ScopeOverview = z.infer<typeof scopeOverviewSchema>;
+export type ActivityDay = ScopeOverview["activity"][number];
+export type Purged = z.infer<typeof purgedSchema>;

@@ -10,10 +10,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect } from "../src/client/connect.js";
 import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
 import { BUILT_IN_HOOKS } from "../src/features/registry.js";
+import { connect } from "../src/plugin-kit/connect.js";
 import { percentile } from "./support/statistics.js";
 
 const [calls = 1200] = process.argv.slice(2).map(Number);

@@ -4,9 +4,9 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { readRuntimeRecord } from "../../src/client/runtime-file.js";
 import { PACKAGE_ROOT } from "../../src/config/package.js";
 import { resolvePaths } from "../../src/config/paths.js";
+import { readRuntimeRecord } from "../../src/plugin-kit/record.js";
 
 export interface Repository {
   folder: string;

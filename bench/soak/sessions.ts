@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { openCodeStandIn } from "../../e2e/release/opencode-plugin.js";
-import { connect } from "../../src/client/connect.js";
+import { connect } from "../../src/plugin-kit/connect.js";
 import type { Machine, Repository } from "./machine.js";
 
 export interface Session {

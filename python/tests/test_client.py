@@ -75,7 +75,9 @@ def test_the_runtime_is_started_once_in_the_xdg_folders_and_again_after_it_stops
         await asyncio.gather(*(AsyncCortex("app").save(f"Fact {n}", f"Number {n}") for n in range(5)))
 
     try:
+        os.environ["NODE_OPTIONS"] = "--require ./absent.cjs"
         asyncio.run(race())
+        del os.environ["NODE_OPTIONS"]
         assert Path("calls").read_text() == "ensure\n"
         run(*CORTEX, "stop")
         assert len(Cortex("app").memories()) == 5

@@ -1,9 +1,9 @@
 // Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS`, with the event on stdin.
 // It is an entry of its own because a prompt waits for it, and the limits count from the start of the process.
 import { json } from "node:stream/consumers";
-import { readRuntimeRecord } from "../client/runtime-file.js";
 import { resolvePaths } from "../config/paths.js";
 import type { Reply } from "../hosts/hook-protocol/reply.js";
+import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime } from "../runtime/control.js";
 import { forwardHook, reportOutage, type Sender } from "../runtime/forward-hook.js";
 import { within } from "../system/time.js";

@@ -7,10 +7,10 @@ import { tempCli } from "../../test/support/cli.js";
 import { tempDir, tempHome, tempRepo } from "../../test/support/home.js";
 import { tempServer } from "../../test/support/server.js";
 import { PACKAGE_ROOT } from "../config/package.js";
+import { writeRuntimeRecord } from "../runtime/control.js";
 import { writeBinding } from "../scope/binding.js";
 import { findCheckout } from "../scope/checkout.js";
 import { CortexClient, MissingScopeError, projectScope } from "./public.js";
-import { writeRuntimeRecord } from "./runtime-file.js";
 
 const FACT = { title: "Staging", content: "The staging database listens on port 6543." };
 

@@ -1,10 +1,9 @@
 // Where a client's requests go: to a team server that was named, or else to this home's runtime.
-import { execFile } from "node:child_process";
 import { ENTRY } from "../config/package.js";
-import { resolvePaths } from "../config/paths.js";
+import { apiAt, type Call } from "../plugin-kit/connect.js";
+import { Launcher } from "../plugin-kit/launcher.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
-import { apiAt, connect, type RuntimeConnection } from "./connect.js";
 
 export interface EndpointOptions {
   /** A team server. Default: `CORTEX_URL`, and without that the local runtime. */
@@ -22,7 +21,7 @@ export interface EndpointOptions {
 export interface Endpoint {
   local: boolean;
   /** Call it for each request: since the last one, the runtime may have idled out and another program taken its port. */
-  open(): Promise<RuntimeConnection["call"]>;
+  open(): Promise<Call>;
 }
 
 const HANDSHAKE_MS = 2000;
@@ -38,37 +37,9 @@ function teamServer(url: string, token: string | undefined): Endpoint {
   return { local: false, open: async () => call };
 }
 
-/** In a process of its own, because starting takes a lock that needs the native SQLite module. */
-function startRuntime([program = "", ...args]: readonly string[], env: Environment): Promise<void> {
-  // The application's loaders and debugger port are not for the runtime.
-  const { NODE_OPTIONS: _options, ...shared } = env;
-  return new Promise((resolve, reject) => {
-    execFile(program, [...args, "ensure"], { env: shared }, (error, _stdout, stderr) => {
-      if (!error) return resolve();
-      reject(new CortexError("unavailable", `the runtime could not be started: ${stderr.trim() || error.message}`));
-    });
-  });
-}
-
-function localRuntime({ command, start = true }: EndpointOptions, env: Environment): Endpoint {
-  const paths = resolvePaths(env);
-  let starting: Promise<void> | undefined;
-  return {
-    local: true,
-    async open() {
-      let runtime = await connect(paths, HANDSHAKE_MS);
-      if (!runtime && start) {
-        const cortex = command ?? (env.CORTEX_BIN ? [env.CORTEX_BIN] : [process.execPath, ENTRY]);
-        starting ??= startRuntime(cortex, env).finally(() => {
-          starting = undefined;
-        });
-        await starting;
-        runtime = await connect(paths, HANDSHAKE_MS);
-      }
-      if (!runtime) throw new CortexError("unavailable", 'no runtime answers; run "cortex doctor"');
-      return runtime.call;
-    },
-  };
+function localRuntime({ command, start }: EndpointOptions, env: Environment): Endpoint {
+  const launcher = new Launcher(command ?? (env.CORTEX_BIN ? [env.CORTEX_BIN] : [process.execPath, ENTRY]), env);
+  return { local: true, open: async () => (await launcher.reach(HANDSHAKE_MS, start)).call };
 }
 
 /** Throws a `config` error for a URL that cannot be used. A blank one is such an error, never "unset". */

@@ -1,4 +1,4 @@
-import { CHALLENGE_HEADER, PROOF_HEADER } from "../client/runtime-file.js";
+import { CHALLENGE_HEADER, PROOF_HEADER } from "../plugin-kit/record.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";

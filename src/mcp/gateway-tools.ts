@@ -1,10 +1,10 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { readRuntimeRecord } from "../client/runtime-file.js";
 import { sharedViewpoint } from "../gateway/catalog.js";
 import { Gateway } from "../gateway/gateway.js";
 import { hostOfClient } from "../gateway/host-servers.js";
 import type { Call } from "../gateway/leases.js";
+import { readRuntimeRecord } from "../plugin-kit/record.js";
 import type { Projects } from "../scope/project.js";
 import { type Connection, type ToolGroup, tool } from "./tool.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { connect, type RuntimeConnection } from "../client/connect.js";
-import { readRuntimeRecord } from "../client/runtime-file.js";
 import { RELAY_TOOL, relayedPayload } from "../hosts/hook-protocol/relay.js";
 import { replyTo } from "../hosts/hook-protocol/reply.js";
 import type { Effect } from "../pipeline/effects.js";
+import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
+import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { forwardHook, reportOutage } from "../runtime/forward-hook.js";
@@ -18,7 +18,7 @@ const BACK_OFF_MS = 30_000;
 const BRIEF_HANDSHAKE_MS = 200;
 
 /** Returns a function that finds the runtime, and starts it again if it has died. */
-function runtimeFinder({ env, paths }: Cortex): () => Promise<RuntimeConnection> {
+function runtimeFinder({ env, paths }: Cortex): () => Promise<RunningRuntime> {
   let failure: { at: number; error: unknown } | undefined;
   return async () => {
     const recent = failure && Date.now() - failure.at < BACK_OFF_MS ? failure : undefined;

@@ -2,13 +2,15 @@
 import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect, type RuntimeConnection } from "../client/connect.js";
-import { readRuntimeRecord } from "../client/runtime-file.js";
 import { ENTRY, VERSION } from "../config/package.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
+import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
+import { sharedEnvironment } from "../plugin-kit/launcher.js";
+import { type RuntimeRecord, readRuntimeRecord } from "../plugin-kit/record.js";
 import { tryProcessLock } from "../store/sqlite/process-lock.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf } from "../system/errors.js";
+import { writePrivateFile } from "../system/files.js";
 import { failuresSince } from "../system/log.js";
 
 const START_TIMEOUT_MS = 30_000;
@@ -22,6 +24,11 @@ export const START_AREA = "runtime start";
 export function tryRuntimeLock(paths: Paths): (() => void) | undefined {
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   return tryProcessLock(`${paths.runtimeFile}.lock`);
+}
+
+export function writeRuntimeRecord(paths: Paths, record: RuntimeRecord): void {
+  const lines = Object.entries(record).map(([name, value]) => `${name}=${value}\n`);
+  writePrivateFile(paths.runtimeFile, lines.join(""));
 }
 
 /** Whether a runtime process exists, answering or not. */
@@ -57,18 +64,19 @@ function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Returns the running runtime, after starting one in the background if need be. Any number of callers may race. */
-export async function ensureRuntime(env: Environment): Promise<RuntimeConnection> {
+/**
+ * Returns the running runtime, after starting one in the background if need be. Any number of callers may race.
+ * Every automatic start ends here: plugins and clients come through `cortex ensure`, the hook scripts through `cold-hook`.
+ */
+export async function ensureRuntime(env: Environment): Promise<RunningRuntime> {
   const paths = resolvePaths(env);
   const running = await connect(paths);
   if (running && (running.record.version === VERSION || running.record.mode !== "auto")) return running;
   if (running) await stopRuntime(paths);
 
   const started = new Date();
-  // The runtime serves every host, so the scope of the one that starts it must not stick.
-  const { CORTEX_SCOPE_ID: _scope, ...shared } = env;
   const child = spawn(process.execPath, [ENTRY, "serve", "--auto"], {
-    env: { ...shared, ...(env.CORTEX_HOME && { CORTEX_HOME: paths.dataDir }) },
+    env: { ...sharedEnvironment(env), ...(env.CORTEX_HOME && { CORTEX_HOME: paths.dataDir }) },
     cwd: "/",
     detached: true,
     stdio: "ignore",
@@ -76,8 +84,8 @@ export async function ensureRuntime(env: Environment): Promise<RuntimeConnection
   child.unref();
   while (Date.now() - started.getTime() < START_TIMEOUT_MS) {
     const ended = child.exitCode !== null || child.signalCode !== null;
-    const connection = await connect(paths, 2000);
-    if (connection) return connection;
+    const runtime = await connect(paths, 2000);
+    if (runtime) return runtime;
     if (ended) break;
     await sleep(POLL_MS);
   }

@@ -1,10 +1,10 @@
-import { connect } from "../client/connect.js";
 import { loadConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { HOST_PROFILES } from "../hosts/registry.js";
 import { Ledger } from "../memory/ledger.js";
 import type { HostProfile } from "../pipeline/host-profile.js";
+import { connect } from "../plugin-kit/connect.js";
 import { createRecall } from "../recall/recall.js";
 import type { Recall, Searcher } from "../recall/types.js";
 import { ScopeCache } from "../scope/cache.js";

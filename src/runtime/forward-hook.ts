@@ -1,11 +1,11 @@
-// Carries a Claude Code or Codex event to the runtime from another process. The hook scripts do the same in sh.
+// Carries a host's hook event to the runtime from another process. The hook scripts do the same in sh.
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { connect, type RuntimeConnection } from "../client/connect.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
+import type { RunningRuntime } from "../plugin-kit/connect.js";
+import { senderHeaders, whileAlive } from "../plugin-kit/hook-call.js";
 import type { Environment } from "../system/environment.js";
-import { CortexError, messageOf } from "../system/errors.js";
+import { messageOf } from "../system/errors.js";
 import { readUserFile } from "../system/files.js";
 import { fileLog } from "../system/log.js";
 
@@ -16,39 +16,21 @@ export interface Sender {
   env: Environment;
 }
 
-const HEARTBEAT_MS = 1500;
+const PATIENCE_MS = 3000;
+/** Just under the time that hosts give a hook. */
+const MAX_WAIT_MS = 590_000;
 
 /** Lists the host processes whose user knows of the present outage. */
 const outageFile = (paths: Paths): string => join(paths.stateDir, "outage");
 
-/** A user's own hook command may take minutes, so the answer is awaited for as long as the runtime shows life. */
-export async function forwardHook(
-  runtime: RuntimeConnection,
-  { host, pid, env }: Sender,
-  body: unknown,
-): Promise<object> {
+/** Resolves with the runtime's reply to the event, which also ends an outage. */
+export async function forwardHook(runtime: RunningRuntime, { host, pid, env }: Sender, body: unknown): Promise<object> {
   const paths = resolvePaths(env);
-  const scope = env.CORTEX_SCOPE_ID;
-  const headers = {
-    "x-cortex-pid": String(pid),
-    ...(scope !== undefined && { "x-cortex-scope": encodeURIComponent(scope || " ") }),
-  };
-  let answered = false;
-  const watch = async (): Promise<never> => {
-    do await sleep(HEARTBEAT_MS, undefined, { ref: false });
-    while (!answered && (await connect(paths, HEARTBEAT_MS)));
-    throw new CortexError("timeout", "its runtime did not answer in time");
-  };
-  try {
-    const reply = await Promise.race([
-      runtime.call<object>("POST", `/api/hooks/${host}`, { body, headers, timeoutMs: 590_000 }),
-      watch(),
-    ]);
-    rmSync(outageFile(paths), { force: true });
-    return reply;
-  } finally {
-    answered = true;
-  }
+  const headers = senderHeaders(env, pid);
+  const post = (signal: AbortSignal) => runtime.call<object>("POST", `/api/hooks/${host}`, { body, headers, signal });
+  const reply = await whileAlive(paths, PATIENCE_MS, post, AbortSignal.timeout(MAX_WAIT_MS));
+  rmSync(outageFile(paths), { force: true });
+  return reply;
 }
 
 /** Logs a failure and returns what to tell the user, once for each host process and outage. */

@@ -1,5 +1,5 @@
-import { readRuntimeRecord } from "../client/runtime-file.js";
 import type { Paths } from "../config/paths.js";
+import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { SEARCH_INDEX } from "../recall/reindex.js";
 import type { Rebuild } from "../store/schema/migrate.js";
 import { openSqliteStore } from "../store/sqlite/store.js";

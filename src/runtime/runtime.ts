@@ -2,17 +2,17 @@ import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect } from "../client/connect.js";
-import { readRuntimeRecord, writeRuntimeRecord } from "../client/runtime-file.js";
 import { ENTRY, PACKAGE_ROOT, VERSION } from "../config/package.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import { localToken } from "../config/token.js";
 import { BUILT_IN_HOOKS } from "../features/registry.js";
 import { HookEngine } from "../pipeline/engine.js";
+import { connect } from "../plugin-kit/connect.js";
+import { readRuntimeRecord } from "../plugin-kit/record.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { fileStamp } from "../system/files.js";
-import { tryRuntimeLock } from "./control.js";
+import { tryRuntimeLock, writeRuntimeRecord } from "./control.js";
 import { type Cortex, openCortex } from "./cortex.js";
 import { JOB_GROUPS, type Job } from "./jobs.js";
 import { Presence } from "./presence.js";
@@ -106,7 +106,7 @@ export class Runtime {
   }
 
   /**
-   * The runtime's half of the handshake in `client/runtime-file.ts`. If the package has been upgraded meanwhile, an
+   * The runtime's half of the handshake in `plugin-kit/record.ts`. If the package has been upgraded meanwhile, an
    * auto-started runtime exits rather than answer, so that the caller starts the new version.
    */
   answer(challenge: string | undefined): string | undefined {

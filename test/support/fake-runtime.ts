@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { writeRuntimeRecord } from "../../src/client/runtime-file.js";
+import { writeRuntimeRecord } from "../../src/runtime/control.js";
 
 export const FAKE_TOKEN = 'tok"en$(`x`)\\';
 

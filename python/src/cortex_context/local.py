@@ -1,4 +1,4 @@
-"""Finding, recognising and starting this home's runtime. Mirrors `src/config/paths.ts` and `src/client/connect.ts`."""
+"""Finding, recognising and starting this home's runtime. Mirrors `src/config/paths.ts` and `src/plugin-kit`."""
 
 import asyncio
 import os
@@ -40,8 +40,12 @@ async def _run_ensure() -> str:
     command = os.environ.get("CORTEX_BIN") or shutil.which("cortex")
     if not command:
         return 'start it with "cortex serve", or put the cortex command on PATH or in CORTEX_BIN'
+    # A loader or a debugger could keep the command from starting at all. It decides what the runtime inherits.
+    env = {name: value for name, value in os.environ.items() if name != "NODE_OPTIONS"}
     try:
-        process = await asyncio.create_subprocess_exec(command, "ensure", stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE)
+        process = await asyncio.create_subprocess_exec(
+            command, "ensure", stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, env=env
+        )
     except OSError as error:
         return f"{command} could not be run: {error}"
     _, complaint = await process.communicate()

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
-import { connect } from "../../client/connect.js";
-import { readRuntimeRecord } from "../../client/runtime-file.js";
 import { VERSION } from "../../config/package.js";
+import { connect } from "../../plugin-kit/connect.js";
+import { readRuntimeRecord } from "../../plugin-kit/record.js";
 import { fail, ok, warn } from "../../system/finding.js";
 import { failuresSince, type LogEntry } from "../../system/log.js";
 import { DAY_MS } from "../../system/time.js";

@@ -1,5 +1,5 @@
+import { readFileSync } from "node:fs";
 import type { Paths } from "../config/paths.js";
-import { readUserFile, writePrivateFile } from "../system/files.js";
 
 /**
  * What the running runtime publishes in `paths.runtimeFile`, of mode 0600, as `name=value` lines that a shell can read.
@@ -24,14 +24,18 @@ export interface RuntimeRecord {
 export const CHALLENGE_HEADER = "x-cortex-challenge";
 export const PROOF_HEADER = "x-cortex-proof";
 
-export function writeRuntimeRecord(paths: Paths, record: RuntimeRecord): void {
-  const lines = Object.entries(record).map(([name, value]) => `${name}=${value}\n`);
-  writePrivateFile(paths.runtimeFile, lines.join(""));
+/** The text of one of the home's files, or "" when it cannot be read: a runtime that stops removes its record. */
+export function textAt(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
 }
 
 /** The record outlives a runtime that was killed: only the handshake shows that one is there. */
 export function readRuntimeRecord(paths: Paths): RuntimeRecord | undefined {
-  const lines = readUserFile(paths.runtimeFile)?.matchAll(/^(\w+)=(.*)$/gm) ?? [];
+  const lines = textAt(paths.runtimeFile).matchAll(/^(\w+)=(.*)$/gm);
   const record: Partial<RuntimeRecord> = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
   return record.port && record.proof ? (record as RuntimeRecord) : undefined;
 }

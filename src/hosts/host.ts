@@ -14,7 +14,7 @@ import type { Finding } from "../system/finding.js";
  */
 export type RunHooks = (
   event: HookEvent,
-  chosen?: Pick<Caller, "explicitScope" | "withoutMemory">,
+  chosen?: Pick<Caller, "explicitScope" | "withoutMemory" | "holdText">,
 ) => Promise<Effect[]>;
 
 /** For payloads that are no event, such as a plugin asking what to offer or running one of its tools. */

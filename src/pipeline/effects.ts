@@ -30,6 +30,12 @@ export type HistoryRepair =
   | { repair: "thinkingFirst"; messageId: string }
   | { repair: "dropThinking"; messageId: string };
 
+/** What an injected text tells the model. The entries join the state's list `slot` only when the text is delivered. */
+export interface Receipt {
+  slot: string;
+  entries: unknown[];
+}
+
 export interface EffectPayloads {
   /** Refuses the tool call or the prompt, and skips the hooks that come later. The model is given `reason`. */
   block: { reason: string };
@@ -41,7 +47,7 @@ export interface EffectPayloads {
    * Adds text for the model. Where the host cannot take it at this event, it waits for the next one that can.
    * Over the budget, higher priorities go first. Text with a `once` key is said once until a compaction.
    */
-  inject: { text: string; priority?: "critical" | "high" | "normal" | "low"; once?: string };
+  inject: { text: string; priority?: "critical" | "high" | "normal" | "low"; once?: string; receipt?: Receipt };
   /** Asks for another turn. The arbiter grants at most one for each stop, within its budget. */
   continue: { prompt: string };
   /** At `Message`, for the whole turn; at `Params`, for one request. */

@@ -4,6 +4,7 @@ import { eraseHookCopies, purgeSession } from "../memory/purge.js";
 import { openSession } from "../memory/sessions.js";
 import { openCortex } from "../runtime/cortex.js";
 import { failuresSince } from "../system/log.js";
+import { memoryHook, write } from "./hook.js";
 
 const hook = (name, on, more = {}) => ({ name, tier: "core", summary: name, on, ...more });
 const say = (text, more = {}) => ({ type: "inject", text, ...more });
@@ -123,7 +124,7 @@ test("disabled_hooks warns of a typo and of lost protection; an untrusted projec
 
 test("with a blank scope memory is off, the user is told, and guards stay", async () => {
   const { send } = await hookRig([
-    hook("memory", { Message: () => say("memory") }, { tier: "memory" }),
+    memoryHook(hook("memory", { Message: () => say("memory") })),
     hook("guard", { Message: () => say("guard") }),
   ]);
   expect(await send("Message", prompt, {}, { explicitScope: "" })).toMatchObject({
@@ -162,4 +163,14 @@ test("state that sync has erased does not come back before the file is scrubbed"
   await settle();
   await cortex.ledger.write(scopeId, (write) => eraseHookCopies(write, "s1"));
   expect((await send("Message", prompt)).inject.text).toBe("1");
+});
+
+test("a rewrite whose write fails is withdrawn, and the other writes are still made", async () => {
+  const made = [];
+  const { send } = await hookRig([
+    hook("last", { PostToolUse: () => void made.push("last") }, { stage: "record" }),
+    hook("cut", { PostToolUse: () => [{ type: "replaceOutput", output: "see the file" }, write(fail)] }),
+    hook("note", { PostToolUse: () => write(() => made.push("note")) }),
+  ]);
+  expect([await send("PostToolUse", { call, output: "whole", failed: false }), made]).toEqual([{}, ["note", "last"]]);
 });

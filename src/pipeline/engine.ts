@@ -1,13 +1,15 @@
-import type { Project, Projects } from "../scope/project.js";
+import { capturePolicy, KEEP_NOTHING } from "../config/capture.js";
+import type { Projects, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
+import { runProgram } from "../system/run-program.js";
 import type { Effect } from "./effects.js";
 import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
 import type { HostProfile } from "./host-profile.js";
 import { runPipeline } from "./run.js";
 import { disabledHookWarnings, selectHooks } from "./select.js";
-import { MemoryState, SessionStates, sessionKey } from "./state.js";
+import { MemoryState, SessionStates, type StateOwner, sessionKey } from "./state.js";
 import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
 import { UserHooks } from "./user-hooks.js";
 
@@ -18,13 +20,20 @@ export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "pa
 /** What a plugin says about itself, beside the event. */
 export interface Caller {
   host: HostProfile;
-  explicitScope?: string;
+  /** A scope in place of the folder's, or `null` for a conversation that belongs to none. */
+  explicitScope?: string | null;
   /** For a conversation such as a group chat: the guards run, but nothing is recalled, captured or traced. */
   withoutMemory?: boolean;
+  /** The host gets one answer for this event and the next, which may be blocked. So text waits for that one. */
+  holdText?: boolean;
   env?: Environment;
 }
 
-type LendState = (session: Session, scopeId: string, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
+type ScopeChoice = Pick<Caller, "explicitScope" | "withoutMemory">;
+type Place = StateOwner & { project: Workspace; fault?: string };
+type LendState = (session: Session, owner: StateOwner, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
+
+const notRun: typeof runProgram = async () => ({ failure: "was not run", stdout: "", stderr: "" });
 
 /** Gives each event its project, its session's state and the hooks that apply, and runs them. */
 export class HookEngine {
@@ -32,7 +41,7 @@ export class HookEngine {
   private readonly traces: TraceRecorder;
   private readonly hooks: UserHooks;
   private readonly selections = new WeakMap<
-    Project,
+    Workspace,
     { known: readonly Hook[]; byHost: WeakMap<HostProfile, Hook[]> }
   >();
 
@@ -47,14 +56,14 @@ export class HookEngine {
 
   async run(event: HookEvent, caller: Caller): Promise<Effect[]> {
     const run = await this.dispatch(event, caller, (...args) => this.states.use(...args), false);
-    if (!caller.withoutMemory) this.traces.record(run);
+    this.traces.record(run);
     return run.effects;
   }
 
   /** Runs recorded events through today's settings, from empty session state, and stores nothing. */
   async replay(events: readonly { event: HookEvent; caller: Caller }[]): Promise<Trace[]> {
     const states = new Map<string, MemoryState>();
-    const lend: LendState = (session, _scopeId, work) => {
+    const lend: LendState = (session, _owner, work) => {
       const state = states.get(sessionKey(session)) ?? new MemoryState();
       states.set(sessionKey(session), state);
       return work(state);
@@ -65,8 +74,10 @@ export class HookEngine {
   }
 
   /** Lends a conversation's state to work that goes on between its events, such as a queue of tasks. */
-  useMainState<T>(session: Session, { scope }: Project, work: (mainState: SessionState) => T): Promise<T> {
-    return this.states.use({ ...session, subagent: undefined }, scope.scope_id, async (state) => work(state));
+  useMainState<T>(session: Session, choice: ScopeChoice, work: (mainState: SessionState) => T): Promise<T> {
+    return this.states.use({ ...session, subagent: undefined }, this.locate(session, choice), async (state) =>
+      work(state),
+    );
   }
 
   /** Bounds what past sessions have left behind. */
@@ -83,9 +94,13 @@ export class HookEngine {
     const { ledger, recall, paths, env, log } = this.parts;
     const { session } = event;
     const time = new Date().toISOString();
-    const { project, hooks } = await this.prepare(event, caller);
+    const { project, scopeId, keeps, fault } = this.locate(session, caller);
+    if (fault && event.type === "Message") log.failure("scope", fault);
     const { config } = project;
-    const scopeId = project.scope.scope_id;
+    const remembers = scopeId !== undefined && !caller.withoutMemory;
+    const hooks = (await this.hooksFor(event, project, caller.host, fault)).filter(
+      (hook) => (remembers || !hook.usesMemory) && !(replaying && (hook.liveOnly || hook.stage === "record")),
+    );
     const abilities = caller.host.abilities[event.type] ?? [];
 
     const run = async (state: SessionState, mainState: SessionState): Promise<Run> => {
@@ -93,60 +108,62 @@ export class HookEngine {
         ledger,
         recall,
         paths,
-        log,
+        log: replaying ? { ...log, info: () => undefined } : log,
+        runProgram: replaying ? notRun : runProgram,
         env: caller.env ?? env,
         project,
         config,
         root: project.checkout.root,
         scopeId,
+        keeps,
         state,
         mainState,
         host: caller.host,
         hosts: this.parts.hosts,
-        can: (effect) => abilities.includes(effect),
+        can: (effect) => abilities.includes(effect) && !(caller.holdText && effect === "inject"),
         replaying,
       });
-      return { ...outcome, time, scopeId, config, event };
+      return { ...outcome, time, scopeId, keeps, config, event };
     };
-    return lend({ ...session, subagent: undefined }, scopeId, (main) =>
-      session.subagent ? lend(session, scopeId, (own) => run(own, main)) : run(main, main),
+    return lend({ ...session, subagent: undefined }, { scopeId, keeps }, (main) =>
+      session.subagent ? lend(session, { scopeId, keeps }, (own) => run(own, main)) : run(main, main),
     );
   }
 
-  private async prepare(
-    { session, type }: HookEvent,
-    { host, explicitScope, withoutMemory }: Caller,
-  ): Promise<{ project: Project; hooks: Hook[] }> {
-    const { projects, log } = this.parts;
-    let project: Project;
-    let noMemory: string | undefined;
+  /** Without a scope there is no memory, but the settings and the guards still apply. `fault` says why there is none. */
+  private locate({ cwd }: Session, { explicitScope, withoutMemory }: ScopeChoice): Place {
+    const { projects } = this.parts;
+    let fault: string | undefined;
     try {
-      project = projects.open(session.cwd, explicitScope);
+      if (explicitScope !== null) {
+        const project = projects.open(cwd, explicitScope);
+        return {
+          project,
+          scopeId: project.scope.scope_id,
+          keeps: withoutMemory ? KEEP_NOTHING : capturePolicy(project),
+        };
+      }
     } catch (error) {
-      // A bad scope must not send text to some other scope, and must not take the guards away either.
-      if (type === "Message") log.failure("scope", error);
-      noMemory = `memory is off, because ${messageOf(error)}`;
-      project = projects.open(session.cwd, "cortex:unresolved");
+      fault = `memory is off, because ${messageOf(error)}`;
     }
+    return { project: projects.workspace(cwd), scopeId: undefined, keeps: KEEP_NOTHING, fault };
+  }
+
+  private async hooksFor(
+    { type }: HookEvent,
+    project: Workspace,
+    host: HostProfile,
+    fault?: string,
+  ): Promise<readonly Hook[]> {
     const known = await this.hooks.for(project.checkout.root);
-    const remembers = !noMemory && !withoutMemory;
-    const hooks = this.selected(known.hooks, project, host).filter(
-      (hook) => remembers || hook.tier !== "memory" || hook.required || hook.guard,
-    );
-    if (type === "SessionStart" || type === "Message") {
-      const problems = [
-        noMemory ?? [],
-        project.warnings,
-        known.problems,
-        disabledHookWarnings(known.hooks, project),
-      ].flat();
-      if (problems.length > 0) hooks.unshift(reporter(problems));
-    }
-    return { project, hooks };
+    const hooks = this.selected(known.hooks, project, host);
+    if (type !== "SessionStart" && type !== "Message") return hooks;
+    const problems = [fault ?? [], project.warnings, known.problems, disabledHookWarnings(known.hooks, project)].flat();
+    return problems.length > 0 ? [reporter(problems), ...hooks] : hooks;
   }
 
   /** A project and a list of hooks each stay the same object until one of their files changes. */
-  private selected(known: readonly Hook[], project: Project, host: HostProfile): readonly Hook[] {
+  private selected(known: readonly Hook[], project: Workspace, host: HostProfile): readonly Hook[] {
     let selection = this.selections.get(project);
     if (selection?.known !== known) selection = { known, byHost: new WeakMap() };
     this.selections.set(project, selection);

@@ -1,10 +1,12 @@
+import type { CapturePolicy } from "../config/capture.js";
 import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Ledger } from "../memory/ledger.js";
 import type { Recall } from "../recall/types.js";
-import type { Project } from "../scope/project.js";
+import type { Project, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
+import type { runProgram } from "../system/run-program.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
 import type { EventName, HookEvent, HostName } from "./events.js";
 import type { HostProfile } from "./host-profile.js";
@@ -17,6 +19,8 @@ export type Tier = "core" | "continuation" | "skill" | "memory" | "user";
 export interface Slot<T> {
   name: string;
   initial: T;
+  /** For a value that quotes such text. Where the capture policy forbids storing it, it lasts only until a restart. */
+  holds?: keyof CapturePolicy;
 }
 
 /** Survives a restart of the runtime. Treat values as immutable: only `set` is stored. */
@@ -27,11 +31,14 @@ export interface SessionState {
 }
 
 export interface HookContext {
-  project: Project;
-  /** Shorthands for `project.config`, `project.checkout.root` and `project.scope.scope_id`. */
+  project: Workspace;
+  /** Shorthands for `project.config` and `project.checkout.root`. */
   config: Config;
   root: string;
-  scopeId: string;
+  /** `undefined` when the scope cannot be resolved. A `memoryHook` always has one. */
+  scopeId: string | undefined;
+  /** Which of this event's text may be stored. */
+  keeps: CapturePolicy;
   /** The state of the agent that the event is from. */
   state: SessionState;
   /** The state of the user's own conversation: the same as `state`, except in a sub-agent. */
@@ -44,8 +51,8 @@ export interface HookContext {
   can(effect: EffectName): boolean;
   /** Aborted when the hook overruns, after which its result is ignored. */
   signal: AbortSignal;
-  /** In `cortex hooks replay`: return effects as usual, but store, start and send nothing. */
-  replaying: boolean;
+  /** For a program whose output the hook needs. In a replay it fails without being started. */
+  runProgram: typeof runProgram;
   ledger: Ledger;
   recall: Recall;
   paths: Paths;
@@ -54,19 +61,35 @@ export interface HookContext {
   log: Log;
 }
 
-type Outcome<N extends EventName> = EffectAt<N> | readonly EffectAt<N>[] | undefined;
+export interface MemoryContext extends HookContext {
+  project: Project;
+  scopeId: string;
+}
+
+/**
+ * A change outside the session's state, such as to the database or a file. The record stage makes it, so a replay does
+ * not. If `write` fails, the hook's changes to the call or its output are withdrawn.
+ */
+export interface Write {
+  type: "write";
+  write(): unknown;
+}
+
+export const write = (work: () => unknown): Write => ({ type: "write", write: work });
+
+type Outcome<N extends EventName> = EffectAt<N> | Write | readonly (EffectAt<N> | Write)[] | undefined;
 
 /** May throw: the hook is then skipped and logged, and the others run. */
-export type Handler<N extends EventName> = (
+export type Handler<N extends EventName, Context = HookContext> = (
   event: HookEvent<N>,
-  context: HookContext,
+  context: Context,
   // biome-ignore lint/suspicious/noConfusingVoidType: a handler that only records something returns nothing
 ) => Outcome<N> | void | Promise<Outcome<N> | void>;
 
 /** An event that a host must send, or `Event:effect` for an effect that it must apply there. */
 export type Need = EventName | `${EventName}:${EffectName}`;
 
-export interface Hook {
+export interface Hook<Context = HookContext> {
   name: string;
   tier: Tier;
   /** One or two sentences for `cortex hooks list` and the docs. */
@@ -75,9 +98,16 @@ export interface Hook {
   stage?: Stage;
   /** For users' hooks, in place of a stage. Lower runs first: guards are 10–29, rewrites 30–49, the default 50. */
   order?: number;
-  on: { [N in EventName]?: Handler<N> };
-  /** Runs after every handler, at every event, and returns the effects that stand. For arbiters; must not throw. */
-  settle?(effects: readonly Effect[], event: HookEvent, context: Omit<HookContext, "signal">): Effect[];
+  on: { [N in EventName]?: Handler<N, Context> };
+  /**
+   * Runs at every event, also a blocked one, once the handlers have all asked for their effects. It may return the
+   * effects that stand in their place. Must not throw.
+   */
+  conclude?(effects: readonly Effect[], event: HookEvent, context: Omit<Context, "signal">): Effect[] | undefined;
+  /** Set by `memoryHook`. */
+  usesMemory?: boolean;
+  /** It must run or store something before it knows its effects, so a replay leaves it out. */
+  liveOnly?: boolean;
   /** Without all of these the hook does not run on a host. */
   needs?: readonly Need[];
   /** Hosts where it does not run although it could, and why: usually that the host does the job itself. */
@@ -95,3 +125,6 @@ export interface Hook {
   /** Default: what is left of the event's deadline. A hook that sets this runs outside that deadline. */
   timeoutMs?: number;
 }
+
+/** Declares a hook that reads or writes the scope's memory. It is left out where there is no scope or memory is off. */
+export const memoryHook = (hook: Hook<MemoryContext>): Hook => ({ ...(hook as Hook), usesMemory: true });

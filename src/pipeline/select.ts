@@ -16,7 +16,7 @@ function unmet(need: Need, abilities: HostAbilities): string | undefined {
 /** Why a hook does not run on a host, or `undefined` when it does. */
 export function whyUnsupported(hook: Hook, { name, abilities, leavesOut }: HostProfile): string | undefined {
   const events = Object.keys(hook.on) as EventName[];
-  const silent = !hook.settle && !events.some((event) => abilities[event]);
+  const silent = !hook.conclude && !events.some((event) => abilities[event]);
   return (
     hook.standsDown?.[name] ??
     leavesOut?.[hook.name] ??

@@ -12,7 +12,7 @@ const STAGES = {
   arbitrate: 80,
   /** Fits text to the budget, holds back what the host cannot take yet, and notes what was said. */
   deliver: Number.MAX_SAFE_INTEGER - 1,
-  /** Stores what happened. */
+  /** Stores what happened, unless the event was blocked. Its handlers return no effects, and a replay skips them. */
   record: Number.MAX_SAFE_INTEGER,
 };
 

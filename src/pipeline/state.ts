@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { CapturePolicy } from "../config/capture.js";
 import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
 import type { Store } from "../store/store.js";
 import type { Log } from "../system/log.js";
@@ -7,9 +8,15 @@ import type { SessionState, Slot } from "./hook.js";
 
 const MAX_SLOT_BYTES = 256 * 1024;
 const MAX_SESSIONS = 1000;
-const MAX_KEPT = 16;
+const MAX_CACHED = 16;
 
-/** State that lives only as long as the object: what a test or a replay needs, and the base of the stored kind. */
+export interface StateOwner {
+  /** Without one nothing is stored, since no purge could find it. */
+  scopeId: string | undefined;
+  keeps: CapturePolicy;
+}
+
+/** State in memory. `SessionStates` fills it from the database and stores its changes; a replay uses it alone. */
 export class MemoryState implements SessionState {
   /** Slot → JSON not yet stored. */
   readonly changed = new Map<string, string>();
@@ -36,12 +43,14 @@ export class MemoryState implements SessionState {
 export const sessionKey = ({ host, id, subagent }: Session): string => JSON.stringify([host, id, subagent]);
 
 /**
- * Lends each session's state to its events. Events that overlap share one copy; it is stored after the reply has
- * gone, so no tool call waits for the disk. The copy serves later events until anything could have purged the original.
+ * Gives each event its session's state. Events that overlap share one copy, which is stored after the reply has gone,
+ * so no tool call waits for the disk. Later events reuse the copy, unless a purge may have deleted its rows meanwhile.
  */
 export class SessionStates {
   private readonly open = new Map<string, { state: Promise<MemoryState>; users: number }>();
-  private readonly kept = new LRUCache<string, { state: MemoryState; readAt?: string }>({ max: MAX_KEPT });
+  private readonly cached = new LRUCache<string, { state: MemoryState; readAt?: string }>({ max: MAX_CACHED });
+  /** What the capture policy keeps off the disk. */
+  private readonly unstored = new LRUCache<string, MemoryState>({ max: MAX_SESSIONS });
   private readonly saving = new Set<Promise<void>>();
 
   constructor(
@@ -49,14 +58,21 @@ export class SessionStates {
     private readonly log: Log,
   ) {}
 
-  async use<T>(session: Session, scopeId: string, work: (state: SessionState) => Promise<T>): Promise<T> {
+  async use<T>(
+    session: Session,
+    { scopeId, keeps }: StateOwner,
+    work: (state: SessionState) => Promise<T>,
+  ): Promise<T> {
     const key = sessionKey(session);
+    if (scopeId === undefined || !keeps.work) return work(this.unstoredState(key));
     const entry = this.open.get(key) ?? { state: this.load(key), users: 0 };
     this.open.set(key, entry);
     entry.users++;
     const state = await entry.state;
+    const homeOf = ({ holds }: Slot<unknown>): SessionState =>
+      holds && !keeps[holds] ? this.unstoredState(key) : state;
     try {
-      return await work(state);
+      return await work({ get: (slot) => homeOf(slot).get(slot), set: (slot, value) => homeOf(slot).set(slot, value) });
     } finally {
       const saved = this.save(key, session.id, scopeId, state).then(() => {
         if (--entry.users === 0) this.open.delete(key);
@@ -75,16 +91,22 @@ export class SessionStates {
     return this.store.write((db) => trimHookState(db, MAX_SESSIONS));
   }
 
+  private unstoredState(key: string): MemoryState {
+    const state = this.unstored.get(key) ?? new MemoryState();
+    this.unstored.set(key, state);
+    return state;
+  }
+
   private async load(key: string): Promise<MemoryState> {
     try {
-      const [readAt, kept] = [this.store.hookStateStamp?.(), this.kept.get(key)];
-      if (readAt !== undefined && kept?.readAt === readAt) return kept.state;
+      const [readAt, cached] = [this.store.hookStateStamp?.(), this.cached.get(key)];
+      if (readAt !== undefined && cached?.readAt === readAt) return cached.state;
       const rows = await this.store.read((db) => hookStateOf(db, key));
       const state = new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));
-      this.kept.set(key, { state, readAt });
+      this.cached.set(key, { state, readAt });
       return state;
     } catch (error) {
-      this.kept.delete(key);
+      this.cached.delete(key);
       // Guards that need no history still run.
       this.log.failure("hook state", error);
       return new MemoryState();

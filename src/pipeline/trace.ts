@@ -1,3 +1,4 @@
+import type { CapturePolicy } from "../config/capture.js";
 import type { Config } from "../config/schema.js";
 import { appendTraces, tracesOfSession } from "../store/hook-traces.js";
 import type { Store } from "../store/store.js";
@@ -15,6 +16,8 @@ const MAX_DEPTH = 8;
 /** Traces wait for a pause of this length between events, but not for long once there are this many. */
 const QUIET_MS = 100;
 const MAX_WAITING = 100;
+/** Fields of an event whose values come from the host or from a fixed list, and quote nobody. */
+const NAMES = new Set("id kind name tool server op status source reason trigger effort role type".split(" "));
 const SECRET_KEY = /(passw(or)?d|secret|token|api[_-]?key|authorization|base64)$/i;
 
 /** What one hook did: effects by type and size, never by their text. */
@@ -43,7 +46,8 @@ export interface Trace {
 /** One event's way through the pipeline. */
 export interface Run {
   time: string;
-  scopeId: string;
+  scopeId: string | undefined;
+  keeps: CapturePolicy;
   config: Config;
   event: HookEvent;
   steps: Step[];
@@ -51,7 +55,7 @@ export interface Run {
 }
 
 function safeText(text: string, maxBytes: number): string {
-  // Only the start is kept, so only a generous start is redacted, less the word that the cut may have split.
+  // Redacting a long text is slow, so it is cut first. The last word goes too: half a secret would not be recognised.
   const start =
     text.length > 16 * MAX_TEXT_BYTES ? text.slice(0, 16 * MAX_TEXT_BYTES).replace(/\S{1,2048}$/, "") : text;
   return clipBytes(redact(start), maxBytes);
@@ -71,13 +75,24 @@ function safeCopy(value: unknown, maxBytes: number, depth = 0): unknown {
   );
 }
 
-/** Text that the user chose not to capture stays out of traces too. */
-function safeEvent(event: HookEvent, { capture, disabled_hooks }: Config): HookEvent {
-  const off = disabled_hooks.includes("memory-capture");
-  const hidden =
-    (event.type === "Message" && (off || !capture.prompts) && { text: "" }) ||
-    (event.type === "Stop" && (off || !capture.replies) && { reply: "" });
-  const { type, session, ...payload } = { ...event, ...hidden };
+/** The event with an empty string in place of each text that the capture policy does not let us keep. */
+function allowedOf(event: HookEvent, { prompts, replies, actions }: CapturePolicy): HookEvent {
+  if (event.type === "Message") return prompts ? event : { ...event, text: "" };
+  if (event.type === "Stop") return replies ? event : { ...event, reply: "" };
+  // A task's output is a sub-agent's reply.
+  if (actions && !replies && event.type === "PostToolUse" && event.call.kind === "task")
+    return { ...event, output: "" };
+  if (actions) return event;
+  const { type, session, ...payload } = event;
+  const blanked = JSON.stringify(payload, (key, value) => {
+    if (key === "args") return {};
+    return typeof value === "string" && !NAMES.has(key) ? "" : value;
+  });
+  return { ...JSON.parse(blanked), type, session };
+}
+
+function safeEvent(event: HookEvent, keeps: CapturePolicy): HookEvent {
+  const { type, session, ...payload } = allowedOf(event, keeps);
   const frame = { type, session: safeCopy(session, MAX_TEXT_BYTES) };
   for (const maxBytes of [MAX_TEXT_BYTES, 200]) {
     const copy = { ...frame, ...(safeCopy(payload, maxBytes) as object) };
@@ -93,8 +108,9 @@ function textOf(effect: Effect): string {
   return effect.type === "replaceOutput" ? effect.output : "";
 }
 
-function tracedStep({ hook, ms, effects, dropped, error }: Step): TracedStep {
-  const note = error ?? effects.find((effect) => effect.type === "block")?.reason;
+function tracedStep({ hook, ms, effects, dropped, error }: Step, keeps: CapturePolicy): TracedStep {
+  // The reason for a block may quote the call.
+  const note = error ?? (keeps.actions && effects.find((effect) => effect.type === "block")?.reason);
   return {
     hook,
     ms: Math.round(ms * 100) / 100,
@@ -105,12 +121,12 @@ function tracedStep({ hook, ms, effects, dropped, error }: Step): TracedStep {
   };
 }
 
-export function toTrace({ time, scopeId, config, event, steps, effects }: Run): Trace {
+export function toTrace({ time, scopeId = "", keeps, event, steps, effects }: Run): Trace {
   return {
     time,
     scope_id: scopeId,
-    event: safeEvent(event, config),
-    steps: steps.map(tracedStep),
+    event: safeEvent(event, keeps),
+    steps: steps.map((step) => tracedStep(step, keeps)),
     applied: effects.map(({ type }) => type),
   };
 }
@@ -131,7 +147,7 @@ export class TraceRecorder {
   ) {}
 
   record(run: Run): void {
-    if (run.config.traces.max_events === 0) return;
+    if (!run.keeps.work || run.config.traces.max_events === 0) return;
     if (this.waiting.push(run) < MAX_WAITING) this.timer?.refresh();
     this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
   }
@@ -145,7 +161,7 @@ export class TraceRecorder {
     try {
       const rows = runs.map((run) => ({
         session_id: run.event.session.id,
-        scope_id: run.scopeId,
+        scope_id: run.scopeId as string,
         created_at: run.time,
         trace: JSON.stringify(toTrace(run)),
       }));

@@ -9,10 +9,17 @@ import { fileStamp, readUserFile } from "../system/files.js";
 import { within } from "../system/time.js";
 import { unknownName, validate } from "../system/validate.js";
 import type { EventName } from "./events.js";
-import type { Handler, Hook } from "./hook.js";
+import type { Handler, Hook, HookContext } from "./hook.js";
+
+/** What a user's handler is given. Its scope is empty when none could be resolved. */
+export interface UserHookContext extends HookContext {
+  scopeId: string;
+  /** In `cortex hooks replay`: return effects as usual, but store, start and send nothing. */
+  replaying: boolean;
+}
 
 /** What a user's module exports by default. The name defaults to the file's. */
-export type UserHook = Pick<Hook, "on" | "order" | "needs" | "guard" | "timeoutMs"> &
+export type UserHook = Pick<Hook<UserHookContext>, "on" | "order" | "needs" | "guard" | "timeoutMs"> &
   Partial<Pick<Hook, "name" | "summary">>;
 
 export interface LoadedHooks {
@@ -61,12 +68,12 @@ const moduleSchema = z.object({
 
 let watchdog: { script: Script; context: { call?: () => unknown } } | undefined;
 
-/** A timer cannot end a handler that never yields, but the engine's own watchdog can. */
+/** A timer cannot end a handler that never yields, but V8 can, for a script that is run with a timeout. */
 function interruptible(handler: Handler<never>, timeout: number): Handler<never> {
   watchdog ??= { script: new Script("call()"), context: createContext({}) };
   const { script, context } = watchdog;
   return (event, hookContext) => {
-    context.call = () => handler(event, hookContext);
+    context.call = () => handler(event, { ...hookContext, scopeId: hookContext.scopeId ?? "" });
     return script.runInContext(context, { timeout: Math.ceil(timeout) });
   };
 }

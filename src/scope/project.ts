@@ -8,15 +8,19 @@ import { bindingFile } from "./binding.js";
 import { type Checkout, findCheckout } from "./checkout.js";
 import { type ResolvedScope, resolveScope } from "./resolve.js";
 
-/** Everything that follows from a working directory: its checkout, its settings and its scope. */
-export interface Project extends LoadedConfig {
+/** A working directory's checkout and settings. It has these even when its scope cannot be resolved. */
+export interface Workspace extends LoadedConfig {
   checkout: Checkout;
+}
+
+export interface Project extends Workspace {
   scope: ResolvedScope;
 }
 
 /** Opens projects, and notices at the next call when a config file, a remote or a binding has changed. */
 export class Projects {
-  private readonly cache = new LRUCache<string, { stamp: string; project: Project }>({ max: 256 });
+  private readonly workspaces = new LRUCache<string, { stamp: string; workspace: Workspace }>({ max: 256 });
+  private readonly projects = new LRUCache<string, Project>({ max: 256 });
   private readonly paths: Paths;
 
   constructor(private readonly env: Environment) {
@@ -24,7 +28,7 @@ export class Projects {
   }
 
   /** Returns the same object until something changes, so it can key a `WeakMap`. */
-  open(directory: string, explicitScope?: string): Project {
+  workspace(directory: string): Workspace {
     const checkout = findCheckout(directory);
     const inputs = [
       ...configFiles(this.env, this.paths, checkout.root),
@@ -32,13 +36,22 @@ export class Projects {
       bindingFile(checkout),
     ];
     const stamp = inputs.map((file) => file && fileStamp(file)).join();
-    const key = JSON.stringify([checkout.root, explicitScope]);
-    const cached = this.cache.get(key);
-    if (cached?.stamp === stamp) return cached.project;
+    const cached = this.workspaces.get(checkout.root);
+    if (cached?.stamp === stamp) return cached.workspace;
+    const workspace = { ...this.load(checkout.root), checkout };
+    this.workspaces.set(checkout.root, { stamp, workspace });
+    return workspace;
+  }
 
-    const loaded = this.load(checkout.root);
-    const project = { ...loaded, checkout, scope: resolveScope(checkout, explicitScope ?? loaded.config.scope_id) };
-    this.cache.set(key, { stamp, project });
+  /** The workspace with its scope, likewise the same object until something changes. Throws for a blank scope. */
+  open(directory: string, explicitScope?: string): Project {
+    const workspace = this.workspace(directory);
+    const { checkout, config } = workspace;
+    const key = JSON.stringify([checkout.root, explicitScope]);
+    const cached = this.projects.get(key);
+    if (cached?.config === config) return cached;
+    const project = { ...workspace, scope: resolveScope(checkout, explicitScope ?? config.scope_id) };
+    this.projects.set(key, project);
     return project;
   }
 

@@ -35,7 +35,7 @@ export async function hookRig(hooks, { config = {}, files = {}, host = "claude-c
         ...(notices.length > 0 && { notify: notices }),
       };
     },
-    useMainState: (work) => engine.useMainState({ host, id: "s1", cwd: root }, cortex.projects.open(root), work),
+    useMainState: (work) => engine.useMainState({ host, id: "s1", cwd: root }, {}, work),
     /** Waits until the events so far are stored. */
     settle: () => engine.flush(),
     /** As after a restart of the runtime: only what was stored remains. */

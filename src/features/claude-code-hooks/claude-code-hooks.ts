@@ -77,7 +77,7 @@ function handle(event: SourceEvent, context: HookContext): Effect[] | Promise<Ef
   const settings = claudeSettings(context);
   const warnings = event.type === "SessionStart" || event.type === "Message" ? settings.problems.map(warning) : [];
   const events: readonly ClaudeEvent[] = STANDS_FOR[event.type];
-  if (context.replaying || !settings.handlers.some((handler) => events.includes(handler.event))) return warnings;
+  if (!settings.handlers.some((handler) => events.includes(handler.event))) return warnings;
   return invokeAll(event, settings, context).then((effects) => [...warnings, ...effects]);
 }
 
@@ -96,6 +96,7 @@ export const claudeCodeHooks: Hook = {
   optIn: { key: "claude_code.hooks", enabled: (config) => config.claude_code.hooks },
   protects: "the checks in your Claude Code settings do not run on other hosts",
   guard: true,
+  liveOnly: true,
   timeoutMs: (MAX_TIMEOUT_SECONDS + 1) * 1000,
   on: Object.fromEntries(Object.keys(STANDS_FOR).map((event) => [event, handle])),
 };

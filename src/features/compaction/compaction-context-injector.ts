@@ -49,8 +49,8 @@ export const compactionContextInjector: Hook = {
   needs: ["PostCompact:inject"],
   limits: { codex: "the host passes nothing to the summariser" },
   on: {
-    Message(event, { state, config }) {
-      if (!isFromUser(event) || !config.capture.prompts) return;
+    Message(event, { state, keeps }) {
+      if (!isFromUser(event) || !keeps.prompts) return;
       const fresh = new Set(constraintsIn(redact(stripInjected(event.text))));
       if (fresh.size > 0)
         state.set(CONSTRAINTS, bounded([...state.get(CONSTRAINTS).filter((old) => !fresh.has(old)), ...fresh]));

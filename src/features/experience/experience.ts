@@ -3,7 +3,7 @@ import { CANDIDATES, memoryOfExperience, propose } from "../../memory/candidates
 import { handleOf } from "../../memory/ids.js";
 import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
-import type { Hook, Slot } from "../../pipeline/hook.js";
+import { memoryHook, type Slot, write } from "../../pipeline/hook.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
@@ -42,7 +42,7 @@ function describes({ error, situation }: Candidate<"experience">, printed: strin
   return known.has(code?.toLowerCase() ?? "") || (shared >= 3 && shared >= 0.6 * words.length);
 }
 
-export const offerExperience: Hook = {
+export const offerExperience = memoryHook({
   name: "experience-offer",
   tier: "memory",
   summary: "When a command fails with the error that an approved experience describes, offers that experience at once.",
@@ -67,15 +67,15 @@ export const offerExperience: Hook = {
       };
     },
   },
-};
+});
 
-export const proposeExperience: Hook = {
+export const proposeExperience = memoryHook({
   name: "experience-proposer",
   tier: "memory",
   summary:
     "When a command failed and then passed after edits, proposes that as an experience for review, once for each error.",
   on: {
-    async PostToolUse(event, { state, ledger, scopeId, root, replaying }) {
+    PostToolUse(event, { state, ledger, scopeId, root }) {
       const { call } = event;
       const failures = state.get(FAILURES);
       if (call.kind === "change" && !event.failed && failures.length > 0) {
@@ -97,7 +97,7 @@ export const proposeExperience: Hook = {
           FAILURES,
           failures.filter((failure) => failure !== earlier),
         );
-        if (earlier.files.length === 0 || replaying) return;
+        if (earlier.files.length === 0) return;
         const files = earlier.files.join(", ");
         const experience = {
           kind: "experience" as const,
@@ -108,8 +108,8 @@ export const proposeExperience: Hook = {
           lesson: `When \`${command}\` fails this way, look at ${files}.`,
           evidence: [`Seen in ${event.session.host} session ${event.session.id}.`],
         };
-        await propose(ledger, scopeId, experience, { automatic: { session_id: event.session.id } });
+        return write(() => propose(ledger, scopeId, experience, { automatic: { session_id: event.session.id } }));
       }
     },
   },
-};
+});

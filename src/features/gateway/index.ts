@@ -12,16 +12,15 @@ const mcpLeases: Hook = {
   name: "mcp-leases",
   tier: "memory",
   summary: "Ends the gateway's MCP servers with the sub-agent or session that used them.",
-  // After the guards, so that a blocked call claims nothing.
   stage: "record",
   needs: ["PreToolUse", "SessionEnd"],
   on: {
-    PreToolUse({ call, session }, { paths, replaying }) {
+    PreToolUse({ call, session }, { paths }) {
       const target = targetOf(call);
-      if (typeof target === "string" && !replaying) claim(paths, session, target);
+      if (typeof target === "string") claim(paths, session, target);
     },
-    SessionEnd({ session }, { paths, replaying }) {
-      if (!replaying) release(paths, session);
+    SessionEnd({ session }, { paths }) {
+      release(paths, session);
     },
   },
 };

@@ -1,21 +1,29 @@
 import { defaultLine, HANDOFFS } from "../../memory/handoffs.js";
 import { listRecords } from "../../memory/records.js";
 import { type Handoff, UNFINISHED } from "../../model/handoff.js";
+import { receiptFor, saidOrWaiting } from "../../pipeline/context-injector.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
-import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
 import { changesSince, gitPosition } from "../../scope/git.js";
 import { DAY_MS } from "../../system/time.js";
 import { oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
-import { ORIGIN } from "./checkpoint.js";
+
+/** When the session began, and whether there was unfinished work then to tell it of. */
+export const ORIGIN: Slot<{ started_at: string; unfinished?: boolean } | null> = {
+  name: "checkpoint.origin",
+  initial: null,
+};
+/** Once the announcement is delivered: the objective that it named, or "" when it named only other branches. */
+export const ANNOUNCED: Slot<string[]> = { name: "handoffs.announced", initial: [] };
 
 function few(items: readonly string[], max: number): string {
   const shown = items.slice(0, max).map((item) => oneLine(item, 100));
   return shown.join("; ") + (items.length > max ? `; ${items.length - max} more` : "");
 }
 
-async function describe(handoff: Handoff, { project }: HookContext): Promise<string[]> {
+async function describe(handoff: Handoff, { project }: MemoryContext): Promise<string[]> {
   const since = await changesSince(project.checkout, handoff.commit, handoff.updated_at);
   const test = handoff.tests.at(-1);
   const facts = {
@@ -33,23 +41,25 @@ async function describe(handoff: Handoff, { project }: HookContext): Promise<str
   return [head, ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : []))];
 }
 
-async function announce({ session }: HookEvent, context: HookContext): Promise<Effect<"inject"> | undefined> {
+async function announce({ session }: HookEvent, context: MemoryContext): Promise<Effect<"inject"> | undefined> {
   const { ledger, scopeId, state, config, project } = context;
-  if (session.subagent || state.get(ORIGIN)) return undefined;
-  const started_at = new Date().toISOString();
+  const origin = state.get(ORIGIN);
+  const due = !origin || (origin.unfinished && saidOrWaiting(state, ANNOUNCED).length === 0);
+  if (session.subagent || !due) return undefined;
+  const started_at = origin?.started_at ?? new Date().toISOString();
   state.set(ORIGIN, { started_at });
   const oldest = Date.now() - config.handoffs.max_age_days * DAY_MS;
   const open = (await listRecords(HANDOFFS, ledger, scopeId, { statuses: UNFINISHED, limit: 20 })).filter(
     (handoff) => Date.parse(handoff.updated_at) >= oldest && handoff.session_id !== session.id,
   );
   if (open.length === 0) return undefined;
+  state.set(ORIGIN, { started_at, unfinished: true });
 
   const { branch } = await gitPosition(project.checkout);
   const here = open.filter((handoff) => handoff.line === defaultLine(branch) || handoff.branch === branch);
   // What someone wrote for the next session comes first; a later checkpoint says how far the work got after it.
   const written = here.find(({ automatic }) => !automatic);
   const shown = [...new Set([written, here[0]])].filter((handoff) => handoff !== undefined);
-  state.set(ORIGIN, { started_at, objective: shown[0]?.objective });
   const lines = (await Promise.all(shown.map((handoff) => describe(handoff, context)))).flat();
   const others = [...new Set(open.map(({ line }) => line))].filter(
     (line) => !shown.some((handoff) => handoff.line === line),
@@ -58,14 +68,15 @@ async function announce({ session }: HookEvent, context: HookContext): Promise<E
   return {
     type: "inject",
     priority: "high",
+    receipt: receiptFor(ANNOUNCED, [shown[0]?.objective ?? ""]),
     text: frame(lines.join("\n"), "Unfinished work; cortex_handoff shows, accepts or closes it"),
   };
 }
 
-export const announceHandoff: Hook = {
+export const announceHandoff = memoryHook({
   name: "handoff-announcer",
   tier: "memory",
   summary:
     "Tells a new session, in a few lines, of unfinished work on its branch and of what changed in the repository since.",
   on: { SessionStart: announce, Message: announce },
-};
+});

@@ -2,32 +2,28 @@ import { relative } from "node:path";
 import { saveCheckpoint } from "../../memory/handoffs.js";
 import { EMPTY_HANDOFF, type HandoffState } from "../../model/handoff.js";
 import type { HookEvent } from "../../pipeline/events.js";
-import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
+import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
 import { digest } from "../../pipeline/session/progress.js";
 import { CHANGED_FILES, objectiveOf, openTodos, TODOS } from "../../pipeline/session/tracker.js";
 import { gitPosition } from "../../scope/git.js";
 import { oneLine } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import { isTestCommand, resultOf } from "../experience/commands.js";
+import { ANNOUNCED, ORIGIN } from "./announce.js";
 
 const TESTS: Slot<HandoffState["tests"]> = { name: "checkpoint.tests", initial: [] };
 const SAVED: Slot<string> = { name: "checkpoint.saved", initial: "" };
-/** When the session began, and the objective that it was told to take over, if any. */
-export const ORIGIN: Slot<{ started_at: string; objective?: string } | null> = {
-  name: "checkpoint.origin",
-  initial: null,
-};
 
 /** A prompt this short ("go on", "finish it") names no objective of its own. */
 const MIN_OBJECTIVE_LENGTH = 20;
 
-function snapshot({ session }: HookEvent, { mainState, root }: HookContext): HandoffState {
+function snapshot({ session }: HookEvent, { mainState, root }: MemoryContext): HandoffState {
   const todos = mainState.get(TODOS);
   const textsOf = (status: string): string[] => todos.filter((todo) => todo.status === status).map(({ text }) => text);
   const own = objectiveOf(mainState) ?? "";
   return {
     ...EMPTY_HANDOFF,
-    objective: (own.length < MIN_OBJECTIVE_LENGTH && mainState.get(ORIGIN)?.objective) || own || "(not recorded)",
+    objective: (own.length < MIN_OBJECTIVE_LENGTH && mainState.get(ANNOUNCED)[0]) || own || "(not recorded)",
     progress: textsOf("completed").map((claim) => ({ claim, basis: "declared" })),
     blockers: textsOf("blocked"),
     host: session.host,
@@ -37,15 +33,15 @@ function snapshot({ session }: HookEvent, { mainState, root }: HookContext): Han
   };
 }
 
-async function store(event: HookEvent, context: HookContext): Promise<void> {
+async function store(event: HookEvent, context: MemoryContext): Promise<void> {
   const { ledger, scopeId, mainState, project } = context;
   const state = snapshot(event, context);
   const outstanding = state.todos.length + state.blockers.length > 0 || state.tests.at(-1)?.result === "failed";
   const worked = state.files.length + state.progress.length > 0;
-  if (context.replaying || !(outstanding || worked || mainState.get(SAVED))) return;
+  if (!(outstanding || worked || mainState.get(SAVED))) return;
   const finished = event.type === "Stop" && !event.aborted && !outstanding;
   const version = digest([state, finished]);
-  // At a stop it is stored all the same, since a commit may have been made.
+  // An unchanged checkpoint is still stored at a stop, because the commit that it names may have changed.
   if (version === mainState.get(SAVED) && event.type !== "Stop") return;
   mainState.set(SAVED, version);
   const session = { id: event.session.id, started_at: mainState.get(ORIGIN)?.started_at ?? new Date().toISOString() };
@@ -54,11 +50,11 @@ async function store(event: HookEvent, context: HookContext): Promise<void> {
 }
 
 /** A tool call must not wait for git or the disk. */
-function storeLater(event: HookEvent, context: HookContext): void {
+function storeLater(event: HookEvent, context: MemoryContext): void {
   store(event, context).catch((error) => context.log.failure("hook handoff-checkpoint", error));
 }
 
-export const checkpoint: Hook = {
+export const checkpoint = memoryHook({
   name: "handoff-checkpoint",
   tier: "memory",
   summary:
@@ -79,4 +75,4 @@ export const checkpoint: Hook = {
     },
     Stop: (event, context) => (event.session.subagent ? undefined : store(event, context)),
   },
-};
+});

@@ -90,3 +90,12 @@ test("long memories keep to the budget and their frame, and the rest come with l
   }
   expect(texts.join().match(/note-\d/g)).toEqual(["note-3", "note-2", "note-1"]);
 });
+
+test.each(["cd src && cat pay.js", "cat src/pay.js 2>/dev/null", "(cd src; head -5 < pay.js)", "cat src/p*.js"])(
+  "%s is a read",
+  async (command) => {
+    const { save, shell } = await setUp();
+    await save("Always charge in cents");
+    expect(await shell(command)).toContain("in cents");
+  },
+);

@@ -1,9 +1,10 @@
-import { resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import { handleOf } from "../../memory/ids.js";
 import type { Citation } from "../../model/citation.js";
+import { filesReadBy, tookEffect } from "../../pipeline/call-files.js";
+import type { Effect } from "../../pipeline/effects.js";
 import type { Session, ToolCall } from "../../pipeline/events.js";
-import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
 import { checkCitations } from "../../recall/citations/check.js";
 import { type CitingMemory, memoriesCitingFile, orphanedCitations } from "../../recall/citations/citing.js";
 import { citedPathOf } from "../../recall/citations/files.js";
@@ -11,7 +12,7 @@ import type { Freshness } from "../../recall/types.js";
 import type { PublicId } from "../../store/store.js";
 import { clipBytes } from "../../text/clip.js";
 import { defuse, frame, frameBytes } from "../../text/frame.js";
-import { GIVEN, markGiven, wasGiven } from "./given-items.js";
+import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
 /** For one read. What does not fit comes with the next read of the file. */
 const MAX_MEMORIES = 5;
@@ -20,7 +21,6 @@ const MAX_ENTRY_BYTES = 700;
 const MAX_FILES = 8;
 const HEADING = "Memories that cite the code just read";
 
-const PRINTS_FILES = /^(cat|head|tail|sed|nl|bat|less)$/;
 const MAY_MOVE_FILES = /\b(mv|move|rename|git (checkout|switch|pull|merge|rebase|reset|stash|apply))\b/i;
 
 const WARNINGS: Record<Freshness, string> = {
@@ -29,26 +29,19 @@ const WARNINGS: Record<Freshness, string> = {
   missing: ", MISSING: the cited code is gone",
 };
 
-/** By session, until something happens that may have renamed a file. */
+/** Each session's citations of files that no longer exist. Dropped when a file may have been renamed. */
 const orphans = new LRUCache<string, Citation[]>({ max: 32 });
-
-/** Some hosts have no tool for reading, so a plain `cat` or `sed -n` counts too. May name words that are not files. */
-function pathsReadBy(call: ToolCall, cwd: string): string[] {
-  if (call.kind === "read") return [resolve(cwd, call.path)];
-  if (call.kind !== "shell") return [];
-  return call.command.split(/[|;&\n]/, MAX_FILES).flatMap((command) => {
-    const [program = "", ...words] = command.match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
-    if (!PRINTS_FILES.test(program) || /[<>]/.test(command)) return [];
-    return words.map((word) => resolve(call.cwd ?? cwd, word.replace(/^["']|["']$/g, "")));
-  });
-}
 
 function mayMoveFiles(call: ToolCall): boolean {
   if (call.kind === "shell") return MAY_MOVE_FILES.test(call.command);
   return call.kind === "change" && call.changes.some(({ op, movedTo }) => op === "delete" || movedTo !== undefined);
 }
 
-async function unsaidAbout(paths: readonly string[], session: Session, context: HookContext): Promise<CitingMemory[]> {
+async function unsaidAbout(
+  paths: readonly string[],
+  session: Session,
+  context: MemoryContext,
+): Promise<CitingMemory[]> {
   const { ledger, scopeId, root, state } = context;
   const lost = orphans.get(session.id) ?? (await orphanedCitations(ledger, scopeId, root));
   orphans.set(session.id, lost);
@@ -56,7 +49,8 @@ async function unsaidAbout(paths: readonly string[], session: Session, context: 
   for (const path of paths) {
     for (const each of await memoriesCitingFile(ledger, scopeId, { root, path }, lost)) found.set(each.memory.id, each);
   }
-  return [...found.values()].filter(({ memory }) => !wasGiven(state, { kind: "memory", id: memory.id }));
+  for (const { kind, id } of alreadyGiven(state)) if (kind === "memory") found.delete(id);
+  return [...found.values()];
 }
 
 function entryOf({ memory, citations }: CitingMemory, freshness: Freshness, maxBytes: number): string {
@@ -67,8 +61,11 @@ function entryOf({ memory, citations }: CitingMemory, freshness: Freshness, maxB
   return Buffer.byteLength(line) <= maxBytes ? line : `${clipBytes(line, maxBytes - Buffer.byteLength("…"))}…`;
 }
 
-/** Fresh memories first, within the budget. Marks those that it includes as given. */
-async function textOf(found: readonly CitingMemory[], { root, state, config }: HookContext): Promise<string> {
+/** Fresh memories first, within the budget. */
+async function textOf(
+  found: readonly CitingMemory[],
+  { root, config }: MemoryContext,
+): Promise<Effect<"inject"> | undefined> {
   const checked = await Promise.all(
     found.map(async (each) => ({ ...each, freshness: await checkCitations(root, each.memory.citations) })),
   );
@@ -79,36 +76,32 @@ async function textOf(found: readonly CitingMemory[], { root, state, config }: H
   let left = room;
   for (const each of checked) {
     const entry = entryOf(each, each.freshness, Math.min(MAX_ENTRY_BYTES, room));
-    // A parallel read may have given it during the check.
-    if (Buffer.byteLength(entry) > left || wasGiven(state, { kind: "memory", id: each.memory.id })) continue;
+    if (Buffer.byteLength(entry) > left) continue;
     left -= Buffer.byteLength(entry) + 1;
     if (entries.set(each.memory.id, entry).size === MAX_MEMORIES) break;
   }
-  if (entries.size === 0) return "";
-  markGiven(
-    state,
-    [...entries.keys()].map((id) => ({ kind: "memory", id })),
-  );
-  return frame([...entries.values()].join("\n"), HEADING);
+  if (entries.size === 0) return undefined;
+  const receipt = giving([...entries.keys()].map((id) => ({ kind: "memory", id })));
+  return { type: "inject", text: frame([...entries.values()].join("\n"), HEADING), receipt };
 }
 
-export const citedMemories: Hook = {
+export const citedMemories = memoryHook({
   name: "cited-memories",
   tier: "memory",
   summary:
     "When a file is read, adds the memories that cite it, each once until a compaction, and marks those whose code has changed.",
   needs: ["PostToolUse"],
   on: {
-    async PostToolUse({ call, failed, session }, context) {
+    async PostToolUse(event, context) {
+      const { call, session } = event;
       if (mayMoveFiles(call)) orphans.delete(session.id);
-      const named = failed ? [] : pathsReadBy(call, session.cwd).slice(0, MAX_FILES);
+      const named = tookEffect(event) ? filesReadBy(call, session).slice(0, MAX_FILES) : [];
       const paths = named.flatMap((path) => citedPathOf(context.root, path) ?? []);
       if (paths.length === 0) return undefined;
-      const text = await textOf(await unsaidAbout(paths, session, context), context);
-      return text ? { type: "inject", text } : undefined;
+      return textOf(await unsaidAbout(paths, session, context), context);
     },
     // Between two prompts the user may have renamed anything.
     Message: ({ session }) => void orphans.delete(session.id),
     PostCompact: (_event, { state }) => state.set(GIVEN, []),
   },
-};
+});

@@ -1,17 +1,17 @@
+import { receiptFor, saidOrWaiting } from "../../pipeline/context-injector.js";
+import type { Receipt } from "../../pipeline/effects.js";
 import type { SessionState, Slot } from "../../pipeline/hook.js";
 import type { Hit } from "../../recall/types.js";
 
-type Item = Pick<Hit, "kind" | "id">;
+type Given = Pick<Hit, "kind" | "id">;
 
-/** What any hook has put into this agent's context since its last compaction, in the form of a request's `exclude`. */
-export const GIVEN: Slot<Item[]> = { name: "memory.given", initial: [] };
-const MAX_GIVEN = 1000;
+/** The memories and sources that reached this agent since its last compaction. */
+export const GIVEN: Slot<Given[]> = { name: "memory.given", initial: [] };
 
-export function wasGiven(state: SessionState, { kind, id }: Item): boolean {
-  return state.get(GIVEN).some((item) => item.id === id && item.kind === kind);
-}
+export const alreadyGiven = (state: SessionState): Given[] => saidOrWaiting(state, GIVEN);
 
-export function markGiven(state: SessionState, items: readonly Item[]): void {
-  if (items.length === 0) return;
-  state.set(GIVEN, [...state.get(GIVEN), ...items.map(({ kind, id }) => ({ kind, id }))].slice(-MAX_GIVEN));
-}
+export const giving = (items: readonly Given[]): Receipt =>
+  receiptFor(
+    GIVEN,
+    items.map(({ kind, id }) => ({ kind, id })),
+  );

@@ -1,17 +1,17 @@
-import type { Hook, Slot } from "../../pipeline/hook.js";
-import { GIVEN, markGiven } from "./given-items.js";
+import { memoryHook, type Slot } from "../../pipeline/hook.js";
+import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
 /** What the session said before this time is gone from the model's context, and may be recalled again. */
 const COMPACTED_AT: Slot<string | null> = { name: "memory.compacted-at", initial: null };
 
-export const recall: Hook = {
+export const recall = memoryHook({
   name: "memory-recall",
   tier: "memory",
   summary:
     "Adds what the scope remembers about a prompt, cited and within `recall.max_bytes`. Until a compaction it repeats nothing that the session got or said.",
   needs: ["Message:inject"],
   on: {
-    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state, signal }) {
+    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state }) {
       if (synthetic) return;
       const { content, items } = await recall.context(ledger, {
         scope_id: scopeId,
@@ -19,11 +19,9 @@ export const recall: Hook = {
         directory: root,
         max_bytes: Math.min(config.recall.max_bytes, config.injection.max_bytes),
         session: { id: session.id, since: state.get(COMPACTED_AT) ?? undefined },
-        exclude: state.get(GIVEN),
+        exclude: alreadyGiven(state),
       });
-      if (signal.aborted) return;
-      markGiven(state, items);
-      return { type: "inject", text: content };
+      return { type: "inject", text: content, receipt: giving(items) };
     },
     SessionStart({ source }, { state }) {
       if (source === "clear") state.set(GIVEN, []);
@@ -33,4 +31,4 @@ export const recall: Hook = {
       state.set(COMPACTED_AT, new Date().toISOString());
     },
   },
-};
+});

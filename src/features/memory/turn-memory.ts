@@ -9,8 +9,7 @@ export const turnMemory: Hook = {
   name: "memory-per-turn",
   tier: "memory",
   summary: "Lets each turn recall afresh, on a host that shows the model added text for one turn only.",
-  // Before the brief notes what it gave.
-  stage: "rewrite",
+  stage: "track",
   standsDown: { "claude-code": KEPT, codex: KEPT, opencode: KEPT, "opencode-2": KEPT },
   on: { SessionStart: forget, Stop: forget },
 };

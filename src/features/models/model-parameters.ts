@@ -1,4 +1,4 @@
-import type { Hook } from "../../pipeline/hook.js";
+import { type Hook, write } from "../../pipeline/hook.js";
 import { MOD_ONLY, modelOf } from "../../pipeline/session/model.js";
 import { capabilitiesOf, corrections } from "./capabilities/capabilities.js";
 import { keepReported } from "./capabilities/reported.js";
@@ -17,15 +17,11 @@ export const modelParameters: Hook = {
       const { effort, reported } = event;
       const model = modelOf(event.session);
       if (!model) return;
-      try {
-        if (reported && !context.replaying) keepReported(context.paths, model, reported);
-      } catch (error) {
-        context.log.failure("model capabilities", error);
-      }
+      const keep = reported ? [write(() => keepReported(context.paths, model, reported))] : [];
       // OpenCode ignores an effort that it has no variant for. Once a hook asks for it, the nearest one is used.
       const ignored = effort && reported?.efforts?.includes(effort) === false;
       const params = { ...(ignored && { effort }), ...corrections(event, capabilitiesOf(model, context, reported)) };
-      return Object.keys(params).length > 0 ? { type: "setParams", params } : undefined;
+      return Object.keys(params).length > 0 ? [{ type: "setParams", params }, ...keep] : keep;
     },
   },
 };

@@ -7,7 +7,6 @@ import { parseFrontMatter } from "../../skills/front-matter.js";
 import { findSkills } from "../../skills/skills.js";
 import { messageOf } from "../../system/errors.js";
 import { readUserFile } from "../../system/files.js";
-import { runProgram } from "../../system/run-program.js";
 import { clipBytes } from "../../text/clip.js";
 
 export interface Template {
@@ -72,14 +71,14 @@ function included(name: string, folders: readonly string[]): string | undefined 
  * the variable `ARGUMENTS` and as `$1`, `$2`…, never as part of its text.
  */
 export async function fillTemplate(template: Template, args: string, context: HookContext): Promise<string> {
-  const { root, env, signal, replaying } = context;
+  const { root, env, signal, runProgram } = context;
   const words = [...args.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
     ([word, double, single]) => double ?? single ?? word,
   );
   const fill = async ([whole, command, file, position]: RegExpMatchArray): Promise<string> => {
     if (position) return words[Number(position) - 1] ?? "";
     if (!command && !file) return args;
-    if (!template.trusted || replaying) return command ? "[a command that was not run]" : whole;
+    if (!template.trusted) return command ? "[a command that was not run]" : whole;
     if (file) return included(file, [root, dirname(template.file)]) ?? whole;
     const { code, failure, stdout, stderr } = await runProgram(["bash", "-c", command ?? "", "bash", ...words], {
       cwd: root,

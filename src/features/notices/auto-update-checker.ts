@@ -29,9 +29,9 @@ async function newestAt(url: string): Promise<string> {
 }
 
 /** Never waits for the network: what a check finds is shown at a later event. */
-function check({ session }: HookEvent, { config, paths, log, replaying }: HookContext): Effect<"notify">[] {
+function check({ session }: HookEvent, { config, paths, log }: HookContext): Effect<"notify">[] {
   const { url } = config.update;
-  if (!url || session.subagent || replaying) return [];
+  if (!url || session.subagent) return [];
   const file = join(paths.cacheDir, `update-${digest(url)}`);
   const [checkedAt, version = ""] = textOf(file).split(" ");
   if (!(Math.abs(Date.now() - Number(checkedAt)) < DAY_MS)) {
@@ -51,6 +51,7 @@ export const autoUpdateChecker: Hook = {
   name: "auto-update-checker",
   tier: "core",
   summary: "Asks `update.url` once a day for the newest version, and says when there is one. It installs nothing.",
+  liveOnly: true,
   optIn: { key: "update.url", enabled: (config) => config.update.url !== undefined },
   on: { SessionStart: check, Stop: check },
 };

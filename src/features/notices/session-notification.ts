@@ -50,17 +50,17 @@ export const sessionNotification: Hook = {
   tier: "core",
   summary:
     "Shows a desktop notification when the agent asks for something, or has been idle for 1.5 s. It steps aside for another notifier.",
+  stage: "record",
   needs: ["Stop"],
   on: {
     Attention({ session, message }, context) {
-      if (context.replaying) return;
       announce(message, session.host, context).catch((error) => context.log.failure("notification", error));
     },
   },
   // Only now is it known whether the arbiter lets the turn end.
-  settle(effects, event, context) {
+  conclude(effects, event, context) {
     const { host, id, subagent } = event.session;
-    if (subagent || context.replaying || !ACTIVITY.includes(event.type)) return [...effects];
+    if (subagent || !ACTIVITY.includes(event.type)) return undefined;
     clearTimeout(waiting.get(id));
     waiting.delete(id);
     if (
@@ -78,6 +78,6 @@ export const sessionNotification: Hook = {
       };
       waiting.set(id, setTimeout(idle, IDLE_MS).unref());
     }
-    return [...effects];
+    return undefined;
   },
 };

@@ -131,7 +131,7 @@ test("notes become sources that reach the plan's next worker, and any worker who
 test("no note is kept when the scope cannot be resolved", async () => {
   const run = await started();
   await run.send("Stop", { reply: "Notes: a secret" }, WORKER, { explicitScope: " " });
-  expect(await listSources(run.cortex.ledger, "cortex:unresolved", { limit: 10 })).toEqual([]);
+  expect(await run.cortex.ledger.store.read((db) => db.selectFrom("sources").selectAll().execute())).toEqual([]);
 });
 
 test("no note is kept without capture.replies", async () => {

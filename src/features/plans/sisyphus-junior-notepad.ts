@@ -1,6 +1,6 @@
 import { appendRedacted, listSources } from "../../memory/sources.js";
 import type { Session } from "../../pipeline/events.js";
-import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { type Hook, type HookContext, write } from "../../pipeline/hook.js";
 import { openTodos } from "../../pipeline/session/tracker.js";
 import { sha256 } from "../../scope/id.js";
 import { clipBytes } from "../../text/clip.js";
@@ -35,6 +35,7 @@ function noteOf(reply: string): string {
 
 async function notesFor(session: Session, context: HookContext): Promise<string[]> {
   const { ledger, recall, scopeId, mainState } = context;
+  if (scopeId === undefined) return [];
   const query = taskOf(mainState, session.subagent)?.about;
   const [latest, found] = await Promise.all([
     listSources(ledger, scopeId, { limit: MAX_LATEST, sessionId: notepadOf(session, context) }),
@@ -76,10 +77,9 @@ export const sisyphusJuniorNotepad: Hook = {
       ];
       return { type: "inject", text: parts.filter(Boolean).join("\n"), once: "notepad" };
     },
-    async Stop({ session, reply, aborted }, context) {
-      if (!isWorker(session, context) || aborted || context.replaying || !context.config.capture.replies) return;
-      // The scope could not be resolved, and its text must not go to another.
-      if (context.scopeId === "cortex:unresolved") return;
+    Stop({ session, reply, aborted }, context) {
+      const { ledger, scopeId, keeps } = context;
+      if (!isWorker(session, context) || aborted || !keeps.replies || scopeId === undefined) return;
       // With open todos the worker is sent back, and this is not yet its report.
       if (openTodos(context.state).length > 0 && !NOTES_HEADING.test(reply)) return;
       const content = noteOf(reply);
@@ -87,7 +87,7 @@ export const sisyphusJuniorNotepad: Hook = {
       const session_id = notepadOf(session, context);
       const source_id = `note:${sha256(`${session_id}\n${content}`).slice(0, 16)}`;
       const source = { source_id, content, session_id, author: ROLE.worker.name };
-      await context.ledger.write(context.scopeId, (write) => appendRedacted(write, [source]));
+      return write(() => ledger.write(scopeId, (scope) => appendRedacted(scope, [source])));
     },
   },
 };

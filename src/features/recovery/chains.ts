@@ -32,8 +32,11 @@ export function cooldowns(paths: Paths): Map<string, number> {
   }
 }
 
+export const cooldownsWith = (paths: Paths, model: string, ms: number): Map<string, number> =>
+  cooldowns(paths).set(model, Date.now() + Math.min(ms, MAX_COOLDOWN_MS));
+
 export function coolDown(paths: Paths, model: string, ms: number): void {
-  const resting = cooldowns(paths).set(model, Date.now() + Math.min(ms, MAX_COOLDOWN_MS));
+  const resting = cooldownsWith(paths, model, ms);
   writePrivateFile(cooldownFile(paths), JSON.stringify(Object.fromEntries(resting)));
 }
 

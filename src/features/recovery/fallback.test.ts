@@ -13,7 +13,7 @@ function setUp(config = { fallback_models: ["b/two", "c/three"] }, options = {})
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
   const abilities = { ...ABLE_HOST, Params: ["notify"] };
-  return hookRig([arbiter, runtimeFallback, modelFallback], { config, host: "opencode", abilities, ...options });
+  return hookRig([arbiter, modelFallback, runtimeFallback], { config, host: "opencode", abilities, ...options });
 }
 const wait = (minutes) => vi.setSystemTime(Date.now() + minutes * 60_000);
 

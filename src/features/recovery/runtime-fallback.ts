@@ -1,9 +1,9 @@
 import { RUN } from "../../pipeline/arbiter/silence.js";
 import type { EffectAt } from "../../pipeline/effects.js";
-import type { Hook } from "../../pipeline/hook.js";
+import { type Hook, write } from "../../pipeline/hook.js";
 import { modelOf } from "../../pipeline/session/model.js";
 import { reportProgress } from "../../pipeline/session/progress.js";
-import { coolDown, cooldowns, timeUntil } from "./chains.js";
+import { coolDown, cooldowns, cooldownsWith, timeUntil } from "./chains.js";
 import { classify } from "./classify.js";
 import { chainOf, DETOUR, FALLBACK, nextModel } from "./detour.js";
 
@@ -34,20 +34,23 @@ export const runtimeFallback: Hook = {
 
       const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
       const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;
-      if (!passOver && !context.replaying) coolDown(paths, failed, restMs);
+      const rest = passOver ? [] : [write(() => coolDown(paths, failed, restMs))];
       const left = [...new Set([...detour.left, failed])];
       const model = nextModel(session, left, context);
       const cause =
         [status, message.replace(/\s+/g, " ").slice(0, 160)].filter(Boolean).join(": ") || "no reason given";
       if (!model) {
-        const resting = cooldowns(paths);
+        const resting = passOver ? cooldowns(paths) : cooldownsWith(paths, failed, restMs);
         const models = [...new Set([...left, ...chain])].map((name) => {
           const until = resting.get(name);
           return until ? `${name} (back in ${timeUntil(until)})` : name;
         });
         state.set(DETOUR, { left, model: detour.model });
         const reason = `Cortex: ${failed} failed (${cause}) and no fallback model is left: ${models.join(", ")}. Wait, or choose another model, and send your prompt again.`;
-        return context.can("block") ? { type: "block", reason } : { type: "notify", level: "error", message: reason };
+        return [
+          context.can("block") ? { type: "block", reason } : { type: "notify", level: "error", message: reason },
+          ...rest,
+        ];
       }
       const news = { model, message: `Cortex: ${failed} failed (${cause}), so this turn goes on with ${model}.` };
       state.set(DETOUR, { left, model, news });
@@ -55,6 +58,7 @@ export const runtimeFallback: Hook = {
       reportProgress(context, ["fallback", model, context.mainState.get(RUN).id]);
       return [
         { type: "switchModel", model },
+        ...rest,
         ...(context.can("continue") ? [{ type: "continue", prompt: RESUME } as const] : []),
       ];
     },

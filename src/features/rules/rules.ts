@@ -20,7 +20,7 @@ export const approvedRules: Hook = {
   needs: ["PreToolUse:block"],
   on: {
     async PreToolUse({ call, session }, { ledger, scopeId, root }) {
-      if (call.kind !== "shell" && call.kind !== "change") return;
+      if (scopeId === undefined || (call.kind !== "shell" && call.kind !== "change")) return;
       const rules = await listRecords(CANDIDATES, ledger, scopeId, {
         kinds: ["rule"],
         statuses: ["approved"],

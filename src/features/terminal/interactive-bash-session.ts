@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { commandsOf } from "../../pipeline/call-files.js";
-import type { Hook, Slot } from "../../pipeline/hook.js";
+import { type Hook, type Slot, write } from "../../pipeline/hook.js";
 import { parseShell, pathOf, type SimpleCommand } from "../../shell/parse.js";
 import { leadingOptions } from "../../shell/wrappers.js";
 
@@ -63,14 +63,19 @@ export const interactiveBashSession: Hook = {
       return { type: "inject", text: `Your open tmux sessions: ${open.map(({ name }) => name).join(", ") || "none"}.` };
     },
 
-    async SessionEnd(_event, { state, env, replaying }) {
+    SessionEnd(_event, { state, env }) {
       const open = state.get(OPEN);
-      if (open.length === 0 || replaying) return;
+      if (open.length === 0) return;
       state.set(OPEN, []);
       // One that has ended by itself fails, which is as good. `=` asks for the exact name, not a prefix.
-      await Promise.allSettled(
-        open.map(({ name, server }) =>
-          promisify(execFile)("tmux", [...server, "kill-session", "-t", `=${name}`], { env, timeout: KILL_TIMEOUT_MS }),
+      return write(() =>
+        Promise.allSettled(
+          open.map(({ name, server }) =>
+            promisify(execFile)("tmux", [...server, "kill-session", "-t", `=${name}`], {
+              env,
+              timeout: KILL_TIMEOUT_MS,
+            }),
+          ),
         ),
       );
     },

@@ -1,6 +1,6 @@
 import type { Config } from "../../config/schema.js";
 import type { Session, ToolCall } from "../../pipeline/events.js";
-import type { Hook } from "../../pipeline/hook.js";
+import { type Hook, write } from "../../pipeline/hook.js";
 import { contains } from "../../system/real-path.js";
 import { newOutputPath, outputsFolder, pruneOutputs, saveOutput } from "./saved-outputs.js";
 
@@ -25,14 +25,15 @@ function lineAt(text: string, offset: number): number {
 }
 
 /** Cuts between lines, unless that would give up more than half of an end. */
-function shortened(output: string, budget: number, path: string): string {
+function shortened(output: string, budget: number, path = ""): string {
   const half = Math.max(Math.floor((budget - NOTE_CHARS - path.length) / 2), 1);
   const lineEnd = output.lastIndexOf("\n", half - 1) + 1;
   const from = lineEnd > half / 2 ? lineEnd : half;
   const lineStart = output.indexOf("\n", output.length - half) + 1;
   const to = lineStart > 0 && output.length - lineStart > half / 2 ? lineStart : output.length - half;
   const span = `lines ${lineAt(output, from)}-${lineAt(output, to - 1)}, ${to - from} characters`;
-  const note = `[Cortex left out ${span}. The whole output is in ${path}; search it or read a range.]`;
+  const way = path ? `The whole output is in ${path}; search it or read a range` : "Ask for less to see them";
+  const note = `[Cortex left out ${span}. ${way}.]`;
   return `${output.slice(0, from).replace(/\n$/, "")}\n${note}\n${output.slice(to)}`.toWellFormed();
 }
 
@@ -49,17 +50,18 @@ export const toolOutputTruncator: Hook = {
   limits: { "claude-code": `${CUT_FIRST}; a failed call's output cannot be replaced`, opencode: CUT_FIRST },
   protects: "one large result can fill the context window",
   on: {
-    SessionStart: (_event, { paths, replaying }) => (replaying ? undefined : pruneOutputs(outputsFolder(paths))),
+    SessionStart: (_event, { paths }) => write(() => pruneOutputs(outputsFolder(paths))),
 
-    PostToolUse({ call, session, output, failed }, { config, paths, replaying }) {
+    PostToolUse({ call, session, output, failed }, { config, paths, keeps }) {
       const budget = budgetChars(call, session, config);
       if (output.length <= budget || (failed && session.host === "claude-code")) return;
       if (!config.truncation.all_tools && !BULKY_KINDS.has(call.kind) && !BULKY_NAMES.test(call.name)) return;
       if (call.kind === "read" && contains(outputsFolder(paths), call.path)) return;
+      if (!keeps.work) return { type: "replaceOutput", output: shortened(output, budget) };
       const path = newOutputPath(paths);
       const effect = { type: "replaceOutput", output: shortened(output, budget, path) } as const;
       // If the file cannot be written, the hook fails and the output stays whole.
-      return replaying ? effect : saveOutput(path, output).then(() => effect);
+      return [effect, write(() => saveOutput(path, output))];
     },
   },
 };

@@ -66,7 +66,6 @@ export async function handleMod(
   }
   const effort = effortsAmong([event.effort])?.[0];
   const effects = await run({ type: "Params", session, effort, opensTurn: event.first });
-  // Only the settings are wanted, also where the scope is at fault.
-  const { config } = cortex.projects.open(session.cwd, "cortex:unresolved");
+  const { config } = cortex.projects.workspace(session.cwd);
   return { ...replyOf(effects), hasFallbacks: hasFallbacks(config) };
 }

@@ -31,8 +31,6 @@ const LEAVES_OUT = {
   ...because("the plugin offers no gateway tools", "mcp-leases"),
 };
 
-/** Reads and writes nothing: it stands in where settings are wanted and there is no scope. */
-const NO_SCOPE = "cortex:unresolved";
 /** OpenClaw's models answer this to send no message. */
 const SILENCE = /^\s*NO_REPLY\s*$/;
 
@@ -85,14 +83,15 @@ async function handle(
 ): Promise<Reply> {
   const { cwd, projectKey } = payload.session;
   const agentId = payload.session.agentId?.trim();
-  const { openclaw, guards } = cortex.projects.open(cwd, NO_SCOPE).config;
-  const ownScope = agentId ? agentScope(agentId, openclaw.scope_mode, projectKey) : NO_SCOPE;
+  const { openclaw, guards } = cortex.projects.workspace(cwd).config;
+  const ownScope = agentId ? agentScope(agentId, openclaw.scope_mode, projectKey) : null;
   // Only an agent that was named may have the folder's scope, or the one in OpenClaw's `CORTEX_SCOPE_ID`.
   const explicitScope = agentId && openclaw.shared_agents.includes(agentId) ? fromHost : ownScope;
   const withoutMemory = !agentId || !payload.session.private;
 
   if (payload.event === "Tool") {
-    if (withoutMemory) throw new CortexError("forbidden", "memory is off in this conversation");
+    if (withoutMemory || explicitScope === null)
+      throw new CortexError("forbidden", "memory is off in this conversation");
     const { scope_id } = cortex.projects.open(cwd, explicitScope).scope;
     return { output: await runOwnTool(payload.tool.name, payload.tool.args, cortex, scope_id) };
   }

@@ -2,7 +2,6 @@ import { MAX_MEMORY_BYTES } from "../../model/fields.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { HookEvent, HostName, Session, ToolCall } from "../../pipeline/events.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import type { Project } from "../../scope/project.js";
 import { validate } from "../../system/validate.js";
 import { clipBytes } from "../../text/clip.js";
 import { stripInjected } from "../../text/frame.js";
@@ -64,19 +63,10 @@ async function afterTool(payload: Payload<"PostToolUse">, session: Session, call
   };
 }
 
-/** A scope that cannot be used takes memory away, as the hooks tell the user, but neither tools nor agents. */
-function projectOf({ cortex, explicitScope }: HostRequest, cwd: string): Project {
-  try {
-    return cortex.projects.open(cwd, explicitScope);
-  } catch {
-    return cortex.projects.open(cwd, "cortex:unresolved");
-  }
-}
-
 async function handle(host: HostName, payload: Payload, run: RunHooks, request: HostRequest): Promise<Reply> {
   const { cortex, signal } = request;
   if (payload.event === "Ping") return { alive: true };
-  if (payload.event === "Manifest") return { manifest: manifestOf(projectOf(request, payload.cwd), cortex) };
+  if (payload.event === "Manifest") return { manifest: manifestOf(cortex.projects.workspace(payload.cwd), cortex) };
   if (payload.event === "Jobs") return { jobs: await Channel.of(payload.channel).take(signal) };
   if (payload.event === "JobDone") {
     Channel.of(payload.channel).finish(payload.id, payload.result, payload.error);
@@ -86,19 +76,19 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
   const session = sessionOf(host, payload.session);
   const callOf = ({ tool, servers }: Payload<"PreToolUse" | "PostToolUse">): ToolCall => {
     const tools =
-      payload.session.own?.includes(tool.name) && contributions(projectOf(request, session.cwd), cortex).tools;
+      payload.session.own?.includes(tool.name) && contributions(cortex.projects.workspace(session.cwd), cortex).tools;
     const action = (tools || []).find(({ name }) => name === tool.name)?.action?.(tool.args, session.cwd);
     return { ...tool, ...(action ?? actionOf(tool.name, tool.args, session.cwd, servers)) };
   };
   switch (payload.event) {
     case "Tool": {
       const channel = Channel.of(payload.channel);
-      const project = projectOf(request, session.cwd);
+      const project = cortex.projects.workspace(session.cwd);
       return runTool(payload.tool.name, payload.tool.args, {
         cortex,
         project,
         callId: payload.tool.id,
-        useMainState: (work) => request.hooks.useMainState(session, project, work),
+        useMainState: (work) => request.hooks.useMainState(session, request, work),
         session,
         worktree: payload.session.worktree ?? session.cwd,
         sessions: channel.sessions,
@@ -108,7 +98,7 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
     }
     case "Message": {
       const { start, text, id, synthetic, variant } = payload;
-      const opening = start ? await run({ type: "SessionStart", session, source: start }) : [];
+      const opening = start ? await run({ type: "SessionStart", session, source: start }, { holdText: true }) : [];
       const effects = await run({ type: "Message", session, text, id, synthetic, effort: effortOf(variant) });
       return replyOf([...opening, ...effects]);
     }

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Conversation, SessionControl, Transcript } from "../../features/delegation/background-tasks.js";
 import type { EngineParts } from "../../pipeline/engine.js";
 import type { Session, ToolAction } from "../../pipeline/events.js";
-import type { Project } from "../../scope/project.js";
+import type { Workspace } from "../../scope/project.js";
 import type { Model } from "./protocol.js";
 
 export type Permission = "allow" | "ask" | "deny";
@@ -86,7 +86,7 @@ export interface Sessions extends SessionControl {
 export interface ToolContext extends Pick<Conversation, "useMainState"> {
   callId: string;
   cortex: EngineParts;
-  project: Project;
+  project: Workspace;
   /** The caller. OpenCode's id for its session is `session.subagent ?? session.id`. */
   session: Session;
   /** The folder that OpenCode's permission patterns start from. */
@@ -118,7 +118,7 @@ export interface Contribution {
 }
 
 /** Asked when OpenCode opens a project, and again for each call of a contributed tool, so keep it cheap. */
-export type Extension = (project: Project, cortex: EngineParts) => Contribution;
+export type Extension = (project: Workspace, cortex: EngineParts) => Contribution;
 
 /** Gives `run` the type of `input`. */
 export const defineTool = <Input extends z.ZodType>(tool: ContributedTool<Input>): ContributedTool => tool;

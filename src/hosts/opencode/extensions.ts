@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { COMMANDS, commandTemplate } from "../../pipeline/commands.js";
 import type { EngineParts } from "../../pipeline/engine.js";
-import type { Project } from "../../scope/project.js";
+import type { Workspace } from "../../scope/project.js";
 import { messageOf } from "../../system/errors.js";
 import { validate } from "../../system/validate.js";
 import { agentsExtension } from "./agents.js";
@@ -17,7 +17,7 @@ const commandsExtension: Extension = () => ({
 
 const EXTENSIONS: readonly Extension[] = [commandsExtension, hashlineExtension, agentsExtension];
 
-export function contributions(project: Project, cortex: EngineParts): Required<Contribution> {
+export function contributions(project: Workspace, cortex: EngineParts): Required<Contribution> {
   const all = EXTENSIONS.map((extension) => extension(project, cortex));
   return {
     agents: Object.assign({}, ...all.map(({ agents }) => agents)),
@@ -27,7 +27,7 @@ export function contributions(project: Project, cortex: EngineParts): Required<C
   };
 }
 
-export function manifestOf(project: Project, cortex: EngineParts): Manifest {
+export function manifestOf(project: Workspace, cortex: EngineParts): Manifest {
   const { tools, ...rest } = contributions(project, cortex);
   const described = tools.map(({ name, description, input }) => {
     const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });

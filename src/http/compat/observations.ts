@@ -30,6 +30,7 @@ import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
+import { requireCapture } from "../capture.js";
 import type { RouteRequest } from "../route.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 
@@ -127,6 +128,7 @@ export const observationRoutes: Route[] = [
     response: savedObservationSchema,
     async handle({ cortex, body }) {
       const session_id = body.session_id || undefined;
+      if (body.type === "passive") await requireCapture(cortex, "replies", session_id);
       const ofSession =
         optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
       const project = ofSession ? ofSession.scope_id : requiredScope(body);

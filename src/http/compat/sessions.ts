@@ -6,6 +6,7 @@ import { statusSchema } from "../../model/server.js";
 import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
 import { stripInjected } from "../../text/frame.js";
+import { requireCapture } from "../capture.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 
 export const sessionRoutes: Route[] = [
@@ -65,9 +66,10 @@ export const sessionRoutes: Route[] = [
     body: newPromptSchema.extend(scopeFields),
     status: 201,
     response: wirePromptSchema,
-    handle: ({ cortex, body }) =>
-      addPrompt(cortex.ledger, requiredScope(body), { ...body, content: stripInjected(body.content) }).then(
-        withProject,
-      ),
+    async handle({ cortex, body }) {
+      await requireCapture(cortex, "prompts", body.session_id);
+      const prompt = { ...body, content: stripInjected(body.content) };
+      return withProject(await addPrompt(cortex.ledger, requiredScope(body), prompt));
+    },
   }),
 ];

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
+import { capturePolicy } from "../../config/capture.js";
 import type { RunHooks } from "../../hosts/host.js";
 import { HOST_ADAPTERS } from "../../hosts/registry.js";
 import { CortexError } from "../../system/errors.js";
@@ -54,10 +55,9 @@ export const hookRoutes: LocalRoutes = (runtime) => [
       guards: z.object({ on_failure: z.enum(["allow", "block"]) }),
     }),
     async handle({ cortex, body }) {
-      const { scope, config } = cortex.projects.open(body.directory, body.scope_id);
-      const on = !config.disabled_hooks.includes("memory-capture");
-      const capture = { prompts: on && config.capture.prompts, replies: on && config.capture.replies };
-      return { ...scope, capture, guards: config.guards };
+      const project = cortex.projects.open(body.directory, body.scope_id);
+      const { prompts, replies } = capturePolicy(project);
+      return { ...project.scope, capture: { prompts, replies }, guards: project.config.guards };
     },
   }),
 ];

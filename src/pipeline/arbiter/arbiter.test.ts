@@ -3,8 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { hookRig } from "../../../test/support/hooks.js";
+import { KEEP_NOTHING } from "../../config/capture.js";
 import { configSchema } from "../../config/schema.js";
 import { stopContinuationGuard } from "../../features/continuation/stop-continuation-guard.js";
+import { jsonLog } from "../../system/log.js";
 import { runPipeline } from "../run.js";
 import { reportProgress } from "../session/progress.js";
 import { CONTINUATION_MARK } from "../session/prompt.js";
@@ -165,6 +167,7 @@ it("no sequence of events gets more nudges than the budget, a 4th without progre
     ...Object.keys(steps).map((name) => ({ arbitrary: fc.constant(name), weight: weights[name] ?? 40 })),
   );
   const step = fc.record({ kind, subagent: fc.constantFrom(undefined, undefined, "a", "b"), restart: fc.boolean() });
+  const log = jsonLog(() => undefined);
   let most = 0;
 
   await fc.assert(
@@ -184,7 +187,14 @@ it("no sequence of events gets more nudges than the budget, a 4th without progre
           }
           const [type, payload] = steps[kind]();
           const event = { type, session: { host: "codex", id: "s", cwd: "/", subagent }, ...payload };
-          const context = { config, state: states[agent], mainState: states.main, can: () => true, replaying: true };
+          const context = {
+            config,
+            state: states[agent],
+            mainState: states.main,
+            can: () => true,
+            keeps: KEEP_NOTHING,
+            log,
+          };
           const granted = (await runPipeline(HOOKS, event, context)).effects.filter(({ type }) => type === "continue");
 
           if (!subagent && (kind === "user" || kind === "off")) [total, idle, aborted] = [0, {}, false];

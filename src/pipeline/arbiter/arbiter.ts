@@ -26,7 +26,7 @@ function decide(prompts: readonly string[], event: HookEvent, context: PipelineC
   const run = mainState.get(RUN);
   const silence = whySilent(event, context);
   if (silence) {
-    if (!context.replaying) log.info("continuation", `not continued: ${silence}`, { session: event.session.id });
+    log.info("continuation", `not continued: ${silence}`, { session: event.session.id });
     if (silence !== "failed") updateNudges(context, { halted: silence });
     const cause = GIVING_UP[silence];
     if (!cause) return [];
@@ -71,7 +71,7 @@ export const arbiter: Hook = {
       clearFailure(event, context);
       // A shell command can change files too. Git is asked only in a turn that a nudge began, and only once.
       const { idle, worktree } = nudgesOf(context);
-      if (event.call.kind !== "shell" || idle === 0 || worktree !== undefined || context.replaying) return;
+      if (event.call.kind !== "shell" || idle === 0 || worktree !== undefined) return;
       return worktreeDigest(context).then((before) => updateNudges(context, { worktree: before ?? "" }));
     },
     PostToolUse: countTokens,
@@ -94,7 +94,7 @@ export const arbiter: Hook = {
       if (after && after !== before) reportProgress(context, ["worktree", after]);
     },
   },
-  settle(effects, event, context) {
+  conclude(effects, event, context) {
     const prompts = [...new Set(effectsOf(effects, "continue").map(({ prompt }) => prompt))];
     const others = effects.filter(({ type }) => type !== "continue");
     return prompts.length === 0 ? others : [...others, ...decide(prompts, event, context)];

@@ -11,7 +11,7 @@ import { isFromUser } from "./prompt.js";
 
 /** The agent's own list, redacted. A sub-agent has another. */
 export const TODOS: Slot<Todo[]> = { name: "todos", initial: [] };
-/** The user's first prompt and the latest ones, oldest first, redacted and clipped. Empty without `capture.prompts`. */
+/** The user's first prompt and the latest ones, oldest first, redacted and clipped. Empty where prompts are not kept. */
 export const REQUESTS: Slot<string[]> = { name: "requests", initial: [] };
 /** Absolute paths that the session and its sub-agents changed with an edit tool, latest last. In `mainState`. */
 export const CHANGED_FILES: Slot<string[]> = { name: "changed-files", initial: [] };
@@ -87,9 +87,9 @@ export const sessionTracker: Hook = {
     },
   },
   // A prompt that a hook refused must not reach the model later, after a compaction or in a handoff.
-  settle(effects, event, { state, config }) {
+  conclude(effects, event, { state, keeps }) {
     const sent = event.type === "Message" && isFromUser(event) && effects.every(({ type }) => type !== "block");
-    if (sent && config.capture.prompts) keepRequest(event.text, state);
-    return [...effects];
+    if (sent && keeps.prompts) keepRequest(event.text, state);
+    return undefined;
   },
 };

@@ -1,0 +1,19 @@
+import { capturePolicy } from "../config/capture.js";
+import { getSession } from "../memory/sessions.js";
+import type { Cortex } from "../runtime/cortex.js";
+import { CortexError, codeOf } from "../system/errors.js";
+
+/** Refuses what a plugin captured in a session whose folder has that capture turned off. */
+export async function requireCapture(
+  { ledger, projects, paths }: Cortex,
+  kind: "prompts" | "replies",
+  sessionId: string | null | undefined,
+): Promise<void> {
+  // On the team server a session's folder is on another machine, whose settings cannot be read here.
+  if (ledger.store.tenant !== "") return;
+  const session = await getSession(ledger, sessionId ?? "").catch((error) => {
+    if (codeOf(error) !== "not_found") throw error;
+  });
+  if (capturePolicy(projects.workspace(session?.directory ?? paths.userHome))[kind]) return;
+  throw new CortexError("forbidden", `not stored: capture.${kind} is off, or memory-capture is in disabled_hooks`);
+}

@@ -9,8 +9,8 @@ import { text } from "node:stream/consumers";
 import { startCluster } from "../e2e/postgres/cluster.js";
 import { startReplica } from "../e2e/postgres/replica.js";
 import { resolvePaths } from "../src/config/paths.js";
+import { createToken } from "../src/memory/tokens.js";
 import { ensureRuntime, stopRuntime } from "../src/runtime/control.js";
-import { createToken } from "../src/runtime/team/tokens.js";
 import { openPostgres } from "../src/store/postgres/store.js";
 import { seeded } from "./support/random.js";
 

@@ -9,9 +9,9 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startReplica } from "../../e2e/postgres/replica.js";
 import { resolvePaths } from "../../src/config/paths.js";
+import { createToken } from "../../src/memory/tokens.js";
 import type { ContextResult, SearchResult } from "../../src/recall/types.js";
 import { ensureRuntime, stopRuntime } from "../../src/runtime/control.js";
-import { createToken } from "../../src/runtime/team/tokens.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
 import type { Source } from "./data.js";
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { startTeamServer } from "../../src/http/team/server.js";
-import { createToken } from "../../src/runtime/team/tokens.js";
+import { createToken } from "../../src/memory/tokens.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
 import { jsonLog } from "../../src/system/log.js";
 import { tempHome } from "../../test/support/home.js";

@@ -2,7 +2,7 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { ForeignDatabase } from "../store/sqlite/foreign.js";
+import { ForeignDatabase } from "../sqlite/foreign.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Importer, ImportJob, ImportReport, Sample } from "./importer.js";
 import { jsonLines } from "./lines.js";

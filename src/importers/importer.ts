@@ -1,5 +1,5 @@
 import type { Ledger } from "../memory/ledger.js";
-import type { ForeignDatabase } from "../store/sqlite/foreign.js";
+import type { ForeignDatabase } from "../sqlite/foreign.js";
 
 /** Something in the input that could not be read. The rest is imported all the same. */
 export interface Problem {

@@ -1,5 +1,5 @@
 import type { Ledger } from "../memory/ledger.js";
-import { readableScopes } from "../memory/scopes.js";
+import { scopeIdsFor } from "../memory/scopes.js";
 import type { ImportReport } from "./importer.js";
 import { scopeOf } from "./transcripts/scope.js";
 
@@ -15,18 +15,17 @@ const isGit = (scopeId: string): boolean => scopeId.startsWith("git:");
  * Offers the repositories in which a project's sessions ran, or else those with its name among the scopes with data
  * and `here`. A project with several offers is ambiguous.
  */
-export function mergeOffers(ledger: Ledger, report: ImportReport, here: string): Promise<MergeOffer[]> {
-  return ledger.store.read(async (db) => {
-    const known = [...(await readableScopes(ledger, db)).map((scope) => scope.scope_id), here].filter(isGit);
-    const offers: MergeOffer[] = [];
-    for (const [from, directories] of report.projects) {
-      if (/^(?:git|local):/.test(from) || (await ledger.find(db, from))?.scope_id !== from) continue;
-      const visited: string[] = [];
-      for (const directory of directories) visited.push(await scopeOf(db, { directory }));
-      const isNamesake = (id: string): boolean => isGit(id) && id.toLowerCase().endsWith(`/${from.toLowerCase()}`);
-      const matches = [visited.filter(isNamesake), known.filter(isNamesake), visited.filter(isGit)];
-      for (const into of new Set(matches.find((ids) => ids.length > 0))) offers.push({ from, into });
-    }
-    return offers;
-  });
+export async function mergeOffers(ledger: Ledger, report: ImportReport, here: string): Promise<MergeOffer[]> {
+  const withData = await scopeIdsFor(ledger);
+  const known = [...withData, here].filter(isGit);
+  const offers: MergeOffer[] = [];
+  for (const [from, directories] of report.projects) {
+    if (/^(?:git|local):/.test(from) || !withData.includes(from)) continue;
+    const visited: string[] = [];
+    for (const directory of directories) visited.push(await scopeOf(ledger, { directory }));
+    const isNamesake = (id: string): boolean => isGit(id) && id.toLowerCase().endsWith(`/${from.toLowerCase()}`);
+    const matches = [visited.filter(isNamesake), known.filter(isNamesake), visited.filter(isGit)];
+    for (const into of new Set(matches.find((ids) => ids.length > 0))) offers.push({ from, into });
+  }
+  return offers;
 }

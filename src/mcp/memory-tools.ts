@@ -2,7 +2,7 @@ import { z } from "zod";
 import { describeMemory, memoryHeadline, showItem } from "../memory/describe.js";
 import { handleOf, parseId } from "../memory/ids.js";
 import { listMemories, saveMemory, updateMemory } from "../memory/memories.js";
-import { explainEmpty, scopeStatus } from "../memory/scopes.js";
+import { explainEmpty, readScopeStatus } from "../memory/scopes.js";
 import type { Memory, MemoryFields } from "../model/memory.js";
 import { isPersonal } from "../model/wire.js";
 import { citeCode } from "../recall/citations/cite.js";
@@ -127,11 +127,7 @@ export const memoryTools: ToolGroup = (connection) => {
           limit: Math.min(Math.max(limit, 1), 100),
         });
         if (latest.length > 0) return frame(latest.map(memoryHeadline).join("\n"), "The latest memories");
-        return explainEmpty(
-          scope_id,
-          await ledger.store.read((db) => scopeStatus(ledger, db, scope_id)),
-          "No memory is saved",
-        );
+        return explainEmpty(scope_id, await readScopeStatus(ledger, scope_id), "No memory is saved");
       },
     }),
   ];

@@ -6,6 +6,9 @@ import type { Db, Store } from "../store/store.js";
 import { type Access, FULL_ACCESS, type Right, requireAccess } from "./access.js";
 import type { Projection } from "./projection.js";
 
+// Code above `memory/` may hold these and pass them back, but never builds a query.
+export type { Db, PublicId, Store } from "../store/store.js";
+
 /** An open write transaction on one scope. */
 export interface ScopeWrite {
   db: Db;

@@ -33,6 +33,11 @@ export async function scopesFor(ledger: Ledger, db: Db, scopeId: string | undefi
   return scope ? [scope] : [];
 }
 
+/** The ids of `scopesFor`, with an alias replaced by the scope that it leads to. */
+export async function scopeIdsFor(ledger: Ledger, scopeId?: string): Promise<string[]> {
+  return (await ledger.store.read((db) => scopesFor(ledger, db, scopeId))).map((scope) => scope.scope_id);
+}
+
 /** Scopes with data that this scope's folder had before it got a remote, or under another remote. */
 export async function formerScopes(ledger: Ledger, db: Db, scopeId: string): Promise<string[]> {
   const current = (await ledger.find(db, scopeId))?.scope_id;
@@ -51,6 +56,9 @@ export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Prom
   const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
   return { known: own !== undefined, similar: [...similar].slice(0, MAX_SIMILAR) };
 }
+
+export const readScopeStatus = (ledger: Ledger, scopeId: string): Promise<ScopeStatus> =>
+  ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
 
 /** The sentence that every door shows in place of an empty result. */
 export function explainEmpty(scopeId: string, { known, similar }: ScopeStatus, what = "No match"): string {

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { CapturePolicy } from "../config/capture.js";
-import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
-import type { Store } from "../store/store.js";
+import { loadSlots, saveSlots, trimSlots } from "../memory/hook-data.js";
+import type { Store } from "../memory/ledger.js";
 import type { Log } from "../system/log.js";
 import type { Session } from "./events.js";
 import type { SessionState, Slot } from "./hook.js";
@@ -88,7 +88,7 @@ export class SessionStates {
   }
 
   trim(): Promise<void> {
-    return this.store.write((db) => trimHookState(db, MAX_SESSIONS));
+    return trimSlots(this.store, MAX_SESSIONS);
   }
 
   private unstoredState(key: string): MemoryState {
@@ -101,8 +101,7 @@ export class SessionStates {
     try {
       const [readAt, cached] = [this.store.hookStateStamp?.(), this.cached.get(key)];
       if (readAt !== undefined && cached?.readAt === readAt) return cached.state;
-      const rows = await this.store.read((db) => hookStateOf(db, key));
-      const state = new MemoryState(new Map(rows.map((row) => [row.slot, row.value])));
+      const state = new MemoryState(await loadSlots(this.store, key));
       this.cached.set(key, { state, readAt });
       return state;
     } catch (error) {
@@ -118,12 +117,8 @@ export class SessionStates {
     const slots = [...state.changed];
     if (slots.length === 0) return;
     state.changed.clear();
-    const updated_at = new Date().toISOString();
     try {
-      await this.store.write(async (db) => {
-        for (const [slot, value] of slots)
-          await putHookState(db, { session_key, session_id, scope_id, slot, value, updated_at });
-      });
+      await saveSlots(this.store, { session_key, session_id, scope_id }, slots);
     } catch (error) {
       this.log.failure("hook state", error);
     }

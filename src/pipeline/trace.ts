@@ -1,7 +1,7 @@
 import type { CapturePolicy } from "../config/capture.js";
 import type { Config } from "../config/schema.js";
-import { appendTraces, tracesOfSession } from "../store/hook-traces.js";
-import type { Store } from "../store/store.js";
+import { loadTraces, saveTraces } from "../memory/hook-data.js";
+import type { Store } from "../memory/ledger.js";
 import type { Log } from "../system/log.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
@@ -133,7 +133,7 @@ export function toTrace({ time, scopeId = "", keeps, event, steps, effects }: Ru
 
 /** The newest `limit` traces of a session, oldest first. */
 export async function readTraces(store: Store, sessionId: string, limit: number): Promise<Trace[]> {
-  return (await store.read((db) => tracesOfSession(db, sessionId, limit))).map((json) => JSON.parse(json));
+  return (await loadTraces(store, sessionId, limit)).map((json) => JSON.parse(json));
 }
 
 /** Stores traces in batches, well after the replies have gone. */
@@ -165,7 +165,7 @@ export class TraceRecorder {
         created_at: run.time,
         trace: JSON.stringify(toTrace(run)),
       }));
-      await this.store.write((db) => appendTraces(db, rows, (runs.at(-1) as Run).config.traces.max_events));
+      await saveTraces(this.store, rows, (runs.at(-1) as Run).config.traces.max_events);
     } catch (error) {
       this.log.failure("hook traces", error);
     }

@@ -1,7 +1,7 @@
 import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Ledger } from "../memory/ledger.js";
-import { scopeStatus } from "../memory/scopes.js";
+import { readScopeStatus } from "../memory/scopes.js";
 import type { ScopeStatus } from "../model/scope.js";
 import { contradictionsAmong } from "../store/search-memories.js";
 import { countToEmbed } from "../store/search-vectors.js";
@@ -61,7 +61,7 @@ async function find(ledger: Ledger, { scope_id, directory }: SearchRequest, want
 }
 
 function statusOf(ledger: Ledger, scopeId: string, { found }: Retrieval): Promise<ScopeStatus> | ScopeStatus {
-  return found.length > 0 ? { known: true, similar: [] } : ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+  return found.length > 0 ? { known: true, similar: [] } : readScopeStatus(ledger, scopeId);
 }
 
 export function createRecall({ config, paths, log }: { config: Config; paths: Paths; log: Log }): Recall {

@@ -7,7 +7,7 @@ import { type Paths, resolvePaths } from "../config/paths.js";
 import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
 import { sharedEnvironment } from "../plugin-kit/launcher.js";
 import { type RuntimeRecord, readRuntimeRecord } from "../plugin-kit/record.js";
-import { tryProcessLock } from "../store/sqlite/process-lock.js";
+import { tryProcessLock } from "../sqlite/process-lock.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { writePrivateFile } from "../system/files.js";

@@ -2,6 +2,8 @@ import type { Paths } from "../config/paths.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { SEARCH_INDEX } from "../recall/reindex.js";
 import type { Rebuild } from "../store/schema/migrate.js";
+import { copyDatabase } from "../store/sqlite/backup.js";
+import { integrityFaults } from "../store/sqlite/inspect.js";
 import { openSqliteStore } from "../store/sqlite/store.js";
 import type { Store } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
@@ -28,3 +30,9 @@ export function openLocalStore(paths: Paths): Promise<Store> {
     },
   });
 }
+
+/** Writes a checked copy of this machine's database into the empty file `target`, in whatever format it has. */
+export const backUpLocalStore = (paths: Paths, target: string): void => copyDatabase(paths.database, target);
+
+/** What SQLite's own check finds wrong with this machine's database. It changes nothing, not even the format. */
+export const faultsOfLocalStore = (paths: Paths): string[] => integrityFaults(paths.database);

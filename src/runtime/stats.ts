@@ -1,7 +1,8 @@
 import { describeScope, listScopes } from "../memory/scopes.js";
 import type { ScopeStatus, ScopeSummary } from "../model/scope.js";
-import type { ScopeCounts } from "../store/scopes.js";
 import type { Cortex } from "./cortex.js";
+
+type ScopeCounts = Omit<ScopeSummary, "scope_id" | "aliases">;
 
 export interface Stats extends ScopeCounts {
   /** Items that are not yet in every active index. */

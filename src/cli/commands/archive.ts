@@ -58,9 +58,9 @@ async function backup(cli: Cli, path: string | undefined, { force }: { force?: b
   const { paths } = cli;
   refuseTeamServer(cli);
   if (!existsSync(paths.database)) throw new CortexError("not_found", `there is no database yet at ${paths.database}`);
-  const { copyDatabase } = await import("../../store/sqlite/backup.js");
+  const { backUpLocalStore } = await import("../../runtime/open-store.js");
   const target = outputPath(path ?? join(paths.dataDir, "backups/"), "db");
-  return written(target, await writeOutputFile(target, { paths, force }, (file) => copyDatabase(paths.database, file)));
+  return written(target, await writeOutputFile(target, { paths, force }, (file) => backUpLocalStore(paths, file)));
 }
 
 async function pruneNow(cli: Cli, { dryRun }: { dryRun?: boolean }): Promise<Output> {

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { loadConfig } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
-import { readableScopes } from "../../memory/scopes.js";
+import { scopeIdsFor } from "../../memory/scopes.js";
 import { ensureRuntime } from "../../runtime/control.js";
 import { action, type Cli, type CommandGroup, type Output } from "../action.js";
 
@@ -16,8 +16,8 @@ function teamAddress(cli: Cli, { host, port }: Config["http"]): Output {
 async function firstScope(cli: Cli): Promise<string | undefined> {
   const { cortex, project, scopeId } = await cli.scoped();
   if (project.scope.rule !== "path" || project.checkout.git) return scopeId;
-  const known = await cortex.ledger.store.read((db) => readableScopes(cortex.ledger, db));
-  return known.length === 0 || known.some(({ scope_id }) => scope_id === scopeId) ? scopeId : undefined;
+  const known = await scopeIdsFor(cortex.ledger);
+  return known.length === 0 || known.includes(scopeId) ? scopeId : undefined;
 }
 
 export const dashboardCommands: CommandGroup = (program) => {

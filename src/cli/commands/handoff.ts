@@ -5,7 +5,7 @@ import type { Target } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRecord } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
-import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
+import { explainEmpty, readScopeStatus } from "../../memory/scopes.js";
 import { OUTCOMES, UNFINISHED } from "../../model/handoff.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { gitPosition } from "../../scope/git.js";
@@ -55,7 +55,7 @@ const list = action(async (cli, { all }: { all?: boolean }) => {
   } = await cli.scoped();
   const handoffs = await listRecords(HANDOFFS, ledger, scopeId, { statuses: all ? undefined : UNFINISHED });
   const none = async (): Promise<string> =>
-    explainEmpty(scopeId, await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)), "No unfinished work");
+    explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "No unfinished work");
   return { json: handoffs, text: handoffs.map(handoffHeadline).join("\n") || (await none()) };
 });
 

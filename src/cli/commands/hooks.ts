@@ -1,7 +1,7 @@
+import { listTracedSessions } from "../../memory/hook-data.js";
 import type { HookDescription } from "../../pipeline/describe.js";
 import { hostNotes } from "../../pipeline/describe.js";
 import { readTraces, type Trace } from "../../pipeline/trace.js";
-import { tracedSessions } from "../../store/hook-traces.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, integer, table } from "../action.js";
 
@@ -39,7 +39,7 @@ async function recorded(cli: Cli, { session, limit }: Selection): Promise<Trace[
   const { cortex, scopeId } = await cli.scoped();
   const { store } = cortex.ledger;
   const latest = async (scope?: string): Promise<string | undefined> =>
-    (await store.read((db) => tracedSessions(db, scope)))[0]?.session_id;
+    (await listTracedSessions(store, scope))[0]?.session_id;
   const id = session ?? (await latest(scopeId)) ?? (cli.options.scope ? undefined : await latest());
   const traces = id === undefined ? [] : await readTraces(store, id, limit);
   if (session !== undefined && traces.length === 0)

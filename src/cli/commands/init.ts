@@ -95,11 +95,11 @@ async function importSteps(
 async function firstRecall(cli: Cli, imports: readonly ImportResult[]): Promise<ExampleRecall | undefined> {
   if (!existsSync(cli.paths.database)) return undefined;
   const { exampleRecall } = await import("../../recall/example.js");
-  const { readableScopes } = await import("../../memory/scopes.js");
+  const { scopeIdsFor } = await import("../../memory/scopes.js");
   const { cortex, scopeId } = await cli.scoped();
   const gained = imports.flatMap(({ scopes }) => Object.entries(scopes)).sort((a, b) => b[1] - a[1]);
-  const known = await cortex.ledger.store.read((db) => readableScopes(cortex.ledger, db));
-  for (const id of new Set([scopeId, ...gained.map(([id]) => id), ...known.map((scope) => scope.scope_id)])) {
+  const known = await scopeIdsFor(cortex.ledger);
+  for (const id of new Set([scopeId, ...gained.map(([id]) => id), ...known])) {
     const example = await exampleRecall(cortex.ledger, cortex.searcher, id);
     if (example) return example;
   }

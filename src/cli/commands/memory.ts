@@ -10,7 +10,7 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { explainEmpty, scopeStatus } from "../../memory/scopes.js";
+import { explainEmpty, readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
 import { LINK_TYPES, type LinkFields } from "../../model/link.js";
 import { MEMORY_TYPES, type MemoryFields } from "../../model/memory.js";
@@ -59,7 +59,7 @@ const save = action(async (cli, title: string, content: string, options: FieldOp
     cortex: { ledger },
     scopeId,
   } = await cli.scoped();
-  const before = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+  const before = await readScopeStatus(ledger, scopeId);
   const memory = await saveMemory(ledger, scopeId, {
     ...toFields(cli, options),
     title,
@@ -91,11 +91,7 @@ const list = action(async (cli, { type, retired, sources, ...page }: ListOptions
       ).map((item) => ({ item: toObservation(item), line: memoryHeadline(item) }));
   const json = items.map(({ item }) => item);
   if (items.length > 0) return { json, text: items.map(({ line }) => line).join("\n") };
-  const text = explainEmpty(
-    scopeId,
-    await ledger.store.read((db) => scopeStatus(ledger, db, scopeId)),
-    "Nothing to list",
-  );
+  const text = explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "Nothing to list");
   if (cli.options.json) cli.progress(text);
   return { json, text };
 });

@@ -1,4 +1,4 @@
-import { explainEmpty, readableScopes, requireKnownScope } from "../../memory/scopes.js";
+import { explainEmpty, requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
 import { describeExplanation, describeHit, describeLeftOut } from "../../recall/describe.js";
 import { action, type Cli, type CommandGroup, examples, integer, type Output } from "../action.js";
 import { progressBar } from "../progress-bar.js";
@@ -28,11 +28,10 @@ async function reindex(cli: Cli): Promise<Output> {
   const { ledger } = await cli.cortex();
   const { reindexScope } = await import("../../recall/reindex.js");
   const only = cli.options.scope;
-  const scopes = await ledger.store.read(async (db) =>
-    only === undefined ? readableScopes(ledger, db) : [await requireKnownScope(ledger, db, only, "admin")],
-  );
+  if (only !== undefined) await ledger.read(only, (db) => requireKnownScope(ledger, db, only, "admin"));
+  const scopes = await scopeIdsFor(ledger, only);
   let items = 0;
-  for (const { scope_id } of scopes) {
+  for (const scope_id of scopes) {
     cli.progress(`Rebuilding ${scope_id}`);
     items += await reindexScope(ledger, scope_id);
   }

@@ -1,11 +1,10 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
+import { readAudit, recordTokenChange } from "../../memory/audit.js";
+import { createToken, listTokens, type NewToken, type Pool, revokeToken, type TokenRow } from "../../memory/tokens.js";
 import { RIGHTS } from "../../model/server.js";
-import type { NewToken } from "../../runtime/team/tokens.js";
 import { splitGlobs } from "../../scope/glob.js";
-import type { Pool } from "../../store/postgres/pool.js";
-import type { TokenRow } from "../../store/postgres/tokens.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { jsonLog, type Log } from "../../system/log.js";
 import { validate } from "../../system/validate.js";
@@ -44,15 +43,10 @@ function onDatabase<Args extends unknown[]>(
   run: (pool: Pool, cli: Cli, ...args: Args) => Promise<Output>,
 ): (...args: unknown[]) => Promise<void> {
   return action(async (cli, ...args: Args) => {
-    const { openTeamDatabase } = await import("../../runtime/team/team.js");
+    const { openTeamDatabase } = await import("../../runtime/team.js");
     const database = await openTeamDatabase(loadConfig(cli.env).config);
     return run(database.pool, cli, ...args).finally(() => database.close());
   });
-}
-
-async function audited(pool: Pool, action: string, { tenant, id }: TokenRow): Promise<void> {
-  const { insertAuditEntry } = await import("../../store/postgres/audit.js");
-  await insertAuditEntry(pool, { tenant, action, target: id, status: 200 });
 }
 
 function stateOf({ revoked_at, expires_at }: TokenRow): string {
@@ -93,9 +87,8 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     )
     .action(
       onDatabase(async (pool, cli, options: NewToken & { tenant: string }) => {
-        const { createToken } = await import("../../runtime/team/tokens.js");
         const created = await createToken(pool, { ...options, scopes: options.scopes.flatMap(splitGlobs) });
-        await audited(pool, "token create", created);
+        await recordTokenChange(pool, "token create", created);
         if (!cli.options.json) cli.progress(tokenTable([created]));
         return { json: created, text: created.token };
       }),
@@ -107,8 +100,7 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .option("--tenant <name>", "only this tenant's")
     .action(
       onDatabase(async (pool, _cli, { tenant }: { tenant?: string }) => {
-        const { tokensOf } = await import("../../store/postgres/tokens.js");
-        const found = await tokensOf(pool, tenant);
+        const found = await listTokens(pool, tenant);
         return { json: found, text: found.length > 0 ? tokenTable(found) : "There are no tokens." };
       }),
     );
@@ -120,9 +112,8 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .option("--tenant <name>", "only if it is this tenant's")
     .action(
       onDatabase(async (pool, _cli, id: string, { tenant }: { tenant?: string }) => {
-        const { revokeToken } = await import("../../runtime/team/tokens.js");
         const revoked = await revokeToken(pool, id, tenant);
-        await audited(pool, "token revoke", revoked);
+        await recordTokenChange(pool, "token revoke", revoked);
         return { json: revoked, text: `Revoked ${revoked.id}.` };
       }),
     );
@@ -138,8 +129,7 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .action(
       onDatabase(async (pool, cli, options: unknown) => {
         const { tenant, tokenId, ...page } = validate(auditOptions, options);
-        const { auditEntries } = await import("../../store/postgres/audit.js");
-        const entries = await auditEntries(pool, tenant, { ...page, token_id: tokenId, scope_id: cli.options.scope });
+        const entries = await readAudit(pool, tenant, { ...page, token_id: tokenId, scope_id: cli.options.scope });
         const rows = entries.map(({ time, token_id, status, action, scope_id, target }) => [
           time.toISOString(),
           token_id ?? "operator",

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { handleOf } from "../../memory/ids.js";
+import type { PublicId } from "../../memory/ledger.js";
 import type { Citation } from "../../model/citation.js";
 import { filesReadBy, tookEffect } from "../../pipeline/call-files.js";
 import type { Effect } from "../../pipeline/effects.js";
@@ -9,7 +10,6 @@ import { checkCitations } from "../../recall/citations/check.js";
 import { type CitingMemory, memoriesCitingFile, orphanedCitations } from "../../recall/citations/citing.js";
 import { citedPathOf } from "../../recall/citations/files.js";
 import type { Freshness } from "../../recall/types.js";
-import type { PublicId } from "../../store/store.js";
 import { clipBytes } from "../../text/clip.js";
 import { defuse, frame, frameBytes } from "../../text/frame.js";
 import { alreadyGiven, GIVEN, giving } from "./given-items.js";

@@ -6,7 +6,7 @@ import type { Importer, ImportJob } from "../../importers/importer.js";
 import { blockTexts, unknownType } from "../../importers/transcripts/entries.js";
 import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { sha256 } from "../../scope/id.js";
-import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
+import type { ForeignDatabase } from "../../sqlite/foreign.js";
 import { readUserFile } from "../../system/files.js";
 
 /** How much of a prompt the plugin sends. */

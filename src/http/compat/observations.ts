@@ -11,7 +11,7 @@ import {
   updateMemory,
 } from "../../memory/memories.js";
 import { purgeMemory } from "../../memory/purge.js";
-import { scopeStatus } from "../../memory/scopes.js";
+import { readScopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
 import { BLANK_STATE, type MemoryFields, revisionSchema } from "../../model/memory.js";
 import { purgedSchema } from "../../model/scope.js";
@@ -78,7 +78,7 @@ export async function explainIfEmpty<T>(
   list: T[],
 ): Promise<T[]> {
   if (list.length === 0 && scopeId !== undefined) {
-    const { known, similar } = await ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
+    const { known, similar } = await readScopeStatus(ledger, scopeId);
     http.header("X-Cortex-Scope-Known", String(known));
     http.header("X-Cortex-Scope-Similar", similar.map(encodeURIComponent).join(","));
   }

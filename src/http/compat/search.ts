@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getMemory, listMemories } from "../../memory/memories.js";
-import { scopesFor } from "../../memory/scopes.js";
+import { scopeIdsFor } from "../../memory/scopes.js";
 import type { Memory } from "../../model/memory.js";
 import { isPersonal, observationSchema, toObservation } from "../../model/wire.js";
 import type { Hit, SearchRequest } from "../../recall/types.js";
@@ -22,7 +22,7 @@ async function searchMemories(
     return recent.map((memory) => ({ ...memory, rank: 0 }));
   }
   const hits: Hit[] = [];
-  for (const { scope_id } of await ledger.store.read((db) => scopesFor(ledger, db, scopeId))) {
+  for (const scope_id of await scopeIdsFor(ledger, scopeId)) {
     hits.push(...(await searcher.search(ledger, { ...filter, scope_id, kind: "memory" })).hits);
   }
   const best = hits.sort((a, b) => b.score - a.score).slice(0, filter.limit);

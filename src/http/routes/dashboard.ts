@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { VERSION } from "../../config/package.js";
+import { listTracedSessions } from "../../memory/hook-data.js";
 import { parseId } from "../../memory/ids.js";
 import { getMemory } from "../../memory/memories.js";
 import { overviewOfScopes } from "../../memory/overview.js";
@@ -14,7 +15,6 @@ import type { ServerFacts } from "../../model/server.js";
 import { checkedCitationsSchema, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
-import { tracedSessions } from "../../store/hook-traces.js";
 import {
   countParameter,
   type LocalRoutes,
@@ -95,7 +95,7 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     response: z.array(z.object({ session_id: z.string(), scope_id: z.string(), events: z.int(), last_at: z.string() })),
     async handle({ cortex, query: { limit, offset, ...scope } }) {
       await runtime.hooks.flush();
-      const sessions = await cortex.ledger.store.read((db) => tracedSessions(db, optionalScope(scope)));
+      const sessions = await listTracedSessions(cortex.ledger.store, optionalScope(scope));
       return sessions.slice(offset, offset + limit);
     },
   }),

@@ -1,8 +1,8 @@
 // A scope is not an identity: the token is checked first, then its grant, and only then is the scope used.
 import { z } from "zod";
 import { requireAccess } from "../../memory/access.js";
-import type { Team } from "../../runtime/team/team.js";
-import { accessOf } from "../../runtime/team/tokens.js";
+import { accessOf } from "../../memory/tokens.js";
+import type { Team } from "../../runtime/team.js";
 import { checkScopeId } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { type Authenticate, offeredTokens } from "../auth.js";

@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Pool } from "../../store/postgres/pool.js";
+import type { Pool } from "../../memory/tokens.js";
 
 /** Labels are route templates and statuses: no tenant, scope or path, so they are few and give nothing away. */
 export class Metrics {

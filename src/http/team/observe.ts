@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
-import type { Team } from "../../runtime/team/team.js";
-import { insertAuditEntry } from "../../store/postgres/audit.js";
+import { recordRequest } from "../../memory/audit.js";
+import type { Team } from "../../runtime/team.js";
 import type { Metrics } from "./metrics.js";
 import { visitOf } from "./visit.js";
 
@@ -29,7 +29,7 @@ export function observer({ pool, cortex: { log } }: Team, metrics: Metrics, quie
     const entry = { action, status: tool?.status ?? status, request_id, token_id: token?.id };
     if (token && !UNAUDITED.includes(status)) {
       // The request's own work is committed by now, so its reply stands either way.
-      await insertAuditEntry(pool, { ...entry, tenant: token.tenant, scope_id, target }).catch((error) => {
+      await recordRequest(pool, { ...entry, tenant: token.tenant, scope_id, target }).catch((error) => {
         metrics.auditFailures.inc();
         log.failure("audit", error);
       });

@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { requireAccess } from "../../memory/access.js";
+import { readAudit } from "../../memory/audit.js";
+import {
+  createToken,
+  listTokens,
+  newTokenSchema,
+  type Pool,
+  requireTenantAdmin,
+  revokeToken,
+} from "../../memory/tokens.js";
 import { auditEntrySchema, tokenSchema } from "../../model/server.js";
-import { createToken, newTokenSchema, requireTenantAdmin, revokeToken } from "../../runtime/team/tokens.js";
-import { auditEntries } from "../../store/postgres/audit.js";
-import type { Pool } from "../../store/postgres/pool.js";
-import { tokensOf } from "../../store/postgres/tokens.js";
 import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
 import { SHARED_ROUTES, withOpenApi } from "../routes/index.js";
 import { teamSyncRoutes } from "../routes/sync.js";
@@ -30,12 +34,7 @@ const ownRoutes = (pool: Pool): Route[] => [
       limit: countParameter(100, 1000),
     }),
     response: z.array(auditEntrySchema),
-    async handle({ cortex, query, http }) {
-      const scope_id = optionalScope(query);
-      if (scope_id === undefined) requireTenantAdmin(tokenOf(http));
-      else requireAccess(cortex.ledger.access, scope_id, "admin");
-      return auditEntries(pool, tokenOf(http).tenant, { ...query, scope_id });
-    },
+    handle: ({ query, http }) => readAudit(pool, tokenOf(http), { ...query, scope_id: optionalScope(query) }),
   }),
   route({
     method: "GET",
@@ -44,7 +43,7 @@ const ownRoutes = (pool: Pool): Route[] => [
     response: z.array(tokenSchema),
     async handle({ http }) {
       requireTenantAdmin(tokenOf(http));
-      return tokensOf(pool, tokenOf(http).tenant);
+      return listTokens(pool, tokenOf(http).tenant);
     },
   }),
   route({

@@ -1,6 +1,6 @@
 import type { Context, Hono } from "hono";
 import type { Config } from "../../config/schema.js";
-import { Team } from "../../runtime/team/team.js";
+import { Team } from "../../runtime/team.js";
 import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
 import type { Log } from "../../system/log.js";

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import type { TokenRow } from "../../store/postgres/tokens.js";
+import type { TokenRow } from "../../memory/tokens.js";
 
 /** What is learnt about a request on its way, for the log and the audit entry. */
 export interface Visit {

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { label } from "../../model/fields.js";
 import { LINK_TYPES } from "../../model/link.js";
-import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
+import type { ForeignDatabase } from "../../sqlite/foreign.js";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob, Sample } from "../importer.js";
 import { backupTables, databaseTables, jsonFileTables, rowsOf, type Tables } from "./tables.js";

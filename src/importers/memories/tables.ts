@@ -6,7 +6,7 @@ import { createGunzip } from "node:zlib";
 import { JSONParser } from "@streamparser/json";
 import tar from "tar-stream";
 import type { z } from "zod";
-import type { ForeignDatabase } from "../../store/sqlite/foreign.js";
+import type { ForeignDatabase } from "../../sqlite/foreign.js";
 import { codeOf, messageOf } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 import { readRow } from "../fields.js";

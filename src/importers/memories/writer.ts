@@ -1,18 +1,19 @@
-import { randomUUID } from "node:crypto";
 import { nameBasedUuid } from "../../memory/ids.js";
+import {
+  type ImportedMemory,
+  type StoredMemory,
+  storeImportedLink,
+  storeWantedMemories,
+  wantedMemories,
+} from "../../memory/imported/memories.js";
+import { type ImportedSession, type ImportedSource, noteSessions } from "../../memory/imported/sessions.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
-import { storeLink, supersedes } from "../../memory/links.js";
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
 import type { LINK_TYPES } from "../../model/link.js";
-import type { MemoryRow } from "../../store/memories.js";
-import { purgedUuids } from "../../store/purge-marks.js";
-import { insertPrompt, type SessionRow } from "../../store/sessions.js";
-import type { Db } from "../../store/store.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import type { ImportJob } from "../importer.js";
-import { addSources, BATCH, noteSession, paced, purgeTest, type Said, sourcesOf } from "../writes.js";
-import { addMemories, type Incoming } from "./heads.js";
+import { addSources, BATCH, paced, sourcesOf } from "../writes.js";
 import { type ForeignMemory, stateFrom } from "./memory.js";
 
 export interface ForeignSession {
@@ -49,9 +50,10 @@ export interface Counts {
   prompts: number;
 }
 
-type Stored = Pick<MemoryRow, "id" | "uuid" | "scope_key"> & { scopeId: string };
+type Stored = StoredMemory & { scopeId: string };
 type ResolvedLink = Omit<ForeignLink, "from" | "to"> & { from: Stored; to: Stored };
-type NewSession = Omit<SessionRow, "id" | "uuid" | "scope_id">;
+/** `sources` hold the whole text, when it is too long for a memory. */
+type MemoryWithSources = ImportedMemory & { sources: ImportedSource[] };
 
 /** The scope of rows that name no project, nor a session that does. */
 const NO_PROJECT = "unassigned";
@@ -85,24 +87,10 @@ export class MemoryWriter {
   private readonly projectOfSession = new Map<string | undefined, string | undefined>();
   private readonly stored = new Map<string, Stored>();
 
-  private readonly sessions = new Batcher<NewSession>((scopeId, rows) =>
-    paced(() => this.job.ledger.store.write((db) => this.putSessions(db, scopeId, rows))),
-  );
-  private readonly memories = new Batcher<Incoming>(async (scopeId, rows) => {
-    this.counts.observations += await addMemories(this.job, scopeId, rows);
-  });
-  private readonly prompts = new Batcher<Said>(async (scopeId, rows) => {
-    this.counts.prompts += await addSources(this.job, scopeId, rows, async ({ db }, sources) => {
-      for (const { id, session_id, content, occurred_at: created_at } of sources) {
-        await insertPrompt(db, {
-          uuid: randomUUID(),
-          source_row: id,
-          session_id: session_id ?? "",
-          content,
-          created_at,
-        });
-      }
-    });
+  private readonly sessions = new Batcher<ImportedSession>((scopeId, rows) => this.putSessions(scopeId, rows));
+  private readonly memories = new Batcher<MemoryWithSources>((scopeId, rows) => this.putMemories(scopeId, rows));
+  private readonly prompts = new Batcher<ImportedSource>(async (scopeId, rows) => {
+    this.counts.prompts += await addSources(this.job, scopeId, rows, { asPrompts: true });
   });
   private readonly links = new Batcher<ResolvedLink>((scopeId, rows) =>
     paced(() => this.job.ledger.write(scopeId, (write) => this.putLinks(write, rows))),
@@ -142,7 +130,7 @@ export class MemoryWriter {
     const whole = { session_id: session_id || NO_PROJECT, author: "assistant", occurred_at: created_at } as const;
     // A personal memory never leaves this machine, and a source may.
     const sources = made.whole && !made.state.personal ? sourcesOf({ ...whole, text: made.whole }) : [];
-    const incoming: Incoming = {
+    const incoming: MemoryWithSources = {
       uuid: nameBasedUuid(scopeId, session_id, ...identity),
       state: { ...made.state, evidence: sources.slice(0, 64).map((source) => source.source_id) },
       ...{ session_id, created_at, updated_at, sources },
@@ -186,36 +174,40 @@ export class MemoryWriter {
     return name;
   }
 
-  private async putSessions(db: Db, scopeId: string, rows: NewSession[]): Promise<void> {
+  private async putSessions(scopeId: string, rows: ImportedSession[]): Promise<void> {
+    const { report } = this.job;
+    const { added, purged } = await paced(() => noteSessions(this.job, scopeId, rows));
+    this.counts.sessions += added;
+    report.imported += added;
+    report.leftOutAsPurged(purged);
+    report.skipped += rows.length - purged - added;
+  }
+
+  private async putMemories(scopeId: string, rows: MemoryWithSources[]): Promise<void> {
     const { job } = this;
-    const scope_id = (await job.ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId;
-    const isPurged = await purgeTest(
-      job,
-      db,
-      scopeId,
-      rows.map((row) => row.session_id),
-    );
-    for (const row of rows) {
-      if (isPurged(row.session_id, row.started_at)) job.report.leftOutAsPurged();
-      else if (await noteSession(job, db, { ...row, scope_id })) {
-        this.counts.sessions++;
-        job.report.imported++;
-      } else this.skip();
-    }
+    const { wanted, purged } = await wantedMemories(job, scopeId, rows);
+    for (const { sources } of wanted) for (const source of sources) await addSources(job, scopeId, [source]);
+    const store = async (write: ScopeWrite): Promise<number> => {
+      const stored = await storeWantedMemories(job, write, wanted);
+      job.report.added(write.scope.scope_id, stored);
+      return stored;
+    };
+    const added = wanted.length > 0 ? await paced(() => job.ledger.write(scopeId, store)) : 0;
+    this.counts.observations += added;
+    job.report.leftOutAsPurged(purged);
+    job.report.skipped += rows.length - purged - added;
   }
 
   private async putLinks(write: ScopeWrite, links: readonly ResolvedLink[]): Promise<void> {
     for (const { type, weight, confidence, reasoning, created_at = write.now, from, to } of links) {
       const uuid = nameBasedUuid(from.uuid, to.uuid, type);
-      const wasRemoved = (await purgedUuids(write.db, write.scope.id, [uuid])).size > 0;
-      const isCycle = type === "supersedes" && (await supersedes(write.db, to.id, from.id));
       const row = {
         ...{ uuid, from_row: from.id, to_row: to.id, type, created_at, origin: "import" },
         weight: weight || 1,
         confidence: confidence || 1,
         reasoning: reasoning ? clipBytes(redact(reasoning), MAX_REASONING_BYTES) : null,
       };
-      if (!wasRemoved && !isCycle && (await storeLink(write, row))) this.job.report.imported++;
+      if (await storeImportedLink(write, row)) this.job.report.imported++;
       else this.skip();
     }
   }

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { LRUCache } from "lru-cache";
+import { formerScopeOfFolder } from "../../memory/imported/sessions.js";
+import type { Ledger } from "../../memory/ledger.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { scopeFromRemote } from "../../scope/remote.js";
 import { pathScopeId, type ResolvedScope, resolveScope } from "../../scope/resolve.js";
-import { lastScopeOfFolder } from "../../store/imports.js";
-import type { Db } from "../../store/store.js";
 
 /** Where a session ran. */
 export interface Whereabouts {
@@ -22,12 +22,12 @@ const resolved = new LRUCache<string, ResolvedScope>({ max: 1024, ttl: 30_000 })
  * The scope that a session would get if it started there today. Where the folder does not say, the recorded remote
  * does, and then the scope that the folder had when Cortex last saw it.
  */
-export async function scopeOf(db: Db, { directory, remote }: Whereabouts): Promise<string> {
+export async function scopeOf(ledger: Ledger, { directory, remote }: Whereabouts): Promise<string> {
   const recorded = remote === undefined ? null : scopeFromRemote(remote);
   const folder = pathScopeId({ root: directory, repository: directory });
   if (!isAbsolute(directory)) return recorded ?? folder;
   // A repository above a folder that is gone need not be the one that the session ran in.
-  const former = existsSync(directory) ? undefined : (recorded ?? (await lastScopeOfFolder(db, folder)));
+  const former = existsSync(directory) ? undefined : (recorded ?? (await formerScopeOfFolder(ledger, folder)));
   if (former) return former;
   const scope = resolved.get(directory) ?? resolveScope(findCheckout(directory));
   resolved.set(directory, scope, { noUpdateTTL: true });

@@ -1,14 +1,19 @@
+import {
+  capturedOfSession,
+  type ImportedSource,
+  noteSession,
+  storedOfSession,
+} from "../../memory/imported/sessions.js";
+import type { ScopeWrite } from "../../memory/ledger.js";
 import type { Turn } from "../../memory/sources.js";
-import { heldOfSession, passiveCaptures } from "../../store/imports.js";
-import type { Db } from "../../store/store.js";
 import type { ImportJob } from "../importer.js";
-import { addSources, BATCH, noteSession, type Said, sourcesOf } from "../writes.js";
+import { addSources, BATCH, sourcesOf } from "../writes.js";
 import { scopeOf, type Whereabouts } from "./scope.js";
 
 /** A prompt or an assistant's text, as a host recorded it. */
 export interface RecordedTurn extends Required<Turn> {
   where: Whereabouts;
-  /** Said by a sub-agent, and filed under the session that started it. */
+  /** ImportedSource by a sub-agent, and filed under the session that started it. */
   delegated?: boolean;
   /** How many characters of it the host's plugin sends, if not all. */
   capturedLength?: number;
@@ -16,7 +21,7 @@ export interface RecordedTurn extends Required<Turn> {
 
 /** Consecutive sources of one session. */
 interface Batch extends Pick<RecordedTurn, "session_id" | "where" | "delegated"> {
-  sources: Said[];
+  sources: ImportedSource[];
   characters: number;
 }
 
@@ -24,14 +29,14 @@ interface Batch extends Pick<RecordedTurn, "session_id" | "where" | "delegated">
 const homes = new WeakMap<ImportJob, Map<string, string>>();
 
 /** A session goes where its replies already are: its folder may have moved since, or a scope was set by hand. */
-async function place(job: ImportJob, db: Db, batch: Batch): Promise<{ scopeId: string; held: Set<string> }> {
+async function place(job: ImportJob, batch: Batch): Promise<{ scopeId: string; held: Set<string> }> {
   if (job.scope !== undefined) return { scopeId: job.scope, held: new Set() };
   const chosen = homes.get(job) ?? new Map<string, string>();
   homes.set(job, chosen);
   const ids = batch.sources.map((source) => source.source_id);
-  const held = await heldOfSession(db, batch.session_id, ids);
+  const held = await storedOfSession(job.ledger, batch.session_id, ids);
   const key = batch.delegated ? batch.session_id : `${batch.session_id}\n${batch.where.directory}`;
-  const scopeId = chosen.get(key) ?? held[0]?.scope_id ?? (await scopeOf(db, batch.where));
+  const scopeId = chosen.get(key) ?? held[0]?.scope_id ?? (await scopeOf(job.ledger, batch.where));
   if (!batch.delegated) chosen.set(key, scopeId).set(batch.session_id, scopeId);
   return { scopeId, held: new Set(held.map((row) => row.source_id)) };
 }
@@ -39,29 +44,21 @@ async function place(job: ImportJob, db: Db, batch: Batch): Promise<{ scopeId: s
 async function store(job: ImportJob, batch: Batch): Promise<void> {
   const { ledger, report } = job;
   const { session_id, where, delegated } = batch;
-  const { scopeId, sources } = await ledger.store.read(async (db) => {
-    const { scopeId, held } = await place(job, db, batch);
-    // A host's plugin may have kept a sub-agent's result as a passive memory.
-    const scope = delegated ? await ledger.find(db, scopeId) : undefined;
-    const results = scope ? await passiveCaptures(db, scope.id, session_id) : [];
-    const isCaptured = ({ source_id, content }: Said): boolean =>
-      held.has(source_id) || results.some((result) => result.includes(content));
-    return { scopeId, sources: batch.sources.filter((source) => !isCaptured(source)) };
-  });
+  const { scopeId, held } = await place(job, batch);
+  // A host's plugin may have kept a sub-agent's result as a passive memory.
+  const results = delegated ? await capturedOfSession(ledger, scopeId, session_id) : [];
+  const sources = batch.sources.filter(
+    ({ source_id, content }) => !held.has(source_id) && !results.some((result) => result.includes(content)),
+  );
   report.skipped += batch.sources.length - sources.length;
-  await addSources(job, scopeId, sources, async ({ db, scope }) => {
-    if (delegated) return;
-    if (scope.scope_id.startsWith("local:")) report.folders.set(scope.scope_id, where.directory);
+  async function recordSession(write: ScopeWrite): Promise<void> {
+    const { scope_id } = write.scope;
+    if (scope_id.startsWith("local:")) report.folders.set(scope_id, where.directory);
     const times = sources.map((source) => source.occurred_at).sort();
     const span = { started_at: times[0] as string, ended_at: times.at(-1) as string };
-    await noteSession(job, db, {
-      session_id,
-      scope_id: scope.scope_id,
-      directory: where.directory,
-      summary: null,
-      ...span,
-    });
-  });
+    await noteSession(write, scope_id, { session_id, directory: where.directory, summary: null, ...span });
+  }
+  await addSources(job, scopeId, sources, delegated ? {} : { alongside: recordSession });
 }
 
 /** Stores a stream of turns, each session in its own scope. */

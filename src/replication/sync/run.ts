@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../config/schema.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { tryProcessLock } from "../../store/sqlite/process-lock.js";
+import { tryProcessLock } from "../../sqlite/process-lock.js";
 import { messageOf } from "../../system/errors.js";
 import { configuredServer, httpRemote } from "./remote.js";
 import type { SyncOptions, SyncReport } from "./session.js";

@@ -2,12 +2,11 @@ import { existsSync, statfsSync, statSync } from "node:fs";
 import { describeScope, explainEmpty, noteProject } from "../../memory/scopes.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
-import { integrityFaults } from "../../store/sqlite/inspect.js";
 import { messageOf } from "../../system/errors.js";
 import { fail, ok, warn } from "../../system/finding.js";
 import { fileLog } from "../../system/log.js";
 import { assembleCortex } from "../cortex.js";
-import { openLocalStore } from "../open-store.js";
+import { faultsOfLocalStore, openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
 
 const MB = 1024 * 1024;
@@ -43,7 +42,7 @@ export const databaseCheck: Check = {
     if (!existsSync(file)) return [ok(area, `none yet; the first write creates ${file}`)];
     let faults: string[];
     try {
-      faults = integrityFaults(file);
+      faults = faultsOfLocalStore(paths);
     } catch (error) {
       faults = [messageOf(error)];
     }

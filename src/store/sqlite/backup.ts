@@ -1,6 +1,6 @@
 import type Database from "better-sqlite3";
+import { openDatabase } from "../../sqlite/driver.js";
 import { CortexError, messageOf } from "../../system/errors.js";
-import { openDatabase } from "./driver.js";
 import { integrityFaults } from "./inspect.js";
 
 /**

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Database from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import { LRUCache } from "lru-cache";
+import { openDatabase } from "../../sqlite/driver.js";
 import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { WRITER_FUNCTION } from "../schema/sqlite.js";
 import type { Db, Tables } from "../store.js";
-import { openDatabase } from "./driver.js";
 
 const BUSY_WAIT_MS = 30_000;
 const MAX_CACHED_STATEMENTS = 200;

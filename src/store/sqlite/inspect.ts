@@ -1,4 +1,4 @@
-import { openDatabase } from "./driver.js";
+import { openDatabase } from "../../sqlite/driver.js";
 
 /** What SQLite's own check finds wrong with the file, read without changing it. Empty when it is sound. */
 export function integrityFaults(file: string): string[] {

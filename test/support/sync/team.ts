@@ -4,11 +4,11 @@ import { onTestFinished } from "vitest";
 import type { Right } from "../../../src/memory/access.js";
 import type { Ledger } from "../../../src/memory/ledger.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
+import { accessOf } from "../../../src/memory/tokens.js";
 import { pullSchema, pushSchema, type Remote } from "../../../src/replication/sync/protocol.js";
 import { servePull, servePush } from "../../../src/replication/sync/server.js";
 import { sync } from "../../../src/replication/sync/sync.js";
 import { openCortex } from "../../../src/runtime/cortex.js";
-import { accessOf } from "../../../src/runtime/team/tokens.js";
 import { validate } from "../../../src/system/validate.js";
 import { tempHome } from "../home.js";
 

@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import type { Access, Right } from "../../memory/access.js";
-import { label, timestamp } from "../../model/fields.js";
-import { RIGHTS } from "../../model/server.js";
-import { coversEveryScope, scopeMatcher } from "../../scope/glob.js";
-import { sha256 } from "../../scope/id.js";
-import type { Pool } from "../../store/postgres/pool.js";
-import { insertToken, markRevoked, type TokenRow } from "../../store/postgres/tokens.js";
-import { CortexError } from "../../system/errors.js";
-import { validate } from "../../system/validate.js";
+import { label, timestamp } from "../model/fields.js";
+import { RIGHTS } from "../model/server.js";
+import { coversEveryScope, scopeMatcher } from "../scope/glob.js";
+import { sha256 } from "../scope/id.js";
+import type { Pool } from "../store/postgres/pool.js";
+import { insertToken, markRevoked, type TokenRow } from "../store/postgres/tokens.js";
+import { CortexError } from "../system/errors.js";
+import { validate } from "../system/validate.js";
+import type { Access, Right } from "./access.js";
+
+export { tokensOf as listTokens } from "../store/postgres/tokens.js";
+export type { Pool, TokenRow };
 
 const PREFIX = "cxt_";
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };

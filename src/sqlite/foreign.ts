@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import Database from "better-sqlite3";
-import { CortexError } from "../../system/errors.js";
-import { fileStamp } from "../../system/files.js";
+import { CortexError } from "../system/errors.js";
+import { fileStamp } from "../system/files.js";
 
 export type ForeignRow = Record<string, unknown>;
 

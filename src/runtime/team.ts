@@ -1,17 +1,17 @@
-import type { Config } from "../../config/schema.js";
-import { type Access, FULL_ACCESS } from "../../memory/access.js";
-import { prune } from "../../memory/retention.js";
-import type { Searcher } from "../../recall/types.js";
-import { trimAuditLog } from "../../store/postgres/audit.js";
-import type { Pool } from "../../store/postgres/pool.js";
-import { openPostgres, type TeamDatabase } from "../../store/postgres/store.js";
-import { spendRequest, type TokenRow, tenantsWithTokens } from "../../store/postgres/tokens.js";
-import type { Environment } from "../../system/environment.js";
-import { CortexError } from "../../system/errors.js";
-import type { Log } from "../../system/log.js";
-import { assembleCortex, type Cortex } from "../cortex.js";
-import { REBUILDS } from "../open-store.js";
-import { hashOfToken } from "./tokens.js";
+import type { Config } from "../config/schema.js";
+import { type Access, FULL_ACCESS } from "../memory/access.js";
+import { prune } from "../memory/retention.js";
+import { hashOfToken } from "../memory/tokens.js";
+import type { Searcher } from "../recall/types.js";
+import { trimAuditLog } from "../store/postgres/audit.js";
+import type { Pool } from "../store/postgres/pool.js";
+import { openPostgres, type TeamDatabase } from "../store/postgres/store.js";
+import { spendRequest, type TokenRow, tenantsWithTokens } from "../store/postgres/tokens.js";
+import type { Environment } from "../system/environment.js";
+import { CortexError } from "../system/errors.js";
+import type { Log } from "../system/log.js";
+import { assembleCortex, type Cortex } from "./cortex.js";
+import { REBUILDS } from "./open-store.js";
 
 const UPKEEP_MS = 60 * 60 * 1000;
 

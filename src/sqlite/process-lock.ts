@@ -1,4 +1,4 @@
-import { codeOf } from "../../system/errors.js";
+import { codeOf } from "../system/errors.js";
 import { openDatabase } from "./driver.js";
 
 /**

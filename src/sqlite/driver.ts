@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import Database from "better-sqlite3";
-import { PACKAGE_ROOT } from "../../config/package.js";
-import { CortexError, codeOf, messageOf } from "../../system/errors.js";
+import { PACKAGE_ROOT } from "../config/package.js";
+import { CortexError, codeOf, messageOf } from "../system/errors.js";
 
 /**
  * Opens a SQLite file, naming the cause when the driver does not fit this Node. npm picks a version that does, but

@@ -1,0 +1,39 @@
+// What hooks keep on this machine: each session's state, and traces of events. Neither is synced or exported.
+import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
+import { appendTraces, type TracedSession, tracedSessions, tracesOfSession } from "../store/hook-traces.js";
+import type { Store } from "../store/store.js";
+
+export type { TracedSession };
+
+/** Slot name → JSON. */
+export async function loadSlots(store: Store, sessionKey: string): Promise<Map<string, string>> {
+  const rows = await store.read((db) => hookStateOf(db, sessionKey));
+  return new Map(rows.map((row) => [row.slot, row.value]));
+}
+
+/** The session's id and scope are stored with each slot, so that a purge of either finds it. */
+export function saveSlots(
+  store: Store,
+  owner: { session_key: string; session_id: string; scope_id: string },
+  slots: Iterable<[slot: string, json: string]>,
+): Promise<void> {
+  const updated_at = new Date().toISOString();
+  return store.write(async (db) => {
+    for (const [slot, value] of slots) await putHookState(db, { ...owner, slot, value, updated_at });
+  });
+}
+
+/** Keeps the state of the `keep` most recently active sessions. */
+export const trimSlots = (store: Store, keep: number): Promise<void> => store.write((db) => trimHookState(db, keep));
+
+/** Adds traces and drops all but the newest `keep`. */
+export const saveTraces = (store: Store, rows: Parameters<typeof appendTraces>[1], keep: number): Promise<void> =>
+  store.write((db) => appendTraces(db, rows, keep));
+
+/** The JSON of a session's newest `limit` traces, oldest first. */
+export const loadTraces = (store: Store, sessionId: string, limit: number): Promise<string[]> =>
+  store.read((db) => tracesOfSession(db, sessionId, limit));
+
+/** Most recently active first. */
+export const listTracedSessions = (store: Store, scopeId?: string): Promise<TracedSession[]> =>
+  store.read((db) => tracedSessions(db, scopeId));

@@ -15,7 +15,10 @@ interface Contents {
   skills?: readonly string[];
   commands?: readonly string[];
   rules?: readonly string[];
-  /** JSON files that list servers under `mcpServers`. */
+}
+
+interface McpFiles {
+  /** JSON files that list servers under `mcpServers`, for the gateway. A later entry replaces an earlier one. */
   mcpFiles?: readonly string[];
 }
 
@@ -23,9 +26,9 @@ export interface HostFolders {
   /** The variables that move the user's folders. */
   variables: readonly string[];
   /** Absolute paths. `mcpState` is one of `mcpFiles` that also has servers for single projects, under `projects`. */
-  user(env: Environment, paths: Paths): Contents & { home: string; mcpState?: string };
+  user(env: Environment, paths: Paths): Contents & McpFiles & { home: string; mcpState?: string };
   /** Paths from a project's root. `hookFiles` are settings whose commands Cortex runs, once they are trusted. */
-  project: Contents & { hookFiles?: readonly string[] };
+  project: Contents & McpFiles & { hookFiles?: readonly string[] };
   /** The names of the files and folders in a project that configure the host. Cortex's own edit tool refuses them. */
   settings: RegExp;
   /** When two hosts' folders have a skill or a command of one name, the higher number wins. The default is 0. */
@@ -59,6 +62,9 @@ const byPrecedence = (hosts: readonly HostFiles[]): HostFolders[] =>
 export const userFolders = (hosts: readonly HostFiles[], kind: keyof Contents, { env, paths }: Place): string[] =>
   byPrecedence(hosts).flatMap((folders) => folders.user(env, paths)[kind] ?? []);
 
-/** The same below `root`, or relative ones without it. */
-export const projectFolders = (hosts: readonly HostFiles[], kind: keyof HostFolders["project"], root = ""): string[] =>
-  byPrecedence(hosts).flatMap(({ project }) => (project[kind] ?? []).map((name) => join(root, name)));
+/** The same in the project, or the folder of a project, at `root`. */
+export const projectFolders = (
+  hosts: readonly HostFiles[],
+  kind: keyof HostFolders["project"],
+  root: string,
+): string[] => byPrecedence(hosts).flatMap(({ project }) => (project[kind] ?? []).map((name) => join(root, name)));

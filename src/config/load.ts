@@ -4,6 +4,7 @@ import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readJsonc, readUserFile } from "../system/files.js";
 import { describeIssues, unknownName } from "../system/validate.js";
+import { foreignProjectConfigs, foreignUserConfigs } from "./oh-my-openagent.js";
 import { type Paths, resolvePaths } from "./paths.js";
 import { bare, type Config, configSchema, SETTINGS, type Setting } from "./schema.js";
 import { isHarmless, isUserOnly } from "./setting.js";
@@ -25,17 +26,10 @@ const BOOLEAN = z.stringbool();
 
 export const projectConfigFile = (root: string): string => join(root, ".cortex", "config.jsonc");
 
-function foreignConfigFiles(folder: string): string[] {
-  return ["jsonc", "json"].map((extension) => join(folder, `oh-my-openagent.${extension}`));
-}
-
-const userForeignFiles = (env: Environment, paths: Paths): string[] =>
-  foreignConfigFiles(env.OPENCODE_CONFIG_DIR || join(paths.xdgConfig, "opencode"));
-
 /** Every file that `loadConfig` may read, for callers that cache its result. */
 export function configFiles(env: Environment, paths: Paths, root: string): string[] {
-  const project = [projectConfigFile(root), ...foreignConfigFiles(join(root, ".opencode"))];
-  return [paths.configFile, paths.trust, ...userForeignFiles(env, paths), ...project];
+  const project = [projectConfigFile(root), ...foreignProjectConfigs(root)];
+  return [paths.configFile, paths.trust, ...foreignUserConfigs(env, paths), ...project];
 }
 
 function checked(setting: Setting, value: unknown, origin: string): unknown {
@@ -119,7 +113,7 @@ function projectLayers(paths: Paths, root: string, warnings: string[]): { layers
     }
     layers.push(layer);
   }
-  const foreign = foreignDisabledHooks(foreignConfigFiles(join(root, ".opencode")), warnings);
+  const foreign = foreignDisabledHooks(foreignProjectConfigs(root), warnings);
   if (foreign && isTrusted(paths, root, foreign.file, readUserFile(foreign.file) ?? "")) {
     layers.push(new Map([["disabled_hooks", foreign.names]]));
   } else if (foreign) untrustedOff.push(...foreign.names);
@@ -155,7 +149,7 @@ export function loadConfig(env: Environment, root?: string): LoadedConfig {
   const warnings: string[] = [];
   const user = fileLayer(readJsonc(paths.configFile) ?? {}, paths.configFile, warnings);
   const foreign: Layer = new Map([
-    ["disabled_hooks", foreignDisabledHooks(userForeignFiles(env, paths), warnings)?.names ?? []],
+    ["disabled_hooks", foreignDisabledHooks(foreignUserConfigs(env, paths), warnings)?.names ?? []],
   ]);
   const project = root === undefined ? undefined : projectLayers(paths, root, warnings);
 

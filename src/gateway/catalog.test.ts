@@ -87,7 +87,7 @@ test("any value of a variable arrives unchanged", () => {
   fc.assert(
     fc.property(
       fc.string({ unit: "binary" }),
-      (V) => expand(definition, { env: { V }, root: "/" }).args[0] === `<${V}>`,
+      (V) => expand(definition, { env: { V }, root: "/", hosts: [] }).args[0] === `<${V}>`,
     ),
   );
 });

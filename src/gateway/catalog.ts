@@ -1,5 +1,8 @@
 // Every server of the three tiers, read from disk. Nothing here starts a server.
+
 import { dirname, join, relative } from "node:path";
+import type { HostFiles } from "../config/host-folders.js";
+import { recordAt } from "../config/host-settings.js";
 import { loadConfig } from "../config/load.js";
 import { resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
@@ -17,14 +20,17 @@ import {
   parseDefinition,
   variablesOf,
 } from "./definition.js";
-import { claudeStateFile, hostServers, type McpHost, recordAt, targetOf } from "./host-servers.js";
+import { hostServers, targetOf } from "./host-servers.js";
 
 /** Whose view of the servers this is. */
 export interface Viewpoint {
   env: Environment;
   root: string;
   config: Config;
-  host?: McpHost;
+  /** Every host, for the servers and skills in its folders. */
+  hosts: readonly HostFiles[];
+  /** The one that asks, if it is known. */
+  host?: HostFiles;
 }
 
 export interface Server {
@@ -52,7 +58,7 @@ const UNTRUSTED = {
   state: "untrusted",
   reason: 'this project is not trusted; review it and run "cortex trust"',
 } as const;
-const FOLDER_VARIABLE = /^(CORTEX_HOME|XDG_\w+_HOME|CODEX_HOME|(CLAUDE|OPENCODE)_CONFIG_DIR)$/;
+const FOLDER_VARIABLE = /^(CORTEX_HOME|XDG_\w+_HOME)$/;
 const VALID_NAME = /^[^\p{C}]{1,80}$/u;
 /** Cortex's own entry, which would make the gateway start itself. */
 const CORTEX_ITSELF = /(^|[\\/ ])(cortex|dist[\\/]cli[\\/]main\.js) mcp( |$)/;
@@ -78,7 +84,7 @@ function isForProject(entry: unknown, root: string): boolean {
 }
 
 /** Tiers 1 and 2. A later entry replaces the whole earlier one, unless it is untrusted. */
-function standaloneServers({ env, root, config }: Viewpoint, problems: string[]): Server[] {
+function standaloneServers({ env, root, config, hosts }: Viewpoint, problems: string[]): Server[] {
   const paths = resolvePaths(env);
   const byName = new Map<string, Server>();
   const add = (tier: 1 | 2, table: Record<string, unknown>, file?: string, trusted = true): void => {
@@ -87,21 +93,18 @@ function standaloneServers({ env, root, config }: Viewpoint, problems: string[])
       byName.set(name, serverFrom({ name, tier, file }, entry, trusted));
     }
   };
-  const stateFile = claudeStateFile(env);
-  const userFiles = [
-    stateFile,
-    join(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude"), ".mcp.json"),
-    join(paths.xdgConfig, "opencode", ".mcp.json"),
-  ];
+  const user = hosts.map(({ folders }) => folders.user(env, paths));
+  const userFiles = user.flatMap(({ mcpFiles = [] }) => mcpFiles);
+  const projectFiles = hosts.flatMap(({ folders }) => folders.project.mcpFiles ?? []).map((name) => join(root, name));
 
   add(1, builtInServers(config, env));
-  let local: Record<string, unknown> = {};
-  for (const file of new Set([...userFiles, join(root, ".mcp.json"), join(root, ".claude", ".mcp.json")])) {
+  const locals = new Map<string, Record<string, unknown>>();
+  for (const file of new Set([...userFiles, ...projectFiles])) {
     try {
       const text = readUserFile(file);
       if (text === undefined) continue;
       const tree = parseJsonc(text, file);
-      if (file === stateFile) local = recordAt(tree.projects, root);
+      if (user.some(({ mcpState }) => mcpState === file)) locals.set(file, recordAt(tree.projects, root));
       else if (!isRecord(tree.mcpServers) && Object.keys(tree).length > 0) {
         throw new CortexError("config", `${file} must list its servers by name under "mcpServers"`);
       }
@@ -110,17 +113,19 @@ function standaloneServers({ env, root, config }: Viewpoint, problems: string[])
       problems.push(messageOf(error));
     }
   }
-  add(2, recordAt(local, "mcpServers"), stateFile);
-  for (const name of [local.disabledMcpServers, local.disabledMcpjsonServers].flat()) {
-    const server = byName.get(name as string);
-    if (server) server.withheld = { state: "disabled", reason: `${stateFile} disables it for this project` };
+  for (const [stateFile, local] of locals) {
+    add(2, recordAt(local, "mcpServers"), stateFile);
+    for (const name of [local.disabledMcpServers, local.disabledMcpjsonServers].flat()) {
+      const server = byName.get(name as string);
+      if (server) server.withheld = { state: "disabled", reason: `${stateFile} disables it for this project` };
+    }
   }
   return [...byName.values()].filter(({ definition }) => !definition || !CORTEX_ITSELF.test(targetOf(definition)));
 }
 
 export function readCatalog(viewpoint: Viewpoint): Catalog {
   const { env, root, config, host } = viewpoint;
-  const { skills, problems } = findSkills(env, root);
+  const { skills, problems } = findSkills(viewpoint);
   const standalone = standaloneServers(viewpoint, problems);
   const ofSkills = skills.flatMap((skill) =>
     Object.entries(skill.servers).map(([name, entry]) =>
@@ -128,7 +133,7 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
     ),
   );
   const servers = [...standalone, ...ofSkills];
-  const own = host ? hostServers(host, env, root) : [];
+  const own = host ? hostServers(host, { env, root, paths: resolvePaths(env) }) : [];
   for (const server of servers) {
     const { name, skill, definition } = server;
     if (skill && servers.some((other) => other !== server && other.name === name)) server.id = `${skill}/${name}`;
@@ -136,23 +141,23 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
     if (config.disabled_mcps.includes(name) || config.disabled_mcps.includes(server.id)) {
       server.withheld = { state: "disabled", reason: "it is in disabled_mcps" };
     } else if (twin && !skill) {
-      server.withheld = { state: "host", reason: `${host} has it as "${twin.name}"; use the host's own tools` };
+      server.withheld = { state: "host", reason: `${host?.name} has it as "${twin.name}"; use the host's own tools` };
     }
   }
   return { servers, skills, problems };
 }
 
 /** The only way from an entry to something that can be started, and the only place that expands variables. */
-export function launchOf(server: Server, { env, root, host }: Viewpoint): Launch {
+export function launchOf(server: Server, { env, root, host, hosts }: Viewpoint): Launch {
   const fault = (reason: string): CortexError =>
     new CortexError("config", `MCP server "${server.id}" (${server.file ?? "built in"}): ${reason}`, { reason });
   if (server.withheld || !server.definition) throw fault(server.withheld?.reason ?? "it is invalid");
   try {
-    return expand(server.definition, { env, root, skillFolder: server.skill && dirname(server.file as string) });
+    return expand(server.definition, { env, root, hosts, skillFolder: server.skill && dirname(server.file as string) });
   } catch (error) {
-    const filtered = host === "codex" && error instanceof CortexError && error.details.unset;
-    const hint = '; Codex passes on only what env_vars lists for Cortex, so run "cortex setup codex" here again';
-    throw fault(messageOf(error) + (filtered ? hint : ""));
+    const unset = error instanceof CortexError && error.details.unset;
+    const hint = unset && host?.mcp ? host.mcp.unsetVariableHint : undefined;
+    throw fault(messageOf(error) + (hint ? `; ${hint}` : ""));
   }
 }
 
@@ -160,12 +165,15 @@ export function launchOf(server: Server, { env, root, host }: Viewpoint): Launch
  * For callers over HTTP, which bring neither a folder nor an environment: the user's own servers. They get the
  * variables of a runtime that the user started, but not those of whichever host happened to start it.
  */
-export function sharedViewpoint(env: Environment, startedByHost: boolean): Viewpoint {
-  const folders = Object.entries(env).filter(([name]) => FOLDER_VARIABLE.test(name));
+export function sharedViewpoint(env: Environment, hosts: readonly HostFiles[], startedByHost: boolean): Viewpoint {
+  const folders = Object.entries(env).filter(
+    ([name]) => FOLDER_VARIABLE.test(name) || hosts.some((host) => host.folders.variables.includes(name)),
+  );
   return {
     env: startedByHost ? { ...minimalEnvironment(env), ...Object.fromEntries(folders) } : env,
     root: resolvePaths(env).userHome,
     config: loadConfig(env).config,
+    hosts,
   };
 }
 

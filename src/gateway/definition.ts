@@ -1,6 +1,8 @@
 // One server entry, as Claude Code's files and skills write it, and what it becomes in a caller's environment.
+
 import { resolve } from "node:path";
 import { z } from "zod";
+import type { HostFiles } from "../config/host-folders.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { describeIssues } from "../system/validate.js";
@@ -104,14 +106,20 @@ export interface Surroundings {
   root: string;
   /** The folder of the skill that declares the server. */
   skillFolder?: string;
+  /** They say which variables stand for those two folders. */
+  hosts: readonly HostFiles[];
 }
 
 /**
  * Fills in `${NAME}` from the caller's environment. Call it only on a trusted definition, which can thereby read any
  * secret. Throws a `config` error that names every variable that is unset.
  */
-export function expand(definition: Definition, { env, root, skillFolder }: Surroundings): Launch {
-  const folders: Environment = { CLAUDE_PROJECT_DIR: root, CLAUDE_SKILL_DIR: skillFolder };
+export function expand(definition: Definition, { env, root, skillFolder, hosts }: Surroundings): Launch {
+  const folders: Record<string, string | undefined> = {};
+  for (const { projectVariable, skillVariable } of hosts.map((host) => host.folders)) {
+    if (projectVariable) folders[projectVariable] = root;
+    if (skillVariable) folders[skillVariable] = skillFolder;
+  }
   const own = (table: Environment, name: string): string | undefined =>
     Object.hasOwn(table, name) ? table[name] : undefined;
   const unset = new Set<string>();

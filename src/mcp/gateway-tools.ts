@@ -15,16 +15,16 @@ const ELICITATION_MS = 10 * 60 * 1000;
 const overHttp = new WeakMap<Projects, Gateway>();
 
 function gatewayOf({ cortex, stdio }: Connection): Gateway {
-  const { env, projects, paths, log } = cortex;
+  const { env, projects, paths, log, hosts } = cortex;
   if (!stdio) {
     const startedByHost = (): boolean => readRuntimeRecord(paths)?.mode !== "foreground";
-    const shared = overHttp.get(projects) ?? new Gateway(() => sharedViewpoint(env, startedByHost()), log);
+    const shared = overHttp.get(projects) ?? new Gateway(() => sharedViewpoint(env, hosts, startedByHost()), log);
     overHttp.set(projects, shared);
     return shared;
   }
   const { root } = stdio.project.checkout;
   const gateway = new Gateway(
-    () => ({ env, root, config: projects.open(root).config, host: hostOfClient(stdio.client.name) }),
+    () => ({ env, root, config: projects.open(root).config, hosts, host: hostOfClient(hosts, stdio.client.name) }),
     log,
   );
   stdio.onClose(() => gateway.close());

@@ -4,7 +4,7 @@ import { HASHLINE_DESCRIPTION, hashlineInput, MCP_EDIT_TOOL, MCP_READ_TOOL } fro
 import { type ToolGroup, tool } from "./tool.js";
 
 /** Only over stdio: a server that is reached over HTTP has no project, and must never touch its own disk for a client. */
-export const hashlineTools: ToolGroup = ({ stdio }) => {
+export const hashlineTools: ToolGroup = ({ cortex: { hosts }, stdio }) => {
   if (stdio?.project.config.hashline !== true) return [];
   const { root } = stdio.project.checkout;
   const filePath = z.string().min(1).describe("Absolute.");
@@ -15,14 +15,14 @@ export const hashlineTools: ToolGroup = ({ stdio }) => {
       description: `Read a project file as LINE#ID|text, to edit it with ${MCP_EDIT_TOOL}.`,
       input: z.object({ filePath, offset: z.int().min(1).default(1), limit: z.int().min(1).default(2000) }),
       readOnly: true,
-      run: async (input) => readInProject(root, input),
+      run: async (input) => readInProject({ root, hosts }, input),
     }),
     tool({
       name: MCP_EDIT_TOOL,
       profile: "core",
       description: HASHLINE_DESCRIPTION,
       input: hashlineInput.extend({ filePath }),
-      run: async (input) => editInProject(root, input),
+      run: async (input) => editInProject({ root, hosts }, input),
     }),
   ];
 };

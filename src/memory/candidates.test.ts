@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempCortex, tempDir } from "../../test/support/home.js";
+import { HOST_PROFILES } from "../hosts/registry.js";
 import { exportSkill, skillFolder } from "../hosts/skill-export.js";
 import { findSkills } from "../skills/skills.js";
 import { propose, review } from "./candidates.js";
@@ -69,7 +70,7 @@ test("only an approved skill is exported, as a file that loads, and never over a
   expect(() => exportSkill(pending, folder)).toThrow(/only an approved skill/);
   const approved = await review(ledger, pending, { action: "approve", expected_revision: 1 });
   const file = exportSkill(approved, folder);
-  expect(findSkills(env, root).skills).toMatchObject([
+  expect(findSkills({ env, root, hosts: HOST_PROFILES }).skills).toMatchObject([
     { name: "cut-release", description: 'Use when: "releasing" --- mcp: x' },
   ]);
   expect(() => exportSkill({ ...approved, instructions: "other" }, folder)).toThrow(/already exists/);

@@ -22,17 +22,18 @@ export interface HookDescription {
 }
 
 export function describeHook(hook: Hook, hosts: readonly HostProfile[], settings: LoadedConfig): HookDescription {
-  const reasons = hosts.map((host) => [host.name, whyUnsupported(hook, host)] as const);
-  const supported = reasons.flatMap(([name, reason]) => (reason ? [] : name));
+  const notes = (about: readonly HostProfile[], note: Hook["limits"]): Record<HostName, string> =>
+    Object.fromEntries(about.map((host) => [host.name, note?.(host)]).filter(([, text]) => text));
+  const supported = hosts.filter((host) => !whyUnsupported(hook, host));
   const off = whyOff(hook, settings);
   return {
     name: hook.name,
     tier: hook.tier,
     summary: hook.summary,
     events: Object.keys(hook.on) as EventName[],
-    hosts: supported,
-    unsupported: Object.fromEntries(reasons.flatMap(([name, reason]) => (reason ? [[name, reason]] : []))),
-    limits: Object.fromEntries(supported.flatMap((name) => (hook.limits?.[name] ? [[name, hook.limits[name]]] : []))),
+    hosts: supported.map(({ name }) => name),
+    unsupported: notes(hosts, (host) => whyUnsupported(hook, host)),
+    limits: notes(supported, hook.limits),
     enabled: !off,
     off,
   };
@@ -40,15 +41,10 @@ export function describeHook(hook: Hook, hosts: readonly HostProfile[], settings
 
 /** Each reason once, after the hosts that it holds for. */
 export function hostNotes({ unsupported, limits }: HookDescription): string[] {
-  const hostsByNote = new Map<string, string[]>();
-  for (const [prefix, notes] of [
-    ["Not on", unsupported],
-    ["On", limits],
-  ] as const) {
-    for (const [host, note] of Object.entries(notes)) {
-      const key = `${prefix}\0${note.replace(/\.$/, "")}.`;
-      hostsByNote.set(key, [...(hostsByNote.get(key) ?? []), host]);
-    }
-  }
-  return [...hostsByNote].map(([key, hosts]) => key.replace("\0", () => ` ${hosts.join(", ")}: `));
+  const lines = (prefix: string, notes: Record<HostName, string>): string[] =>
+    [...new Set(Object.values(notes))].map((note) => {
+      const hosts = Object.keys(notes).filter((host) => notes[host] === note);
+      return `${prefix} ${hosts.join(", ")}: ${note}.`;
+    });
+  return [...lines("Not on", unsupported), ...lines("On", limits)];
 }

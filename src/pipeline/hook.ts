@@ -8,7 +8,7 @@ import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
 import type { runProgram } from "../system/run-program.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
-import type { EventName, HookEvent, HostName } from "./events.js";
+import type { EventName, HookEvent } from "./events.js";
 import type { HostProfile } from "./host-profile.js";
 import type { Stage } from "./stages.js";
 
@@ -110,10 +110,10 @@ export interface Hook<Context = HookContext> {
   liveOnly?: boolean;
   /** Without all of these the hook does not run on a host. */
   needs?: readonly Need[];
-  /** Hosts where it does not run although it could, and why: usually that the host does the job itself. */
-  standsDown?: Partial<Record<HostName, string>>;
+  /** Why it does not run on a host although it could: usually that the host does the job itself. */
+  standsDown?(host: HostProfile): string | false | undefined;
   /** What it cannot do on a host where it runs. */
-  limits?: Partial<Record<HostName, string>>;
+  limits?(host: HostProfile): string | false | undefined;
   /** The setting that turns on a hook that is off by default. */
   optIn?: { key: string; enabled(config: Config): boolean };
   /** What is lost without it. Disabling it warns, and an untrusted project cannot. */

@@ -88,7 +88,7 @@ export interface NativeFeatures {
 export interface Installed {
   /** Whether something else already shows desktop notifications. */
   notifier?(place: Place): boolean;
-  /** Plugins that do Cortex's job a second time, each with the file that loads it. */
+  /** Plugins that do Cortex's job a second time, each with the file that loads it. The Go Cortex's is `cortex`. */
   rivals?(place: Place): { name: string; file: string }[];
 }
 
@@ -109,7 +109,6 @@ type CaveatTopic =
 
 export interface HostProfile extends HostFiles {
   abilities: HostAbilities;
-  leavesOut?: Readonly<Record<string, string>>;
   traits: HostTraits;
   native: NativeFeatures;
   installed: Installed;
@@ -119,3 +118,11 @@ export interface HostProfile extends HostFiles {
 
 export const canApply = ({ abilities }: HostProfile, event: EventName, effect: EffectName): boolean =>
   abilities[event]?.includes(effect) ?? false;
+
+/** For the `standsDown` of every hook about Cortex's agents. */
+export const withoutAgents = ({ traits }: HostProfile): string | false =>
+  !traits.delegation && "Cortex's agents and their delegation are not installed there";
+
+/** For the `standsDown` of every hook about handoffs or the gateway. */
+export const withMemoryToolsOnly = ({ traits }: HostProfile): string | false =>
+  traits.cortexTools === "memory" && "the plugin offers only the memory tools";

@@ -14,13 +14,13 @@ function unmet(need: Need, abilities: HostAbilities): string | undefined {
 }
 
 /** Why a hook does not run on a host, or `undefined` when it does. */
-export function whyUnsupported(hook: Hook, { name, abilities, leavesOut }: HostProfile): string | undefined {
+export function whyUnsupported(hook: Hook, host: HostProfile): string | undefined {
+  const { abilities } = host;
   const events = Object.keys(hook.on) as EventName[];
   const silent = !hook.conclude && !events.some((event) => abilities[event]);
   return (
-    hook.standsDown?.[name] ??
-    leavesOut?.[hook.name] ??
-    hook.needs?.map((need) => unmet(need, abilities)).find(Boolean) ??
+    hook.standsDown?.(host) ||
+    hook.needs?.map((need) => unmet(need, abilities)).find(Boolean) ||
     (silent ? `the host sends no ${events.join(" or ")} event` : undefined)
   );
 }

@@ -1,24 +1,24 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { projectFolders } from "../config/host-folders.js";
+import { projectConfigFile } from "../config/load.js";
+import { foreignProjectConfigs } from "../config/oh-my-openagent.js";
+import { HOST_PROFILES } from "../hosts/registry.js";
 import { projectSkillFiles } from "../skills/skills.js";
-
-const FILES = [
-  ".cortex/config.jsonc",
-  ".opencode/oh-my-openagent.jsonc",
-  ".opencode/oh-my-openagent.json",
-  ".claude/settings.json",
-  ".claude/settings.local.json",
-  ".mcp.json",
-  ".claude/.mcp.json",
-];
-const FOLDERS = [".cortex/hooks", ".claude/commands", ".opencode/command", ".opencode/commands"];
 
 /** Every file of a project that can make Cortex run something or change a setting: what `cortex trust` approves. */
 export function filesNeedingTrust(root: string): string[] {
-  const inFolders = FOLDERS.map((folder) => join(root, folder))
+  const inFolders = [join(root, ".cortex", "hooks"), ...projectFolders(HOST_PROFILES, "commands", root)]
     .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)))
     .filter((file) => /\.(md|[cm]?[jt]s)$/.test(file));
-  const files = [...FILES.map((file) => join(root, file)), ...inFolders, ...projectSkillFiles(root)];
+  const files = [
+    projectConfigFile(root),
+    ...foreignProjectConfigs(root),
+    ...projectFolders(HOST_PROFILES, "hookFiles", root),
+    ...projectFolders(HOST_PROFILES, "mcpFiles", root),
+    ...inFolders,
+    ...projectSkillFiles(root, HOST_PROFILES),
+  ];
   return files.filter((file) => existsSync(file) && statSync(file).isFile());
 }

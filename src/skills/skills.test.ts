@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { resolvePaths } from "../config/paths.js";
 import { trustFiles } from "../config/trust.js";
+import { HOST_PROFILES } from "../hosts/registry.js";
 import { findSkills, projectSkillFiles } from "./skills.js";
 
 function world(files) {
@@ -14,8 +15,8 @@ function world(files) {
   };
   for (const [path, text] of Object.entries(files)) write(path, text);
   const root = join(HOME, "project");
-  const trust = () => trustFiles(resolvePaths({ HOME }), root, projectSkillFiles(root));
-  return { HOME, write, trust, find: () => findSkills({ HOME }, root) };
+  const trust = () => trustFiles(resolvePaths({ HOME }), root, projectSkillFiles(root, HOST_PROFILES));
+  return { HOME, write, trust, find: () => findSkills({ env: { HOME }, root, hosts: HOST_PROFILES }) };
 }
 
 test("finds each host's skills, and a bad one hides no other", () => {

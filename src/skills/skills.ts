@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { type Paths, resolvePaths } from "../config/paths.js";
+import { type HostFiles, projectFolders, userFolders } from "../config/host-folders.js";
+import { resolvePaths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf, messageOf } from "../system/errors.js";
@@ -34,23 +35,12 @@ export interface FoundSkills {
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 2000;
 
-/** Lowest priority first. */
-function userFolders(env: Environment, { userHome, xdgConfig }: Paths): string[] {
-  const opencode = env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode");
-  return [
-    join(userHome, ".agents", "skills"),
-    join(env.CODEX_HOME || join(userHome, ".codex"), "skills"),
-    join(opencode, "skill"),
-    join(opencode, "skills"),
-    join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "skills"),
-  ];
-}
+/** The folder that belongs to no one host. */
+const SHARED = ".agents/skills";
 
-function projectFolders(root: string): string[] {
-  return [".agents/skills", ".codex/skills", ".opencode/skill", ".opencode/skills", ".claude/skills"].map((folder) =>
-    join(root, folder),
-  );
-}
+/** Lowest priority first. */
+const foldersOfProject = (root: string, hosts: readonly HostFiles[]): string[] =>
+  [...projectFolders(hosts, "skills", root), join(root, SHARED)].reverse();
 
 function subfolders(folder: string, problems: string[]): string[] {
   try {
@@ -82,8 +72,8 @@ function skillFiles(top: string, problems: string[]): string[] {
 const serversFileOf = (skillFile: string): string => join(dirname(skillFile), "mcp.json");
 
 /** Every file of the project's skills that `cortex trust` approves. */
-export function projectSkillFiles(root: string): string[] {
-  return projectFolders(root)
+export function projectSkillFiles(root: string, hosts: readonly HostFiles[]): string[] {
+  return foldersOfProject(root, hosts)
     .flatMap((folder) => skillFiles(folder, []))
     .flatMap((file) => [file, serversFileOf(file)].filter(existsSync));
 }
@@ -111,15 +101,23 @@ function readSkill(file: string, origin: Skill["origin"], approved: (file: strin
 }
 
 /**
- * Reads the skills of the user and of the project at `root`, from the folders of Claude Code, Codex and OpenCode.
+ * Reads the skills of the user and of the project at `root`, from every host's folders.
  * A project's skill replaces the user's of the same name only once it is trusted. Starts and expands nothing.
  */
-export function findSkills(env: Environment, root: string): FoundSkills {
+export function findSkills({
+  env,
+  root,
+  hosts,
+}: {
+  env: Environment;
+  root: string;
+  hosts: readonly HostFiles[];
+}): FoundSkills {
   const paths = resolvePaths(env);
-  const user = userFolders(env, paths);
+  const user = [...userFolders(hosts, "skills", { env, paths, root }), join(paths.userHome, SHARED)].reverse();
   const byName = new Map<string, Skill>();
   const problems: string[] = [];
-  for (const folder of new Set([...user, ...projectFolders(root)])) {
+  for (const folder of new Set([...user, ...foldersOfProject(root, hosts)])) {
     const origin = user.includes(folder) ? "user" : "project";
     for (const file of skillFiles(folder, problems)) {
       try {

@@ -8,6 +8,7 @@ import { loadConfig } from "../../src/config/load.js";
 import { resolvePaths } from "../../src/config/paths.js";
 import { trustFiles } from "../../src/config/trust.js";
 import { Gateway } from "../../src/gateway/gateway.js";
+import { HOST_PROFILES } from "../../src/hosts/registry.js";
 import { projectSkillFiles } from "../../src/skills/skills.js";
 import { jsonLog } from "../../src/system/log.js";
 
@@ -31,7 +32,13 @@ export function machine(variables = {}) {
     writeFileSync(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
     return join(home, path);
   };
-  const viewpoint = (host) => ({ env, root, host, config: loadConfig(env, root).config });
+  const viewpoint = (host) => ({
+    env,
+    root,
+    hosts: HOST_PROFILES,
+    host: HOST_PROFILES.find(({ name }) => name === host),
+    config: loadConfig(env, root).config,
+  });
   const journal = () => (existsSync(journalFile) ? readFileSync(journalFile, "utf8").trim().split("\n") : []);
   return {
     home,
@@ -50,7 +57,7 @@ export function machine(variables = {}) {
         `${folder}/${name}/SKILL.md`,
         `---\ndescription: About ${name}\nmcp: ${JSON.stringify(mcp)}\n---\nUse ${name}.`,
       ),
-    trust: () => trustFiles(paths, root, [join(root, ".mcp.json"), ...projectSkillFiles(root)]),
+    trust: () => trustFiles(paths, root, [join(root, ".mcp.json"), ...projectSkillFiles(root, HOST_PROFILES)]),
     gateway(host) {
       const logged = [];
       const gateway = new Gateway(

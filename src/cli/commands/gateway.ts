@@ -4,6 +4,7 @@ import type { Viewpoint } from "../../gateway/catalog.js";
 import type { LoginStatus } from "../../gateway/oauth/accounts.js";
 import type { LoginUser } from "../../gateway/oauth/login.js";
 import { TokenStore } from "../../gateway/oauth/tokens.js";
+import { HOST_PROFILES } from "../../hosts/registry.js";
 import { action, type Cli, type CommandGroup, examples, integer, type Output, table } from "../action.js";
 
 interface LoginOptions {
@@ -16,7 +17,7 @@ interface LoginOptions {
 
 function viewpointOf(cli: Cli): Viewpoint {
   const { checkout, config } = cli.project();
-  return { env: cli.env, root: checkout.root, config };
+  return { env: cli.env, root: checkout.root, config, hosts: HOST_PROFILES };
 }
 
 async function list(cli: Cli): Promise<Output> {

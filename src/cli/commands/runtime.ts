@@ -3,6 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
 import { loadConfig } from "../../config/load.js";
 import { localToken } from "../../config/token.js";
+import { HOST_PROFILES } from "../../hosts/registry.js";
 import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
 import { codeOf } from "../../system/errors.js";
 import { fileLog } from "../../system/log.js";
@@ -86,7 +87,9 @@ export const runtimeCommands: CommandGroup = (program) => {
     .action(
       action(async (cli, { tools }: { tools: string }) => {
         const { serveMcpOverStdio } = await import("../../mcp/stdio.js");
-        const { cortex, project } = await cli.scoped(cli.env.CLAUDE_PROJECT_DIR || undefined);
+        // A host may start its servers in another folder, and then names the project in a variable.
+        const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
+        const { cortex, project } = await cli.scoped(named.find(Boolean));
         await serveMcpOverStdio(cortex, project, tools, untilSignalled());
         return undefined;
       }),

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
 import type { Effect } from "../../pipeline/effects.js";
-import type { HookEvent, HostName, ToolCall } from "../../pipeline/events.js";
+import type { HookEvent, ToolCall } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { parseShell, pathOf, type SimpleCommand, type Word } from "../../shell/parse.js";
 import { contains, realPath } from "../../system/real-path.js";
@@ -10,10 +10,7 @@ import { isCheckingCommand, isReadingCommand } from "./allowed-commands.js";
 import { PLANS_FOLDER } from "./prompts.js";
 import { ROLE, type Role, roleOf } from "./roles.js";
 
-type Place = Pick<HookContext, "root" | "config">;
-
-/** Each host's own read-only sub-agents. */
-const HOST_READERS: Partial<Record<HostName, string[]>> = { "claude-code": ["Explore", "Plan"] };
+type Place = Pick<HookContext, "root" | "config" | "host">;
 
 /**
  * The shell syntax that a limited role may use. Loops, arithmetic, `[[ ]]` and `${x:=…}` are left out, because they can
@@ -84,7 +81,7 @@ function shellFault(role: Role, script: string, cwd: string, place: Place): stri
   );
 }
 
-function fault(role: Role, call: ToolCall, { host, cwd }: HookEvent["session"], place: Place): string | undefined {
+function fault(role: Role, call: ToolCall, { cwd }: HookEvent["session"], place: Place): string | undefined {
   switch (call.kind) {
     case "change": {
       if (role.writes === "anything") return undefined;
@@ -97,8 +94,10 @@ function fault(role: Role, call: ToolCall, { host, cwd }: HookEvent["session"], 
       if (call.name === "PowerShell" && role.shell !== "anything") return "use PowerShell, which Cortex cannot check";
       return shellFault(role, call.command, call.cwd ?? cwd, place);
     case "task": {
+      const { delegation } = place.host.traits;
       const reads =
-        roleOf(place.config, call.agent)?.writes === "nothing" || HOST_READERS[host]?.includes(call.agent ?? "");
+        roleOf(place.config, call.agent)?.writes === "nothing" ||
+        (delegation !== false && delegation.readers.includes(call.agent ?? ""));
       const allowed = role.delegates === "anyone" || (role.delegates === "readers" && reads && !call.args.category);
       return allowed ? undefined : role.delegates === "nobody" ? "delegate" : "delegate to an agent that may write";
     }
@@ -136,9 +135,4 @@ export function enforce(
 }
 
 /** The `limits` of every hook that enforces a role. */
-export const UNCHECKED_TOOLS: Hook["limits"] = Object.fromEntries(
-  ["claude-code", "codex", "opencode", "opencode-2"].map((host) => [
-    host,
-    "tools of other MCP servers are not checked",
-  ]),
-);
+export const UNCHECKED_TOOLS: Hook["limits"] = () => "tools of other MCP servers are not checked";

@@ -1,8 +1,11 @@
 import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { canApply, type HostProfile, withoutAgents } from "../../pipeline/host-profile.js";
 import { capabilitiesOf } from "../models/capabilities/capabilities.js";
 import { roleAt } from "../plans/active-plan.js";
 import { AUTONOMOUS_PAIRING, ORCHESTRATOR_PAIRING, type Pairing } from "./pairings.js";
 import { resolveAgent, roleOf } from "./roles.js";
+
+const switchesAgents = (host: HostProfile): boolean => canApply(host, "Message", "switchAgent");
 
 function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
   const { role, instead, why, tolerated } = pairing;
@@ -15,7 +18,8 @@ function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
     summary,
     stage: "guard",
     needs: ["PreToolUse:block"],
-    limits: { "claude-code": refusing, codex: refusing },
+    limits: (host) => !switchesAgents(host) && refusing,
+    standsDown: withoutAgents,
     on: {
       Message({ session }, context) {
         const { model } = session;
@@ -42,7 +46,7 @@ function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
         const model = chosen ?? session.model;
         // A host that can switch agents did so at the prompt. If a fallback then changes the model, the turn must go
         // on.
-        if (session.host.startsWith("opencode") || !(delegated || roleAt(session, context) === role)) return undefined;
+        if (switchesAgents(context.host) || !(delegated || roleAt(session, context) === role)) return undefined;
         if (!model || !unfit(model, context) || tolerated?.(config)) return undefined;
         return {
           type: "block",

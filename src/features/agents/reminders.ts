@@ -2,6 +2,7 @@
 
 import type { ToolCall } from "../../pipeline/events.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { findSkills } from "../../skills/skills.js";
 import { clipBytes } from "../../text/clip.js";
 import { delegationChoices, hostNameOf } from "../delegation/task-request.js";
@@ -29,13 +30,14 @@ export const agentUsageReminder: Hook = {
   summary:
     "When one of Cortex's primary agents searches before it has delegated anything, says once that `explore` can search for it.",
   needs: ["PostToolUse:inject"],
+  standsDown: withoutAgents,
   on: {
     PostToolUse({ call, session }, context) {
       const { state, config } = context;
       if (roleAt(session, context)?.mode !== "primary" || state.get(DELEGATED)) return undefined;
       if (call.kind === "task") state.set(DELEGATED, true);
       if (!isSearch(call) || config.disabled_agents.includes(ROLE.explorer.name)) return undefined;
-      const text = `For a search of more than a step or two, delegate to ${hostNameOf(session.host, ROLE.explorer.name)}: several can run at once, and only their findings enter your context.`;
+      const text = `For a search of more than a step or two, delegate to ${hostNameOf(context.host, ROLE.explorer.name)}: several can run at once, and only their findings enter your context.`;
       return { type: "inject", priority: "low", text, once: "agent-usage-reminder" };
     },
     PostCompact(_event, { state }) {
@@ -50,9 +52,10 @@ export const categorySkillReminder: Hook = {
   summary:
     "At the third call that the orchestrator, the executor or the worker makes without having delegated or loaded a skill, lists the categories and skills once.",
   needs: ["PostToolUse:inject"],
+  standsDown: withoutAgents,
   on: {
     PostToolUse({ call, session }, context) {
-      const { state, config, env, root } = context;
+      const { state, config } = context;
       const role = roleAt(session, context);
       const calls = state.get(OWN_CALLS);
       if (calls === null || (role !== ROLE.orchestrator && role !== ROLE.executor && role !== ROLE.worker))
@@ -62,14 +65,14 @@ export const categorySkillReminder: Hook = {
       state.set(OWN_CALLS, calls + 1 < REMIND_AT ? calls + 1 : null);
       if (calls + 1 < REMIND_AT) return undefined;
 
-      const trusted = findSkills(env, root).skills.filter((skill) => skill.trusted);
+      const trusted = findSkills(context).skills.filter((skill) => skill.trusted);
       const skills = trusted
         .slice(0, MAX_SKILLS)
         .map(({ name, description }) => `${name} (${clipBytes(description, 80)})`);
       if (trusted.length > MAX_SKILLS) skills.push(`and ${trusted.length - MAX_SKILLS} more`);
       const use = role === ROLE.worker ? "Skills that you can load" : "Skills for load_skills";
       const lines = [
-        role !== ROLE.worker && `You can delegate parts of this work. ${delegationChoices(session.host, config)}`,
+        role !== ROLE.worker && `You can delegate parts of this work. ${delegationChoices(context.host, config)}`,
         skills.length > 0 && `${use}: ${skills.join(", ")}.`,
       ];
       return { type: "inject", priority: "low", text: lines.filter(Boolean).join("\n") };

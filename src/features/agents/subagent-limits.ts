@@ -1,4 +1,5 @@
 import type { Hook } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { listTodos, openTodos } from "../../pipeline/session/tracker.js";
 import { realPath } from "../../system/real-path.js";
 import { ACTIVE_PLAN, roleAt } from "../plans/active-plan.js";
@@ -15,6 +16,7 @@ export const subagentLimits: Hook = {
   limits: UNCHECKED_TOOLS,
   protects: "explore and oracle can change files, and the worker can delegate and stop early",
   guard: true,
+  standsDown: withoutAgents,
   on: {
     PreToolUse(event, context) {
       const role = roleAt(event.session, context);

@@ -87,12 +87,8 @@ export const claudeCodeHooks: Hook = {
   summary: "Runs the hooks in Claude Code's settings files, by its rules. A project's run only after `cortex trust`.",
   // Before the guards, which must see the call as these hooks leave it.
   stage: "guard",
-  standsDown: { "claude-code": "the host runs them itself" },
-  limits: {
-    codex:
-      '"ask" and `updatedInput` refuse the call, since the host can neither ask nor safely rewrite; a prompt waits about 1 s for its hooks',
-    opencode: '"ask" refuses the call, since a plugin cannot ask; there is no transcript file',
-  },
+  standsDown: ({ native }) => native.settingsHooks && "the host runs them itself",
+  limits: ({ caveats }) => caveats.settingsHooks,
   optIn: { key: "claude_code.hooks", enabled: (config) => config.claude_code.hooks },
   protects: "the checks in your Claude Code settings do not run on other hosts",
   guard: true,

@@ -1,4 +1,5 @@
 import type { Hook, SessionState, Slot } from "../../pipeline/hook.js";
+import { canApply } from "../../pipeline/host-profile.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { objectiveOf, REQUESTS } from "../../pipeline/session/tracker.js";
 import { clipBytes } from "../../text/clip.js";
@@ -47,7 +48,7 @@ export const compactionContextInjector: Hook = {
   summary:
     "Tells the summariser what to keep, and afterwards gives the model the user's requests and constraints again, verbatim.",
   needs: ["PostCompact:inject"],
-  limits: { codex: "the host passes nothing to the summariser" },
+  limits: (host) => !canApply(host, "PreCompact", "inject") && "the host passes nothing to the summariser",
   on: {
     Message(event, { state, keeps }) {
       if (!isFromUser(event) || !keeps.prompts) return;

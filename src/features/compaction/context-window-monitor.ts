@@ -6,6 +6,7 @@ export const contextWindowMonitor: Hook = {
   tier: "core",
   summary: "Tells the model once, at `compaction.warn_at` of its window, how much is left and that it need not hurry.",
   needs: ["PostToolUse:inject"],
+  standsDown: ({ traits }) => !traits.reportsTokens && "the plugin sends no token counts",
   on: {
     PostToolUse({ session }, { config }) {
       const share = usedShare(session) ?? 0;

@@ -66,7 +66,7 @@ export const ralphLoop: Hook = {
   summary:
     "`/ralph-loop TASK` repeats the task at each stop until the agent promises that it is done. `/ulw-loop` also has a sub-agent verify that. `/cancel-ralph` ends either.",
   needs: ["Message", "Stop:continue"],
-  limits: { codex: "the terminal UI takes the commands as `$ralph-loop`, `$ulw-loop` and `$cancel-ralph`" },
+  limits: ({ caveats }) => caveats.commands,
   on: {
     Message(event, context) {
       const { name, args = "" } = (isFromUser(event) && parseCommand(event.text)) || {};

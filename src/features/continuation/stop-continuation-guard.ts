@@ -11,7 +11,7 @@ export const stopContinuationGuard: Hook = {
   summary:
     "`/stop-continuation` ends every automatic continuation in the session, until `/start-work`, `/ralph-loop` or `/ulw-loop`.",
   stage: "guard",
-  needs: ["Message"],
+  needs: ["Message", "Stop:continue"],
   protects: "/stop-continuation does nothing",
   on: {
     Message(event, context) {

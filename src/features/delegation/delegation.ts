@@ -1,11 +1,12 @@
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { Session } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { findSkills } from "../../skills/skills.js";
 import { unknownName } from "../../system/validate.js";
 import { agentSettingFaults, categoriesOf, ROLE, roleOf } from "../agents/roles.js";
 import { inPlanMode } from "../plans/active-plan.js";
-import { BACKGROUND_TOOL, categoryOf, skillsOf, type TaskCall } from "./task-request.js";
+import { BACKGROUND_TOOL, categoryOf, hasExtendedTaskTool, skillsOf, type TaskCall } from "./task-request.js";
 import { TASKS, targetOf, taskOf } from "./tasks.js";
 
 /** A task that has been silent for this long has probably ended unnoticed, so it no longer counts towards the cap. */
@@ -40,7 +41,7 @@ function wrongRequest(
   session: Session,
   context: HookContext,
 ): string | undefined {
-  const { config, env, root } = context;
+  const { config } = context;
   const category = categoryOf(call);
   const categories = [...categoriesOf(config).keys()];
   if (category && !categories.includes(category)) {
@@ -51,27 +52,22 @@ function wrongRequest(
   if (role?.writes === "anything" && inPlanMode(session)) {
     return `${agent} changes code, which plan mode does not allow`;
   }
-  if (session.host === "opencode" && call.args.run_in_background === true && !call.background) {
+  if (hasExtendedTaskTool(context.host) && call.args.run_in_background === true && !call.background) {
     return "to run a task in the background, call background_task with the same arguments";
   }
   const asked = skillsOf(call);
-  const known = asked.length > 0 ? findSkills(env, root).skills.map(({ name }) => name) : [];
+  const known = asked.length > 0 ? findSkills(context).skills.map(({ name }) => name) : [];
   const missing = asked.find((name) => !known.includes(name));
   return missing && `load_skills: ${unknownName("skill", missing, known)}`;
 }
 
-function patchFor(
-  call: TaskCall,
-  agent: string | undefined,
-  { host }: Session,
-  { config }: HookContext,
-): InputPatch | undefined {
+function patchFor(call: TaskCall, agent: string | undefined, { config, host }: HookContext): InputPatch | undefined {
   const category = categoryOf(call);
   const skills = skillsOf(call);
   const target = agent === call.agent ? undefined : { args: { subagent_type: agent } };
   if (!category && skills.length === 0) return target;
-  // OpenCode has a `skill` tool of its own, which starts no servers.
-  const tool = host === "opencode" ? "the cortex_skill tool" : "Cortex's skill tool";
+  // Such a host has a `skill` tool of its own, which starts no servers.
+  const tool = hasExtendedTaskTool(host) ? "the cortex_skill tool" : "Cortex's skill tool";
   const lines = [
     skills.length > 0 &&
       `Before anything else, load each of these skills with ${tool}: ${skills.map((name) => JSON.stringify(name)).join(", ")}.`,
@@ -88,15 +84,10 @@ export const delegation: Hook = {
     "Gives a delegated task its category's worker and tells it to load its `load_skills`, and holds tasks to `delegation.max_concurrency` and `delegation.max_depth`.",
   stage: "rewrite",
   needs: ["PreToolUse:block"],
-  limits: {
-    "opencode-2":
-      "the host's `subagent` takes a category by its agent's name, and skills by a `load_skills:` line in the prompt",
-    "claude-code": "a category is chosen by its agent's name, and skills by a `load_skills:` line in the prompt",
-    codex:
-      "a category is chosen by its agent's name, and skills by a `load_skills:` line, which only the worker's own prompt explains",
-  },
+  limits: ({ caveats }) => caveats.delegation,
   protects: "categories and load_skills are ignored, and foreground tasks have no cap",
   guard: true,
+  standsDown: withoutAgents,
   on: {
     SessionStart: (_event, { config }) =>
       agentSettingFaults(config).map((fault) => ({
@@ -121,7 +112,7 @@ export const delegation: Hook = {
       const agent = targetOf(call, context);
       const refusal = wrongRequest(call, agent, session, context) ?? overCap(call, agent, session, context);
       if (refusal) return { type: "block", reason: `The task was not started: ${refusal.replace(/[^?]$/, "$&.")}` };
-      const patch = context.can("rewriteInput") ? patchFor(call, agent, session, context) : undefined;
+      const patch = context.can("rewriteInput") ? patchFor(call, agent, context) : undefined;
       return patch && { type: "rewriteInput", patch };
     },
   },

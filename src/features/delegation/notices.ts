@@ -46,10 +46,7 @@ export const backgroundNotification: Hook = {
   summary:
     "Gives the parent one notice when all its background tasks have ended or one has failed, and wakes it if it is idle. A notice that the arbiter holds back joins the next prompt.",
   needs: ["Stop:continue"],
-  standsDown: {
-    "claude-code": "the host tells the parent itself",
-    codex: "the host delivers a sub-agent's result itself",
-  },
+  standsDown: ({ native }) => native.taskNotices && "the host tells the parent itself",
   on: {
     Message: announceNow,
     PostToolUse(event, context) {
@@ -90,15 +87,13 @@ function reportNow(event: HookEvent, context: HookContext): Effect<"inject"> | u
   return text ? { type: "inject", text } : undefined;
 }
 
-const ONLY_WHEN_ACTIVE = "an idle parent is not woken: it hears at its next prompt, tool call or stop";
-
 export const unstableAgentBabysitter: Hook = {
   name: "unstable-agent-babysitter",
   tier: "continuation",
   summary:
     "Tells the parent of a background task that has been silent for `babysitting.timeout_ms`, on any model, at most every 5 minutes. It never cancels one.",
   needs: ["PostToolUse", "Stop:continue"],
-  limits: { "claude-code": ONLY_WHEN_ACTIVE, codex: ONLY_WHEN_ACTIVE },
+  limits: ({ caveats }) => caveats.idleParent,
   on: {
     Message: reportNow,
     PostToolUse: reportNow,

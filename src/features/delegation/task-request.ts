@@ -1,7 +1,8 @@
 // What a delegation asks for beyond the host's own arguments, and how each host spells a delegation.
 
 import type { Config } from "../../config/schema.js";
-import type { HostName, ToolCall } from "../../pipeline/events.js";
+import type { ToolCall } from "../../pipeline/events.js";
+import type { HostProfile } from "../../pipeline/host-profile.js";
 import { categoriesOf, ROLE, ROLES, roleOf, workerFor } from "../agents/roles.js";
 
 export type TaskCall = Extract<ToolCall, { kind: "task" }>;
@@ -27,14 +28,17 @@ export function categoryOf({ args }: TaskCall): string | undefined {
   return typeof args.category === "string" ? args.category.trim() || undefined : undefined;
 }
 
-/** Claude Code puts the plugin's name before its agents'. */
-export const hostNameOf = (host: HostName, agent: string): string =>
-  host === "claude-code" ? `cortex:${agent}` : agent;
+/** One of Cortex's agents, by the name that the host gives it. */
+export const hostNameOf = ({ traits: { delegation } }: HostProfile, agent: string): string =>
+  delegation ? delegation.agentPrefix + agent : agent;
+
+export const hasExtendedTaskTool = ({ traits: { delegation } }: HostProfile): boolean =>
+  delegation !== false && delegation.extendedTaskTool;
 
 /** Whom to delegate to, in the host's own words. */
-export function delegationChoices(host: HostName, config: Config): string {
+export function delegationChoices(host: HostProfile, config: Config): string {
   const agents = ROLES.filter(({ mode, name }) => mode === "subagent" && roleOf(config, name)).map(({ name }) => name);
-  if (host === "opencode") {
+  if (hasExtendedTaskTool(host)) {
     const categories = [...categoriesOf(config)].map(([name, description]) => `${name} (${description})`);
     return `Agents: ${agents.join(", ")}. Categories, which run ${ROLE.worker.name}: ${categories.join(", ")}.`;
   }

@@ -1,31 +1,33 @@
 // Advice on what a delegation returned.
 
-import type { HostName } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
+import { type Delegation, type HostProfile, withoutAgents } from "../../pipeline/host-profile.js";
 import { ROLE } from "../agents/roles.js";
-import { delegationChoices } from "./task-request.js";
+import { delegationChoices, hostNameOf } from "./task-request.js";
 import { TASKS } from "./tasks.js";
 
 /** How each host words a fault in the call itself, as opposed to a sub-agent that failed. */
 const BAD_CALL = /unknown agent|agent type .{1,100} not found|invalid arguments|InputValidationError/i;
 
-const EXAMPLES: Partial<Record<HostName, object>> = {
-  opencode: { description: "Fix the parser", prompt: "…", subagent_type: ROLE.worker.name, load_skills: [] },
-  "opencode-2": { description: "Fix the parser", prompt: "…", agent: ROLE.worker.name },
-  "claude-code": { description: "Fix the parser", prompt: "…", subagent_type: `cortex:${ROLE.worker.name}` },
-};
+const exampleCall = (host: HostProfile, { agentArgument, extendedTaskTool }: Delegation): object => ({
+  description: "Fix the parser",
+  prompt: "…",
+  [agentArgument]: hostNameOf(host, ROLE.worker.name),
+  ...(extendedTaskTool && { load_skills: [] }),
+});
 
 export const delegateTaskRetry: Hook = {
   name: "delegate-task-retry",
   tier: "core",
   summary: "After a delegation that the host refused for its arguments, lists the valid choices and gives an example.",
   needs: ["PostToolUse:inject"],
-  standsDown: { codex: "Codex runs no hook after a spawn that failed" },
+  standsDown: (host) =>
+    withoutAgents(host) || (!host.traits.reportsRefusedCalls && "no hook hears of a delegation that the host refused"),
   on: {
-    PostToolUse({ call, failed, output, session: { host } }, { config }) {
+    PostToolUse({ call, failed, output }, { config, host }) {
       if (call.kind !== "task" || !failed || !BAD_CALL.test(output.slice(0, 500))) return undefined;
-      const example = EXAMPLES[host] ? ` For example: ${JSON.stringify(EXAMPLES[host])}` : "";
-      const text = `No task was started. Correct the arguments and call ${call.name} again. ${delegationChoices(host, config)}${example}`;
+      const example = host.traits.delegation && JSON.stringify(exampleCall(host, host.traits.delegation));
+      const text = `No task was started. Correct the arguments and call ${call.name} again. ${delegationChoices(host, config)} For example: ${example}`;
       return { type: "inject", text };
     },
   },
@@ -41,7 +43,10 @@ export const emptyTaskResponseDetector: Hook = {
   summary:
     "Says so when a delegated task ends without a reply, so that the agent neither waits for it nor assumes success.",
   needs: ["PostToolUse:inject"],
-  standsDown: { codex: "a spawn returns before its sub-agent has replied" },
+  standsDown: (host) =>
+    host.traits.delegation
+      ? !host.traits.delegation.returnsReply && "a task call returns before its sub-agent has replied"
+      : withoutAgents(host),
   on: {
     PostToolUse({ call, failed, output }) {
       if (call.kind !== "task" || failed || call.background || output.replace(NO_CONTENT, "").trim() !== "")
@@ -58,17 +63,14 @@ export const taskResumeInfo: Hook = {
   tier: "core",
   summary: "After the first delegated task that returns, says how to continue that sub-agent with its context intact.",
   needs: ["PostToolUse:inject"],
-  standsDown: {
-    "claude-code": "the host's result already gives the agent's id and how to continue it",
-    codex: "the host's own followup_task takes the name that the model chose",
-  },
+  standsDown: (host) =>
+    withoutAgents(host) || (host.native.taskResumeHints && "the host itself says how to go on with a sub-agent"),
   on: {
-    PostToolUse({ call, failed, subagent, session: { host } }, { mainState }) {
-      if (call.kind !== "task" || failed || !subagent || call.background) return undefined;
+    PostToolUse({ call, failed, subagent }, { mainState, host }) {
+      const { delegation } = host.traits;
+      if (!delegation || call.kind !== "task" || failed || !subagent || call.background) return undefined;
       const agent = mainState.get(TASKS).find(({ callId }) => callId === call.id)?.agent ?? call.agent;
-      const again = JSON.stringify(
-        host === "opencode-2" ? { sessionID: subagent, agent } : { task_id: subagent, subagent_type: agent },
-      );
+      const again = JSON.stringify({ [delegation.resumeArgument]: subagent, [delegation.agentArgument]: agent });
       const text = `To correct or extend a task, resume it rather than start anew; it keeps its context. For this one, call ${call.name} with ${again} and a new prompt.`;
       return { type: "inject", text, once: "task-resume-info" };
     },

@@ -3,6 +3,7 @@
 
 import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext, SessionState, Slot } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { clipBytes } from "../../text/clip.js";
 import { stripInjected } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
@@ -189,6 +190,7 @@ export const taskTracker: Hook = {
   // After every guard, so that a refused call is not counted, and before the hooks that read the list.
   stage: "rewrite",
   required: true,
+  standsDown: withoutAgents,
   on: {
     SessionStart(event, context) {
       if (event.session.subagent) heardFrom(event, context, { status: "running" });

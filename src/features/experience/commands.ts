@@ -1,6 +1,8 @@
 // What a shell call says about the state of the work.
+
 import { stripVTControlCharacters } from "node:util";
 import type { HookEvent } from "../../pipeline/events.js";
+import type { HostProfile } from "../../pipeline/host-profile.js";
 import { parseShell } from "../../shell/parse.js";
 
 const TEST_RUNNER = /^(pytest|vitest|jest|mocha|ava|rspec|phpunit|ctest|tox|nox|bats|prove|unittest|nextest)$/;
@@ -21,10 +23,13 @@ export function isTestCommand(command: string, cwd: string): boolean {
   });
 }
 
-/** Codex does not always say how a command ended. */
-export function resultOf({ failed, exitCode, session }: HookEvent<"PostToolUse">): "passed" | "failed" | "unknown" {
+/** Some hosts do not always say how a command ended. */
+export function resultOf(
+  { failed, exitCode }: HookEvent<"PostToolUse">,
+  host: HostProfile,
+): "passed" | "failed" | "unknown" {
   if (failed || exitCode) return "failed";
-  return exitCode === undefined && session.host === "codex" ? "unknown" : "passed";
+  return exitCode === undefined && !host.traits.reportsFailedCommands ? "unknown" : "passed";
 }
 
 /** The start and the end of an output, where errors are, without colours. */

@@ -47,8 +47,8 @@ export const offerExperience = memoryHook({
   tier: "memory",
   summary: "When a command fails with the error that an approved experience describes, offers that experience at once.",
   on: {
-    async PostToolUse(event, { ledger, scopeId }) {
-      if (event.call.kind !== "shell" || resultOf(event) === "passed") return;
+    async PostToolUse(event, { host, ledger, scopeId }) {
+      if (event.call.kind !== "shell" || resultOf(event, host) === "passed") return;
       const filter = { kinds: ["experience"], statuses: ["approved"], limit: MAX_EXPERIENCES };
       const approved = (await listRecords(CANDIDATES, ledger, scopeId, filter)) as Candidate<"experience">[];
       if (approved.length === 0) return;
@@ -75,7 +75,7 @@ export const proposeExperience = memoryHook({
   summary:
     "When a command failed and then passed after edits, proposes that as an experience for review, once for each error.",
   on: {
-    PostToolUse(event, { state, ledger, scopeId, root }) {
+    PostToolUse(event, { host, state, ledger, scopeId, root }) {
       const { call } = event;
       const failures = state.get(FAILURES);
       if (call.kind === "change" && !event.failed && failures.length > 0) {
@@ -85,14 +85,14 @@ export const proposeExperience = memoryHook({
           failures.map((failure) => ({ ...failure, files: [...new Set([...failure.files, ...paths])].slice(0, 10) })),
         );
       }
-      if (call.kind !== "shell" || (failures.length === 0 && resultOf(event) !== "failed")) return;
+      if (call.kind !== "shell" || (failures.length === 0 && resultOf(event, host) !== "failed")) return;
       const command = oneLine(redact(call.command), 300);
       const earlier = failures.find((failure) => failure.command === command);
-      if (resultOf(event) === "failed") {
+      if (resultOf(event, host) === "failed") {
         const error = earlier ? undefined : errorLine(redact(errorRegion(event.output)));
         if (error)
           state.set(FAILURES, [...failures, { command, error: stable(error), files: [] }].slice(-MAX_FAILURES));
-      } else if (earlier && resultOf(event) === "passed") {
+      } else if (earlier && resultOf(event, host) === "passed") {
         state.set(
           FAILURES,
           failures.filter((failure) => failure !== earlier),

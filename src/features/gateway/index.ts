@@ -1,6 +1,7 @@
 import { claim, release } from "../../gateway/holders.js";
 import type { ToolCall } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
+import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
 
 /** The skill or server that a call of one of the gateway's tools is about. */
 function targetOf(call: ToolCall): unknown {
@@ -14,6 +15,7 @@ const mcpLeases: Hook = {
   summary: "Ends the gateway's MCP servers with the sub-agent or session that used them.",
   stage: "record",
   needs: ["PreToolUse", "SessionEnd"],
+  standsDown: withMemoryToolsOnly,
   on: {
     PreToolUse({ call, session }, { paths }) {
       const target = targetOf(call);

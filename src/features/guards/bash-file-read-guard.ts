@@ -8,7 +8,7 @@ export const bashFileReadGuard: Hook = {
   tier: "core",
   summary: "Points out the read tool, once, when a bare `cat`, `head` or `tail` reads a file. It never blocks.",
   needs: ["PreToolUse"],
-  standsDown: { codex: "the host has no read tool: the shell is how it reads" },
+  standsDown: ({ traits }) => !traits.readTool && "the host has no read tool: the shell is how it reads",
   on: {
     PreToolUse({ call, session }) {
       const [command, ...others] = commandsOf(call, session);

@@ -9,18 +9,13 @@ export const tasksTodowriteDisabler: Hook = {
   stage: "guard",
   needs: ["PreToolUse:block"],
   optIn: { key: "task_system", enabled: (config) => config.task_system },
-  limits: {
-    codex: "the host has no task tools: bring your own MCP server",
-    opencode: "the host has no task tools: bring your own MCP server",
-  },
+  limits: ({ traits }) => !traits.taskTools && "the host has no task tools: bring your own MCP server",
   guard: true,
+  standsDown: ({ traits }) => traits.chat && "the host has no such todo tool",
   on: {
-    PreToolUse({ call, session }) {
+    PreToolUse({ call }, { host }) {
       if (!WHOLE_LIST_TOOL.test(call.name)) return;
-      const tools =
-        session.host === "claude-code"
-          ? "TaskCreate, TaskUpdate, TaskList and TaskGet"
-          : "the tools that create, update, list and get tasks";
+      const tools = host.traits.taskTools || "the tools that create, update, list and get tasks";
       return { type: "block", reason: `${call.name} is off here (task_system). Track your work with ${tools}.` };
     },
   },

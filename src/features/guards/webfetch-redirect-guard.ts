@@ -20,8 +20,11 @@ export const webfetchRedirectGuard: Hook = {
     "Ends a chain of redirects that loops or passes 10 hops with a short error. It makes no request itself, so every hop stays under the host's permissions.",
   stage: "rewrite",
   needs: ["PostToolUse"],
-  standsDown: { codex: "the host has no fetch tool" },
-  limits: { opencode: "the host follows redirects itself, and reports a loop as it does a dead server" },
+  standsDown: ({ traits, native }) =>
+    traits.fetchTool
+      ? native.redirectLimit && "the host's fetch tool bounds redirects itself"
+      : "the host has no fetch tool",
+  limits: ({ caveats }) => caveats.fetch,
   on: {
     PostToolUse({ call, output, failed }, { state }) {
       if (call.kind !== "fetch") return;

@@ -5,6 +5,7 @@ import { smallText } from "../../edit/document.js";
 import { filesOverwrittenBy, filesReadBy, isFile, tookEffect } from "../../pipeline/call-files.js";
 import type { FileChange, Session, ToolCall } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
+import type { HostProfile } from "../../pipeline/host-profile.js";
 import { sessionKey } from "../../pipeline/state.js";
 import { contains, realPath } from "../../system/real-path.js";
 import { isAnchored } from "../hashline/tool.js";
@@ -42,9 +43,9 @@ function justEdited(path: string, calls: readonly Running[]): boolean {
   return changes.some(({ edits }) => edits.length > 0 && edits.every(landed));
 }
 
-function refusal(path: string, status: string, { host }: Session): string {
+function refusal(path: string, status: string, { traits }: HostProfile): string {
   const fault = status === "unread" ? "exists and you have not read it" : "has changed since you read it";
-  const how = host === "codex" ? " (cat or sed -n, with this full path)" : "";
+  const how = traits.readTool ? "" : " (cat or sed -n, with this full path)";
   return `${path} ${fault}. Read it${how}, then make the change again. Nothing was written.`;
 }
 
@@ -55,20 +56,20 @@ export const writeExistingFileGuard: Hook = {
     "Refuses a write, edit, patch or shell overwrite of a project file that the agent has not read, or that has changed since it did.",
   stage: "guard",
   needs: ["PreToolUse:block", "PostToolUse"],
-  limits: { codex: "a read counts when a shell command such as `cat` or `sed -n` names the file" },
+  limits: ({ traits }) =>
+    !traits.readTool && "a read counts when a shell command such as `cat` or `sed -n` names the file",
   guard: true,
   protects: "an agent can overwrite files that it has not read, and changes that you made since",
   on: {
-    // Claude Code and OpenCode put a file that the prompt names with `@` into the model's context.
-    Message({ text, session }, { state }) {
-      if (session.host === "codex" || session.host === "openclaw") return;
+    Message({ text, session }, { state, host }) {
+      if (!host.traits.attachesMentions) return;
       const seen = new SeenFiles(state);
       for (const [mention] of [...text.matchAll(/(?<=^@|\s@)[^\s#]*\w/g)].slice(0, MAX_MENTIONS)) {
         seen.record(realPath(resolve(session.cwd, mention)), "read");
       }
     },
 
-    PreToolUse({ call, session }, { state, root }) {
+    PreToolUse({ call, session }, { state, root, host }) {
       if (call.kind !== "change" && call.kind !== "shell") return;
       const seen = new SeenFiles(state);
       const others = running.get(sessionKey(session)) ?? [];
@@ -77,7 +78,7 @@ export const writeExistingFileGuard: Hook = {
       const reasons = checked.flatMap((path) => {
         const exempt = !contains(project, path) || contains(join(project, ".sisyphus"), path);
         const status = exempt || !isFile(path) || statSync(path).size === 0 ? "current" : seen.status(path);
-        return status === "current" || justEdited(path, others) ? [] : refusal(path, status, session);
+        return status === "current" || justEdited(path, others) ? [] : refusal(path, status, host);
       });
       if (reasons.length > 0) return { type: "block", reason: reasons.join("\n") };
 

@@ -5,6 +5,7 @@ import { receiptFor, saidOrWaiting } from "../../pipeline/context-injector.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
+import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
 import { changesSince, gitPosition } from "../../scope/git.js";
 import { DAY_MS } from "../../system/time.js";
 import { oneLine } from "../../text/clip.js";
@@ -78,5 +79,6 @@ export const announceHandoff = memoryHook({
   tier: "memory",
   summary:
     "Tells a new session, in a few lines, of unfinished work on its branch and of what changed in the repository since.",
+  standsDown: withMemoryToolsOnly,
   on: { SessionStart: announce, Message: announce },
 });

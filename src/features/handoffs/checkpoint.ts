@@ -3,6 +3,7 @@ import { saveCheckpoint } from "../../memory/handoffs.js";
 import { EMPTY_HANDOFF, type HandoffState } from "../../model/handoff.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
+import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
 import { digest } from "../../pipeline/session/progress.js";
 import { CHANGED_FILES, objectiveOf, openTodos, TODOS } from "../../pipeline/session/tracker.js";
 import { gitPosition } from "../../scope/git.js";
@@ -60,6 +61,7 @@ export const checkpoint = memoryHook({
   summary:
     "Keeps a running checkpoint of the objective, todos, changed files and last tests, with no model, in case the session is cut off.",
   stage: "record",
+  standsDown: withMemoryToolsOnly,
   on: {
     Todos(event, context) {
       if (!event.session.subagent) storeLater(event, context);
@@ -69,7 +71,7 @@ export const checkpoint = memoryHook({
       if (call.kind === "shell" && isTestCommand(call.command, context.root)) {
         const command = oneLine(redact(call.command), 200);
         const others = context.mainState.get(TESTS).filter((test) => test.command !== command);
-        context.mainState.set(TESTS, [...others, { command, result: resultOf(event) }].slice(-3));
+        context.mainState.set(TESTS, [...others, { command, result: resultOf(event, context.host) }].slice(-3));
       } else if (call.kind !== "change") return;
       storeLater(event, context);
     },

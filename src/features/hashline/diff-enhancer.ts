@@ -4,15 +4,13 @@ import type { Hook } from "../../pipeline/hook.js";
 import { isInside } from "../../system/real-path.js";
 import { rememberBefore, textBefore } from "../tool-output/before-change.js";
 
-const NATIVE = "the host shows the diff of a write itself";
-
 export const hashlineEditDiffEnhancer: Hook = {
   name: "hashline-edit-diff-enhancer",
   tier: "core",
   summary: "Adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
   stage: "rewrite",
   needs: ["PreToolUse", "PostToolUse:replaceOutput"],
-  standsDown: { "claude-code": NATIVE, codex: NATIVE },
+  standsDown: ({ native }) => native.writeDiffs && "the host shows the diff of a write itself",
   optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
   on: {
     PreToolUse(event) {

@@ -1,6 +1,8 @@
 // Hashline as MCP tools. A host's sandbox and file permissions do not see inside those, so they set their own bounds.
+
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
+import type { HostFiles } from "../../config/host-folders.js";
 import { Anchors } from "../../edit/anchors.js";
 import { parseDocument, readText } from "../../edit/document.js";
 import { CortexError } from "../../system/errors.js";
@@ -8,13 +10,17 @@ import { contains, realPath } from "../../system/real-path.js";
 import { applyEdit, type hashlineInput } from "./tool.js";
 
 /** What these hold is run, or decides what an agent may do, so hosts ask before an edit there. */
-const SETTINGS =
-  /^(\.git|\.husky|\.vscode|\.idea|\.agents|\.claude.*|\.codex|\.cortex.*|\.opencode|opencode\.jsonc?|\.mcp\.json)$/i;
+const SETTINGS = /^(\.git|\.husky|\.vscode|\.idea|\.agents|\.cortex.*)$/i;
 const SECRETS = /^\.env(\.(?!example$|sample$|template$).+)?$/i;
 const MAX_READ_CHARS = 40_000;
 const MAX_LINE_CHARS = 2000;
 
-function admit(root: string, given: string): string {
+interface Bounds {
+  root: string;
+  hosts: readonly HostFiles[];
+}
+
+function admit({ root, hosts }: Bounds, given: string): string {
   // The hooks would resolve a relative path from the host's current folder, which this process does not know.
   if (!isAbsolute(given)) throw new CortexError("validation", `${given} must be an absolute path`);
   const path = resolve(given);
@@ -24,15 +30,16 @@ function admit(root: string, given: string): string {
     throw new CortexError("forbidden", `${given} is outside the project ${root}; use the host's own tools for it`);
   }
   const names = [...relative(realRoot, real).split(sep), ...relative(root, path).split(sep)];
-  if (names.some((name) => SETTINGS.test(name) || SECRETS.test(name))) {
+  const refused = [SETTINGS, SECRETS, ...hosts.map(({ folders }) => folders.settings)];
+  if (names.some((name) => refused.some((pattern) => pattern.test(name)))) {
     throw new CortexError("forbidden", `${given} holds settings or secrets; use the host's own tools for it`);
   }
   return path;
 }
 
-export function readInProject(root: string, input: { filePath: string; offset: number; limit: number }): string {
+export function readInProject(bounds: Bounds, input: { filePath: string; offset: number; limit: number }): string {
   const { filePath, offset, limit } = input;
-  const text = readText(admit(root, filePath));
+  const text = readText(admit(bounds, filePath));
   if (text === undefined) throw new CortexError("not_found", `${filePath} does not exist`);
   const anchors = new Anchors(parseDocument(text).lines);
   const total = anchors.lines.length;
@@ -46,7 +53,7 @@ export function readInProject(root: string, input: { filePath: string; offset: n
   return `${shown}(${total} lines${line <= total ? `; go on with offset ${line}` : ""})`;
 }
 
-export function editInProject(root: string, input: z.output<typeof hashlineInput>): string {
-  for (const path of [input.filePath, input.rename]) if (path) admit(root, path);
-  return applyEdit(input, root);
+export function editInProject(bounds: Bounds, input: z.output<typeof hashlineInput>): string {
+  for (const path of [input.filePath, input.rename]) if (path) admit(bounds, path);
+  return applyEdit(input, bounds.root);
 }

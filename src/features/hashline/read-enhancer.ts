@@ -22,7 +22,7 @@ export const hashlineReadEnhancer: Hook = {
   summary: "Shows each line of a read as `LINE#ID|text`. Disabling it also gives the host its own edit tool back.",
   stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
-  standsDown: { "claude-code": OWN_TOOLS, codex: OWN_TOOLS, openclaw: OWN_TOOLS },
+  standsDown: ({ traits }) => !traits.editToolReplaceable && OWN_TOOLS,
   optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
   on: {
     PostToolUse({ call, output, failed, session }) {

@@ -1,15 +1,13 @@
 import { endSession, openSession } from "../../memory/sessions.js";
 import { appendRedacted, type Turn, turnSource } from "../../memory/sources.js";
-import type { HostName, Session } from "../../pipeline/events.js";
+import type { Session } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
 import { codeOf } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
 import { isWhollyHidden } from "../../text/redact.js";
 
-/** Their plugin stores sessions and prompts itself, through the routes that older OpenCode plugins use. */
-const OWN_BOOKKEEPING: readonly HostName[] = ["opencode", "opencode-2"];
-
-const isOurs = (session: Session): boolean => !session.subagent && !OWN_BOOKKEEPING.includes(session.host);
+const isOurs = (session: Session, { host }: MemoryContext): boolean =>
+  !session.subagent && !host.traits.pluginStoresPrompts;
 
 async function keep(
   session: Session,
@@ -29,19 +27,19 @@ export const capture = memoryHook({
   stage: "record",
   on: {
     async SessionStart({ session }, context) {
-      if (isOurs(session))
+      if (isOurs(session, context))
         await openSession(context.ledger, context.scopeId, { id: session.id, directory: session.cwd });
     },
     async Message({ session, text, synthetic }, context) {
-      if (context.keeps.prompts && !synthetic && isOurs(session)) await keep(session, "user", text, context);
+      if (context.keeps.prompts && !synthetic && isOurs(session, context)) await keep(session, "user", text, context);
     },
     async Stop({ session, reply }, context) {
-      // OpenCode's plugin keeps a sub-agent's result as a passive memory.
-      const kept = session.subagent && OWN_BOOKKEEPING.includes(session.host);
+      // A plugin that stores prompts also keeps a sub-agent's result as a passive memory.
+      const kept = session.subagent && context.host.traits.pluginStoresPrompts;
       if (context.keeps.replies && !kept) await keep(session, "assistant", reply, context);
     },
     async SessionEnd({ session }, context) {
-      if (!isOurs(session)) return;
+      if (!isOurs(session, context)) return;
       await endSession(context.ledger, session.id).catch((error) => {
         // The session began before Cortex was set up, or its end was reported twice.
         if (codeOf(error) !== "not_found" && codeOf(error) !== "conflict") throw error;

@@ -26,5 +26,7 @@ export const scopeWatch = memoryHook({
     "Tells the user when the session's scope is empty beside a look-alike, or when the folder had another scope before.",
   stage: "track",
   liveOnly: true,
+  standsDown: ({ traits }) =>
+    traits.scopeFrom === "agent" && "agents' scopes are meant to stay apart, however alike their names",
   on: { SessionStart: check, Message: check },
 });

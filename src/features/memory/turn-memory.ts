@@ -1,8 +1,6 @@
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { GIVEN } from "./given-items.js";
 
-const KEPT = "the host keeps recalled text in its history";
-
 const forget = (_event: unknown, { state }: HookContext): void => state.set(GIVEN, []);
 
 export const turnMemory: Hook = {
@@ -10,6 +8,6 @@ export const turnMemory: Hook = {
   tier: "memory",
   summary: "Lets each turn recall afresh, on a host that shows the model added text for one turn only.",
   stage: "track",
-  standsDown: { "claude-code": KEPT, codex: KEPT, opencode: KEPT, "opencode-2": KEPT },
+  standsDown: ({ traits }) => traits.keepsInjectedText && "the host keeps recalled text in its history",
   on: { SessionStart: forget, Stop: forget },
 };

@@ -1,6 +1,6 @@
 import { nearestEffort } from "../../model/model-facts.js";
 import type { Hook } from "../../pipeline/hook.js";
-import { MOD_ONLY, modelOf } from "../../pipeline/session/model.js";
+import { modelOf } from "../../pipeline/session/model.js";
 import { capabilitiesOf } from "./capabilities/capabilities.js";
 
 export const anthropicEffort: Hook = {
@@ -11,10 +11,10 @@ export const anthropicEffort: Hook = {
   // After the hooks that choose a request's model and effort.
   stage: "arbitrate",
   needs: ["Params:setParams"],
-  limits: { "claude-code": MOD_ONLY },
+  limits: ({ caveats }) => caveats.params,
   on: {
     Params({ session, effort, reported }, context) {
-      const model = modelOf(session);
+      const model = modelOf(session, context.host);
       if (effort !== "max" || !model) return;
       const { family, reasoning, efforts = [] } = capabilitiesOf(model, context, reported);
       if (!family?.startsWith("claude") || reasoning === false) return;

@@ -1,5 +1,5 @@
 import { type Hook, write } from "../../pipeline/hook.js";
-import { MOD_ONLY, modelOf } from "../../pipeline/session/model.js";
+import { modelOf } from "../../pipeline/session/model.js";
 import { capabilitiesOf, corrections } from "./capabilities/capabilities.js";
 import { keepReported } from "./capabilities/reported.js";
 
@@ -11,11 +11,11 @@ export const modelParameters: Hook = {
   stage: "arbitrate",
   needs: ["Params:setParams"],
   optIn: { key: "model_capabilities.enabled", enabled: (config) => config.model_capabilities.enabled },
-  limits: { "claude-code": `${MOD_ONLY}, and only the effort` },
+  limits: ({ caveats }) => caveats.params,
   on: {
     Params(event, context) {
       const { effort, reported } = event;
-      const model = modelOf(event.session);
+      const model = modelOf(event.session, context.host);
       if (!model) return;
       const keep = reported ? [write(() => keepReported(context.paths, model, reported))] : [];
       // OpenCode ignores an effort that it has no variant for. Once a hook asks for it, the nearest one is used.

@@ -25,10 +25,8 @@ export const autoSlashCommand: Hook = {
   summary:
     "Expands a prompt that starts with `/name` from the skill or command file of that name. A project's own run nothing until `cortex trust`.",
   needs: ["Message:inject"],
-  standsDown: { "claude-code": "the host expands skills and commands itself" },
-  limits: {
-    codex: "the terminal UI refuses a `/name` that it does not know; `codex exec` passes it on, and waits about 1 s",
-  },
+  standsDown: ({ native }) => native.slashCommands && "the host expands skills and commands itself",
+  limits: ({ caveats }) => caveats.commands,
   timeoutMs: 25_000,
   on: {
     Message(event, context) {

@@ -1,7 +1,7 @@
 import { parseCommand } from "../../pipeline/commands.js";
 import type { EffectAt } from "../../pipeline/effects.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
-import { MOD_ONLY } from "../../pipeline/session/model.js";
+import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser, isPlanning } from "../../pipeline/session/prompt.js";
 import { keywords, proseOf } from "../../text/keywords.js";
 import { highEffort } from "./effort.js";
@@ -44,10 +44,11 @@ export const keywordDetector: Hook = {
   summary:
     "`ulw` or `ultrawork` in a prompt enters ultrawork mode and raises the reasoning effort to high. Search and analyze modes are opt-in (`keywords`).",
   needs: ["Message:inject"],
-  limits: {
-    "claude-code": `the effort is raised ${MOD_ONLY}`,
-    codex: "the effort stays as it is, since the host lets no hook change it",
-  },
+  limits: (host) =>
+    canApply(host, "Params", "setParams")
+      ? host.caveats.params
+      : "the effort stays as it is, since the host lets no hook change it",
+  standsDown: withoutAgents,
   on: {
     Message(event, { state, config }) {
       if (!isFromUser(event)) return state.get(ULTRAWORK_ON) ? highEffort(event.effort) : undefined;

@@ -1,6 +1,8 @@
 // Skills and command files as prompt templates: finding one by name, and filling it in.
+
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
+import { projectFolders, userFolders } from "../../config/host-folders.js";
 import { isTrusted } from "../../config/trust.js";
 import type { HookContext } from "../../pipeline/hook.js";
 import { parseFrontMatter } from "../../skills/front-matter.js";
@@ -18,7 +20,6 @@ export interface Template {
 
 const COMMAND_TIMEOUT_MS = 10_000;
 const MAX_INSERT_BYTES = 4000;
-const PROJECT_FOLDERS = [".claude/commands", ".opencode/commands", ".opencode/command"];
 
 /** `git/commit.md` answers to `/git:commit` and to `/commit`. */
 function commandFile(folder: string, name: string): string | undefined {
@@ -31,21 +32,17 @@ function commandFile(folder: string, name: string): string | undefined {
 }
 
 /** Skills come first, then the project's commands, then the user's; but nothing untrusted hides what is trusted. */
-export function findTemplate(name: string, { env, paths, root }: HookContext): Template | undefined {
-  const opencode = env.OPENCODE_CONFIG_DIR || join(paths.xdgConfig, "opencode");
-  const userFolders = [
-    join(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude"), "commands"),
-    join(opencode, "commands"),
-    join(opencode, "command"),
-  ];
-  const commands = [...PROJECT_FOLDERS.map((folder) => join(root, folder)), ...userFolders].flatMap((folder) => {
+export function findTemplate(name: string, context: HookContext): Template | undefined {
+  const { hosts, paths, root } = context;
+  const own = userFolders(hosts, "commands", context);
+  const commands = [...projectFolders(hosts, "commands", root), ...own].flatMap((folder) => {
     const file = commandFile(folder, name);
     const text = file && readUserFile(file);
     if (!file || text === undefined) return [];
-    const trusted = userFolders.includes(folder) || isTrusted(paths, root, file, text);
+    const trusted = own.includes(folder) || isTrusted(paths, root, file, text);
     return { file, trusted, body: parseFrontMatter(text, file).body };
   });
-  const all = [...findSkills(env, root).skills.filter((skill) => skill.name.toLowerCase() === name), ...commands];
+  const all = [...findSkills(context).skills.filter((skill) => skill.name.toLowerCase() === name), ...commands];
   return all.find(({ trusted }) => trusted) ?? all[0];
 }
 

@@ -1,5 +1,4 @@
 import type { Hook, Slot } from "../../pipeline/hook.js";
-import { MOD_ONLY } from "../../pipeline/session/model.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { keywords, proseOf } from "../../text/keywords.js";
 import { highEffort } from "./effort.js";
@@ -37,7 +36,7 @@ export const thinkMode: Hook = {
   tier: "core",
   summary: "`think` or `ultrathink` in a prompt, or the like in other languages, raises the reasoning effort to high.",
   needs: ["Message", "Params:setParams"],
-  limits: { "claude-code": MOD_ONLY },
+  limits: ({ caveats }) => caveats.params,
   on: {
     Message(event, { state }) {
       if (isFromUser(event)) {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { hostText } from "../../config/host-settings.js";
 import { VERSION } from "../../config/package.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
@@ -7,7 +8,6 @@ import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { digest } from "../../pipeline/session/progress.js";
 import { writePrivateFile } from "../../system/files.js";
 import { DAY_MS } from "../../system/time.js";
-import { textOf } from "./host-settings.js";
 
 const TIMEOUT_MS = 5000;
 
@@ -33,7 +33,7 @@ function check({ session }: HookEvent, { config, paths, log }: HookContext): Eff
   const { url } = config.update;
   if (!url || session.subagent) return [];
   const file = join(paths.cacheDir, `update-${digest(url)}`);
-  const [checkedAt, version = ""] = textOf(file).split(" ");
+  const [checkedAt, version = ""] = hostText(file).split(" ");
   if (!(Math.abs(Date.now() - Number(checkedAt)) < DAY_MS)) {
     // Written first, so that an address that fails is not asked at every event.
     writePrivateFile(file, `${Date.now()} ${version}`);

@@ -1,13 +1,11 @@
 import { basename } from "node:path";
-import type { HookEvent, HostName } from "../../pipeline/events.js";
+import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
 import type { PipelineContext } from "../../pipeline/run.js";
 import { openTodos } from "../../pipeline/session/tracker.js";
-import { isRecord } from "../../system/files.js";
 import { runProgram } from "../../system/run-program.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
-import { claudeCodeSettings, codexConfig, openCodePlugins } from "./host-settings.js";
 
 const IDLE_MS = 1500;
 /** Any of these shows that the session is not idle after all, or that its user has left. */
@@ -29,17 +27,12 @@ const NOTIFIERS: Partial<Record<NodeJS.Platform, string[]>> = {
 
 const waiting = new Map<string, NodeJS.Timeout>();
 
-function hasOtherNotifier(host: HostName, context: PipelineContext): boolean {
-  if (host === "codex") return /^\s*notify\s*=/m.test(codexConfig(context));
-  if (claudeCodeSettings(context).some(({ settings: { hooks } }) => isRecord(hooks) && hooks.Notification)) return true;
-  return host.startsWith("opencode") && openCodePlugins(context).some(({ name }) => /notif|oh-my-open/i.test(name));
-}
-
-async function announce(text: string, host: HostName, context: PipelineContext): Promise<void> {
+async function announce(text: string, context: PipelineContext): Promise<void> {
+  const { host } = context;
   const { command, force_enable } = context.config.notification;
   const notifier = command.length > 0 ? command : NOTIFIERS[process.platform];
-  if (!notifier || (command.length === 0 && !force_enable && hasOtherNotifier(host, context))) return;
-  const argv = [...notifier, `Cortex: ${host} in ${basename(context.root)}`, clipBytes(redact(text), 200)];
+  if (!notifier || (command.length === 0 && !force_enable && host.installed.notifier?.(context))) return;
+  const argv = [...notifier, `Cortex: ${host.name} in ${basename(context.root)}`, clipBytes(redact(text), 200)];
   const { code, failure } = await runProgram(argv, { cwd: context.paths.userHome, env: context.env, timeoutMs: 5000 });
   // A machine without a desktop has no notifier, and that is no fault.
   if (code !== 0 && command.length > 0) throw new Error(`notification.command ${failure ?? `exited with ${code}`}`);
@@ -52,14 +45,15 @@ export const sessionNotification: Hook = {
     "Shows a desktop notification when the agent asks for something, or has been idle for 1.5 s. It steps aside for another notifier.",
   stage: "record",
   needs: ["Stop"],
+  standsDown: ({ traits }) => traits.chat && "the host answers in a chat, which notifies",
   on: {
-    Attention({ session, message }, context) {
-      announce(message, session.host, context).catch((error) => context.log.failure("notification", error));
+    Attention({ message }, context) {
+      announce(message, context).catch((error) => context.log.failure("notification", error));
     },
   },
   // Only now is it known whether the arbiter lets the turn end.
   conclude(effects, event, context) {
-    const { host, id, subagent } = event.session;
+    const { id, subagent } = event.session;
     if (subagent || !ACTIVITY.includes(event.type)) return undefined;
     clearTimeout(waiting.get(id));
     waiting.delete(id);
@@ -74,7 +68,7 @@ export const sessionNotification: Hook = {
         open > 0 ? `The agent needs you: it stopped with ${open} of its todos open.` : "The agent has finished.";
       const idle = (): void => {
         waiting.delete(id);
-        announce(text, host, context).catch((error) => context.log.failure("notification", error));
+        announce(text, context).catch((error) => context.log.failure("notification", error));
       };
       waiting.set(id, setTimeout(idle, IDLE_MS).unref());
     }

@@ -1,6 +1,7 @@
 import type { Effect } from "../../pipeline/effects.js";
 import type { Session } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { reportProgress } from "../../pipeline/session/progress.js";
 import { CortexError } from "../../system/errors.js";
 import { enforce, UNCHECKED_TOOLS } from "../agents/limits.js";
@@ -38,6 +39,7 @@ export const atlas: Hook = {
   limits: UNCHECKED_TOOLS,
   protects: "the executor can change code itself, and a plan is not continued",
   guard: true,
+  standsDown: withoutAgents,
   on: {
     Message({ session }, context) {
       const plan = runningPlan(session, context);

@@ -17,7 +17,7 @@ export function planStatus(plan: Plan): string {
 }
 
 /** Where the host cannot hand the conversation to the executor, the agent that has it is given the executor's prompt. */
-export function executorBrief(plan: Plan, { host, agent }: Session, { config, can }: HookContext): string {
+export function executorBrief(plan: Plan, { agent }: Session, { config, can, host }: HookContext): string {
   const isExecutor = agent === ROLE.executor.name || can("switchAgent");
   const prompt = isExecutor ? [] : [PROMPTS.executor, resolveAgent(config, ROLE.executor.name).prompt_append];
   const start = `Read the plan, then delegate its open tasks to ${hostNameOf(host, ROLE.worker.name)}.`;

@@ -1,4 +1,5 @@
 import type { Hook } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { enforce, UNCHECKED_TOOLS } from "../agents/limits.js";
 import { ROLE } from "../agents/roles.js";
 import { roleAt } from "./active-plan.js";
@@ -13,6 +14,7 @@ export const prometheusMdOnly: Hook = {
   limits: UNCHECKED_TOOLS,
   protects: "the planner can change code",
   guard: true,
+  standsDown: withoutAgents,
   on: {
     PreToolUse: (event, context) =>
       roleAt(event.session, context) === ROLE.planner ? enforce(ROLE.planner, event, context) : undefined,

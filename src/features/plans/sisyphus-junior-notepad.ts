@@ -1,6 +1,7 @@
 import { appendRedacted, listSources } from "../../memory/sources.js";
 import type { Session } from "../../pipeline/events.js";
 import { type Hook, type HookContext, write } from "../../pipeline/hook.js";
+import { withoutAgents } from "../../pipeline/host-profile.js";
 import { openTodos } from "../../pipeline/session/tracker.js";
 import { sha256 } from "../../scope/id.js";
 import { clipBytes } from "../../text/clip.js";
@@ -66,6 +67,7 @@ export const sisyphusJuniorNotepad: Hook = {
   summary:
     "Keeps the notes in each worker's report as a source in the scope, and gives the next worker the plan's latest notes and older ones that match its task.",
   needs: ["SessionStart", "Stop"],
+  standsDown: withoutAgents,
   on: {
     async SessionStart({ session }, context) {
       if (!isWorker(session, context)) return undefined;

@@ -1,6 +1,7 @@
 import { parseCommand } from "../../pipeline/commands.js";
 import type { EffectAt } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
+import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { CortexError } from "../../system/errors.js";
 import { ROLE, roleOf } from "../agents/roles.js";
@@ -34,10 +35,15 @@ export const startWork: Hook = {
   // Before the model guards, which should see the agent that will really run.
   stage: "guard",
   needs: ["Message:inject"],
-  limits: {
-    "claude-code": "the session keeps its agent and model, and takes on the executor's instructions and limits",
-    codex: "typed as $start-work; the session keeps its model, and takes on the executor's instructions and limits",
-  },
+  limits: (host) =>
+    !canApply(host, "Message", "switchAgent") &&
+    [
+      "the session keeps its agent and model, and takes on the executor's instructions and limits",
+      host.caveats.commands ?? [],
+    ]
+      .flat()
+      .join("; "),
+  standsDown: withoutAgents,
   on: {
     Message(event, context) {
       const { mainState, config, root } = context;

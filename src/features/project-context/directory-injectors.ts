@@ -1,8 +1,8 @@
 import { join, relative } from "node:path";
 import { isFile } from "../../pipeline/call-files.js";
 import type { EffectAt } from "../../pipeline/effects.js";
-import type { HostName } from "../../pipeline/events.js";
 import type { Handler, Hook } from "../../pipeline/hook.js";
+import type { HostProfile } from "../../pipeline/host-profile.js";
 import { foldersAbove, framed, markdownReader, skippedNotice, touchedBy } from "./project-text.js";
 
 const readMarkdown = markdownReader((text) => text.replaceAll("\r\n", "\n"));
@@ -11,18 +11,18 @@ interface FolderFile {
   name: string;
   what: string;
   /** Whether the host gives the model this folder's file itself. */
-  native?(folder: string, root: string, host: HostName): boolean;
+  native?(folder: string, root: string, host: HostProfile): boolean;
   maxBytes: number;
   priority: "normal" | "low";
 }
 
 /** After a read, injects each file of this name above the one that was read, outermost first. */
 function injectFromFolders({ name, what, native, maxBytes, priority }: FolderFile): Handler<"PostToolUse"> {
-  return (event, { root, config }) => {
+  return (event, { root, config, host }) => {
     if (event.call.kind === "change") return;
     const touched = touchedBy(event, root);
     return foldersAbove(touched)
-      .filter((folder) => !native?.(folder, touched.root, event.session.host))
+      .filter((folder) => !native?.(folder, touched.root, host))
       .sort((a, b) => a.length - b.length)
       .flatMap((folder): EffectAt<"PostToolUse">[] => {
         const path = join(folder, name);
@@ -38,25 +38,19 @@ function injectFromFolders({ name, what, native, maxBytes, priority }: FolderFil
   };
 }
 
-const NATIVE = "the host loads a folder's AGENTS.md itself";
-
-/** Claude Code reads AGENTS.md only in a project that has none of these. A folder's own one takes its place. */
-const hasClaudeFile = (folder: string): boolean =>
-  ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => isFile(join(folder, name)));
-
 export const directoryAgentsInjector: Hook = {
   name: "directory-agents-injector",
   tier: "core",
   summary: "After a read, adds each `AGENTS.md` between the file and the project's root, once until a compaction.",
   needs: ["PostToolUse"],
-  standsDown: { opencode: NATIVE, "opencode-2": NATIVE },
-  limits: { "claude-code": "only in a project with a CLAUDE.md: in any other the host loads AGENTS.md itself" },
+  standsDown: ({ native }) => native.folderInstructions === true && "the host loads a folder's AGENTS.md itself",
+  limits: ({ caveats }) => caveats.folderInstructions,
   on: {
     PostToolUse: injectFromFolders({
       name: "AGENTS.md",
       what: "The project's instructions for this folder",
-      native: (folder, root, host) =>
-        folder === root || (host === "claude-code" && (!hasClaudeFile(root) || hasClaudeFile(folder))),
+      native: (folder, root, { native: { folderInstructions: loads } }) =>
+        folder === root || (typeof loads === "function" && loads(folder, root)),
       maxBytes: Number.POSITIVE_INFINITY,
       priority: "normal",
     }),

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { projectFolders, userFolders } from "../../config/host-folders.js";
 import { type EffectAt, effectsOf } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { contains } from "../../system/real-path.js";
 import { foldersAbove, framed, skippedNotice, touchedBy } from "./project-text.js";
 import { COPILOT_INSTRUCTIONS, readRule, ruleFilesIn } from "./rule-files.js";
 
-const CLAUDE_RULES = ".claude/rules";
-const PROJECT_RULES = [".github/instructions", ".cursor/rules", CLAUDE_RULES, ".sisyphus/rules"];
-const USER_RULES = [".sisyphus/rules", ".opencode/rules", CLAUDE_RULES];
+/** The rule folders of tools that are no host. The hosts' own are in their profiles. */
+const PROJECT_RULES = [".github/instructions", ".cursor/rules", ".sisyphus/rules"];
+const USER_RULES = ".sisyphus/rules";
 const MAX_NOTICES = 5;
 
 type Effects = EffectAt<"PostToolUse">[];
@@ -27,9 +28,11 @@ export const rulesInjector: Hook = {
   summary:
     "After a read or a change, adds the Cursor, Claude and Copilot rule files that match the path: nearest first, each once until a compaction.",
   needs: ["PostToolUse"],
-  limits: { "claude-code": "it leaves `.claude/rules` to the host, which loads those itself" },
+  limits: ({ native }) => native.rules && "it leaves the host's own rule folders to the host, which loads those itself",
   on: {
-    PostToolUse(event, { root: projectRoot, config, paths }) {
+    PostToolUse(event, context) {
+      const { root: projectRoot, config, paths, host } = context;
+      const hosts = context.hosts.filter(({ name }) => name !== host.name || !host.native.rules);
       const touched = touchedBy(event, projectRoot);
       const { root, files } = touched;
       if (files.length === 0) return;
@@ -49,17 +52,21 @@ export const rulesInjector: Hook = {
             { type: "inject", text: framed(what, name, body, config.injection.max_bytes), once: `rule:${digest}` },
           ];
         });
-      const fromFolders = (base: string, names: readonly string[], owner?: string): Effects =>
-        names
-          .filter((name) => name !== CLAUDE_RULES || event.session.host !== "claude-code")
-          .map((name) => join(base, name))
-          .flatMap((folder) => orNotice(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))));
+      const fromFolders = (folders: readonly string[], owner?: string): Effects =>
+        folders.flatMap((folder) =>
+          orNotice(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))),
+        );
 
       const copilot = join(root, COPILOT_INSTRUCTIONS);
       const effects = [
-        ...foldersAbove(touched).flatMap((folder) => fromFolders(folder, PROJECT_RULES, folder)),
+        ...foldersAbove(touched).flatMap((folder) =>
+          fromFolders(
+            [...PROJECT_RULES.map((name) => join(folder, name)), ...projectFolders(hosts, "rules", folder)],
+            folder,
+          ),
+        ),
         ...(existsSync(copilot) ? fromFile(copilot, root) : []),
-        ...fromFolders(paths.userHome, USER_RULES),
+        ...fromFolders([join(paths.userHome, USER_RULES), ...userFolders(hosts, "rules", context)]),
       ];
       return [...effectsOf(effects, "inject"), ...effectsOf(effects, "notify").slice(0, MAX_NOTICES)];
     },

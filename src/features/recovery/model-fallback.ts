@@ -3,28 +3,28 @@ import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { modelOf } from "../../pipeline/session/model.js";
 import { CONTINUATION_MARK } from "../../pipeline/session/prompt.js";
 import { cooldowns, timeUntil } from "./chains.js";
-import { DETOUR, FALLBACK, nextModel } from "./detour.js";
+import { FALLBACK, nextModel, STAND_IN } from "./stand-in.js";
 
-/** Claude Code resumes a session on the model that last answered, and so takes a stand-in for the user's choice. */
+/** A host that resumes on the model that last answered takes a stand-in for the user's choice. This undoes that. */
 const MISTAKEN: Slot<{ standIn?: string; chosen?: string }> = { name: "fallback.mistaken", initial: {} };
 
-/** Ends the last turn's detour, and returns the stand-in that this one starts on, if it needs one. */
+/** Forgets the last turn's stand-in, and returns the one that this turn starts on, if it needs one. */
 function openTurn(session: Session, context: HookContext): string | undefined {
   const { state, paths } = context;
-  const chosen = modelOf(session);
+  const chosen = modelOf(session, context.host);
   if (!chosen) return undefined;
-  const before = state.get(DETOUR);
+  const before = state.get(STAND_IN);
   const until = cooldowns(paths).get(chosen);
   // With every model resting, the user's own choice is as good a try as any.
   const model = until === undefined ? undefined : nextModel(session, [chosen], context);
   if (until === undefined || !model) {
     const returned = before.model && before.left[0] === chosen && until === undefined;
     const news = returned ? { model: chosen, message: `Cortex: back on ${chosen}.` } : undefined;
-    if (before.left.length > 0 || before.news) state.set(DETOUR, { left: [], news });
+    if (before.left.length > 0 || before.news) state.set(STAND_IN, { left: [], news });
     return undefined;
   }
   const message = `Cortex: ${chosen} is resting for another ${timeUntil(until)}, so ${model} answers.`;
-  state.set(DETOUR, { left: [chosen], model, news: before.model === model ? before.news : { model, message } });
+  state.set(STAND_IN, { left: [chosen], model, news: before.model === model ? before.news : { model, message } });
   return model;
 }
 
@@ -42,15 +42,15 @@ export const modelFallback: Hook = {
       const model = openTurn(session, context);
       return model ? { type: "switchModel", model } : undefined;
     },
-    SessionStart({ session, source }, { state }) {
-      if (source !== "resume" || session.host !== "claude-code") return;
-      const { model, left } = state.get(DETOUR);
+    SessionStart({ source }, { state, host }) {
+      if (source !== "resume" || !host.traits.resumesOnLastModel) return;
+      const { model, left } = state.get(STAND_IN);
       state.set(MISTAKEN, { standIn: model, chosen: left[0] });
     },
     // Where a turn opens here, runtime-fallback moves each request to the stand-in, this one too.
     Params({ session, opensTurn }, context) {
       const { standIn, chosen } = context.state.get(MISTAKEN);
-      const model = standIn === modelOf(session) ? chosen : undefined;
+      const model = standIn === modelOf(session, context.host) ? chosen : undefined;
       if (standIn && !model) context.state.set(MISTAKEN, {});
       if (opensTurn) openTurn({ ...session, model: model ?? session.model }, context);
       return model ? { type: "switchModel", model } : undefined;

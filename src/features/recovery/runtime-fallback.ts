@@ -5,7 +5,7 @@ import { modelOf } from "../../pipeline/session/model.js";
 import { reportProgress } from "../../pipeline/session/progress.js";
 import { coolDown, cooldowns, cooldownsWith, timeUntil } from "./chains.js";
 import { classify } from "./classify.js";
-import { chainOf, DETOUR, FALLBACK, nextModel } from "./detour.js";
+import { chainOf, FALLBACK, nextModel, STAND_IN } from "./stand-in.js";
 
 const RESUME =
   "The last request failed at the provider, and another model has taken over. Go on with the task from where it stopped.";
@@ -24,18 +24,18 @@ export const runtimeFallback: Hook = {
     ModelError(event, context) {
       const { session, message, status, retryAfterMs } = event;
       const { state, config, paths } = context;
-      const detour = state.get(DETOUR);
-      const failed = detour.model ?? modelOf(session);
+      const standIn = state.get(STAND_IN);
+      const failed = standIn.model ?? modelOf(session, context.host);
       const failure = classify(event);
       // A misspelt or forbidden stand-in must not end the turn while the chain has others.
-      const passOver = failure === "unusable" && detour.model !== undefined;
+      const passOver = failure === "unusable" && standIn.model !== undefined;
       const chain = chainOf(session, context);
       if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
 
       const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
       const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;
       const rest = passOver ? [] : [write(() => coolDown(paths, failed, restMs))];
-      const left = [...new Set([...detour.left, failed])];
+      const left = [...new Set([...standIn.left, failed])];
       const model = nextModel(session, left, context);
       const cause =
         [status, message.replace(/\s+/g, " ").slice(0, 160)].filter(Boolean).join(": ") || "no reason given";
@@ -45,7 +45,7 @@ export const runtimeFallback: Hook = {
           const until = resting.get(name);
           return until ? `${name} (back in ${timeUntil(until)})` : name;
         });
-        state.set(DETOUR, { left, model: detour.model });
+        state.set(STAND_IN, { left, model: standIn.model });
         const reason = `Cortex: ${failed} failed (${cause}) and no fallback model is left: ${models.join(", ")}. Wait, or choose another model, and send your prompt again.`;
         return [
           context.can("block") ? { type: "block", reason } : { type: "notify", level: "error", message: reason },
@@ -53,7 +53,7 @@ export const runtimeFallback: Hook = {
         ];
       }
       const news = { model, message: `Cortex: ${failed} failed (${cause}), so this turn goes on with ${model}.` };
-      state.set(DETOUR, { left, model, news });
+      state.set(STAND_IN, { left, model, news });
       // Otherwise the arbiter would give up after the third model of a longer chain. Each counts only once.
       reportProgress(context, ["fallback", model, context.mainState.get(RUN).id]);
       return [
@@ -63,19 +63,19 @@ export const runtimeFallback: Hook = {
       ];
     },
 
-    Params({ session }, { state, can }) {
-      const { news, ...detour } = state.get(DETOUR);
+    Params({ session }, { state, can, host }) {
+      const { news, ...standIn } = state.get(STAND_IN);
       const effects: EffectAt<"Params">[] = [];
-      let model = modelOf(session);
-      if (detour.model && detour.model !== model) {
+      let model = modelOf(session, host);
+      if (standIn.model && standIn.model !== model) {
         // The switch was refused or has not come through, so a further failure is still this model's.
-        if (!can("switchModel")) return state.set(DETOUR, { left: detour.left });
-        model = detour.model;
+        if (!can("switchModel")) return state.set(STAND_IN, { left: standIn.left });
+        model = standIn.model;
         effects.push({ type: "switchModel", model });
       }
       if (news && news.model === model) {
-        state.set(DETOUR, detour);
-        effects.push({ type: "notify", level: detour.model ? "warning" : "info", message: news.message });
+        state.set(STAND_IN, standIn);
+        effects.push({ type: "notify", level: standIn.model ? "warning" : "info", message: news.message });
       }
       return effects;
     },

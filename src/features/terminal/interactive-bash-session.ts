@@ -44,7 +44,7 @@ export const interactiveBashSession: Hook = {
     "Tracks the `cortex-*` tmux sessions that the agent starts, lists the open ones, and ends them with its session.",
   needs: ["PostToolUse", "SessionEnd"],
   optIn: { key: "tmux.enabled", enabled: ({ tmux }) => tmux.enabled },
-  limits: { opencode: "a session ends only when it is deleted" },
+  limits: ({ caveats }) => caveats.sessionEnd,
   on: {
     SessionStart: () => ({
       type: "inject",

@@ -30,13 +30,11 @@ export const nonInteractiveEnv: Hook = {
     "Turns off editors, pagers and password prompts for commands that run `git`, and warns of programs that wait for a keyboard.",
   stage: "rewrite",
   needs: ["PreToolUse"],
-  limits: {
-    "claude-code":
-      "it only warns: the host turns git's editor off itself, and a prefix would not match your allow rules",
-    codex: "it only warns: the host turns pagers off itself, and a prefix would slip past your rules",
-  },
+  limits: ({ traits }) =>
+    !traits.commandPrefixSafe &&
+    "it only warns, because your permission rules would judge a command with a prefix differently",
   on: {
-    PreToolUse({ call, session }, { can, env }) {
+    PreToolUse({ call, session }, { can, env, host }) {
       if (call.kind !== "shell") return;
       const commands = commandsOf(call, session);
       const effects: EffectAt<"PreToolUse">[] = commands
@@ -47,7 +45,7 @@ export const nonInteractiveEnv: Hook = {
           once: `interactive:${name}`,
         }));
       const exports = env.SHELL ? !NO_EXPORT.test(env.SHELL) : process.platform !== "win32";
-      const rewrites = can("rewriteInput") && session.host !== "claude-code" && exports;
+      const rewrites = can("rewriteInput") && host.traits.commandPrefixSafe && exports;
       if (rewrites && commands.some(({ program }) => program === "git") && !call.command.startsWith(PREFIX)) {
         effects.push({ type: "rewriteInput", patch: { command: PREFIX + call.command } });
       }

@@ -43,12 +43,14 @@ export const editErrorRecovery: Hook = {
   summary:
     "After a failed edit, says how to retry: with the fresh anchors, or after reading the file again. Once for each file and cause.",
   needs: ["PostToolUse"],
-  limits: { codex: "no hook hears of a failed cortex_edit, so only its own error says how to retry" },
+  limits: ({ traits }) =>
+    !traits.reportsRefusedCalls && "no hook hears of a failed cortex_edit, so only its own error says how to retry",
   on: {
-    // Codex sends no event after a patch that fails, so the advice has to go with the call.
-    PreToolUse({ call, session }) {
-      const doomed = session.host === "codex" && call.kind === "change" ? call.changes.filter(cannotApply) : [];
-      return doomed.length > 0 ? advise(NOT_FOUND, doomed) : undefined;
+    // Where no event follows a patch that fails, the advice has to go with the call.
+    PreToolUse({ call }, { host }) {
+      const willFail =
+        !host.traits.reportsRefusedCalls && call.kind === "change" ? call.changes.filter(cannotApply) : [];
+      return willFail.length > 0 ? advise(NOT_FOUND, willFail) : undefined;
     },
     PostToolUse({ call, failed, output }) {
       if (call.kind !== "change" || !failed) return;

@@ -14,10 +14,7 @@ export const jsonErrorRecovery: Hook = {
   tier: "core",
   summary: "When a tool could not parse its arguments, tells the model to correct them instead of repeating the call.",
   needs: ["PostToolUse"],
-  limits: {
-    "claude-code": "the host answers malformed arguments of its own tools before any hook runs",
-    codex: "the host answers malformed arguments of its own tools before any hook runs",
-  },
+  limits: ({ caveats }) => caveats.malformedCalls,
   on: {
     PostToolUse({ call, output, failed }) {
       const start = output.slice(0, MAX_ERROR_CHARS);

@@ -49,7 +49,8 @@ export const readImageResizer = (scale: Scale = inWorker): Hook => ({
     "For Claude models, scales a PNG or JPEG that was read to 1,568 px on its long edge, and leaves out an image that the API would refuse.",
   stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
-  standsDown: { "claude-code": "the host scales images itself" },
+  standsDown: ({ traits, native }) =>
+    native.imageScaling ? "the host scales images itself" : !traits.reportsImages && "the plugin sends no images",
   timeoutMs: SCALE_TIMEOUT_MS + 1000,
   on: {
     PostToolUse({ call, session, images, output }) {

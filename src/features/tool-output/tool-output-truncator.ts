@@ -37,8 +37,6 @@ function shortened(output: string, budget: number, path = ""): string {
   return `${output.slice(0, from).replace(/\n$/, "")}\n${note}\n${output.slice(to)}`.toWellFormed();
 }
 
-const CUT_FIRST = "the host first cuts very long shell output, and saves that itself";
-
 export const toolOutputTruncator: Hook = {
   name: "tool-output-truncator",
   tier: "core",
@@ -46,15 +44,14 @@ export const toolOutputTruncator: Hook = {
     "Cuts a long result to its head and tail, within `truncation.max_tokens` and half of the context that is left, and names a file that holds all of it.",
   stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
-  standsDown: { codex: "a result cannot be replaced there; the host keeps a head and a tail itself, but no file" },
-  limits: { "claude-code": `${CUT_FIRST}; a failed call's output cannot be replaced`, opencode: CUT_FIRST },
+  limits: ({ caveats }) => caveats.longOutput,
   protects: "one large result can fill the context window",
   on: {
     SessionStart: (_event, { paths }) => write(() => pruneOutputs(outputsFolder(paths))),
 
-    PostToolUse({ call, session, output, failed }, { config, paths, keeps }) {
+    PostToolUse({ call, session, output, failed }, { host, config, paths, keeps }) {
       const budget = budgetChars(call, session, config);
-      if (output.length <= budget || (failed && session.host === "claude-code")) return;
+      if (output.length <= budget || (failed && !host.traits.replacesFailedOutput)) return;
       if (!config.truncation.all_tools && !BULKY_KINDS.has(call.kind) && !BULKY_NAMES.test(call.name)) return;
       if (call.kind === "read" && contains(outputsFolder(paths), call.path)) return;
       if (!keeps.work) return { type: "replaceOutput", output: shortened(output, budget) };

@@ -71,7 +71,7 @@ export function loginStatus(store: TokenStore, name: string, url: string): Login
     state: hasExpired(token) && !grant?.refreshToken ? "expired" : "logged-in",
     scope: grant?.scope,
     expires_at: token.expiresAt ? new Date(token.expiresAt * 1000).toJSON() : undefined,
-    file: grant ? store.file : store.openCodeFile,
+    file: grant ? store.file : store.borrowedFile,
   };
 }
 

@@ -140,10 +140,10 @@ test("OpenCode's token is used while it lasts, and its file is never changed", a
     m.write(".config/opencode/mcp-oauth.json", { [key]: entry(4e9) });
     expect(await call()).toBe("hello");
   }
-  const before = readFileSync(store.openCodeFile, "utf8");
+  const before = readFileSync(store.borrowedFile, "utf8");
   await logout(store, "s", remote.url);
   await expect(call()).rejects.toThrow("needs a login");
-  expect([readFileSync(store.openCodeFile, "utf8"), remote.refreshes]).toEqual([before, 0]);
+  expect([readFileSync(store.borrowedFile, "utf8"), remote.refreshes]).toEqual([before, 0]);
 });
 
 test("no login over plain HTTP to another machine", async () => {

@@ -5,6 +5,7 @@ import type {
   OAuthClientInformationMixed,
   OAuthTokens,
 } from "@modelcontextprotocol/client";
+import { foreignTokenFile } from "../../config/oh-my-openagent.js";
 import { resolvePaths } from "../../config/paths.js";
 import type { Environment } from "../../system/environment.js";
 import { isRecord, readJsonc, writePrivateFile } from "../../system/files.js";
@@ -58,12 +59,12 @@ export function tokenFields(tokens: OAuthTokens): Pick<Grant, "accessToken" | "r
 /** `mcp-oauth.json`, which every Cortex process of the user shares. Nothing is cached, so a login counts at once. */
 export class TokenStore {
   readonly file: string;
-  readonly openCodeFile: string;
+  readonly borrowedFile: string;
 
   constructor(env: Environment) {
     const paths = resolvePaths(env);
     this.file = join(paths.configDir, "mcp-oauth.json");
-    this.openCodeFile = join(env.OPENCODE_CONFIG_DIR || join(paths.xdgConfig, "opencode"), "mcp-oauth.json");
+    this.borrowedFile = foreignTokenFile(env, paths);
   }
 
   /** By resource. */
@@ -109,7 +110,7 @@ export class TokenStore {
     };
     let entries: [string, unknown][];
     try {
-      entries = Object.entries(readJsonc(this.openCodeFile) ?? {});
+      entries = Object.entries(readJsonc(this.borrowedFile) ?? {});
     } catch {
       // Another program's damaged file holds no usable token.
       return undefined;

@@ -94,7 +94,7 @@ export const claudeCodeProfile: HostProfile = {
         skills: [join(home, "skills")],
         commands: [join(home, "commands")],
         rules: [join(paths.userHome, ".claude", "rules")],
-        mcpFiles: [join(home, ".mcp.json"), mcpState],
+        mcpFiles: [mcpState, join(home, ".mcp.json")],
         mcpState,
       };
     },
@@ -102,7 +102,7 @@ export const claudeCodeProfile: HostProfile = {
       skills: [".claude/skills"],
       commands: [".claude/commands"],
       rules: [".claude/rules"],
-      mcpFiles: [".claude/.mcp.json", ".mcp.json"],
+      mcpFiles: [".mcp.json", ".claude/.mcp.json"],
       hookFiles: PROJECT_SETTINGS,
     },
     settings: /^(\.claude.*|\.mcp\.json)$/i,

@@ -8,6 +8,7 @@ import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
 import { classicSetup, json, shellWord } from "../hook-protocol/setup.js";
 import type { HostSetup, SetupContext } from "../host.js";
 import { fieldsOf } from "../payloads/tool-input.js";
+import { HOST_PROFILES } from "../registry.js";
 import type { Setting, SettingsDraft } from "../setup/draft.js";
 import { toml } from "../setup/toml-edit.js";
 import { agentFiles } from "./agents.js";
@@ -61,7 +62,7 @@ const SHARED_VARIABLES = [
 function server({ env, config, node, entry }: SetupContext, draft: SettingsDraft): Setting[] {
   // Codex hands an MCP server only the variables that are listed. Those of other projects stay listed.
   const listed = draft.get("config.toml", [...SERVER, "env_vars"]);
-  const needed = neededVariables({ env, config, root: findCheckout(process.cwd()).root });
+  const needed = neededVariables({ env, config, root: findCheckout(process.cwd()).root, hosts: HOST_PROFILES });
   const inUse = SETTINGS.map(({ variable }) => variable).filter((variable) => env[variable] !== undefined);
   const variables = [...(Array.isArray(listed) ? listed : []), ...SHARED_VARIABLES, ...inUse, ...needed];
   const values = { command: node, args: [entry, "mcp"], env_vars: [...new Set(variables)], tool_timeout_sec: 600 };

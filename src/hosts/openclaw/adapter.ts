@@ -9,28 +9,6 @@ import { type Payload, payloadSchema, type Reply } from "./protocol.js";
 import { agentScope } from "./scope.js";
 import { actionOf } from "./tools.js";
 
-const because = (reason: string, hooks: string): Record<string, string> =>
-  Object.fromEntries(hooks.split(/\s+/).map((hook) => [hook, reason]));
-
-const LEAVES_OUT = {
-  ...because("agents' scopes are meant to stay apart, however alike their names", "scope-watch"),
-  ...because("the plugin has no handoff tool", "handoff-announcer handoff-checkpoint"),
-  ...because(
-    "Cortex's agents and their delegation are not installed there",
-    `keyword-detector start-work prometheus-md-only subagent-limits no-sisyphus-gpt no-hephaestus-non-gpt delegation
-     task-tracker sisyphus-junior-notepad empty-task-response-detector delegate-task-retry task-resume-info
-     agent-usage-reminder category-skill-reminder`,
-  ),
-  ...because("nothing continues a turn there", "stop-continuation-guard"),
-  ...because("the host has commands and skills of its own", "auto-slash-command"),
-  ...because("the host's fetch tool bounds redirects itself", "webfetch-redirect-guard"),
-  ...because("the plugin sends no images and no token counts", "read-image-resizer context-window-monitor"),
-  ...because("the host has no such todo tool", "tasks-todowrite-disabler"),
-  ...because("the host answers in a chat, which notifies", "session-notification"),
-  ...because("neither has a plugin for this host", "legacy-plugin-toast"),
-  ...because("the plugin offers no gateway tools", "mcp-leases"),
-};
-
 /** OpenClaw's models answer this to send no message. */
 const SILENCE = /^\s*NO_REPLY\s*$/;
 
@@ -101,6 +79,5 @@ async function handle(
 
 export const openClawAdapter: HostAdapter = {
   ...openClawProfile,
-  leavesOut: LEAVES_OUT,
   handle: (payload, run, request) => handle(validate(payloadSchema, payload), run, request),
 };

@@ -83,6 +83,7 @@ export const openCodeProfile: HostProfile = {
     imageScaling: false,
     writeDiffs: false,
     redirectLimit: false,
+    // It ignores an effort unless the agent has a model with a variant of that name.
     agentEffort: false,
     agentSampling: true,
     taskNotices: false,

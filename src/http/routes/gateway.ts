@@ -12,11 +12,11 @@ export const gatewayRoutes: LocalRoutes = () => [
       cwd: z.string().refine(isAbsolute, "must be absolute").optional().describe("Adds this folder's project."),
     }),
     response: z.object({ servers: z.array(gatewayServerSchema), problems: z.array(z.string()) }),
-    async handle({ cortex: { env, paths, projects }, query }) {
+    async handle({ cortex: { env, paths, projects, hosts }, query }) {
       const { overview } = await import("../../gateway/overview.js");
       const { checkout, config } = projects.open(query.cwd ?? paths.userHome);
       // The runtime's variables say nothing about those of the hosts that will start the servers.
-      return overview({ env, root: checkout.root, config }, { checkVariables: false });
+      return overview({ env, root: checkout.root, config, hosts }, { checkVariables: false });
     },
   }),
 ];

@@ -60,7 +60,7 @@ export const arbiter: Hook = {
   // After the tracker, and before the hooks that ask `whySilent`.
   stage: "track",
   required: true,
-  limits: { "claude-code": "the host itself ends a turn at the 9th continuation in a row" },
+  limits: ({ caveats }) => caveats.continuations,
   on: {
     Message(event, context) {
       clearFailure(event, context);

@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { loadConfig } from "../../config/load.js";
 import { isTrusted } from "../../config/trust.js";
 import { gatewayFindings } from "../../gateway/overview.js";
+import { HOST_PROFILES } from "../../hosts/registry.js";
 import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { readUserFile } from "../../system/files.js";
@@ -50,5 +51,6 @@ export const hostsCheck: Check = {
 
 export const gatewayCheck: Check = {
   area: "gateway",
-  run: ({ env, config, directory }) => gatewayFindings({ env, config, root: findCheckout(directory).root }),
+  run: ({ env, config, directory }) =>
+    gatewayFindings({ env, config, root: findCheckout(directory).root, hosts: HOST_PROFILES }),
 };

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
 import { isModEvent } from "../src/hosts/claude-code/mod.js";
-import { HOST_ADAPTERS } from "../src/hosts/registry.js";
+import { HOST_PROFILES } from "../src/hosts/registry.js";
 import { parseCommand } from "../src/pipeline/commands.js";
 import { fakeRuntime } from "../test/support/fake-runtime.js";
 import {
@@ -31,7 +31,7 @@ async function hosted(drive, hooks, files = {}) {
   const world = await createWorld();
   const host = drive(world);
   await host.setup();
-  const adapter = HOST_ADAPTERS.find(({ name }) => name === host.name);
+  const adapter = HOST_PROFILES.find(({ name }) => name === host.name);
   const events = [];
   await fakeRuntime(resolvePaths(world.env), ({ body }) => {
     const payload = JSON.parse(body);
@@ -243,5 +243,5 @@ test("on Codex, a rewrite that wraps a command would skip the approval that a ru
 
   expect(turn.last.results[0]).toContain("approval required");
   expect([existsSync(`${cwd}/plain`), existsSync(`${cwd}/wrapped`)]).toEqual([false, true]);
-  expect(HOST_ADAPTERS.find(({ name }) => name === "codex").abilities.PreToolUse).not.toContain("rewriteInput");
+  expect(HOST_PROFILES.find(({ name }) => name === "codex").abilities.PreToolUse).not.toContain("rewriteInput");
 });

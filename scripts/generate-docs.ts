@@ -4,7 +4,7 @@ import { z } from "zod";
 import { configSchema, SETTINGS } from "../src/config/schema.js";
 import { isHarmless } from "../src/config/setting.js";
 import { BUILT_IN_HOOKS } from "../src/features/registry.js";
-import { HOST_ADAPTERS } from "../src/hosts/registry.js";
+import { HOST_PROFILES } from "../src/hosts/registry.js";
 import { describeHook, hostNotes } from "../src/pipeline/describe.js";
 import type { Tier } from "../src/pipeline/hook.js";
 
@@ -23,10 +23,10 @@ function table(head: string[], rows: string[][]): string {
 
 function hooksPage(): string {
   const defaults = { config: configSchema.parse({}), warnings: [], untrustedDisabledHooks: [] };
-  const hosts = HOST_ADAPTERS.map(({ name }) => name);
+  const hosts = HOST_PROFILES.map(({ name }) => name);
   const sections = Object.entries(TIERS).map(([tier, title]) => {
     const rows = BUILT_IN_HOOKS.filter((hook) => hook.tier === tier).map((hook) => {
-      const about = describeHook(hook, HOST_ADAPTERS, defaults);
+      const about = describeHook(hook, HOST_PROFILES, defaults);
       const text = [
         about.summary,
         hook.optIn && !about.enabled ? `Off until \`${hook.optIn.key}\` is set.` : [],
@@ -37,10 +37,10 @@ function hooksPage(): string {
     });
     return `## ${title} (tier \`${tier}\`, ${rows.length})\n\n${table(["Hook", "Events", ...hosts, "What it does"], rows)}`;
   });
-  const events = [...new Set(HOST_ADAPTERS.flatMap(({ abilities }) => Object.keys(abilities)))];
+  const events = [...new Set(HOST_PROFILES.flatMap(({ abilities }) => Object.keys(abilities)))];
   const abilities = events.map((event) => [
     event,
-    ...HOST_ADAPTERS.map((host) => {
+    ...HOST_PROFILES.map((host) => {
       const effects = host.abilities[event as keyof typeof host.abilities];
       return effects ? effects.join(", ") || "no effect" : "not sent";
     }),

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/config/package.js";
-import { HOST_SETUPS } from "../../src/hosts/setups.js";
+import { HOSTS } from "../../src/hosts/registry.js";
 import { git } from "../../test/support/home.js";
 import { openCodeStandIn } from "./opencode-plugin.js";
 import { newUser, type User } from "./user.js";
@@ -79,10 +79,10 @@ async function runMainJob({ home, run }: User) {
   const cwd = join(home, "app");
   await run("git", ["init", "-q", "app"]);
   await run("git", ["remote", "add", "origin", "https://git.example/team/app.git"], { cwd });
-  await run("cortex", ["setup", ...HOST_SETUPS.map(({ name }) => name)], { cwd });
+  await run("cortex", ["setup", ...HOSTS.map(({ name }) => name)], { cwd });
   onTestFinished(async () => void (await run("cortex", ["stop"])));
   // Only a file that exists makes setup load its parser.
-  await run("cortex", ["setup", ...HOST_SETUPS.map(({ name }) => name)], { cwd });
+  await run("cortex", ["setup", ...HOSTS.map(({ name }) => name)], { cwd });
   // A prompt hook gives up on a runtime that is slow to start, as it may be on a busy machine.
   await run("cortex", ["ensure"]);
   const hook = (folder, script, payload) =>

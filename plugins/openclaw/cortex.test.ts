@@ -1,21 +1,22 @@
 // The installed plugin against a real runtime, called as OpenClaw calls it. e2e/openclaw.test.ts has the real host.
+
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CortexClient } from "../../src/client/client.js";
 import { BUILT_IN_HOOKS } from "../../src/features/registry.js";
 import { openClawAdapter } from "../../src/hosts/openclaw/adapter.js";
 import { openClawSetup } from "../../src/hosts/openclaw/setup.js";
-import { applyEdits } from "../../src/hosts/setup/file-edits.js";
-import { setupContext } from "../../src/hosts/setups.js";
+import { setupContext } from "../../src/hosts/setup/context.js";
 import { tempHome, tempRepo } from "../../test/support/home.js";
 import { tempServer } from "../../test/support/server.js";
+import { runSetup } from "../../test/support/setup.js";
 
 const QUESTION = "Which port does the staging database listen on?";
 const FACT = { title: "Staging", content: "The staging database listens on port 6543." };
 const MAIN = "openclaw:agent:main";
 
 async function load({ home, env }, { config = {}, chatType = undefined, node = process.execPath } = {}) {
-  applyEdits(openClawSetup.install({ ...setupContext(env), node }).edits, home);
+  runSetup("install", openClawSetup, { ...setupContext(env), node });
   vi.stubEnv("CORTEX_HOME", env.CORTEX_HOME);
   onTestFinished(() => void vi.unstubAllEnvs());
   const cwd = tempRepo("git@git.example:team/shop.git", { "a.txt": "mine\n" });

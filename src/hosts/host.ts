@@ -1,14 +1,41 @@
 import type { Paths } from "../config/paths.js";
-import type { Config } from "../config/schema.js";
+import type { Importer } from "../importers/importer.js";
 import type { Effect } from "../pipeline/effects.js";
 import type { Caller, EngineParts, HookEngine } from "../pipeline/engine.js";
 import type { HookEvent } from "../pipeline/events.js";
 import type { HostProfile } from "../pipeline/host-profile.js";
 import type { Environment } from "../system/environment.js";
-import type { Finding } from "../system/finding.js";
+import type { HostSetup } from "./setup/host-setup.js";
 
 /**
- * Runs one event through the hooks. The effects are settled: none that the host cannot apply, and at most one
+ * All that Cortex knows of one agent program. Every command loads these declarations, so a host's `index.ts` imports
+ * only its profile, and loads the rest when it is asked for.
+ */
+export interface Host {
+  /** As typed after `cortex setup`: the name of its first profile. */
+  name: string;
+  /** As its makers write it. */
+  title: string;
+  /** The program on the PATH. */
+  command: string;
+  /** One for each version of the host that behaves differently. */
+  profiles: readonly [HostProfile, ...HostProfile[]];
+  /** One for each profile. */
+  adapters(): Promise<HostAdapter[]>;
+  setup(): Promise<HostSetup>;
+  transcripts?: {
+    /** The files and folders where `cortex init` looks. `home` is the host's own folder. */
+    places(machine: { home: string; env: Environment; paths: Paths }): string[];
+    importers(): Promise<Importer[]>;
+  };
+  /** Whether exported skills go to `.agents/skills`, which several hosts read, and not to the host's own folder. */
+  readsSharedSkills: boolean;
+  /** For a host whose hooks call the relay tool: turns such a call into the payload that a command hook would get. */
+  relayed?(input: Record<string, unknown>, meta: Record<string, unknown>): Record<string, unknown>;
+}
+
+/**
+ * Runs one event through the hooks. The effects are final: none that the host cannot apply, and at most one
  * of each type but `notify`. Several `inject`s arrive joined and within the budget, several rewrites merged.
  * `chosen` is for a host whose scope does not follow from the folder.
  */
@@ -30,41 +57,4 @@ export interface HostRequest {
 export interface HostAdapter extends HostProfile {
   /** One payload may be no event or several. Throws a `validation` error for a payload that it cannot read. */
   handle(payload: unknown, run: RunHooks, request: HostRequest): Promise<object>;
-}
-
-export interface SetupContext {
-  env: Environment;
-  paths: Paths;
-  config: Config;
-  /** Real paths of Node and of the file that it runs as `cortex`. */
-  node: string;
-  entry: string;
-  /** `false` with `--no-todos`: the host's todo tools stay as they are. */
-  todos: boolean;
-}
-
-/** A file's whole new text, or `null` to delete it. */
-export interface FileEdit {
-  path: string;
-  text: string | null;
-  /** For a new file; an existing one keeps its mode. */
-  mode?: number;
-}
-
-export interface SetupPlan {
-  edits: FileEdit[];
-  /** What the user should know or do next. */
-  notes: string[];
-}
-
-/** Plans only read, and throw on a file that they cannot parse, so a refused setup has written nothing. */
-export interface HostSetup {
-  /** As typed after `cortex setup`. */
-  name: string;
-  /** Whether the host seems to be installed for this user. */
-  detect(context: SetupContext): boolean;
-  install(context: SetupContext): SetupPlan;
-  remove(context: SetupContext): SetupPlan;
-  /** For `cortex doctor`. Empty when Cortex was never set up for this host. */
-  check(context: SetupContext): Finding[];
 }

@@ -1,16 +1,11 @@
 import type { HostProfile } from "../pipeline/host-profile.js";
-import { claudeCodeAdapter } from "./claude-code/adapter.js";
-import { codexAdapter } from "./codex/adapter.js";
-import type { HostAdapter } from "./host.js";
-import { openClawAdapter } from "./openclaw/adapter.js";
-import { openCode2Adapter, openCodeAdapter } from "./opencode/adapter.js";
+import { claudeCode } from "./claude-code/index.js";
+import { codex } from "./codex/index.js";
+import type { Host } from "./host.js";
+import { openClaw } from "./openclaw/index.js";
+import { openCode } from "./opencode/index.js";
 
-export const HOST_ADAPTERS: readonly HostAdapter[] = [
-  claudeCodeAdapter,
-  codexAdapter,
-  openCodeAdapter,
-  openCode2Adapter,
-  openClawAdapter,
-];
+/** In the order in which they are listed to the user. Where a command needs a default, it is the first. */
+export const HOSTS: readonly [Host, ...Host[]] = [claudeCode, codex, openCode, openClaw];
 
-export const HOST_PROFILES: readonly HostProfile[] = HOST_ADAPTERS;
+export const HOST_PROFILES: readonly HostProfile[] = HOSTS.flatMap((host) => host.profiles);

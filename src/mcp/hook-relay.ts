@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { RELAY_TOOL, relayedPayload } from "../hosts/hook-protocol/relay.js";
+import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
 import { replyTo } from "../hosts/hook-protocol/reply.js";
+import { HOSTS } from "../hosts/registry.js";
 import type { Effect } from "../pipeline/effects.js";
 import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
@@ -40,7 +41,7 @@ function runtimeFinder({ env, paths }: Cortex): () => Promise<RunningRuntime> {
   };
 }
 
-/** Takes the `mcp_tool` hooks of Claude Code and Codex to the runtime, where every session's state is. */
+/** Takes the `mcp_tool` hooks of a host to the runtime, where every session's state is. */
 export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
   if (!stdio) return [];
   const findRuntime = runtimeFinder(cortex);
@@ -57,12 +58,16 @@ export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
       name: RELAY_TOOL,
       profile: "hidden",
       description: "Relays a host's hook event.",
-      input: z.looseObject({ host: z.enum(["claude-code", "codex"]), hook_event_name: z.string() }),
+      input: z.looseObject({
+        host: z.enum(HOSTS.filter((host) => host.relayed).map(({ name }) => name)),
+        hook_event_name: z.string(),
+      }),
       async run({ host, ...input }, request) {
         const sender = { host, pid: process.ppid, env: cortex.env };
         const event = input.hook_event_name;
         try {
-          const payload = relayedPayload(host, input, request.mcpReq._meta?.threadId);
+          const payload =
+            HOSTS.find(({ name }) => name === host)?.relayed?.(input, request.mcpReq._meta ?? {}) ?? input;
           const reply = await forwardHook(await findRuntime(), sender, payload);
           return "plainText" in reply ? String(reply.plainText) : JSON.stringify(reply);
         } catch (error) {

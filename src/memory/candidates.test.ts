@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempCortex, tempDir } from "../../test/support/home.js";
+import { codex } from "../hosts/codex/index.js";
+import { skillFolder } from "../hosts/folders.js";
 import { HOST_PROFILES } from "../hosts/registry.js";
-import { exportSkill, skillFolder } from "../hosts/skill-export.js";
+import { exportSkill } from "../skills/export.js";
 import { findSkills } from "../skills/skills.js";
 import { propose, review } from "./candidates.js";
 
@@ -66,7 +68,7 @@ test("only an approved skill is exported, as a file that loads, and never over a
     instructions: "Tag it.",
   };
   const pending = await propose(ledger, "s", skill);
-  const folder = skillFolder("codex", root, env, paths);
+  const folder = skillFolder(codex, root, { env, paths });
   expect(() => exportSkill(pending, folder)).toThrow(/only an approved skill/);
   const approved = await review(ledger, pending, { action: "approve", expected_revision: 1 });
   const file = exportSkill(approved, folder);

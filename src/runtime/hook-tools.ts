@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { LoadedConfig } from "../config/load.js";
 import type { Paths } from "../config/paths.js";
 import { BUILT_IN_HOOKS } from "../features/registry.js";
-import { HOST_ADAPTERS } from "../hosts/registry.js";
+import { HOST_PROFILES } from "../hosts/registry.js";
 import { describeHook, type HookDescription } from "../pipeline/describe.js";
 import type { EffectName } from "../pipeline/effects.js";
 import { HookEngine } from "../pipeline/engine.js";
@@ -35,7 +35,7 @@ export async function listHooks(
 ): Promise<{ described: HookDescription[]; warnings: string[] }> {
   const { hooks, problems } = await new UserHooks(paths, BUILT_IN_HOOKS).for(project.checkout.root);
   return {
-    described: hooks.map((hook) => describeHook(hook, HOST_ADAPTERS, project)),
+    described: hooks.map((hook) => describeHook(hook, HOST_PROFILES, project)),
     warnings: [...problems, ...disabledHookWarnings(hooks, project)],
   };
 }
@@ -55,7 +55,7 @@ export async function replayTraces(
   recorded: readonly Recorded[],
 ): Promise<(Trace & { before: EffectName[]; changed: boolean })[]> {
   const events = recorded.map(({ event, scope_id }) => {
-    const host = HOST_ADAPTERS.find(({ name }) => name === event.session.host);
+    const host = HOST_PROFILES.find(({ name }) => name === event.session.host);
     if (!host) throw new CortexError("validation", `an event is from an unknown host, "${event.session.host}"`);
     return { event, caller: { host, explicitScope: scope_id } };
   });

@@ -1,24 +1,43 @@
-import { claudeCodeImporter } from "../hosts/claude-code/transcripts.js";
-import { codexImporter } from "../hosts/codex/transcripts.js";
-import { openCodeFilesImporter, openCodeImporter } from "../hosts/opencode/transcripts.js";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { resolvePaths } from "../config/paths.js";
+import { homeOf } from "../hosts/folders.js";
+import { HOSTS } from "../hosts/registry.js";
 import { type FilesRead, type InputFile, importFilesWith } from "../importers/files.js";
 import type { Importer, ImportJob } from "../importers/importer.js";
 import { claudeMemImporter } from "../importers/memories/claude-mem.js";
 import { engramImporter, goCortexImporter } from "../importers/memories/engram.js";
 import { backupImporter, exportImporter } from "../replication/archive/importer.js";
+import type { Environment } from "../system/environment.js";
 
 /** The first that recognises a file reads it. */
-export const IMPORTERS: readonly Importer[] = [
-  exportImporter,
-  backupImporter,
-  claudeCodeImporter,
-  codexImporter,
-  openCodeImporter,
-  openCodeFilesImporter,
-  claudeMemImporter,
-  goCortexImporter,
-  engramImporter,
-];
+export async function allImporters(): Promise<Importer[]> {
+  const ofHosts = await Promise.all(HOSTS.map(({ transcripts }) => transcripts?.importers() ?? []));
+  return [exportImporter, backupImporter, ...ofHosts.flat(), claudeMemImporter, goCortexImporter, engramImporter];
+}
 
-export const importFiles = (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
-  importFilesWith(files, IMPORTERS, job);
+export const importFiles = async (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
+  importFilesWith(files, await allImporters(), job);
+
+/**
+ * The programs that have a history on this machine, and where. The hosts come first, so that their repositories are
+ * known by the time that the memory tools' projects are matched to them.
+ */
+export function findHistory(env: Environment): { program: string; paths: string[] }[] {
+  const machine = { env, paths: resolvePaths(env) };
+  const inHome = (folder: string): string => join(machine.paths.userHome, folder);
+  const places: Record<string, string[]> = {
+    ...Object.fromEntries(
+      HOSTS.map(({ title, profiles, transcripts }) => [
+        title,
+        transcripts?.places({ ...machine, home: homeOf(profiles[0], machine) }) ?? [],
+      ]),
+    ),
+    Engram: [join(env.ENGRAM_DATA_DIR || inHome(".engram"), "engram.db")],
+    "the Go Cortex": [inHome(".cortex/cortex.db")],
+    "claude-mem": [join(env.CLAUDE_MEM_DATA_DIR || inHome(".claude-mem"), "claude-mem.db")],
+  };
+  return Object.entries(places)
+    .map(([program, paths]) => ({ program, paths: paths.map((path) => resolve(path)).filter(existsSync) }))
+    .filter(({ paths }) => paths.length > 0);
+}

@@ -127,8 +127,8 @@ export const importCommands: CommandGroup = (program) => {
           merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
         const result = await runImport(cli, files, report, { includePurged, shouldMerge });
         if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
-          const { IMPORTERS } = await import("../../runtime/importers.js");
-          const formats = [...new Set(IMPORTERS.map(({ format }) => format))].join(", ");
+          const { allImporters } = await import("../../runtime/importers.js");
+          const formats = [...new Set((await allImporters()).map(({ format }) => format))].join(", ");
           const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
           throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);
         }

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { loadConfig } from "../../config/load.js";
-import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
-import { findHistory } from "../../importers/history.js";
+import { isInstalled } from "../../hosts/folders.js";
+import { HOSTS } from "../../hosts/registry.js";
 import { ImportReport } from "../../importers/importer.js";
 import type { ExampleRecall } from "../../recall/example.js";
 import { CortexError, messageOf } from "../../system/errors.js";
@@ -25,7 +24,7 @@ interface Step {
   title: string;
   /** Its failure leaves Cortex usable. */
   optional?: boolean;
-  preview(): string;
+  preview(): string | Promise<string>;
   run(): Promise<Output>;
 }
 
@@ -40,15 +39,12 @@ const megabytes = (bytes: number): string => `${Math.max(0.1, bytes / 1e6).toFix
 const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
 
 function hostSteps(cli: Cli, { todos }: InitOptions): Step[] {
-  const context = setupContext(cli.env);
-  // A host that has never run has no folder yet. Claude Code's command is `claude`.
-  const isOnPath = (name: string): boolean =>
-    (cli.env.PATH ?? "").split(delimiter).some((bin) => bin && existsSync(join(bin, name.replace(/-code$/, ""))));
-  return HOST_SETUPS.filter((host) => host.detect(context) || isOnPath(host.name)).map((host) => ({
+  return HOSTS.filter((host) => isInstalled(host, cli)).map((host) => ({
     title: `Set up ${host.name}`,
-    preview: () => describeSetup({ ...setUpHosts(cli, [host], { todos, dryRun: true }), notes: [] }, true),
+    preview: async () =>
+      describeSetup({ ...(await setUpHosts(cli, [host], { todos, dryRun: true })), notes: [] }, true),
     async run() {
-      const result = setUpHosts(cli, [host], { todos });
+      const result = await setUpHosts(cli, [host], { todos });
       const written = result.files.filter((file) => file.action !== "unchanged").length;
       const summary = written > 0 ? `Files written: ${written}.` : "It was already set up.";
       return { json: result, text: [summary, ...result.notes].join("\n") };
@@ -72,6 +68,7 @@ async function importSteps(
   results: ImportResult[],
 ): Promise<Step[]> {
   const { inputFiles } = await import("../../importers/files.js");
+  const { findHistory } = await import("../../runtime/importers.js");
   return findHistory(cli.env).flatMap(({ program, paths }) => {
     const report = new ImportReport();
     const files = paths.flatMap((path) => inputFiles(path, report));
@@ -112,14 +109,15 @@ function describeRecall(example: ExampleRecall | undefined): string {
   return `From your own history, in ${scope_id}. For the prompt\n${indented(query)}\nan agent is now given:\n${indented(content)}`;
 }
 
-function plan(steps: readonly Step[], notes: readonly string[]): Output {
-  const previews = steps.map((step): StepOutcome & { result: string } => {
+async function plan(steps: readonly Step[], notes: readonly string[]): Promise<Output> {
+  const preview = async (step: Step): Promise<StepOutcome & { result: string }> => {
     try {
-      return { step: step.title, status: "planned", result: step.preview() };
+      return { step: step.title, status: "planned", result: await step.preview() };
     } catch (error) {
       return { step: step.title, status: "failed", result: `This would fail: ${messageOf(error)}` };
     }
-  });
+  };
+  const previews = await Promise.all(steps.map(preview));
   const lines = previews.map(({ step, result }) => `${step}\n${indented(result)}`);
   const ending = ["Run doctor and show a recall from your history", "", "Nothing was changed."];
   return { json: { dry_run: true, steps: previews }, text: [...notes, ...lines, ...ending].join("\n") };
@@ -134,12 +132,12 @@ async function init(cli: Cli, options: InitOptions): Promise<Output> {
     ...(options.model ? await modelSteps(cli) : []),
     ...(options.import ? await importSteps(cli, agrees, imports) : []),
   ];
-  const names = HOST_SETUPS.map((host) => host.name).join(", ");
+  const names = HOSTS.map((host) => host.name).join(", ");
   const notes =
     hosts.length > 0 ? [] : [`No host was found (${names}). After you install one, run "cortex init" again.`];
   if (options.dryRun) return plan(steps, notes);
   if (!options.yes && !cli.interactive) {
-    cli.progress(plan(steps, notes).text);
+    cli.progress((await plan(steps, notes)).text);
     throw new CortexError("invalid_request", "there is no terminal to ask on; add --yes to take these steps");
   }
 

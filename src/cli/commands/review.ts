@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
 import { Argument, type Command, Option } from "commander";
+import { skillFolder } from "../../hosts/folders.js";
+import { HOSTS } from "../../hosts/registry.js";
 import { CANDIDATES, propose, review } from "../../memory/candidates.js";
 import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
@@ -150,19 +152,21 @@ export const reviewCommands: CommandGroup = (program) => {
     .command("export <id>")
     .description("write an approved skill as SKILL.md, never over an existing one")
     .addOption(
-      new Option("--host <host>", "whose skill folder")
-        .choices(["claude-code", "opencode", "codex", "openclaw"])
-        .default("claude-code"),
+      new Option("--host <host>", "whose skill folder").choices(HOSTS.map(({ name }) => name)).default(HOSTS[0].name),
     )
     .option("--user", "for all your projects instead of this one")
     .option("--to <folder>", "a skills folder of your own choice")
     .action(
       action(async (cli, id: string, { host, user, to }: { host: string; user?: boolean; to?: string }) => {
-        const { exportSkill, skillFolder } = await import("../../hosts/skill-export.js");
+        const { exportSkill } = await import("../../skills/export.js");
         const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
         const folder = to
           ? resolve(to)
-          : skillFolder(host, user ? undefined : cli.project().checkout.root, cli.env, cli.paths);
+          : skillFolder(
+              HOSTS.find(({ name }) => name === host) ?? HOSTS[0],
+              user ? undefined : cli.project().checkout.root,
+              cli,
+            );
         const file = exportSkill(candidate, folder);
         return { json: { file }, text: `Wrote ${file}` };
       }),

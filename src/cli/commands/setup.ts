@@ -1,8 +1,7 @@
 import { Argument } from "commander";
-import type { HostSetup } from "../../hosts/host.js";
-import { isSetUp, planInstall, planRemoval } from "../../hosts/originals.js";
-import { applyEdits, type FileOutcome, previewEdits } from "../../hosts/setup/file-edits.js";
-import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
+import type { Host } from "../../hosts/host.js";
+import { HOSTS } from "../../hosts/registry.js";
+import type { FileOutcome } from "../../hosts/setup/file-edits.js";
 import { CortexError } from "../../system/errors.js";
 import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
 
@@ -18,16 +17,18 @@ export interface SetupResult {
 }
 
 /** Plans for every host before it writes for any. */
-export function setUpHosts(
+export async function setUpHosts(
   cli: Cli,
-  hosts: readonly HostSetup[],
+  hosts: readonly Host[],
   { dryRun, remove, todos }: SetupOptions,
-): SetupResult {
+): Promise<SetupResult> {
+  const { setupContext } = await import("../../hosts/setup/context.js");
+  const { previewEdits } = await import("../../hosts/setup/file-edits.js");
+  const { applyPlans, planInstall, planRemoval } = await import("../../hosts/setup/plan.js");
   const context = setupContext(cli.env, undefined, todos);
-  const plans = hosts.map((host) => (remove ? planRemoval : planInstall)(host, context));
-  const edits = plans.flatMap((plan) => plan.edits);
-  const files = dryRun ? previewEdits(edits) : applyEdits(edits, cli.paths.userHome);
-  if (!dryRun) for (const plan of plans) plan.finish();
+  const setups = await Promise.all(hosts.map((host) => host.setup()));
+  const plans = setups.map((setup) => (remove ? planRemoval : planInstall)(setup, context));
+  const files = dryRun ? previewEdits(plans.flatMap((plan) => plan.edits)) : applyPlans(plans, cli.paths.userHome);
   return { files, notes: plans.flatMap((plan) => plan.notes) };
 }
 
@@ -38,7 +39,7 @@ export function describeSetup({ files, notes }: SetupResult, dryRun = false): st
 }
 
 export const setupCommands: CommandGroup = (program) => {
-  const names = HOST_SETUPS.map((host) => host.name);
+  const names = HOSTS.map((host) => host.name);
   program
     .command("setup")
     .description("connect a host to Cortex")
@@ -48,16 +49,14 @@ export const setupCommands: CommandGroup = (program) => {
     .option("--no-todos", "leave the host's todo tools as they are")
     .addHelpText(
       "after",
-      examples("cortex setup claude-code", "cortex setup opencode codex --dry-run", "cortex setup --remove"),
+      examples(`cortex setup ${names[0]}`, `cortex setup ${names[2]} ${names[1]} --dry-run`, "cortex setup --remove"),
     )
     .action(
       action(async (cli, chosen: string[], options: SetupOptions) => {
         if (chosen.length === 0 && !options.remove)
           throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
-        const hosts = HOST_SETUPS.filter((host) =>
-          chosen.length === 0 ? isSetUp(host, setupContext(cli.env)) : chosen.includes(host.name),
-        );
-        const result = setUpHosts(cli, hosts, options);
+        const hosts = HOSTS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
+        const result = await setUpHosts(cli, hosts, options);
         return { json: result, text: describeSetup(result, options.dryRun) };
       }),
     );

@@ -1,16 +1,19 @@
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { hasFallbacks } from "../../features/recovery/chains.js";
 import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands.js";
 import { relayHook } from "../hook-protocol/relay.js";
-import { classicSetup, json, jsonFile } from "../hook-protocol/setup.js";
-import type { HostSetup, SetupContext } from "../host.js";
+import { withHookScripts } from "../hook-protocol/setup.js";
+import type { SetupContext } from "../setup/context.js";
+import { type HostSetup, jsonFile } from "../setup/host-setup.js";
+import { json } from "../setup/json-edit.js";
 import { agentFiles } from "./agents.js";
+import { claudeCodeProfile } from "./profile.js";
 
 /** Claude Code loads a plugin from its skills folder with no command and no change to its settings. */
 const PLUGIN = "skills/cortex";
-/** A plugin of its own, so that a Claude Code which refuses it, or a user who disables it, keeps the classic hooks. */
+/** A plugin of its own, so that a Claude Code which refuses it, or a user who disables it, keeps the other hooks. */
 const MOD = "skills/cortex-mod";
 
 const AGENT = ["agent_id", "agent_type", "model", "permission_mode", "context_window"];
@@ -65,11 +68,10 @@ function modFiles(): Record<string, string> {
   };
 }
 
-export const claudeCodeSetup: HostSetup = classicSetup({
-  name: "claude-code",
-  home: ({ env, paths }) => resolve(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude")),
+export const claudeCodeSetup: HostSetup = withHookScripts({
+  profile: claudeCodeProfile,
   folder: PLUGIN,
-  formats: { "settings.json": json },
+  formatOf: () => json,
   files: (context) => ({
     ...Object.fromEntries(COMMANDS.map(commandFile)),
     ...agentFiles(PLUGIN, context.config),
@@ -87,7 +89,7 @@ export const claudeCodeSetup: HostSetup = classicSetup({
   settings: () => [],
   todos: { file: "settings.json", path: ["env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"], value: "1" },
   notes: ["Restart Claude Code to load the plugin. It runs no hook in a folder that you have not trusted."],
-  check({ config }, draft) {
+  obstacles({ config }, draft) {
     const area = "claude-code";
     if (draft.get("settings.json", ["disableAllHooks"]) === true) {
       return [{ area, status: "fail", message: "all hooks are off", fix: "remove disableAllHooks from settings.json" }];

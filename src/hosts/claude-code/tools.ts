@@ -71,6 +71,8 @@ function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload
 }
 
 export const claudeCodeTools: ToolDialect = {
+  // The end of a background task arrives as a prompt.
+  hostPrompts: /^\s*<task-notification>/,
   actionOf,
 
   resultOf(call, { hook_event_name, tool_response, error = "" }) {

@@ -1,7 +1,7 @@
 import { stringify } from "smol-toml";
 import { agentsToInstall, type InstalledAgent, modelAt, ROLE, type Role } from "../../features/agents/roles.js";
 import { capabilitiesOf, corrections } from "../../features/models/capabilities/capabilities.js";
-import type { SetupContext } from "../host.js";
+import type { SetupContext } from "../setup/context.js";
 
 /** Codex's agents can only be spawned, and these two need the user's own conversation. `$start-work` makes that the executor. */
 const LEFT_OUT: readonly Role[] = [ROLE.orchestrator, ROLE.executor];

@@ -1,17 +1,20 @@
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { Finding } from "../../system/finding.js";
+import { homeOf } from "../folders.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
-import { classicSetup, json, shellWord } from "../hook-protocol/setup.js";
-import type { HostSetup, SetupContext } from "../host.js";
+import { shellWord, withHookScripts } from "../hook-protocol/setup.js";
 import { fieldsOf } from "../payloads/tool-input.js";
 import { HOST_PROFILES } from "../registry.js";
-import type { Setting, SettingsDraft } from "../setup/draft.js";
+import type { SetupContext } from "../setup/context.js";
+import type { Draft, Setting } from "../setup/draft.js";
+import type { HostSetup } from "../setup/host-setup.js";
+import { json } from "../setup/json-edit.js";
 import { toml } from "../setup/toml-edit.js";
 import { agentFiles } from "./agents.js";
+import { codexProfile } from "./profile.js";
 
 const FOLDER = "cortex";
 const SERVER = ["mcp_servers", "cortex"];
@@ -20,7 +23,7 @@ const TRUST = 'start Codex, and trust the Cortex hooks under "Hooks need review"
 /** Codex skips a hook whose template names a field that the payload lacks, so these must always be there. */
 const CALL = ["model", "permission_mode", "tool_name", "tool_input"];
 
-const home = ({ env, paths }: SetupContext): string => resolve(env.CODEX_HOME || join(paths.userHome, ".codex"));
+const home = (context: SetupContext): string => homeOf(codexProfile, context);
 
 // Loose hooks rather than a Codex plugin, whose trust would be revoked by every upgrade of a script.
 function hooks(context: SetupContext): Setting[] {
@@ -59,7 +62,7 @@ const SHARED_VARIABLES = [
   ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
 ];
 
-function server({ env, config, node, entry }: SetupContext, draft: SettingsDraft): Setting[] {
+function server({ env, config, node, entry }: SetupContext, draft: Draft): Setting[] {
   // Codex hands an MCP server only the variables that are listed. Those of other projects stay listed.
   const listed = draft.get("config.toml", [...SERVER, "env_vars"]);
   const needed = neededVariables({ env, config, root: findCheckout(process.cwd()).root, hosts: HOST_PROFILES });
@@ -69,7 +72,7 @@ function server({ env, config, node, entry }: SetupContext, draft: SettingsDraft
   return Object.entries(values).map(([key, value]) => ({ file: "config.toml", path: [...SERVER, key], value }));
 }
 
-function check(context: SetupContext, draft: SettingsDraft): Finding[] {
+function obstacles(context: SetupContext, draft: Draft): Finding[] {
   const area = "codex";
   const off = [
     ["features", "hooks"],
@@ -93,14 +96,13 @@ function check(context: SetupContext, draft: SettingsDraft): Finding[] {
   ];
 }
 
-export const codexSetup: HostSetup = classicSetup({
-  name: "codex",
-  home,
+export const codexSetup: HostSetup = withHookScripts({
+  profile: codexProfile,
   folder: FOLDER,
-  formats: { "hooks.json": json, "config.toml": toml },
+  formatOf: (file) => (file.endsWith(".toml") ? toml : json),
   files: agentFiles,
   settings: (context, draft) => [...hooks(context), ...server(context, draft)],
   todos: { file: "config.toml", path: ["tools", "update_plan", "enabled"], value: true },
   notes: [`One step is left: ${TRUST}. Until then Codex skips them without a word, also in "codex exec".`],
-  check,
+  obstacles,
 });

@@ -5,16 +5,15 @@ import type { RunHooks } from "../host.js";
 import { fieldsOf } from "../payloads/tool-input.js";
 import type { Payload } from "./payload.js";
 
-/** What one host's tools mean. */
+/** What one host's tools and prompts mean. */
 export interface ToolDialect {
+  /** Matches the prompts that the host writes itself, which must not be taken for the user's. */
+  hostPrompts?: RegExp;
   actionOf(payload: Payload): ToolAction;
   resultOf(call: ToolCall, payload: Payload): Omit<EventPayloads["PostToolUse"], "call">;
   /** The change that a successful call of kind `todo` made. */
   todosOf(call: ToolCall, payload: Payload): EventPayloads["Todos"] | undefined;
 }
-
-/** Claude Code delivers the end of a background task as a prompt. */
-const HOST_WRITTEN = /^\s*<task-notification>/;
 
 export function callOf(tools: ToolDialect, payload: Payload): ToolCall {
   const { tool_use_id: id = "", tool_name: name = "", tool_input } = payload;
@@ -24,7 +23,7 @@ export function callOf(tools: ToolDialect, payload: Payload): ToolCall {
   return { ...(own ?? action), id, name, args };
 }
 
-/** Runs the events that a payload stands for on both hosts, and returns their effects. */
+/** Runs the events that a payload stands for, and returns their effects. */
 export async function dispatch(
   payload: Payload,
   session: Session,
@@ -42,7 +41,7 @@ export async function dispatch(
         source: source === "resume" || source === "clear" ? source : "startup",
       });
     case "UserPromptSubmit": {
-      const synthetic = session.subagent !== undefined || HOST_WRITTEN.test(text);
+      const synthetic = session.subagent !== undefined || (tools.hostPrompts?.test(text) ?? false);
       return run({ type: "Message", session, text, id: payload.prompt_id ?? payload.turn_id, synthetic });
     }
     case "PreToolUse":

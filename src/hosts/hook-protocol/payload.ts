@@ -1,4 +1,4 @@
-// The JSON hook protocol that Claude Code defined and Codex adopted: what a host sends.
+// The protocol of hosts that run a command for each event, with JSON in and out: what such a host sends.
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import type { HostName, Session } from "../../pipeline/events.js";
@@ -13,7 +13,7 @@ export const payloadSchema = z.object({
   hook_event_name: z.string(),
   session_id: z.string().min(1),
   cwd: z.string().refine(isAbsolute, "must be an absolute path"),
-  /** Added by the relay on Codex, where the `cwd` of a tool event is the call's own folder. */
+  /** The session's folder, for a host where the `cwd` of a tool event is the call's own. */
   session_cwd: text,
   transcript_path: text,
   permission_mode: text,

@@ -2,7 +2,7 @@
 // runs, which starts no process and, unlike an `http` hook, can check who holds the port.
 import { isRecord } from "../../system/files.js";
 
-/** The server never lists it, and both hosts let a model call only the tools that are listed. */
+/** The server never lists it, and a host lets its model call only the tools that are listed. */
 export const RELAY_TOOL = "cortex_hook";
 
 /** A hook that calls the relay. Its input is a template, so each field of the payload has to be named. */
@@ -14,16 +14,8 @@ export function relayHook(host: string, server: string, fields: readonly string[
 
 const STRUCTURED = ["tool_input", "tool_response", "tool_calls", "context_window", "mcp_server"];
 
-/** The payload that a command hook would have been given. */
-export function relayedPayload(
-  host: string,
-  input: Record<string, unknown>,
-  threadId: unknown,
-): Record<string, unknown> {
-  // Codex skips a hook whose template names an absent field, so only the calling thread shows a sub-agent.
-  const agent_id = threadId === input.session_id ? undefined : threadId;
-  if (host === "codex") return { ...input, agent_id, session_cwd: process.cwd() };
-  // Claude Code fills the template with strings: JSON for an object, and nothing for an absent field.
+/** For a host that fills the template with strings: JSON for an object, and nothing for an absent field. */
+export function fromStringTemplate(input: Record<string, unknown>): Record<string, unknown> {
   const present = Object.entries(input).filter(([, value]) => value !== "");
   return Object.fromEntries(present.map(([name, value]) => [name, STRUCTURED.includes(name) ? revived(value) : value]));
 }

@@ -1,7 +1,7 @@
-// The JSON hook protocol that Claude Code defined and Codex adopted: what a host takes back.
+// The protocol of hosts that run a command for each event, with JSON in and out: what such a host takes back.
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 
-/** Codex rejects a reply with any field that the event does not have. */
+/** Only fields that the event has may be set, since a strict host rejects the whole reply otherwise. */
 export interface Reply {
   systemMessage?: string;
   decision?: "block";
@@ -21,7 +21,7 @@ export function replyTo(hookEventName: string, effects: readonly Effect[], extra
   // Blocking a stop is how these hosts continue a turn.
   const given = effectsOf(effects, "block")[0]?.reason ?? effectsOf(effects, "continue")[0]?.prompt;
   if (given !== undefined) {
-    // Codex ignores a block that has no reason.
+    // Some hosts ignore a block that has no reason.
     const reason = given.trim() ? given : "A Cortex hook objected.";
     if (hookEventName !== "PreToolUse") Object.assign(reply, { decision: "block", reason });
     else Object.assign(specific, { permissionDecision: "deny", permissionDecisionReason: reason });

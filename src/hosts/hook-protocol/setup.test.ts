@@ -4,11 +4,12 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
+import { runSetup } from "../../../test/support/setup.js";
 import { parseJsonc } from "../../system/files.js";
 import { claudeCodeSetup } from "../claude-code/setup.js";
 import { codexSetup } from "../codex/setup.js";
-import { applyEdits } from "../setup/file-edits.js";
-import { setupContext } from "../setups.js";
+import { checkSetup } from "../setup/check.js";
+import { setupContext } from "../setup/context.js";
 
 function rig(setup, files = {}, config = {}) {
   const { home, env } = tempHome(config);
@@ -20,9 +21,9 @@ function rig(setup, files = {}, config = {}) {
     home,
     read,
     snapshot: () => Object.fromEntries(names().map((name) => [name, read(name)])),
-    install: (changes?) => applyEdits(setup.install(context(changes)).edits, home),
-    remove: () => applyEdits(setup.remove(context({})).edits, home),
-    problems: () => setup.check(context({})).flatMap(({ status, message }) => (status === "ok" ? [] : message)),
+    install: (changes?) => runSetup("install", setup, context(changes)),
+    remove: () => runSetup("remove", setup, context({})),
+    problems: () => checkSetup(setup, context({})).flatMap(({ status, message }) => (status === "ok" ? [] : message)),
   };
 }
 
@@ -76,6 +77,25 @@ describe("Claude Code", () => {
     writeFiles(host.home, { [SETTINGS]: host.read(SETTINGS).replace('"env": {', '"env": { "MINE": "x",') });
     host.remove();
     expect(jsonOf(host.read(SETTINGS))).toEqual({ env: { MINE: "x" } });
+  });
+
+  test("keeps a value that the user gave the same setting afterwards, also through another setup", () => {
+    for (const again of [false, true]) {
+      const host = rig(claudeCodeSetup);
+      host.install();
+      writeFiles(host.home, { [SETTINGS]: host.read(SETTINGS).replace('"1"', '"0"') });
+      if (again) host.install();
+      host.remove();
+      expect(jsonOf(host.read(SETTINGS))).toEqual({ env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: "0" } });
+    }
+  });
+
+  test("keeps a comment that the user wrote into an object that setup made", () => {
+    const host = rig(claudeCodeSetup);
+    host.install();
+    writeFiles(host.home, { [SETTINGS]: host.read(SETTINGS).replace('"env": {', '"env": { /* mine */') });
+    host.remove();
+    expect(host.read(SETTINGS)).toContain("/* mine */");
   });
 
   test("doctor finds a missing script, todo tools turned off and hooks disabled", () => {
@@ -151,7 +171,7 @@ describe("Codex", () => {
     const host = rig(codexSetup, { [CONFIG]: 'model = "x"\n' });
     host.install({ node: "/old/node" });
     expect(host.problems().join()).toMatch(/not as this Cortex would write it.*skips 12 hooks/);
-    const later = '\n[projects."/p"]\ntrust_level = "trusted"\n';
+    const later = '\n# Mine.\n[projects."/p"]\ntrust_level = "trusted"\n';
     appendFileSync(join(host.home, CONFIG), `\n[mcp_servers.cortex.tools.skill]\napproval_mode = "approve"\n${later}`);
     writeFiles(host.home, { "cortex/config.jsonc": { guards: { on_failure: "block" } } });
     host.install();

@@ -4,8 +4,9 @@ import { evaluate, parse } from "@humanwhocodes/momoa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
-import { applyEdits } from "../setup/file-edits.js";
-import { setupContext } from "../setups.js";
+import { runSetup } from "../../../test/support/setup.js";
+import { checkSetup } from "../setup/check.js";
+import { setupContext } from "../setup/context.js";
 import { openClawSetup } from "./setup.js";
 
 const CONFIG = ".openclaw/openclaw.json";
@@ -21,8 +22,8 @@ function machine(files = {}, variables = {}) {
     text,
     value: (name = CONFIG) => evaluate(parse(text(name).replace("\uFEFF", ""), { mode: "json5" })),
     tree: () => readdirSync(home, { recursive: true }).sort(),
-    apply: (step) => applyEdits(openClawSetup[step](context).edits, home),
-    check: () => openClawSetup.check(context),
+    apply: (step) => runSetup(step, openClawSetup, context),
+    check: () => checkSetup(openClawSetup, context),
   };
 }
 
@@ -57,7 +58,7 @@ test("a config as people type it comes back byte for byte", () => {
       const { text, value, apply } = machine({ [CONFIG]: original });
       const before = value();
       apply("install");
-      const allow = before.plugins?.allow?.length ? { allow: ["cortex", "a"] } : {};
+      const allow = before.plugins?.allow?.length ? { allow: ["a", "cortex"] } : {};
       const entries = { ...before.plugins?.entries, cortex: ENTRY };
       expect(value()).toEqual({ ...before, plugins: { ...before.plugins, ...allow, entries } });
       apply("remove");
@@ -75,11 +76,19 @@ test("--remove works after OpenClaw has rewritten the file", () => {
   expect(value()).toEqual({ meta: {}, plugins: { allow: ["a"] } });
 });
 
+test("--remove never empties the allow list, which would allow every plugin", () => {
+  const { home, value, apply } = machine({ [CONFIG]: "{ plugins: { allow: ['a'] } }" });
+  apply("install");
+  writeFiles(home, { [CONFIG]: { plugins: { ...value().plugins, allow: ["cortex"] } } });
+  apply("remove");
+  expect(value()).toEqual({ plugins: { allow: ["cortex"] } });
+});
+
 test.each([
   [{ [CONFIG]: "{ plugins: " }, /openclaw.json is not valid JSON5/],
   [{ [CONFIG]: "[]" }, /must hold an object/],
   [{ [CONFIG]: "{ plugins: [] }" }, /"plugins" is not an object/],
-  [{ ".openclaw/extensions/cortex/package.json": "{}" }, /holds another plugin/],
+  [{ ".openclaw/extensions/cortex/package.json": "{}" }, /was not written by this setup/],
 ])("%j is refused, and nothing is written or removed", (files, message) => {
   const { tree, apply } = machine(files);
   const before = tree();
@@ -102,7 +111,10 @@ test.each([
 test("doctor names a disabled or outdated plugin, and the user's settings that hide it", () => {
   const { home, text, apply, check } = machine({ [CONFIG]: "{ tools: { profile: 'coding' } }" });
   apply("install");
-  expect(check()).toMatchObject([{ status: "warn", message: expect.stringContaining("tools.alsoAllow") }]);
+  expect(check()).toMatchObject([
+    { status: "ok" },
+    { status: "warn", message: expect.stringContaining("tools.alsoAllow") },
+  ]);
   const plugin = ".openclaw/extensions/cortex/index.ts";
   writeFiles(home, { [CONFIG]: "{}", [plugin]: `${text(plugin)}// older` });
   expect(check().map(({ status }) => status)).toEqual(["fail", "fail"]);

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { tempHome, writeFiles } from "../../../test/support/home.js";
+import { runSetup } from "../../../test/support/setup.js";
 import { resolvePaths } from "../../config/paths.js";
-import { applyEdits } from "../setup/file-edits.js";
+import { checkSetup } from "../setup/check.js";
+import { planInstall } from "../setup/plan.js";
 import { openCodeSetup, patchPlugin } from "./setup.js";
 
 function setUp(files = {}, more = {}) {
@@ -12,6 +14,7 @@ function setUp(files = {}, more = {}) {
   const context = {
     env,
     paths: resolvePaths(env),
+    todos: true,
     node: "/opt/my node/node",
     entry: `/it's "here"/$&/main.js`,
     ...more,
@@ -22,18 +25,19 @@ function setUp(files = {}, more = {}) {
     folder,
     read: (name) => readFileSync(join(folder, name), "utf8"),
     apply: (step, changes = {}) =>
-      applyEdits(openCodeSetup[step]({ ...context, ...changes }).edits, home).map(({ action }) => action),
+      runSetup(step, openCodeSetup, { ...context, ...changes }).map(({ action }) => action),
   };
 }
 
 test("writes exactly two files, changes nothing the second time, and removes both", () => {
   const { context, folder, read, apply } = setUp();
-  expect(openCodeSetup.check(context)).toEqual([]);
+  expect(checkSetup(openCodeSetup, context)).toEqual([]);
   expect(apply("install")).toEqual(["create", "create"]);
   expect(readdirSync(folder, { recursive: true }).sort()).toEqual(["opencode.json", "plugins", "plugins/cortex.ts"]);
   expect(JSON.parse(read("opencode.json")).mcp.cortex.command).toEqual([context.node, context.entry, "mcp"]);
   expect(read("plugins/cortex.ts")).toContain(`return ${JSON.stringify([context.node, context.entry])}`);
-  expect(openCodeSetup.check(context)).toEqual([expect.objectContaining({ status: "ok" })]);
+  expect(readdirSync(context.paths.stateDir).filter((name) => name.startsWith("setup-"))).toEqual([]);
+  expect(checkSetup(openCodeSetup, context)).toEqual([expect.objectContaining({ status: "ok" })]);
   expect(apply("install")).toEqual(["unchanged", "unchanged"]);
   apply("remove");
   expect(existsSync(folder)).toBe(false);
@@ -57,7 +61,7 @@ test("after a move, doctor says so and setup mends the paths but keeps the user'
   const cortex = { type: "local", command: ["/old/cortex", "mcp", "--tools=agent"], timeout: 9 };
   const { context, read, apply } = setUp({ "opencode.json": { mcp: { cortex } } });
   apply("install", { entry: "/old/main.js" });
-  expect(openCodeSetup.check(context).map(({ status }) => status)).toEqual(["fail", "fail"]);
+  expect(checkSetup(openCodeSetup, context).map(({ status }) => status)).toEqual(["fail", "fail"]);
   apply("install");
   const command = [context.node, context.entry, "mcp", "--tools=agent"];
   expect(JSON.parse(read("opencode.json")).mcp.cortex).toEqual({ ...cortex, command });
@@ -76,5 +80,5 @@ test.each([
 test("leaves another program's plugin alone on removal, and says so when it replaces one", () => {
   const { context, apply } = setUp({ "plugins/cortex.ts": "export const Cortex = 1;" });
   expect(apply("remove")).toEqual([]);
-  expect(openCodeSetup.install(context).notes[0]).toContain("replaces another plugin");
+  expect(planInstall(openCodeSetup, context).notes[0]).toContain("replaces another plugin");
 });

@@ -31,7 +31,7 @@ export function questionsOf(list: unknown): Question[] {
   }));
 }
 
-/** Both hosts name an MCP tool `mcp__SERVER__TOOL`. */
+/** For a host that names an MCP tool `mcp__SERVER__TOOL`. */
 export function mcpOrOther(name: string): ToolAction {
   const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
   return server && tool ? { kind: "mcp", server, tool } : { kind: "other" };

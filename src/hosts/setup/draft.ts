@@ -1,59 +1,100 @@
-// Changes to a host's own settings files, each recorded so that `--remove` can take it back.
-import { existsSync, readFileSync } from "node:fs";
+// A host's files as setup would leave them, held in memory. Each changed setting is noted, so that it can be taken back.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { CortexError } from "../../system/errors.js";
 import { isRecord, readUserFile } from "../../system/files.js";
-import type { FileEdit } from "../host.js";
-import { appendItem, removeItem, replaceItem } from "./json-edit.js";
+import type { FileEdit } from "./file-edits.js";
 
-/** `file` names the text in errors. */
+type Path = readonly string[];
+
+/** Edits one kind of settings file and leaves the rest of its text as it was typed. `file` names the text in errors. */
 export interface SettingsFormat {
   parse(text: string, file: string): Record<string, unknown>;
-  set(text: string, path: readonly string[], value: unknown, file: string): string;
-  remove(text: string, path: readonly string[], file: string): string;
+  set(text: string, path: Path, value: unknown, file: string): string;
+  remove(text: string, path: Path, file: string): string;
+  /** For the list at `path`: replaces the item at `index`, appends if that is -1, or removes it if there is no value. */
+  setItem?(text: string, path: Path, index: number, value: unknown, file: string): string;
+  /** The text that a new file starts from, and its mode. */
+  initial?: string;
+  mode?: number;
 }
 
 export interface Setting {
   file: string;
   path: string[];
   value: unknown;
-  /** Makes `value` one item of a JSON list, among the user's: the one whose JSON contains this text. */
+  /** Makes `value` one item of a list, among the user's: the one whose JSON contains this text. */
   item?: string;
+  /** Removal leaves the item if it is the only one, for a list that means something else when it is empty. */
+  neverEmpty?: boolean;
 }
 
 export const changeSchema = z.object({
   file: z.string(),
   path: z.array(z.string()),
   item: z.string().optional(),
+  neverEmpty: z.boolean().optional(),
   /** How many keys of `path` existed before setup. */
   existed: z.number(),
   previous: z.unknown().optional(),
+  /** What setup wrote to one of the host's own settings. Any other value there is the user's later choice. */
+  written: z.unknown().optional(),
   /** The text of a file that held no setting before; `null` for one that did not exist. */
   blank: z.string().nullable().optional(),
 });
 
 export type Change = z.infer<typeof changeSchema>;
 
-export function valueAt(tree: unknown, path: readonly string[]): unknown {
+export function valueAt(tree: unknown, path: Path): unknown {
   return path.reduce((value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined), tree);
 }
 
+/** The key under which hosts keep their settings about Cortex, which mean nothing without it. */
+const OWN_KEY = "cortex";
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? [0]).length === 0;
-const equal = (a: unknown, b: unknown): boolean =>
-  a !== undefined && isDeepStrictEqual(JSON.parse(JSON.stringify(a)), b);
+const commentMarks = (text: string): number => text.split(/[#/]/).length - 1;
+// Parsers return objects without a prototype, which would never be strictly equal.
+const equal = (a: unknown, b: unknown): boolean => isDeepStrictEqual(structuredClone(a), b);
 
-/** Drafts of settings files. Nothing is written: `edits` returns what has to be. */
-export class SettingsDraft {
-  private readonly texts = new Map<string, string | null>();
-
+/** Files are named from `home`, and the text of one that does not exist is `null`. */
+export class Draft {
   constructor(
-    private readonly folder: string,
-    private readonly formats: Readonly<Record<string, SettingsFormat>>,
+    readonly home: string,
+    private readonly formatOf: (file: string) => SettingsFormat,
+    private readonly drafted = new Map<string, Omit<FileEdit, "path">>(),
   ) {}
 
-  get(file: string, path: readonly string[]): unknown {
-    return valueAt(this.formatOf(file).parse(this.textOf(file) ?? "", this.pathOf(file)), path);
+  copy(): Draft {
+    return new Draft(this.home, this.formatOf, new Map(this.drafted));
+  }
+
+  pathOf(file: string): string {
+    return resolve(this.home, file);
+  }
+
+  text(file: string): string | null {
+    const drafted = this.drafted.get(file);
+    if (drafted) return drafted.text;
+    // The first read refuses what is not text; the second keeps a byte order mark.
+    return readUserFile(this.pathOf(file)) === undefined ? null : readFileSync(this.pathOf(file), "utf8");
+  }
+
+  put(file: string, text: string | null, mode?: number): void {
+    this.drafted.set(file, { text, mode });
+  }
+
+  files(): string[] {
+    return [...this.drafted.keys()];
+  }
+
+  edits(): FileEdit[] {
+    return [...this.drafted].map(([file, edit]) => ({ path: this.pathOf(file), ...edit }));
+  }
+
+  get(file: string, path: Path): unknown {
+    return valueAt(this.formatOf(file).parse(this.text(file) ?? "", this.pathOf(file)), path);
   }
 
   /** The place of Cortex's item in a list, or -1. */
@@ -68,72 +109,56 @@ export class SettingsDraft {
     return Array.isArray(present) && equal(present[this.indexOf(setting)], setting.value);
   }
 
-  /** Returns how things stood before. */
-  apply(setting: Setting): Change {
-    const { file, path, value, item } = setting;
-    const text = this.textOf(file);
+  /** Makes the setting, and notes in `changes` how things stood, unless an earlier setup already has. */
+  apply(setting: Setting, changes: Change[]): void {
+    const { file, path, value, item, neverEmpty } = setting;
+    const [text, format, name] = [this.text(file), this.formatOf(file), this.pathOf(file)];
     const present = this.get(file, path);
-    const existed = path.filter((_, index) => this.get(file, path.slice(0, index + 1)) !== undefined).length;
-    const blank = isEmpty(this.get(file, [])) && !text?.includes("#") && !text?.includes("/") ? text : undefined;
-    const change = { file, path, item, existed, previous: item === undefined ? present : undefined, blank };
-    if (this.has(setting)) return change;
+    const index = changes.findIndex((change) => equal([change.file, change.path, change.item], [file, path, item]));
+    const known = changes[index];
+    const written = item === undefined && !path.includes(OWN_KEY) ? value : undefined;
+    if (!known) {
+      const existed = path.filter((_, depth) => this.get(file, path.slice(0, depth + 1)) !== undefined).length;
+      const blank = isEmpty(this.get(file, [])) && commentMarks(text ?? "") === 0 ? text : undefined;
+      changes.push({ file, path, item, neverEmpty, existed, previous: item ? undefined : present, written, blank });
+    } else if (this.isOverridden(known)) changes[index] = { ...known, previous: present, written };
 
-    if (item === undefined || present === undefined) {
-      this.texts.set(file, this.formatOf(file).set(text ?? "", path, item ? [value] : value, this.pathOf(file)));
-    } else if (Array.isArray(present)) {
-      const index = this.indexOf(setting);
-      this.texts.set(
-        file,
-        index < 0 ? appendItem(text ?? "", path, value) : replaceItem(text ?? "", path, index, value),
-      );
-    } else {
-      throw new CortexError("config", `${this.pathOf(file)}: "${path.join(".")}" is not a list`);
-    }
-    return change;
+    let edited = text ?? format.initial ?? "";
+    if (this.has(setting)) edited = text as string;
+    else if (!item || present === undefined) edited = format.set(edited, path, item ? [value] : value, name);
+    else if (Array.isArray(present) && format.setItem)
+      edited = format.setItem(edited, path, this.indexOf(setting), value, name);
+    else throw new CortexError("config", `${name}: "${path.join(".")}" is not a list`);
+    this.put(file, edited, format.mode);
   }
 
   /** Take changes back in the reverse of the order in which they were made. */
   undo(change: Change): void {
-    const { file, path, item, existed, previous, blank } = change;
-    const format = this.formatOf(file);
-    let text = this.textOf(file);
+    const { file, path, item, neverEmpty, existed, previous, blank } = change;
+    const [format, name] = [this.formatOf(file), this.pathOf(file)];
+    let text = this.text(file);
     if (text === null) return;
-    const name = this.pathOf(file);
+    const present = this.get(file, path);
     if (item !== undefined) {
-      if (this.indexOf(change) >= 0) text = removeItem(text, path, this.indexOf(change));
-    } else if (this.get(file, path) !== undefined) {
-      text = previous === undefined ? format.remove(text, path, name) : format.set(text, path, previous, name);
+      const index = this.indexOf(change);
+      const goes = index >= 0 && !(neverEmpty && (present as unknown[]).length === 1);
+      if (goes && format.setItem) text = format.setItem(text, path, index, undefined, name);
+    } else if (present !== undefined && !this.isOverridden(change)) {
+      if (previous === undefined) text = format.remove(text, path, name);
+      else if (!equal(present, previous)) text = format.set(text, path, previous, name);
     }
+    // The objects that setup made go too, unless the user has put a setting or a comment into them.
     for (let depth = path.length; depth > existed; depth--) {
       const made = path.slice(0, depth);
-      // What the user added beside Cortex's own settings stays, unless it is about Cortex and cannot stand alone.
-      const spare = isEmpty(valueAt(format.parse(text, name), made)) || made.at(-1) === "cortex";
-      if (spare) text = format.remove(text, made, name);
+      const isOwn = made.at(-1) === OWN_KEY;
+      if (!isOwn && !isEmpty(valueAt(format.parse(text, name), made))) continue;
+      const without = format.remove(text, made, name);
+      if (isOwn || commentMarks(without) === commentMarks(text)) text = without;
     }
-    this.texts.set(file, blank !== undefined && /^[\s{}]*$/.test(text) ? blank : text);
+    this.put(file, blank !== undefined && /^[\s{}]*$/.test(text) ? blank : text);
   }
 
-  edits(): FileEdit[] {
-    return [...this.texts].map(([file, text]) => ({ path: this.pathOf(file), text }));
-  }
-
-  private pathOf(file: string): string {
-    return `${this.folder}/${file}`;
-  }
-
-  private formatOf(file: string): SettingsFormat {
-    const format = this.formats[file];
-    if (!format) throw new CortexError("config", `${this.pathOf(file)} is not a settings file that this Cortex knows`);
-    return format;
-  }
-
-  private textOf(file: string): string | null {
-    const drafted = this.texts.get(file);
-    if (drafted !== undefined) return drafted;
-    const path = this.pathOf(file);
-    // The first read refuses what is not text; the second keeps a byte order mark.
-    const text = existsSync(path) && readUserFile(path) !== undefined ? readFileSync(path, "utf8") : null;
-    if (text !== null) this.texts.set(file, text);
-    return text;
+  private isOverridden({ file, path, written }: Change): boolean {
+    return written !== undefined && !equal(this.get(file, path), written);
   }
 }

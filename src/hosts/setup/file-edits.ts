@@ -1,7 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { FileEdit } from "../host.js";
+
+/** A file's whole new text, or `null` to delete it. */
+export interface FileEdit {
+  path: string;
+  text: string | null;
+  /** For a new file; an existing one keeps its mode. */
+  mode?: number;
+}
 
 export interface FileOutcome {
   path: string;

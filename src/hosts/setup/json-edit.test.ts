@@ -1,9 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseJsonc } from "../../system/files.js";
-import { appendItem, removeItem, removeJson, replaceItem, setJson } from "./json-edit.js";
+import { json } from "./json-edit.js";
 
 const parse = (text) => parseJsonc(text.replace(/^\uFEFF/, ""), "file");
+const setJson = json.set;
+const removeJson = (text, path) => json.remove(text, path, "file");
+const appendItem = (text, path, value) => json.setItem(text, path, -1, value, "file");
+const replaceItem = (text, path, index, value) => json.setItem(text, path, index, value, "file");
+const removeItem = (text, path, index) => json.setItem(text, path, index, undefined, "file");
 const PATH = ["mcp", "cortex"];
 const VALUE = { command: ["a b", 'c"'] };
 
@@ -20,7 +25,7 @@ test.each([
   const added = setJson(text, PATH, VALUE, "file");
   expect(parse(added)).toEqual({ ...parse(text), mcp: { ...parse(text).mcp, cortex: VALUE } });
   expect(setJson(added, PATH, VALUE, "file")).toBe(added);
-  expect(removeJson(added, PATH)).toBe(text);
+  expect(removeJson(added, parse(text).mcp ? PATH : ["mcp"])).toBe(text);
 });
 
 test("any layout survives the round trip, and removing any property leaves valid JSON", () => {
@@ -32,7 +37,7 @@ test("any layout survives the round trip, and removing any property leaves valid
       const text = `{${parts.join(",")}${trailing ? "," : ""}${last}}`;
       const added = setJson(text, PATH, VALUE, "file");
       expect(parse(added)).toEqual({ ...parse(text), mcp: { cortex: VALUE } });
-      expect(removeJson(added, PATH)).toBe(text);
+      expect(removeJson(added, ["mcp"])).toBe(text);
       for (const name of Object.keys(parse(text))) {
         const { [name]: _removed, ...rest } = parse(text);
         expect(parse(removeJson(text, [name]))).toEqual(rest);

@@ -1,22 +1,16 @@
-// Edits to other people's JSON and JSONC. Everything but the one property or list item stays as it was typed, so that
-// removing one that was added here gives the original text back, byte for byte.
-import { existsSync, readFileSync } from "node:fs";
+// Edits to other people's JSON and JSONC. Everything but the one property or list item stays as it was typed. The
+// `modify` of jsonc-parser would lay out the neighbouring lines anew, and move a line's comment to the new property.
 import { createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { CortexError } from "../../system/errors.js";
-import { parseJsonc, readUserFile } from "../../system/files.js";
-
-/** A settings file's exact text, byte order mark included, and its value. Throws when it cannot be parsed. */
-export function readForEdit(path: string): { text: string; value: Record<string, unknown> } | undefined {
-  if (!existsSync(path)) return undefined;
-  return { value: parseJsonc(readUserFile(path) ?? "", path), text: readFileSync(path, "utf8") };
-}
+import { parseJsonc } from "../../system/files.js";
+import type { SettingsFormat } from "./draft.js";
 
 const endOf = (node: Node): number => node.offset + node.length;
 const splice = (text: string, from: number, to: number, insert = ""): string =>
   text.slice(0, from) + insert + text.slice(to);
 
 /** Parses a text into nodes with offsets; `undefined` for one that holds no value. */
-export type TreeOf = (text: string) => Node | undefined;
+type TreeOf = (text: string) => Node | undefined;
 
 // A space in place of the mark keeps every offset.
 const jsoncTree: TreeOf = (text) => parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
@@ -53,14 +47,8 @@ function addProperty(text: string, parent: Node, name: string, value: unknown): 
   return splice(splice(text, at, at, property), after, after, ",");
 }
 
-/** Sets the property at `path`, making the objects on the way. `file` names the text in errors. */
-export function setJson(
-  text: string,
-  path: readonly string[],
-  value: unknown,
-  file: string,
-  treeOf = jsoncTree,
-): string {
+/** Sets the property at `path`, making the objects on the way. */
+function setJson(text: string, path: readonly string[], value: unknown, file: string, treeOf: TreeOf): string {
   const root = treeOf(text);
   if (!root) return setJson(`${text}${/[^\n\uFEFF]$/.test(text) ? "\n" : ""}{}\n`, path, value, file, treeOf);
   const existing = findNodeAtLocation(root, [...path]);
@@ -74,8 +62,7 @@ export function setJson(
   return addProperty(text, parent, name, value);
 }
 
-/** Removes the property at `path`, and with `prune` also the objects above it that held nothing else. */
-export function removeJson(text: string, path: readonly string[], { prune = true, treeOf = jsoncTree } = {}): string {
+function removeJson(text: string, path: readonly string[], treeOf: TreeOf): string {
   const root = treeOf(text);
   const property = root && findNodeAtLocation(root, [...path])?.parent;
   const parent = property?.parent;
@@ -87,8 +74,6 @@ export function removeJson(text: string, path: readonly string[], { prune = true
   let end = endOf(property);
 
   if (siblings.length === 1) {
-    const around = text.slice(parent.offset + 1, start) + text.slice(end, endOf(parent) - 1);
-    if (prune && path.length > 1 && /^[\s,]*$/.test(around)) return removeJson(text, path.slice(0, -1), { treeOf });
     const closing = lineBreak(text) + indentAt(text, parent.offset);
     if (start === parent.offset + 1 && text.startsWith(closing, end)) end += closing.length;
   }
@@ -100,39 +85,38 @@ export function removeJson(text: string, path: readonly string[], { prune = true
   return separator === undefined ? removed : splice(removed, separator, separator + 1);
 }
 
-/** The caller has seen that there is a list at `path`. */
-const listAt = (text: string, path: readonly string[]): Node =>
-  findNodeAtLocation(jsoncTree(text) as Node, [...path]) as Node;
-
-export function appendItem(text: string, path: readonly string[], value: unknown): string {
-  const list = listAt(text, path);
+function appendItem(text: string, list: Node, value: unknown): string {
   const last = list.children?.at(-1);
   const indent = indentAt(text, (last ?? list).offset);
   const at = last ? endOf(last) : list.offset + 1;
   return splice(text, at, at, (last ? `,${lineBreak(text)}${indent}` : "") + render(text, value, indent));
 }
 
-export function replaceItem(text: string, path: readonly string[], index: number, value: unknown): string {
-  const item = listAt(text, path).children?.[index] as Node;
-  return splice(text, item.offset, endOf(item), render(text, value, indentAt(text, item.offset)));
-}
-
-export function removeItem(text: string, path: readonly string[], index: number): string {
-  const items = listAt(text, path).children as Node[];
-  const item = items[index] as Node;
-  const comma = commaAfter(text, item);
-  const previous = items[index - 1];
+function removeItem(text: string, item: Node, previous: Node | undefined): string {
   if (!previous) {
-    const rest =
-      comma === undefined
-        ? text.slice(endOf(item))
-        : splice(text, comma, comma + 1)
-            .slice(endOf(item))
-            .trimStart();
-    return text.slice(0, item.offset) + rest;
+    const comma = commaAfter(text, item);
+    const without = comma === undefined ? text : splice(text, comma, comma + 1);
+    return splice(without, item.offset, endOf(item) + (comma !== undefined && without[endOf(item)] === " " ? 1 : 0));
   }
   // A comment between the two items stays, with the line break that ends it.
   const separator = commaAfter(text, previous) as number;
   const between = text.slice(separator + 1, item.offset);
   return splice(text, separator, endOf(item), between.trim() ? between : "");
 }
+
+export const editsOn = (treeOf: TreeOf): Omit<SettingsFormat, "parse"> => ({
+  set: (text, path, value, file) => setJson(text, path, value, file, treeOf),
+  remove: (text, path) => removeJson(text, path, treeOf),
+  setItem(text, path, index, value) {
+    const list = findNodeAtLocation(treeOf(text) as Node, [...path]) as Node;
+    const item = list.children?.[index];
+    if (!item) return appendItem(text, list, value);
+    if (value === undefined) return removeItem(text, item, list.children?.[index - 1]);
+    return splice(text, item.offset, endOf(item), render(text, value, indentAt(text, item.offset)));
+  },
+});
+
+export const json: SettingsFormat = {
+  ...editsOn(jsoncTree),
+  parse: (text, file) => parseJsonc(text.replace(/^\uFEFF/, ""), file),
+};

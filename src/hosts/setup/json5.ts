@@ -1,8 +1,9 @@
-// OpenClaw's config is JSON5: keys without quotes, strings in single ones. This lets `json-edit` work on it.
+// JSON5 has keys without quotes and strings in single ones. Given its tree, the edits for JSON work on it too.
 import { type AnyNode, evaluate, parse } from "@humanwhocodes/momoa";
-import { findNodeAtLocation, type Node, stripComments } from "jsonc-parser";
+import { getNodeValue, type Node, stripComments } from "jsonc-parser";
 import { CortexError, messageOf } from "../../system/errors.js";
-import type { TreeOf } from "./json-edit.js";
+import type { SettingsFormat } from "./draft.js";
+import { editsOn } from "./json-edit.js";
 
 function toNode(from: AnyNode, parent?: Node): Node {
   const { start, end } = from.loc;
@@ -20,33 +21,19 @@ function toNode(from: AnyNode, parent?: Node): Node {
   return Object.assign(node, { type: value === null ? "null" : typeof value, value });
 }
 
-/** Reads JSON5 texts. One that is not an object throws, under the name `file`. */
-export function json5Tree(file: string): TreeOf {
-  return (text) => {
-    if (stripComments(text).trim() === "") return undefined;
-    let root: Node;
+const treeOf = (text: string): Node | undefined =>
+  stripComments(text).trim() === "" ? undefined : toNode(parse(text.replace(/^\uFEFF/, " "), { mode: "json5" }).body);
+
+export const json5: SettingsFormat = {
+  ...editsOn(treeOf),
+  parse(text, file) {
+    let root: Node | undefined;
     try {
-      root = toNode(parse(text.replace(/^\uFEFF/, " "), { mode: "json5" }).body);
+      root = treeOf(text);
     } catch (error) {
       throw new CortexError("config", `${file} is not valid JSON5: ${messageOf(error)}`);
     }
-    if (root.type !== "object") throw new CortexError("config", `${file} must hold an object`);
-    return root;
-  };
-}
-
-/** Puts `item` first in a list that has other items, and leaves those as they were typed. */
-export function addItem(text: string, list: Node, item: string): string {
-  return `${text.slice(0, list.offset + 1)}${JSON.stringify(item)}, ${text.slice(list.offset + 1)}`;
-}
-
-/** Undoes `addItem`, also after OpenClaw has rewritten the file. */
-export function removeItem(text: string, list: Node, item: string): string {
-  const node = list.children?.find(({ value }) => value === item);
-  if (!node) return text;
-  const rest = text.slice(node.offset + node.length);
-  return text.slice(0, node.offset) + rest.replace(/^((?:\s|\/\/.*\n|\/\*[\s\S]*?\*\/)*), ?/, "$1");
-}
-
-export const nodeAt = (root: Node | undefined, path: readonly string[]): Node | undefined =>
-  root && findNodeAtLocation(root, [...path]);
+    if (root && root.type !== "object") throw new CortexError("config", `${file} must hold an object`);
+    return root ? getNodeValue(root) : {};
+  },
+};

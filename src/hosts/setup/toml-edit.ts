@@ -1,4 +1,5 @@
-// Edits to the user's config.toml, which keep every other line as it was typed.
+// Edits to a user's TOML file, which keep every other line as it was typed. @decimalturn/toml-patch 3.3 does not:
+// when it removes a table, it also removes the comments that stand between it and the next.
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
 import { CortexError } from "../../system/errors.js";

@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { capturePolicy } from "../../config/capture.js";
-import type { RunHooks } from "../../hosts/host.js";
-import { HOST_ADAPTERS } from "../../hosts/registry.js";
+import type { HostAdapter, RunHooks } from "../../hosts/host.js";
+import { HOST_PROFILES, HOSTS } from "../../hosts/registry.js";
 import { CortexError } from "../../system/errors.js";
 import { unknownName } from "../../system/validate.js";
 import { type LocalRoutes, MIB, route } from "../route.js";
@@ -10,6 +10,8 @@ import { type LocalRoutes, MIB, route } from "../route.js";
 /** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */
 const payloadSchema = z.looseObject({ cortex_env: z.record(z.string(), z.string()).optional() });
 const pidSchema = z.coerce.number().int().min(2).optional().catch(undefined);
+
+let adapters: HostAdapter[] | undefined;
 
 export const hookRoutes: LocalRoutes = (runtime) => [
   route({
@@ -19,9 +21,10 @@ export const hookRoutes: LocalRoutes = (runtime) => [
     maxBytes: 16 * MIB,
     body: payloadSchema,
     response: z.unknown().describe("What the host's plugin should apply."),
-    handle({ id, body: { cortex_env: env, ...payload }, http }) {
-      const host = HOST_ADAPTERS.find((adapter) => adapter.name === id);
-      if (!host) throw new CortexError("not_found", unknownName("host", id, HOST_ADAPTERS));
+    async handle({ id, body: { cortex_env: env, ...payload }, http }) {
+      adapters ??= (await Promise.all(HOSTS.map((each) => each.adapters()))).flat();
+      const host = adapters.find((adapter) => adapter.name === id);
+      if (!host) throw new CortexError("not_found", unknownName("host", id, HOST_PROFILES));
       const header = http.req.header("x-cortex-scope");
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());

@@ -2,8 +2,10 @@ import { relative } from "node:path";
 import { loadConfig } from "../../config/load.js";
 import { isTrusted } from "../../config/trust.js";
 import { gatewayFindings } from "../../gateway/overview.js";
-import { HOST_PROFILES } from "../../hosts/registry.js";
-import { HOST_SETUPS, setupContext } from "../../hosts/setups.js";
+import { isInstalled } from "../../hosts/folders.js";
+import { HOST_PROFILES, HOSTS } from "../../hosts/registry.js";
+import { checkSetup } from "../../hosts/setup/check.js";
+import { setupContext } from "../../hosts/setup/context.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { readUserFile } from "../../system/files.js";
 import type { Finding } from "../../system/finding.js";
@@ -38,13 +40,16 @@ export const trustCheck: Check = {
 
 export const hostsCheck: Check = {
   area: "hosts",
-  run({ env, config }) {
+  async run({ env, config }) {
     const context = setupContext(env, config);
-    const findings = HOST_SETUPS.flatMap((host): Finding[] => {
-      const found = host.check(context);
-      if (found.length > 0 || !host.detect(context)) return found;
-      return [warn(host.name, "installed, but not connected", `Run "cortex setup ${host.name}".`)];
-    });
+    const findings: Finding[] = [];
+    for (const host of HOSTS) {
+      const found = checkSetup(await host.setup(), context);
+      findings.push(...found);
+      if (found.length > 0 || !isInstalled(host, context)) continue;
+      const fix = `Run "cortex setup ${host.name}".`;
+      findings.push({ area: host.name, status: "warn", message: "installed, but not connected", fix });
+    }
     return findings.length > 0 ? findings : [warn("hosts", "no host is connected", 'Run "cortex setup <host>".')];
   },
 };

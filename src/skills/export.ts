@@ -1,24 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import type { Paths } from "../config/paths.js";
 import type { Candidate } from "../model/candidate.js";
-import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf } from "../system/errors.js";
-
-/** Where each host looks for skills: in a project, or with no `root` for the user. */
-export function skillFolder(
-  host: string,
-  root: string | undefined,
-  env: Environment,
-  { userHome, xdgConfig }: Paths,
-): string {
-  if (host === "claude-code")
-    return join(root ? join(root, ".claude") : env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "skills");
-  if (host === "opencode")
-    return join(root ? join(root, ".opencode") : env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode"), "skills");
-  return join(root ?? userHome, ".agents", "skills");
-}
 
 /** Writes `<folder>/<name>/SKILL.md` and returns its path. It never replaces one that is there. */
 export function exportSkill(candidate: Candidate, folder: string): string {

@@ -48,6 +48,12 @@ test.each([
 );
 
 describe("Claude Code", () => {
+  test("does not claim another host's transcript that has the same types of line", async () => {
+    const line = { type: "user", sessionId: "s1", message: { role: "user", parts: [{ text: "Hello" }] } };
+    const { report } = await textsOf({ "a.jsonl": jsonl({ type: "system", sessionId: "s1" }, line) });
+    expect(report.formats).not.toHaveProperty("claude-code");
+  });
+
   const text = (value) => ({ type: "text", text: value });
 
   test("older lines", async () => {

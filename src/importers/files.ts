@@ -20,7 +20,7 @@ export interface FilesRead {
   ignored: { path: string; reason?: string }[];
 }
 
-const CANDIDATE = /\.(?:jsonl?|ndjson|db|sqlite3?|t?gz|zst)$/i;
+const WORTH_A_LOOK = /\.(?:jsonl?|ndjson|db|sqlite3?|t?gz|zst)$/i;
 const NEVER_SEARCHED = ["node_modules", ".git"];
 const HEAD_BYTES = 64 * 1024;
 const SAMPLE = { lines: 200, entries: 20, lineBytes: 8 * 1024 * 1024 };
@@ -36,7 +36,7 @@ function* filesBelow(folder: string, visited: Set<string>, report: ImportReport)
     const path = join(folder, name);
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats?.isFile() && CANDIDATE.test(name)) yield { path, bytes: stats.size };
+      if (stats?.isFile() && WORTH_A_LOOK.test(name)) yield { path, bytes: stats.size };
       if (stats?.isDirectory() && !NEVER_SEARCHED.includes(name)) folders.push(path);
     } catch (error) {
       report.problem(path, messageOf(error));

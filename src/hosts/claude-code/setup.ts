@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { hasFallbacks } from "../../features/recovery/chains.js";
 import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands.js";
+import { fail, warn } from "../../system/finding.js";
 import { relayHook } from "../hook-protocol/relay.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
 import type { SetupContext } from "../setup/context.js";
@@ -90,17 +91,16 @@ export const claudeCodeSetup: HostSetup = withHookScripts({
   todos: { file: "settings.json", path: ["env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"], value: "1" },
   notes: ["Restart Claude Code to load the plugin. It runs no hook in a folder that you have not trusted."],
   obstacles({ config }, draft) {
-    const area = "claude-code";
-    if (draft.get("settings.json", ["disableAllHooks"]) === true) {
-      return [{ area, status: "fail", message: "all hooks are off", fix: "remove disableAllHooks from settings.json" }];
-    }
-    if (draft.get("settings.json", ["enabledPlugins", "cortex@skills-dir"]) === false) {
-      return [{ area, status: "fail", message: "the plugin is disabled", fix: "enable cortex under /plugin" }];
-    }
-    if (hasFallbacks(config) && draft.get("settings.json", ["enabledPlugins", "cortex-mod@skills-dir"]) === false) {
-      const message = "the mod is disabled, so fallback_models has no effect here";
-      return [{ area, status: "warn", message, fix: "enable cortex-mod under /plugin" }];
-    }
+    const area = claudeCodeProfile.name;
+    const isDisabled = (plugin: string): boolean =>
+      draft.get("settings.json", ["enabledPlugins", `${plugin}@skills-dir`]) === false;
+    if (draft.get("settings.json", ["disableAllHooks"]) === true)
+      return [fail(area, "all hooks are off", "remove disableAllHooks from settings.json")];
+    if (isDisabled("cortex")) return [fail(area, "the plugin is disabled", "enable cortex under /plugin")];
+    if (hasFallbacks(config) && isDisabled("cortex-mod"))
+      return [
+        warn(area, "the mod is disabled, so fallback_models has no effect here", "enable cortex-mod under /plugin"),
+      ];
     return [];
   },
 });

@@ -137,6 +137,8 @@ const isMessage = ({ type, message }: Record<string, unknown>): boolean =>
 export const claudeCodeImporter: Importer = {
   format: "claude-code",
   recognises: ({ entries }) =>
+    // Other hosts have borrowed these types of line, but keep a message's text in `parts`.
+    !entries.some(({ message }) => isRecord(message) && "parts" in message) &&
     entries.some(
       (entry) =>
         isMessage(entry) || (BOOKKEEPING.test(typeOf(entry)) && (entry.sessionId ?? entry.leafUuid ?? entry.messageId)),

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
-import type { Finding } from "../../system/finding.js";
+import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
 import { shellWord, withHookScripts } from "../hook-protocol/setup.js";
@@ -78,8 +78,7 @@ function obstacles(context: SetupContext, draft: Draft): Finding[] {
     ["features", "hooks"],
     [...SERVER, "enabled"],
   ].find((path) => draft.get("config.toml", path) === false);
-  if (off)
-    return [{ area, status: "fail", message: `${off.join(".")} is false`, fix: "remove that line from config.toml" }];
+  if (off) return [fail(area, `${off.join(".")} is false`, "remove that line from config.toml")];
   const trusted = Object.entries(fieldsOf(draft.get("config.toml", ["hooks", "state"])))
     .filter(([, state]) => fieldsOf(state).trusted_hash && fieldsOf(state).enabled !== false)
     .map(([key]) => key);
@@ -90,10 +89,8 @@ function obstacles(context: SetupContext, draft: Draft): Finding[] {
       .toLowerCase();
     return !folders.some((folder) => trusted.includes(`${folder}/hooks.json:${event}:${draft.indexOf(hook)}:0`));
   });
-  if (skipped.length === 0) return [{ area, status: "ok", message: "its hooks have been trusted" }];
-  return [
-    { area, status: "warn", message: `Codex skips ${skipped.length} hooks that are untrusted or disabled`, fix: TRUST },
-  ];
+  if (skipped.length === 0) return [ok(area, "its hooks have been trusted")];
+  return [warn(area, `Codex skips ${skipped.length} hooks that are untrusted or disabled`, TRUST)];
 }
 
 export const codexSetup: HostSetup = withHookScripts({

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { CortexError } from "../../system/errors.js";
 import { readJsonc, readUserFile } from "../../system/files.js";
+import { warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
 import type { SetupContext } from "../setup/context.js";
 import type { Draft, Setting } from "../setup/draft.js";
@@ -123,11 +124,6 @@ export const openClawSetup: HostSetup = {
     parts: "the plugin and its settings",
     outdated: "fail",
     obstacles: (context, draft) =>
-      obstacles(context, draft).map((message) => ({
-        area: "openclaw",
-        status: "warn",
-        message,
-        fix: `Change that in ${configPath(context)}.`,
-      })),
+      obstacles(context, draft).map((message) => warn("openclaw", message, `Change that in ${configPath(context)}.`)),
   },
 };

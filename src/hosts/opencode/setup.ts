@@ -3,7 +3,7 @@ import { hostText } from "../../config/host-settings.js";
 import { PACKAGE_ROOT } from "../../config/package.js";
 import { CortexError } from "../../system/errors.js";
 import { isRecord, readUserFile } from "../../system/files.js";
-import type { Finding } from "../../system/finding.js";
+import { type Finding, warn } from "../../system/finding.js";
 import type { SetupContext } from "../setup/context.js";
 import type { Draft, Setting } from "../setup/draft.js";
 import type { HostSetup } from "../setup/host-setup.js";
@@ -69,14 +69,7 @@ function obstacles(_context: SetupContext, draft: Draft): Finding[] {
   const [entry] = entriesOf(draft);
   if (entry?.enabled !== false) return [];
   const message = "the MCP entry is disabled, so the model has no memory tools";
-  return [
-    {
-      area: "opencode",
-      status: "warn",
-      message,
-      fix: `Set mcp.cortex.enabled to true in ${draft.pathOf(entry.file)}.`,
-    },
-  ];
+  return [warn("opencode", message, `Set mcp.cortex.enabled to true in ${draft.pathOf(entry.file)}.`)];
 }
 
 export const openCodeSetup: HostSetup = {

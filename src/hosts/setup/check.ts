@@ -1,5 +1,5 @@
 import { messageOf } from "../../system/errors.js";
-import type { Finding } from "../../system/finding.js";
+import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import type { SetupContext } from "./context.js";
 import { previewEdits } from "./file-edits.js";
 import type { HostSetup } from "./host-setup.js";
@@ -19,27 +19,19 @@ export function checkSetup(setup: HostSetup, context: SetupContext): Finding[] {
     // After an upgrade many files differ, so one of Cortex's own and one of the user's stand for all.
     const own = receipt.files.map((file) => draft.pathOf(file));
     const shown = [true, false].flatMap((isOwn) => stale.find(({ path }) => own.includes(path) === isOwn) ?? []);
-    const findings = shown.map(
-      ({ path, action }): Finding =>
-        action === "create"
-          ? { area, status: "fail", message: `${path} is missing`, fix }
-          : { area, status: doctor.outdated, message: `${path} is not as this Cortex would write it`, fix },
+    const findings = shown.map(({ path, action }) =>
+      action === "create"
+        ? fail(area, `${path} is missing`, fix)
+        : { warn, fail }[doctor.outdated](area, `${path} is not as this Cortex would write it`, fix),
     );
-    const ok = (message: string): number => findings.push({ area, status: "ok", message });
-    if (shown.length === 0) ok(`${doctor.parts} are installed in ${draft.home}`);
+    if (shown.length === 0) findings.push(ok(area, `${doctor.parts} are installed in ${draft.home}`));
     if (setup.todos) {
-      if (draft.has(setup.todos)) ok("todo tools are on");
-      else if (!receipt.todos) ok("todo tools are off, as asked with --no-todos");
-      else
-        findings.push({
-          area,
-          status: "warn",
-          message: "todo tools are off, so unfinished work is not continued",
-          fix,
-        });
+      if (draft.has(setup.todos)) findings.push(ok(area, "todo tools are on"));
+      else if (!receipt.todos) findings.push(ok(area, "todo tools are off, as asked with --no-todos"));
+      else findings.push(warn(area, "todo tools are off, so unfinished work is not continued", fix));
     }
     return [...findings, ...doctor.obstacles(context, draft)];
   } catch (error) {
-    return [{ area, status: "fail", message: messageOf(error), fix: `correct that file, then ${fix}` }];
+    return [fail(area, messageOf(error), `correct that file, then ${fix}`)];
   }
 }

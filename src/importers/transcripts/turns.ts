@@ -13,7 +13,7 @@ import { scopeOf, type Whereabouts } from "./scope.js";
 /** A prompt or an assistant's text, as a host recorded it. */
 export interface RecordedTurn extends Required<Turn> {
   where: Whereabouts;
-  /** ImportedSource by a sub-agent, and filed under the session that started it. */
+  /** Said by a sub-agent, and filed under the session that started it. */
   delegated?: boolean;
   /** How many characters of it the host's plugin sends, if not all. */
   capturedLength?: number;

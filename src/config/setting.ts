@@ -1,4 +1,7 @@
-import type { z } from "zod";
+import { z } from "zod";
+
+/** A group of settings under one key. It may be left out, and then has its members' defaults. */
+export const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).prefault({} as never);
 
 const harmlessSettings = new WeakSet<z.ZodType>();
 

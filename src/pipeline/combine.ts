@@ -71,7 +71,7 @@ function merged(earlier: Effect, later: Effect): Effect {
   }
   if (earlier.type === "inject" && later.type === "inject")
     return { type: "inject", text: `${earlier.text}\n\n${later.text}` };
-  // The later hook saw the earlier one's result, so its word stands.
+  // The later hook has seen the earlier one's result, so it wins.
   return later;
 }
 

@@ -152,7 +152,13 @@ export interface EventPayloads {
   SessionEnd: { reason?: string };
 }
 
-export type EventName = keyof EventPayloads;
+// biome-ignore format: a list of words
+export const EVENT_NAMES = [
+  "SessionStart", "Message", "PreToolUse", "PostToolUse", "ToolDefinition", "Todos", "Params", "Transform",
+  "ModelError", "Attention", "Stop", "PreCompact", "PostCompact", "SessionEnd",
+] as const satisfies (keyof EventPayloads)[];
+
+export type EventName = (typeof EVENT_NAMES)[number];
 
 export type HookEvent<N extends EventName = EventName> = {
   [K in N]: { type: K; session: Session } & EventPayloads[K];

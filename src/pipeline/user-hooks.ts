@@ -8,7 +8,7 @@ import { messageOf } from "../system/errors.js";
 import { fileStamp, readUserFile } from "../system/files.js";
 import { within } from "../system/time.js";
 import { unknownName, validate } from "../system/validate.js";
-import type { EventName } from "./events.js";
+import { EVENT_NAMES } from "./events.js";
 import type { Handler, Hook, HookContext } from "./hook.js";
 
 /** What a user's handler is given. Its scope is empty when none could be resolved. */
@@ -27,23 +27,6 @@ export interface LoadedHooks {
   /** Modules that were not loaded, and why. */
   problems: string[];
 }
-
-const EVENT_NAMES = Object.keys({
-  SessionStart: 0,
-  Message: 0,
-  PreToolUse: 0,
-  PostToolUse: 0,
-  ToolDefinition: 0,
-  Todos: 0,
-  Params: 0,
-  Transform: 0,
-  ModelError: 0,
-  Attention: 0,
-  Stop: 0,
-  PreCompact: 0,
-  PostCompact: 0,
-  SessionEnd: 0,
-} satisfies Record<EventName, 0>);
 
 const LOAD_TIMEOUT_MS = 1000;
 const BUSY_TIMEOUT_MS = 500;
@@ -92,7 +75,7 @@ async function loadHook(file: string, text: string): Promise<Hook> {
     ...((await evaluate(file, text)) as object),
   }).default;
   const handlers = Object.entries(on).map(([event, handler]) => {
-    if (!EVENT_NAMES.includes(event)) throw new Error(unknownName("event", event, EVENT_NAMES));
+    if (!EVENT_NAMES.some((name) => name === event)) throw new Error(unknownName("event", event, EVENT_NAMES));
     return [event, interruptible(handler, rest.timeoutMs ?? BUSY_TIMEOUT_MS)];
   });
   return {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { harmless } from "../setting.js";
+import { fallbackModels } from "./recovery.js";
 
 /** Names become file names and parts of agent names on every host. */
 const name = z.string().regex(/^[\w][\w-]{0,39}$/, "must be up to 40 letters, digits, hyphens or underscores");
@@ -10,14 +10,7 @@ export const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"] as c
 
 const preset = {
   model: model.optional(),
-  fallback_models: z
-    .array(
-      z
-        .string()
-        .trim()
-        .regex(/^[^\s/]+\/\S+$/, "must be provider/model"),
-    )
-    .optional(),
+  fallback_models: fallbackModels.optional(),
   effort: z.enum(EFFORTS).optional(),
   temperature: z.number().min(0).max(2).optional(),
   top_p: z.number().min(0).max(1).optional(),
@@ -39,21 +32,4 @@ export const agentSettings = {
     .default({})
     .describe("Presets for the worker, by name: the same keys as an agent's, and a `description`."),
   disabled_agents: z.array(z.string()).default([]).describe("Cortex's agents that are neither installed nor limited."),
-  delegation: z
-    .object({
-      max_concurrency: z.int().min(1).max(50).default(5).describe("Delegated tasks that run at once in a session."),
-      max_depth: z.int().min(1).max(10).default(3).describe("How many levels of sub-agents there may be."),
-      allowed_commands: z
-        .array(z.string().trim().min(1))
-        .default([])
-        .describe('More commands that the executor may run to check work, each by its first words, such as "just ci".'),
-    })
-    .prefault({}),
-  babysitting: z
-    .object({
-      timeout_ms: harmless(
-        z.int().min(1).default(120_000).describe("After this long a silent background task is reported to its parent."),
-      ),
-    })
-    .prefault({}),
 };

@@ -1,26 +1,24 @@
 import { z } from "zod";
-import { userOnly } from "../setting.js";
+import { section, userOnly } from "../setting.js";
 
 export const syncSettings = {
-  sync: z
-    .object({
-      url: userOnly(z.string().trim().optional().describe("The team server. HTTPS, except on loopback.")),
-      token: userOnly(z.string().trim().optional().describe("Your token for it.")),
-      scopes: userOnly(
-        z
-          .array(z.string().min(1).max(1024))
-          .max(1000)
-          .default([])
-          .describe("Globs of the scopes that may leave this machine."),
-      ),
-      sources: userOnly(
-        z.boolean().default(false).describe("Also sync raw sources: prompts, replies and captured text."),
-      ),
-      every_seconds: userOnly(
-        z.number().min(0).max(86_400).default(30).describe("The pause between the runtime's own syncs; 0 is never."),
-      ),
-    })
-    .prefault({}),
+  sync: section({
+    url: userOnly(z.string().trim().optional().describe("The team server. HTTPS, except on loopback.")),
+    token: userOnly(z.string().trim().optional().describe("Your token for it.")),
+    scopes: userOnly(
+      z
+        .array(z.string().min(1).max(1024))
+        .max(1000)
+        .default([])
+        .describe("Globs of the scopes that may leave this machine."),
+    ),
+    sources: userOnly(
+      z.boolean().default(false).describe("Also sync raw sources: prompts, replies and captured text."),
+    ),
+    every_seconds: userOnly(
+      z.number().min(0).max(86_400).default(30).describe("The pause between the runtime's own syncs; 0 is never."),
+    ),
+  }),
 };
 
 /** With less than all three, nothing leaves the machine. */

@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { HookEvent } from "../../pipeline/events.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import { parseShell } from "../../shell/parse.js";
+import type { SimpleCommand } from "../../shell/parse.js";
 
 const TEST_RUNNER = /^(pytest|vitest|jest|mocha|ava|rspec|phpunit|ctest|tox|nox|bats|prove|unittest|nextest)$/;
 const TASK_RUNNER =
@@ -12,8 +12,8 @@ const TEST_TASK = /^(--)?(test|tests|spec|check|verify)(:\S+)?$/;
 const ERROR_LINE =
   /error|exception|fail|fatal|panic|cannot|can't|not found|no such|denied|refused|missing|undefined|\bERR/i;
 
-export function isTestCommand(command: string, cwd: string): boolean {
-  return parseShell(command, cwd).commands.some(({ program = "", argv }) => {
+export function isTestCommand(commands: readonly SimpleCommand[]): boolean {
+  return commands.some(({ program = "", argv }) => {
     const words = argv.slice(1, 4).map(({ text }) => text);
     if (TASK_RUNNER.test(program)) return words.some((word) => TEST_TASK.test(word) || TEST_RUNNER.test(word));
     return (

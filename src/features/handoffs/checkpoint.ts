@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { saveCheckpoint } from "../../memory/handoffs.js";
 import { EMPTY_HANDOFF, type HandoffState } from "../../model/handoff.js";
+import { commandsOf } from "../../pipeline/call-files.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
 import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
@@ -68,7 +69,7 @@ export const checkpoint = memoryHook({
     },
     PostToolUse(event, context) {
       const { call } = event;
-      if (call.kind === "shell" && isTestCommand(call.command, context.root)) {
+      if (call.kind === "shell" && isTestCommand(commandsOf(call, event.session))) {
         const command = oneLine(redact(call.command), 200);
         const others = context.mainState.get(TESTS).filter((test) => test.command !== command);
         context.mainState.set(TESTS, [...others, { command, result: resultOf(event, context.host) }].slice(-3));

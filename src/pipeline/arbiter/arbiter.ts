@@ -13,7 +13,7 @@ const BLOCKED_TODOS: Slot<number> = { name: "continuation.blocked-todos", initia
 
 const WAY_OUT = 'If you cannot go on without the user, reply with a line that starts "BLOCKED:" and say what you need.';
 
-/** The user hears when Cortex gives up, but not of a silence that they or the agent asked for. */
+/** The user is told when a budget ends the work, but not when they or the agent asked it to stop. */
 const GIVING_UP: Partial<Record<Silence, string>> = {
   stalled: `${MAX_IDLE_NUDGES} automatic turns changed no todo and no file`,
   turns: "continuation.max_turns is used up",
@@ -42,7 +42,7 @@ function decide(prompts: readonly string[], event: HookEvent, context: PipelineC
   return [{ type: "continue", prompt: [`${CONTINUATION_MARK} ${asked.join("\n\n")}`, WAY_OUT].join("\n\n") }];
 }
 
-/** Each request reads the whole context again, and one ends in a tool call or a stop. */
+/** Every tool call and every stop ends one request to the model, and each request reads the whole context. */
 function countTokens({ session }: HookEvent, { mainState }: HookContext): void {
   const run = mainState.get(RUN);
   if (run.turns > 0 && session.usage?.tokens) mainState.set(RUN, { ...run, tokens: run.tokens + session.usage.tokens });

@@ -20,17 +20,18 @@ export interface Run {
   aborted?: boolean;
 }
 
-/** One agent's part in a run. */
+/** A nudge is a prompt with which Cortex asks for another turn. These are one agent's, since the user's last prompt. */
 export interface Nudges {
   run: number;
-  /** Nudges since the last progress, and the count of progress at the latest. */
+  /** How many nudges in a row brought no progress. */
   idle: number;
+  /** The session's count of progress when the latest nudge was sent. */
   progress: number;
   /** Lasts until the user's next prompt. */
   halted?: Silence;
   /** The last request to the model failed for good, and nothing has happened since. */
   failed?: boolean;
-  /** The files as they were before this turn's first shell command. */
+  /** A digest of the working tree before this turn's first shell command. */
   worktree?: string;
 }
 
@@ -78,7 +79,7 @@ export function whySilent(event: HookEvent, context: States & Pick<HookContext, 
   if (run.aborted || (event.type === "Stop" && event.aborted)) return "aborted";
   if (nudges.halted) return nudges.halted;
   if (event.type === "Stop") {
-    // The error was this stop's occasion for a prompt, and asking a failing model again only spends quota.
+    // The turn ended because the model failed. Asking it again would only spend quota.
     if (nudges.failed) return "failed";
     const prose = withoutCode(event.reply);
     if (BLOCKED_LINE.test(prose)) return "blocked";

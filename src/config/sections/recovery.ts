@@ -1,13 +1,14 @@
 import { z } from "zod";
 
-export const fallbackSettings = {
-  fallback_models: z
-    .array(
-      z
-        .string()
-        .trim()
-        .regex(/^[^\s/]+\/\S+$/, "must be provider/model"),
-    )
+export const fallbackModels = z.array(
+  z
+    .string()
+    .trim()
+    .regex(/^[^\s/]+\/\S+$/, "must be provider/model"),
+);
+
+export const recoverySettings = {
+  fallback_models: fallbackModels
     .default([])
     .describe("Models that take over, in order, when one is rate-limited, overloaded or out of quota."),
   fallback_cooldown_seconds: z

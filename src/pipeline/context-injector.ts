@@ -5,7 +5,7 @@ import type { EventName } from "./events.js";
 import type { Hook, SessionState, Slot } from "./hook.js";
 import type { PipelineContext } from "./run.js";
 
-const WAITING_TEXT: Slot<Effect<"inject">[]> = { name: "injector.text", initial: [], holds: "prompts" };
+const WAITING_TEXT: Slot<Effect<"inject">[]> = { name: "injector.text", initial: [], holds: ["prompts", "replies"] };
 const WAITING_NOTICES: Slot<Effect<"notify">[]> = { name: "injector.notices", initial: [] };
 const SAID: Slot<string[]> = { name: "injector.said", initial: [] };
 const SHOWN: Slot<string[]> = { name: "injector.shown", initial: [] };

@@ -19,8 +19,8 @@ export type Tier = "core" | "continuation" | "skill" | "memory" | "user";
 export interface Slot<T> {
   name: string;
   initial: T;
-  /** For a value that quotes such text. Where the capture policy forbids storing it, it lasts only until a restart. */
-  holds?: keyof CapturePolicy;
+  /** The text that the value may quote. Where that may not be stored, the value lasts only until a restart. */
+  holds?: ("prompts" | "replies")[];
 }
 
 /** Survives a restart of the runtime. Treat values as immutable: only `set` is stored. */

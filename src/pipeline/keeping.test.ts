@@ -17,6 +17,8 @@ async function marksKept(options, caller = {}) {
   await send("Message", { text: "Never rename the PROMPTMARK module, but document it" });
   await send("Todos", { todos: [{ text: "document TODOMARK", status: "pending" }] });
   await send("PostToolUse", { call: shell, output: `${"x\n".repeat(150_000)}OUTPUTMARK`, failed: false });
+  await send("PreToolUse", { call: task });
+  await rig.send("Stop", { reply: "REPORTMARK" }, { subagent: "a" }, caller);
   await send("PostToolUse", { call: task, output: "REPORTMARK", failed: false });
   await send("Message", { text: "/ralph-loop finish LOOPMARK" });
   const stop = await send("Stop", { reply: "REPLYMARK" });

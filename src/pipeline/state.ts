@@ -70,7 +70,7 @@ export class SessionStates {
     entry.users++;
     const state = await entry.state;
     const homeOf = ({ holds }: Slot<unknown>): SessionState =>
-      holds && !keeps[holds] ? this.unstoredState(key) : state;
+      holds?.some((text) => !keeps[text]) ? this.unstoredState(key) : state;
     try {
       return await work({ get: (slot) => homeOf(slot).get(slot), set: (slot, value) => homeOf(slot).set(slot, value) });
     } finally {

@@ -13,7 +13,7 @@ interface Loop extends LoopRequest {
   review?: "due" | "asked" | "passed";
 }
 
-const LOOP: Slot<Loop | null> = { name: "ralph-loop", initial: null, holds: "prompts" };
+const LOOP: Slot<Loop | null> = { name: "ralph-loop", initial: null, holds: ["prompts"] };
 
 const MAX_TASK_BYTES = 4000;
 /** After these the loop waits for the user. Any other silence of the arbiter ends it. */

@@ -41,7 +41,7 @@ export interface Task {
 }
 
 /** In `mainState`, oldest first. */
-export const TASKS: Slot<Task[]> = { name: "tasks", initial: [] };
+export const TASKS: Slot<Task[]> = { name: "tasks", initial: [], holds: ["replies"] };
 
 /** What cannot be stored of a task that Cortex runs in the background. It lasts from queueing to the task's end. */
 export interface Run {

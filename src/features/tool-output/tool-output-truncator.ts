@@ -54,7 +54,8 @@ export const toolOutputTruncator: Hook = {
       if (output.length <= budget || (failed && !host.traits.replacesFailedOutput)) return;
       if (!config.truncation.all_tools && !BULKY_KINDS.has(call.kind) && !BULKY_NAMES.test(call.name)) return;
       if (call.kind === "read" && contains(outputsFolder(paths), call.path)) return;
-      if (!keeps.work) return { type: "replaceOutput", output: shortened(output, budget) };
+      if (!(call.kind === "task" ? keeps.replies : keeps.work))
+        return { type: "replaceOutput", output: shortened(output, budget) };
       const path = newOutputPath(paths);
       const effect = { type: "replaceOutput", output: shortened(output, budget, path) } as const;
       // If the file cannot be written, the hook fails and the output stays whole.

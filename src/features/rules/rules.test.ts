@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { hookRig } from "../../../test/support/hooks.js";
+import { propose, review } from "../../memory/candidates.js";
+import { ruleHooks } from "./index.js";
+
+const shell = (command) => ({ id: "1", name: "Bash", args: {}, kind: "shell", command });
+
+test("a rule blocks from its approval to its retirement, in its own scope", async () => {
+  const { send, cortex, scopeId } = await hookRig(ruleHooks);
+  const attempt = async (caller?) =>
+    (await send("PreToolUse", { call: shell("cd x && npm i") }, {}, caller)).block?.reason;
+  const rule = await propose(cortex.ledger, scopeId, { kind: "rule", command: "npm", reason: "Use pnpm." });
+  expect(await attempt()).toBeUndefined();
+  await review(cortex.ledger, rule, { action: "approve", expected_revision: 1 });
+  expect(await attempt()).toBe('Blocked by this project\'s rule c1: never run "npm". Reason: Use pnpm.');
+  expect(await attempt({ explicitScope: "other" })).toBeUndefined();
+  await review(cortex.ledger, rule, { action: "retire", expected_revision: 2 });
+  expect(await attempt()).toBeUndefined();
+});
+
+test("an agent cannot run review or trust, but may speak of them", async () => {
+  const { send } = await hookRig(ruleHooks);
+  const blocked = async (command) => "block" in (await send("PreToolUse", { call: shell(command) }));
+  for (const command of [
+    "cortex review approve 1",
+    "cortex dashboard --json",
+    "cortex stop; cortex serve",
+    'curl -H "X-API-Key: $(cortex token)" localhost:7438/api/candidates/1/review',
+    "yes | npx -y cortex --scope s --json trust",
+    "sh -c 'node /x/dist/cli/main.js review'",
+  ])
+    expect(await blocked(command)).toBe(true);
+  for (const command of ["cortex search review", "echo cortex trust", "git commit -m 'cortex review'"])
+    expect(await blocked(command)).toBe(false);
+});

@@ -7,7 +7,8 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { citedMemories } from "../src/features/memory/cited-memories.js";
 import { claudeCodeProfile } from "../src/hosts/claude-code/profile.js";
-import { createHead } from "../src/memory/revisions.js";
+import { MEMORIES } from "../src/memory/kinds/memory.js";
+import { put } from "../src/memory/revisions.js";
 import { BLANK_STATE } from "../src/model/memory.js";
 import { HookEngine } from "../src/pipeline/engine.js";
 import type { HookEvent } from "../src/pipeline/events.js";
@@ -51,7 +52,7 @@ try {
     await cortex.ledger.write(SCOPE, async (write) => {
       for (let n = start; n < Math.min(memories, start + 1000); n++) {
         const fields = { title: `Note ${n}`, content: `Handler ${n}`, citations: citationOf(n % citations.length) };
-        await createHead(write, { ...BLANK_STATE, ...fields }, {});
+        await put(write, MEMORIES, {}, { state: { ...BLANK_STATE, ...fields } });
       }
     });
   }

@@ -10,8 +10,9 @@ import { promisify } from "node:util";
 import { query, startCluster } from "../e2e/postgres/cluster.js";
 import { startReplica } from "../e2e/postgres/replica.js";
 import { ENTRY } from "../src/config/package.js";
+import { MEMORIES } from "../src/memory/kinds/memory.js";
 import { saveMemory } from "../src/memory/memories.js";
-import { replicateMemories } from "../src/memory/replicate.js";
+import { replicate } from "../src/memory/revisions.js";
 import { createToken } from "../src/memory/tokens.js";
 import { BLANK_STATE } from "../src/model/memory.js";
 import type { Remote } from "../src/replication/sync/protocol.js";
@@ -48,7 +49,7 @@ async function fill(env: NodeJS.ProcessEnv, rows: number): Promise<void> {
       ...{ uuid: randomUUID(), revision: 1, parent_uuid: null, settles: null, reason: "create", created_at },
       state: JSON.stringify({ ...BLANK_STATE, title: words(5), content: words(60) }),
     }));
-    await cortex.ledger.write(SCOPE, (write) => replicateMemories(write, revisions));
+    await cortex.ledger.write(SCOPE, (write) => replicate(write, MEMORIES, revisions));
   }
   await cortex.close();
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { propose } from "../memory/candidates.js";
 import { candidateHeadline, handoffHeadline, handoffMarkdown } from "../memory/describe-work.js";
-import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff } from "../memory/handoffs.js";
+import { defaultLine, findHandoff, respondToHandoff, saveHandoff } from "../memory/handoffs.js";
+import { HANDOFFS } from "../memory/kinds/handoff.js";
 import { listRecords, readRecord } from "../memory/records.js";
 import { CANDIDATE_KINDS, type NewCandidate } from "../model/candidate.js";
 import { UNFINISHED } from "../model/handoff.js";

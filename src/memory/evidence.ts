@@ -2,6 +2,7 @@ import { memoryById } from "../store/memories.js";
 import { sourceById, sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { parseHandle } from "./ids.js";
+import type { Visit } from "./kinds/kind.js";
 import type { ScopeWrite } from "./ledger.js";
 
 /** Throws unless `PATH:FROM-TO` names lines that exist. Only a caller with a working tree has one. */
@@ -37,3 +38,7 @@ export async function checkedCitation(
   checkCode(spec);
   return `code:${spec}`;
 }
+
+/** Passes the source or memory that a stored citation names through `visit`. Any other text stays as it is. */
+export const visitCitation = (text: string, visit: Visit): string =>
+  text.replace(/^(source|memory):(.+)$/s, (_all, kind, id) => `${kind}:${visit(kind, id)}`);

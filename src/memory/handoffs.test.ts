@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { tempCortex } from "../../test/support/home.js";
 import { handoffMarkdown } from "./describe-work.js";
-import { findHandoff, HANDOFFS, respondToHandoff, saveHandoff } from "./handoffs.js";
+import { findHandoff, respondToHandoff, saveHandoff } from "./handoffs.js";
+import { HANDOFFS } from "./kinds/handoff.js";
 import { saveMemory } from "./memories.js";
-import { purgeRecord } from "./purge.js";
+import { purgeRow } from "./purge.js";
 import { listRecords, readRecord } from "./records.js";
 
 test("a claim is verified only by evidence that exists in the scope", async () => {
@@ -55,7 +56,7 @@ test("lines are apart, revisions stay, and a stale writer gets the current one",
   await expect(readRecord(HANDOFFS, ledger, { id: first.id, scope_id: "other" })).rejects.toMatchObject({
     code: "not_found",
   });
-  await purgeRecord(HANDOFFS, ledger, first);
+  await purgeRow(HANDOFFS, ledger, first);
   expect(await listRecords(HANDOFFS, ledger, "s", {})).toMatchObject([{ line: "docs" }]);
 });
 

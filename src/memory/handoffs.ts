@@ -5,35 +5,24 @@ import {
   EMPTY_HANDOFF,
   type Handoff,
   type HandoffState,
-  type HandoffStatus,
   handoffFieldsSchema,
   responseSchema,
   UNFINISHED,
 } from "../model/handoff.js";
-import { deleteRows } from "../store/erase.js";
-import { deleteRecordRevisionsBefore, type RecordRow, recordsIn } from "../store/records.js";
+import { type RecordRow, recordsIn } from "../store/records.js";
+import { deleteRevisionsBefore } from "../store/revisions.js";
+import { deleteRows, idsOf } from "../store/rows.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import { parseId, type Target } from "./ids.js";
+import { HANDOFFS } from "./kinds/handoff.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { changeRecord, checkRevision, type Family, listRecords, putRecord, viewOf } from "./records.js";
+import { listRecords } from "./records.js";
+import { changeRow, checkRevision, put } from "./revisions.js";
 
 const KEPT_CHECKPOINTS = 200;
 const KEPT_CHECKPOINT_REVISIONS = 10;
-
-export const HANDOFFS: Family<Handoff> = {
-  what: "handoff",
-  kinds: ["handoff", "checkpoint"],
-  view: (head, row) => ({
-    ...head,
-    line: row.name,
-    status: row.status as HandoffStatus,
-    automatic: row.kind === "checkpoint",
-    session_id: row.session_id || undefined,
-    ...(JSON.parse(row.state) as HandoffState),
-  }),
-};
 
 /** The line of work that a caller on this branch means when it names none. */
 export const defaultLine = (branch?: string): string => branch ?? "default";
@@ -73,7 +62,7 @@ export async function saveHandoff(
     const [head] = await recordsIn(write.db, write.scope.id, { kinds: ["handoff"], name, limit: 1 });
     checkRevision(HANDOFFS, write, head, expected);
     const [base] = await recordsIn(write.db, write.scope.id, {
-      kinds: HANDOFFS.kinds,
+      kinds: HANDOFFS.variants,
       statuses: UNFINISHED,
       name,
       limit: 1,
@@ -86,8 +75,8 @@ export async function saveHandoff(
       state.progress = [];
       for (const entry of progress) state.progress.push(await toClaim(write, entry, checkCode));
     }
-    const row = await putRecord(write, head ?? { kind: "handoff", name, session_id: "" }, "open", state);
-    return viewOf(HANDOFFS, write.store, write.scope.scope_id, row);
+    const row = await put(write, HANDOFFS, head ?? { kind: "handoff", name }, { status: "open", state });
+    return HANDOFFS.view(write.store, write.scope.scope_id, row);
   });
 }
 
@@ -95,8 +84,8 @@ export async function saveHandoff(
 async function closeCheckpoints(write: ScopeWrite, line: string, time: string): Promise<void> {
   const filter = { kinds: ["checkpoint"], statuses: UNFINISHED, name: line, limit: KEPT_CHECKPOINTS };
   for (const row of await recordsIn(write.db, write.scope.id, filter)) {
-    if (row.updated_at < time)
-      await putRecord(write, row, "closed", { ...stateOf(row), note: "Later work on this line finished." });
+    const state = { ...stateOf(row), note: "Later work on this line finished." };
+    if (row.updated_at < time) await put(write, HANDOFFS, row, { status: "closed", state });
   }
 }
 
@@ -110,10 +99,11 @@ export async function respondToHandoff(
   const { action, note, outcome = "succeeded" } = validate(responseSchema, input);
   if (action === "ask" && !note) throw new CortexError("validation", "note: say what you need to know");
   const status = ({ accept: "accepted", ask: "asked", decline: "declined", close: "closed" } as const)[action];
-  return changeRecord(HANDOFFS, ledger, target, { expected }, async (write, row) => {
+  return changeRow(HANDOFFS, ledger, target, { expected }, async (write, row) => {
     if (row.status === "closed")
       throw new CortexError("conflict", `the line "${row.name}" is closed; a new handoff opens it again`);
-    const next = await putRecord(write, row, status, { ...stateOf(row), note, ...(action === "close" && { outcome }) });
+    const state = { ...stateOf(row), note, ...(action === "close" && { outcome }) };
+    const next = await put(write, HANDOFFS, row, { status, state });
     if (action === "close") await closeCheckpoints(write, row.name, write.now);
     return next;
   });
@@ -142,18 +132,10 @@ export function saveCheckpoint(
       obsolete.push(
         ...(await recordsIn(db, scope.id, { kinds: ["checkpoint"], offset: KEPT_CHECKPOINTS, limit: 100 })),
       );
-    await deleteRows(
-      db,
-      "records",
-      obsolete.map(({ id }) => id),
-    );
-    const row = await putRecord(
-      write,
-      head ?? { kind: "checkpoint", name, session_id: session.id },
-      finished ? "closed" : "open",
-      state,
-    );
-    await deleteRecordRevisionsBefore(db, row.id, row.revision - KEPT_CHECKPOINT_REVISIONS + 1);
+    await deleteRows(db, "records", idsOf(obsolete));
+    const version = { status: finished ? "closed" : "open", state };
+    const row = await put(write, HANDOFFS, head ?? { kind: "checkpoint", name, session_id: session.id }, version);
+    await deleteRevisionsBefore(db, "records", row.id, row.revision - KEPT_CHECKPOINT_REVISIONS + 1);
     if (finished) await closeCheckpoints(write, name, session.started_at);
   });
 }

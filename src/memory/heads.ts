@@ -1,7 +1,6 @@
 // Replicas that edit at once give a row several leaves: revisions that no other follows. Which leaf is the head
 // depends on the set of revisions alone, never on a clock or on the order of their arrival, so all replicas agree.
 import { isDeepStrictEqual } from "node:util";
-import { FOLDED } from "../store/records.js";
 
 export interface Node {
   uuid: string;
@@ -10,23 +9,11 @@ export interface Node {
   settles: string | null;
 }
 
-/** A leaf of higher rank wins, however often the other was edited. */
-type Weigh<Content> = (content: Content) => { rank: number; says: unknown };
+/** A leaf of higher rank wins, however often the other was edited. Two leaves that `say` the same are no conflict. */
+export type Weigh<Content> = (content: Content) => { rank: number; says: unknown };
 
 /** From this rank on, a revision takes its row out of use. */
-const ENDED = 2;
-
-export const weighMemory: Weigh<{ state: string }> = ({ state }) => {
-  const says = JSON.parse(state);
-  return { rank: says.personal ? ENDED + 1 : says.retired ? ENDED : 0, says };
-};
-
-const RECORD_RANKS: Record<string, number> = { approved: 1, rejected: ENDED, retired: ENDED + 1, [FOLDED]: ENDED };
-
-export const weighRecord: Weigh<{ status: string; state: string }> = ({ status, state }) => ({
-  rank: RECORD_RANKS[status] ?? 0,
-  says: [status, JSON.parse(state)],
-});
+export const ENDED = 2;
 
 /** The columns in which a head tells of the other leaves. */
 export interface Rivalry {

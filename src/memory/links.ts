@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { type Link, type LinkFields, linkFieldsSchema } from "../model/link.js";
 import type { Memory } from "../model/memory.js";
-import { changed } from "../store/changes.js";
-import { deleteRows } from "../store/erase.js";
-import { insertLink, type LinkRow, linkById, linksAt, supersededBy } from "../store/links.js";
+import { type LinkRow, linksAt, supersededBy } from "../store/links.js";
 import { type MemoryRow, memoryById } from "../store/memories.js";
 import { type Db, type PublicId, publicId, type Store } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
+import { erase } from "./erase.js";
 import { locate, type Target, writeRow } from "./ids.js";
-import type { Ledger, ScopeWrite } from "./ledger.js";
+import { finderOf } from "./kinds/kind.js";
+import { LINKS, storeLink } from "./kinds/link.js";
+import type { Ledger } from "./ledger.js";
 import { toMemory } from "./memory.js";
-import { reproject } from "./revisions.js";
 
 const MAX_RELATED = 100;
 
@@ -36,18 +36,6 @@ export async function supersedes(db: Db, newer: number, older: number): Promise<
   const reached = new Set([newer]);
   for (const row of reached) for (const next of await supersededBy(db, row)) reached.add(next);
   return reached.has(older);
-}
-
-/** Stores a link between two memories of the scope; `undefined` when it is already there. */
-export async function storeLink(
-  write: ScopeWrite,
-  link: Omit<LinkRow, "id" | "scope_key">,
-): Promise<LinkRow | undefined> {
-  const row = await insertLink(write.db, { ...link, scope_key: write.scope.id });
-  if (!row) return undefined;
-  await write.log(changed("link", "put", [row]));
-  if (row.type === "supersedes") await reproject(write, [row.to_row]);
-  return row;
 }
 
 /** Links two memories of one scope. `supersedes` hides `to` from recall for as long as `from` is active. */
@@ -81,14 +69,14 @@ export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, i
   });
 }
 
-export async function dropLink(write: ScopeWrite, row: LinkRow): Promise<void> {
-  await deleteRows(write.db, "links", [row.id]);
-  await write.log(changed("link", "purge", [row]));
-  if (row.type === "supersedes") await reproject(write, [row.to_row]);
-}
-
 export function unlink(ledger: Ledger, target: Target): Promise<void> {
-  return writeRow(ledger, "link", target, linkById, dropLink);
+  return writeRow(
+    ledger,
+    "link",
+    target,
+    finderOf(LINKS),
+    async (write, row) => void (await erase(write, LINKS, [row])),
+  );
 }
 
 /** Active memories within `depth` links in either direction, nearest first, and the links that were followed. */

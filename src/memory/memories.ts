@@ -9,22 +9,16 @@ import {
   type Revision,
   type SavedMemory,
 } from "../model/memory.js";
-import {
-  activeMemoriesWith,
-  type MemoryFilter,
-  type MemoryRow,
-  memoriesIn,
-  memoryById,
-  recallableAmong,
-  revisionsOf,
-} from "../store/memories.js";
+import { activeMemoriesWith, type MemoryFilter, type MemoryRow, memoriesIn, memoryById } from "../store/memories.js";
+import { revisionsOf } from "../store/revisions.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import { locate, type Target, writeRow } from "./ids.js";
+import { locate, type Target } from "./ids.js";
+import { MEMORIES } from "./kinds/memory.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { stateOf, toMemory } from "./memory.js";
-import { advanceHead, createHead, fingerprintOf, type RevisionReason } from "./revisions.js";
+import { fingerprintOf, hasSameWords, stateOf, toMemory } from "./memory.js";
+import { changeRow, put, type RevisionReason } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
 
 export interface NewMemory extends MemoryFields {
@@ -45,37 +39,21 @@ async function checkEvidence(write: ScopeWrite, sourceIds: readonly string[] = [
   if (missing !== undefined) throw new CortexError("validation", `evidence: this scope has no source "${missing}"`);
 }
 
-/** No revision is made for a change that changes nothing. */
-async function revise(
-  write: ScopeWrite,
-  row: MemoryRow,
-  patch: Partial<MemoryState>,
-  reason: RevisionReason,
-): Promise<MemoryRow> {
-  const state = patched(stateOf(row), patch);
-  return isDeepStrictEqual(state, stateOf(row)) ? row : advanceHead(write, row, state, reason);
-}
+const revise = (write: ScopeWrite, row: MemoryRow, patch: Partial<MemoryState>, reason: RevisionReason) =>
+  put(write, MEMORIES, row, { state: patched(stateOf(row), patch), reason });
 
-async function findTwin(write: ScopeWrite, state: MemoryState): Promise<MemoryRow | undefined> {
-  const { db, scope } = write;
-  const personal = Number(state.personal);
-  if (state.topic_key) {
-    return (await activeMemoriesWith(db, scope.id, { column: "topic_key", value: state.topic_key, personal }))[0];
-  }
+/**
+ * The memory that a save would repeat or revise. A superseded one is neither: it is hidden from recall, so the save
+ * has to make a new one.
+ */
+async function findTwin({ db, scope }: ScopeWrite, state: MemoryState): Promise<MemoryRow | undefined> {
   // A passive capture records that something happened, and it may happen twice.
-  if (state.type === "passive") return undefined;
-  const twins = await activeMemoriesWith(db, scope.id, {
-    column: "fingerprint",
-    value: fingerprintOf(state),
-    personal,
-  });
-  // Saying again what was superseded is news.
-  return (
-    await recallableAmong(
-      db,
-      twins.map((row) => row.id),
-    )
-  )[0];
+  if (!state.topic_key && state.type === "passive") return undefined;
+  const [column, value] = state.topic_key
+    ? (["topic_key", state.topic_key] as const)
+    : (["fingerprint", fingerprintOf(state)] as const);
+  const match = { column, value, personal: Number(state.personal) };
+  return (await activeMemoriesWith(db, scope.id, match, { superseded: false }))[0];
 }
 
 /** `saveMemory` inside a write that is already open. */
@@ -97,33 +75,19 @@ export async function saveCheckedMemory(
     ...toMemory(write.store, write.scope.scope_id, row),
     status,
   });
-  if (!twin) return saved(await createHead(write, state, { session_id }), "created");
-  const { tags, citations, evidence } = fields;
+  if (!twin) return saved(await put(write, MEMORIES, { session_id }, { state }), "created");
+  const { title, content, tags, citations, evidence } = fields;
+  // Twins may differ in letter case, which matters in a name or a path: the new wording corrects the old.
+  const wording = hasSameWords(twin, state) ? {} : { title, content };
   const row = state.topic_key
     ? await revise(write, twin, fields, "topic_key_upsert")
-    : await revise(write, twin, { tags, citations, evidence }, "update");
+    : await revise(write, twin, { ...wording, tags, citations, evidence }, "update");
   return saved(row, row === twin ? "duplicate" : "updated");
 }
 
 /** Creates a memory, revises the one with the same topic key, or returns the one that already says this. */
 export function saveMemory(ledger: Ledger, scopeId: string, input: NewMemory): Promise<SavedMemory> {
   return ledger.write(scopeId, (write) => saveMemoryIn(write, input));
-}
-
-function changeMemory(
-  ledger: Ledger,
-  target: Target,
-  expectedRevision: number | undefined,
-  change: (write: ScopeWrite, row: MemoryRow) => Promise<MemoryRow>,
-): Promise<Memory> {
-  return writeRow(ledger, "memory", target, memoryById, async (write, row) => {
-    const view = (head: MemoryRow): Memory => toMemory(write.store, write.scope.scope_id, head);
-    if (expectedRevision !== undefined && expectedRevision !== row.revision) {
-      const message = `memory ${target.id} is at revision ${row.revision}, not ${expectedRevision}; read it and try again`;
-      throw new CortexError("conflict", message, { current: view(row) });
-    }
-    return view(await change(write, row));
-  });
 }
 
 function refuseRetired(target: Target, row: MemoryRow): void {
@@ -140,7 +104,7 @@ export async function updateMemory(
   if (Object.values(input).every((value) => value === undefined)) {
     throw new CortexError("invalid_request", "give at least one field to change");
   }
-  return changeMemory(ledger, target, expectedRevision, async (write, row) => {
+  return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, async (write, row) => {
     refuseRetired(target, row);
     // A caller may send back what it read, and redaction may have made that longer than the limits on input.
     const stored: Record<string, unknown> = stateOf(row);
@@ -153,14 +117,14 @@ export async function updateMemory(
 
 /** Takes a memory out of recall and keeps its history. */
 export function retireMemory(ledger: Ledger, target: Target, expectedRevision?: number): Promise<Memory> {
-  return changeMemory(ledger, target, expectedRevision, (write, row) => {
+  return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, (write, row) => {
     refuseRetired(target, row);
-    return revise(write, row, { retired: true }, "retire");
+    return retireMemoryIn(write, row);
   });
 }
 
 export function restoreMemory(ledger: Ledger, target: Target, expectedRevision?: number): Promise<Memory> {
-  return changeMemory(ledger, target, expectedRevision, (write, row) =>
+  return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, (write, row) =>
     revise(write, row, { retired: false }, "restore"),
   );
 }
@@ -196,10 +160,14 @@ export function memoryTimeline(ledger: Ledger, target: Target, before: number, a
 export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Promise<Revision[]> {
   return ledger.store.read(async (db) => {
     const { row } = await locate(ledger, db, "memory", target, memoryById);
-    const revisions = await revisionsOf(db, row.id, limit);
-    return revisions.map(({ id: _id, memory_row: _row, settles: _settles, state, ...revision }) => ({
+    const revisions = await revisionsOf(db, "memories", row.id, limit);
+    return revisions.map(({ id: _id, owner: _owner, settles: _settles, state, ...revision }) => ({
       ...revision,
       ...JSON.parse(state),
     }));
   });
 }
+
+/** For a caller that holds the row inside a write. */
+export const retireMemoryIn = (write: ScopeWrite, row: MemoryRow, reason: RevisionReason = "retire") =>
+  revise(write, row, { retired: true }, reason);

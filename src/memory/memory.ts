@@ -1,4 +1,5 @@
 import type { Memory, MemoryState } from "../model/memory.js";
+import { sha256 } from "../scope/id.js";
 import type { MemoryRow } from "../store/memories.js";
 import { publicId, type Store } from "../store/store.js";
 
@@ -32,3 +33,15 @@ export function toMemory(store: Store, scopeId: string, row: MemoryRow): Memory 
     ...(row.retired_at && { retired_at: row.retired_at }),
   };
 }
+
+const spacedAlike = (text: string): string => text.trim().replace(/\s+/g, " ");
+
+type Wording = Pick<MemoryRow, "type" | "title" | "content">;
+
+/** Equal for memories that differ only in letter case or spacing. */
+export const fingerprintOf = ({ type, title, content }: Wording): string =>
+  sha256([type, title, content].map((text) => spacedAlike(text).toLowerCase()).join("\n")).slice(0, 32);
+
+/** Whether two memories differ in nothing but spacing. */
+export const hasSameWords = (a: Wording, b: Wording): boolean =>
+  (["type", "title", "content"] as const).every((field) => spacedAlike(a[field]) === spacedAlike(b[field]));

@@ -1,9 +1,13 @@
+import { copyRemovals, logEveryRow } from "../store/changes.js";
 import { type MemoryRow, recallableAfter } from "../store/memories.js";
-import { moveScopeRows } from "../store/merge.js";
+import { freeSourceIds, moveScopeRows } from "../store/merge.js";
 import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
+import type { SourceRow } from "../store/sources.js";
 import { sourcesAfter } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
+import { KINDS } from "./kinds/registry.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
+import { followRenamedSources } from "./references.js";
 import { requireKnownScope } from "./scopes.js";
 
 export interface Merged {
@@ -31,23 +35,20 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
       moved.push(rows);
       rows = await recallableAfter(db, from.id, (rows.at(-1) as MemoryRow).id, PAGE);
     }
+    await followRenamedSources(db, from.id, await freeSourceIds(db, from, into));
+    // To a replica that follows only `into`, all of these rows are new.
+    await copyRemovals(db, from.id, into.id);
+    for (const kind of KINDS) await logEveryRow(db, kind, { op: "put", of: from.id, into: into.id });
     let position: number | undefined = await moveScopeRows(db, from, into);
     while (position !== undefined) {
-      const rows = await sourcesAfter(db, into.id, position, PAGE);
-      if (rows.length > 0)
-        await projection.add(
-          db,
-          into.id,
-          rows.map((row) => ({ kind: "source", row })),
-        );
+      const rows: SourceRow[] = await sourcesAfter(db, into.id, position, PAGE);
+      const items = rows.map((row) => ({ kind: "source", row }) as const);
+      if (items.length > 0) await projection.add(db, into.id, items);
       position = rows.at(-1)?.position;
     }
     for (const rows of moved) {
-      await projection.add(
-        db,
-        into.id,
-        rows.map((row) => ({ kind: "memory", row: { ...row, scope_key: into.id } })),
-      );
+      const items = rows.map((row) => ({ kind: "memory", row: { ...row, scope_key: into.id } }) as const);
+      await projection.add(db, into.id, items);
     }
     await makeAlias(db, from.id, into.id);
     return {

@@ -1,27 +1,28 @@
 import { randomUUID } from "node:crypto";
 import { linksAt } from "../store/links.js";
-import { type MemoryRow, updateMemoryHead } from "../store/memories.js";
-import { lineageOf, renameRow, updateLineage } from "../store/sync-rows.js";
+import type { MemoryRow } from "../store/memories.js";
+import { lineageOf, updateRevision } from "../store/revisions.js";
+import { updateRow } from "../store/rows.js";
 import { hasEverSynced } from "../store/sync-state.js";
 import { CortexError } from "../system/errors.js";
 import type { ScopeWrite } from "./ledger.js";
 
 /** Gives a memory, its revisions and its links new UUIDs, so that no other replica's changes reach it. Ids stay. */
 export async function detach({ db }: ScopeWrite, head: MemoryRow): Promise<MemoryRow> {
-  const lineage = await lineageOf(db, "memory_revisions", [head.id]);
+  const lineage = await lineageOf(db, "memories", [head.id]);
   const names = new Map(lineage.map(({ uuid }) => [uuid, randomUUID() as string]));
   const renamed = (list: string | null): string | null =>
     list && JSON.stringify((JSON.parse(list) as string[]).flatMap((uuid) => names.get(uuid) ?? []));
   for (const { id, uuid, parent_uuid, settles } of lineage) {
-    await updateLineage(db, id, {
+    await updateRevision(db, "memories", id, {
       uuid: names.get(uuid) as string,
       parent_uuid: names.get(parent_uuid ?? "") ?? null,
       settles: renamed(settles),
     });
   }
-  for (const link of await linksAt(db, head.id)) await renameRow(db, "links", link.id, randomUUID());
+  for (const link of await linksAt(db, head.id)) await updateRow(db, "links", link, { uuid: randomUUID() });
   const revision_uuid = names.get(head.revision_uuid);
-  return updateMemoryHead(db, head.id, { uuid: randomUUID(), revision_uuid, rivals: renamed(head.rivals) });
+  return updateRow(db, "memories", head, { uuid: randomUUID(), revision_uuid, rivals: renamed(head.rivals) });
 }
 
 /**

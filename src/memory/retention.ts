@@ -1,11 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Config } from "../config/schema.js";
-import { deleteRows } from "../store/erase.js";
-import { citedSourceIds, countTracesBefore, deleteTracesBefore, sourcesBefore } from "../store/retention.js";
+import { countTracesBefore, deleteTracesBefore, sourcesBefore } from "../store/retention.js";
+import { deleteRows } from "../store/rows.js";
 import { knownScopes, type ScopeRow } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
 import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";
+import { refsOf } from "./projection.js";
+import { citedSourceIds } from "./references.js";
 
 /** Small enough that a prompt which arrives meanwhile hardly waits. */
 const PAGE = 500;
@@ -50,8 +52,7 @@ async function pruneSources(
         // Merged away meanwhile: its rows are another scope's now, and go with the next run.
         if (locked.id !== scope.id) return;
         const ids = await uncited(db);
-        const refs = ids.map((rowId) => ({ kind: "source", rowId }) as const);
-        await projection.remove(db, scope.id, refs, { erase: true });
+        await projection.remove(db, scope.id, refsOf("source", ids), { erase: true });
         await deleteRows(db, "sources", ids);
       });
     }

@@ -1,18 +1,26 @@
+// The two ways in which a revision is stored, for every kind: `put` makes one here, and `replicate` takes in those
+// that were made elsewhere.
 import { randomUUID } from "node:crypto";
-import type { MemoryState } from "../model/memory.js";
-import { sha256 } from "../scope/id.js";
-import { changed } from "../store/changes.js";
-import { indexCitations } from "../store/citations.js";
-import { linksAt, supersededBy } from "../store/links.js";
-import { insertMemory, insertRevision, type MemoryRow, recallableAmong, updateMemoryHead } from "../store/memories.js";
-import { rowsByUuid } from "../store/sync-rows.js";
+import { isDeepStrictEqual } from "node:util";
+import type { Change } from "../store/changes.js";
+import type { HeadRow, NewRevision } from "../store/revisions.js";
+import { insertHeads, insertRevisions, lineageOf, revisionsByUuid } from "../store/revisions.js";
+import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
+import { CortexError } from "../system/errors.js";
+import type { Right } from "./access.js";
 import { requireAccess } from "./access.js";
-import { follow, rivalsOf, weighMemory } from "./heads.js";
-import type { ScopeWrite } from "./ledger.js";
-import { stateOf } from "./memory.js";
-import { makePersonal } from "./personal.js";
+import type { Weigh } from "./heads.js";
+import { elect, follow, leavesOf, rivalsOf } from "./heads.js";
+import type { Target } from "./ids.js";
+import { writeRow } from "./ids.js";
+import type { RevisedKind, Version } from "./kinds/kind.js";
+import { finderOf, isLocal } from "./kinds/kind.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
 
-/** The last three come of sync: see `docs/sync.md`. */
+/**
+ * Why a memory's revision was made. `settle` ends a conflict. The server makes `fold` when it joins two twins, and
+ * `withdraw` when it retires a memory that someone has made personal.
+ */
 export const REVISION_REASONS = [
   "create",
   "update",
@@ -25,130 +33,144 @@ export const REVISION_REASONS = [
 ] as const;
 export type RevisionReason = (typeof REVISION_REASONS)[number];
 
-type Wording = Pick<MemoryState, "topic_key" | "title" | "content">;
+/** The columns that are set when a row is made. Only a record has `kind` and `name`. */
+export type Birth = Pick<HeadRow, "uuid" | "session_id" | "created_at"> & { kind?: string; name?: string };
 
-/** The memory of an approved experience carries a reviewer's word, so only a reviewer may make or reword it. */
-export function needsReview(state: Wording, before?: Wording): boolean {
-  if (!/^experience\/[0-9a-f-]{36}$/.test(state.topic_key)) return false;
-  return state.topic_key !== before?.topic_key || state.title !== before.title || state.content !== before.content;
-}
+type Content = Pick<NewRevision, "state" | "status">;
 
-/** Equal for memories that differ only in letter case or spacing. */
-export function fingerprintOf({ type, title, content }: Pick<MemoryState, "type" | "title" | "content">): string {
-  const folded = [type, title, content].map((text) => text.trim().toLowerCase().replace(/\s+/g, " "));
-  return sha256(folded.join("\n")).slice(0, 32);
-}
+export const contentOf = ({ status, state }: Version<unknown>): Content => ({ status, state: JSON.stringify(state) });
+export const versionIn = ({ status, state }: Content): Version => ({ status, state: JSON.parse(state) });
 
-type HeadColumns = Omit<MemoryRow, "id" | "uuid" | "scope_key" | "session_id" | "created_at" | "rivals" | "contested">;
-
-/** The columns of a head that follow from one revision. */
-export function headColumns(
-  { retired, ...state }: MemoryState,
-  revision: { uuid: string; revision: number; created_at: string },
-): HeadColumns {
-  return {
-    ...state,
-    personal: Number(state.personal),
-    tags: JSON.stringify(state.tags),
-    citations: JSON.stringify(state.citations),
-    evidence: JSON.stringify(state.evidence),
-    fingerprint: fingerprintOf(state),
-    revision: revision.revision,
-    revision_uuid: revision.uuid,
-    updated_at: revision.created_at,
-    retired_at: retired ? revision.created_at : null,
+const weigher =
+  (kind: RevisedKind): Weigh<Content> =>
+  (content) => {
+    const version = versionIn(content);
+    return { rank: kind.rank(version), says: version };
   };
+
+/** The columns of a head that is a copy of this revision. */
+export const headColumns = (kind: RevisedKind, revision: NewRevision): object => ({
+  ...kind.columns(versionIn(revision), revision.created_at),
+  revision: revision.revision,
+  revision_uuid: revision.uuid,
+  updated_at: revision.created_at,
+});
+
+const changeOf = (kind: RevisedKind, row: HeadRow, revision_uuid: string): Change[] =>
+  isLocal(kind, row) ? [] : [{ entity: kind.name, uuid: row.uuid, op: "put", revision_uuid }];
+
+/**
+ * Adds a revision: the first of a new row, or the next of the row whose head is given. Returns the head, which is the
+ * same object if the revision would have changed nothing. With the reason `settle`, it also ends the row's conflict.
+ */
+export async function put<State extends object, Row extends HeadRow>(
+  write: ScopeWrite,
+  kind: RevisedKind<State, Row>,
+  to: NoInfer<Row> | Partial<Birth>,
+  next: Version<State> & { reason?: RevisionReason },
+): Promise<Row> {
+  const { db, now, scope } = write;
+  const head = "id" in to ? to : undefined;
+  const { reason = head ? "update" : "create" } = next;
+  const [content, weigh] = [contentOf(next), weigher(kind)];
+  const before = head && kind.versionOf(head);
+  const current = head && before && { ...contentOf(before), revision: head.revision };
+  if (head && current && reason !== "settle" && isDeepStrictEqual(weigh(current), weigh(content))) return head;
+
+  const parent = head && ((await kind.editing?.(write, head, next)) ?? head);
+  const rivals = await revisionsByUuid(db, kind.table, rivalsOf(parent));
+  const { revision, settles, ...rivalry } = follow<Content>(current, rivals, content, weigh, reason === "settle");
+  if (kind.needsReview?.({ ...next, revision }, before)) requireAccess(write.access, scope.scope_id, "review");
+  const parent_uuid = parent?.revision_uuid ?? null;
+  const made = { ...content, uuid: randomUUID(), revision, parent_uuid, settles, reason, created_at: now };
+  const columns = { ...headColumns(kind, made), ...rivalry };
+  const { uuid = randomUUID(), session_id = "", created_at = now } = to;
+  const [row] = parent
+    ? [await updateRow(db, kind.table, parent, columns)]
+    : await insertNew<Row>(write, kind, [{ ...to, uuid, session_id, created_at, ...columns }]);
+  const after = row as Row;
+  await insertRevisions(db, kind.table, [{ ...made, owner: after.id }]);
+  await write.log(changeOf(kind, after, made.uuid));
+  await kind.moved?.(write, [{ before: parent, after }]);
+  await kind.propagate?.(write, after);
+  return after;
 }
 
-/** Brings the indexes in line with whether these memories can be recalled now. */
-export async function reproject(write: ScopeWrite, memoryRows: readonly number[]): Promise<void> {
-  if (memoryRows.length === 0) return;
-  const { db, scope, projection } = write;
-  await projection.remove(
+async function insertNew<Row extends HeadRow>(write: ScopeWrite, kind: RevisedKind, heads: Birth[]): Promise<Row[]> {
+  const rows = heads.map((head) => ({ ...head, scope_key: write.scope.id }));
+  const ids = await insertHeads(write.db, kind.table, rows);
+  return rows.map((row) => ({ ...row, id: ids.get(row.uuid) }) as HeadRow as Row);
+}
+
+/** A revision with the row that it is `of`. */
+export type ForeignRevision = NewRevision & { of: Birth };
+
+/**
+ * Stores revisions that another replica made, or that an export holds: each once, in any order. Each row's head is
+ * then elected again. The caller has validated them and left out what was purged. Returns the heads that got one.
+ */
+export async function replicate(
+  write: ScopeWrite,
+  kind: RevisedKind,
+  revisions: readonly ForeignRevision[],
+): Promise<{ added: number; heads: HeadRow[] }> {
+  const { db, scope } = write;
+  const unknown = new Map(revisions.map((revision) => [revision.uuid, revision]));
+  for (const { uuid } of await revisionsByUuid(db, kind.table, [...unknown.keys()])) unknown.delete(uuid);
+  const fresh = [...unknown.values()];
+  const newRows = new Map<string, [ForeignRevision, ...ForeignRevision[]]>();
+  for (const each of fresh) if (!newRows.get(each.of.uuid)?.push(each)) newRows.set(each.of.uuid, [each]);
+  const existing: HeadRow[] = await rowsByUuid(db, kind.table, [...newRows.keys()]);
+  for (const { uuid, scope_key } of existing) {
+    if (scope_key !== scope.id) throw new CortexError("conflict", `${uuid} belongs to another scope`);
+    newRows.delete(uuid);
+  }
+
+  function elected(leaves: readonly NewRevision[]): object {
+    const { head, ...rivalry } = elect<NewRevision>(leaves, weigher(kind));
+    return { ...headColumns(kind, head), ...rivalry };
+  }
+  const births = [...newRows.values()].map((group) => ({ ...group[0].of, ...elected(leavesOf(group)) }));
+  const moves: { before?: HeadRow; after: HeadRow }[] = (await insertNew(write, kind, births)).map((after) => ({
+    after,
+  }));
+  const heads = new Map([...moves.map(({ after }) => after), ...existing].map((row) => [row.uuid, row]));
+  const headOf = ({ uuid }: Birth): HeadRow => heads.get(uuid) as HeadRow;
+  await insertRevisions(
     db,
-    scope.id,
-    memoryRows.map((rowId) => ({ kind: "memory", rowId })),
-    { erase: false },
+    kind.table,
+    fresh.map(({ of, ...revision }) => ({ ...revision, owner: headOf(of).id })),
   );
-  const rows = await recallableAmong(db, memoryRows);
-  if (rows.length > 0)
-    await projection.add(
-      db,
-      scope.id,
-      rows.map((row) => ({ kind: "memory", row })),
-    );
+  for (const before of existing) {
+    const leaves = uuidsOf(leavesOf(await lineageOf(db, kind.table, [before.id])));
+    const after = await updateRow(db, kind.table, before, elected(await revisionsByUuid(db, kind.table, leaves)));
+    heads.set(after.uuid, after);
+    if (after.revision_uuid !== before.revision_uuid) moves.push({ before, after });
+  }
+  await write.log(fresh.flatMap(({ of, uuid }) => changeOf(kind, headOf(of), uuid)));
+  await kind.moved?.(write, moves);
+  return { added: fresh.length, heads: [...heads.values()] };
 }
 
-async function record(
-  write: ScopeWrite,
-  head: MemoryRow,
-  state: MemoryState,
-  reason: RevisionReason,
-  parent?: MemoryRow,
-  settles: string | null = null,
-): Promise<void> {
-  if (needsReview(state, parent)) requireAccess(write.access, write.scope.scope_id, "review");
-  const { uuid, revision_uuid } = head;
-  await indexCitations(write.db, head, { isNew: !parent });
-  await insertRevision(write.db, {
-    uuid: revision_uuid,
-    memory_row: head.id,
-    revision: head.revision,
-    parent_uuid: parent?.revision_uuid ?? null,
-    settles,
-    reason,
-    state: JSON.stringify(state),
-    created_at: head.updated_at,
-  });
-  await write.log([{ entity: "memory", uuid, op: "put", revision_uuid, reach: state.personal ? "local" : null }]);
+/** Throws a conflict that carries the current row, unless it is at the `expected` revision. A missing row is at 0. */
+export function checkRevision(kind: RevisedKind, write: ScopeWrite, row: HeadRow | undefined, expected?: number): void {
+  const revision = row?.revision ?? 0;
+  if (expected === undefined || expected === revision) return;
+  const message = `the ${kind.name} is at revision ${revision}, not ${expected}; read it and try again`;
+  throw new CortexError("conflict", message, { current: row && kind.view(write.store, write.scope.scope_id, row) });
 }
 
-/** Stores a new memory with its first revision. An importer passes the identity and times that it already has. */
-export async function createHead(
-  write: ScopeWrite,
-  state: MemoryState,
-  {
-    uuid = randomUUID(),
-    session_id = "",
-    created_at = write.now,
-    updated_at = created_at,
-  }: Partial<Pick<MemoryRow, "uuid" | "session_id" | "created_at" | "updated_at">>,
-): Promise<MemoryRow> {
-  const columns = headColumns(state, { uuid: randomUUID(), revision: 1, created_at: updated_at });
-  const row = await insertMemory(write.db, { ...columns, uuid, session_id, created_at, scope_key: write.scope.id });
-  await record(write, row, state, "create");
-  if (!state.retired) await write.projection.add(write.db, write.scope.id, [{ kind: "memory", row }]);
-  return row;
-}
-
-/** What has to be indexed again after a head has moved. */
-export async function affectedBy(write: ScopeWrite, before: MemoryRow, after: MemoryRow): Promise<number[]> {
-  // Retiring a correction lets recall see what it corrected, and restoring it hides that again.
-  const flipped = (before.retired_at === null) !== (after.retired_at === null);
-  return [after.id, ...(flipped ? await supersededBy(write.db, after.id) : [])];
-}
-
-/** Adds a revision on top of `head` and makes it the new one. */
-export async function advanceHead(
-  write: ScopeWrite,
-  head: MemoryRow,
-  state: MemoryState,
-  reason: RevisionReason,
-): Promise<MemoryRow> {
-  const parent = state.personal && !head.personal ? await makePersonal(write, head) : head;
-  const rivals = await rowsByUuid(write.db, "memory_revisions", rivalsOf(parent));
-  const from = { revision: parent.revision, state: JSON.stringify(stateOf(parent)) };
-  const { settles, ...place } = follow(
-    from,
-    rivals,
-    { state: JSON.stringify(state) },
-    weighMemory,
-    reason === "settle",
-  );
-  const columns = headColumns(state, { uuid: randomUUID(), revision: place.revision, created_at: write.now });
-  const row = await updateMemoryHead(write.db, parent.id, { ...columns, ...place });
-  await record(write, row, state, reason, parent, settles);
-  if (parent.personal && !state.personal) await write.log(changed("link", "put", await linksAt(write.db, row.id)));
-  await reproject(write, await affectedBy(write, parent, row));
-  return row;
+/** Runs `change` on a row's head inside a write to its scope, and shows the head that it returns. */
+export function changeRow<Row extends HeadRow, View>(
+  kind: RevisedKind<object, Row, View>,
+  ledger: Ledger,
+  target: Target,
+  { expected, right }: { expected?: number; right?: Right },
+  change: (write: ScopeWrite, row: Row) => Promise<Row>,
+): Promise<View> {
+  const work = async (write: ScopeWrite, row: Row): Promise<View> => {
+    checkRevision(kind, write, row, expected);
+    return kind.view(write.store, write.scope.scope_id, await change(write, row));
+  };
+  return writeRow(ledger, kind.name, target, finderOf(kind), work, right);
 }

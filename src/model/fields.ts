@@ -5,7 +5,7 @@
 // Redaction can make text longer, so stored text must never be checked against the limits on input again.
 import { z } from "zod";
 import { SIZE_LIMIT } from "../system/validate.js";
-import { redact } from "../text/redact.js";
+import { MASK, redact } from "../text/redact.js";
 
 export const MAX_MEMORY_BYTES = 64 * 1024;
 export const MAX_SOURCE_BYTES = 256 * 1024;
@@ -48,12 +48,13 @@ export const storedText: TextField = () => z.string();
 /** Redaction at worst turns 7 characters into 16. */
 const ROOM_FOR_REDACTION = 4;
 
-/** The bound is checked after redaction, so whatever one machine admits, the next one admits too. */
+/** Masks do not count towards the limit. It is checked after redaction, so the next machine admits the text too. */
 export const syncedText: TextField = (limit) =>
   z
     .string()
     .transform(redact)
-    .pipe(z.string().max(limit * ROOM_FOR_REDACTION));
+    .pipe(z.string().max(limit * ROOM_FOR_REDACTION))
+    .refine((text) => text.replaceAll(MASK, "").length <= limit, `is longer than the limit of ${limit}`);
 
 export const idSchema = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
 

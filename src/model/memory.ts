@@ -71,7 +71,7 @@ export const memoryFieldsSchema = bounded
 
 export const syncedMemoryStateSchema = bounded.extend({
   title: syncedText(MAX_TITLE),
-  content: syncedText(MAX_MEMORY_BYTES),
+  content: syncedText(MAX_MEMORY_BYTES).refine((text) => text.trim() !== "", "must not be blank"),
   personal: z.literal(false, "a personal memory is never synced"),
   tags: z.array(syncedText(MAX_TAG)).max(64),
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { hookRig } from "../../test/support/hooks.js";
-import { eraseHookCopies, purgeSession } from "../memory/purge.js";
+import { eraseHookCopies } from "../memory/kinds/source.js";
+import { purgeSession } from "../memory/purge.js";
 import { openSession } from "../memory/sessions.js";
 import { openCortex } from "../runtime/cortex.js";
 import { failuresSince } from "../system/log.js";

@@ -1,5 +1,5 @@
 import { handleOf } from "../memory/ids.js";
-import type { Item } from "../memory/projection.js";
+import type { Recallable } from "../memory/projection.js";
 import { publicId, type Store } from "../store/store.js";
 import { clipBytes } from "../text/clip.js";
 import { defuse } from "../text/frame.js";
@@ -18,7 +18,7 @@ export const rounded = (score: number): number => Math.round(score * 10_000) / 1
 
 export function toHit(
   store: Store,
-  { item, score, freshness }: { item: Item; score: number; freshness?: Freshness },
+  { item, score, freshness }: { item: Recallable; score: number; freshness?: Freshness },
 ): Hit {
   const { kind, row } = item;
   return {

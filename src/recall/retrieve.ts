@@ -1,4 +1,4 @@
-import type { Item } from "../memory/projection.js";
+import type { Recallable } from "../memory/projection.js";
 import type { Lease } from "../scope/cache.js";
 import { itemsOf } from "../store/search-entries.js";
 import { vectorsOf } from "../store/search-vectors.js";
@@ -25,7 +25,7 @@ const READ = 10;
 const STOP_WEIGHT = 0.4;
 
 export interface Found extends Candidate {
-  item: Item;
+  item: Recallable;
   /** Likeness in meaning, scaled so that 1 is "about the same thing". */
   likeness?: number;
   reading?: Reading;
@@ -140,7 +140,10 @@ export async function retrieve({ store, db, lease, scopeKey }: Snapshot, wanted:
     db,
     best.map(({ doc }) => entryOf(doc)),
   );
-  const found: Found[] = best.map((candidate) => ({ ...candidate, item: items.get(entryOf(candidate.doc)) as Item }));
+  const found: Found[] = best.map((candidate) => ({
+    ...candidate,
+    item: items.get(entryOf(candidate.doc)) as Recallable,
+  }));
 
   const counted = new Set(ranking.names);
   const weights = query.words.map(({ term, stop, emphasis }) => {

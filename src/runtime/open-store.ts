@@ -1,4 +1,5 @@
 import type { Paths } from "../config/paths.js";
+import { RECORD_HEADS } from "../memory/records.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { SEARCH_INDEX } from "../recall/reindex.js";
 import type { Rebuild } from "../store/schema/migrate.js";
@@ -10,7 +11,7 @@ import { CortexError } from "../system/errors.js";
 import { isRuntimeAlive, stopRuntime } from "./control.js";
 
 /** All that is derived from stored rows by code above the store. A new name rebuilds it in every existing database. */
-export const REBUILDS: readonly Rebuild[] = [SEARCH_INDEX];
+export const REBUILDS: readonly Rebuild[] = [SEARCH_INDEX, RECORD_HEADS];
 
 /** Opens this machine's database, creating or migrating it. */
 export function openLocalStore(paths: Paths): Promise<Store> {

@@ -2,38 +2,10 @@
 import { type Insertable, type Selectable, sql } from "kysely";
 import type { Change } from "./changes.js";
 import type { Tables } from "./migrations.js";
-import { SCOPED_TABLES, type ScopedTable } from "./scoped-tables.js";
+import { inBatches } from "./rows.js";
 import type { ScopeRow } from "./scopes.js";
 import type { PromptRow, SessionRow } from "./sessions.js";
-import { batches, type Db } from "./store.js";
-import { type RevisionTable, type RowOf, rowsById } from "./sync-rows.js";
-
-/** Rows may be hundreds of kilobytes each. */
-const PAGE = 200;
-
-/** These rows, in this order, a page at a time. */
-export async function* pagesOf<Name extends ScopedTable | RevisionTable>(
-  db: Db,
-  table: Name,
-  ids: readonly number[],
-): AsyncGenerator<RowOf<Name>[]> {
-  for (const page of batches(ids, PAGE)) {
-    const rows = new Map((await rowsById(db, table, page)).map((row) => [(row as { id: number }).id, row]));
-    yield page.map((id) => rows.get(id) as RowOf<Name>);
-  }
-}
-
-/** Every row of a scope in the order in which it was written, a page at a time. */
-export async function* pagesIn<Name extends ScopedTable>(
-  db: Db,
-  table: Name,
-  scopeKey: number,
-): AsyncGenerator<RowOf<Name>[]> {
-  const query = db.selectFrom(table as "sources").select("id");
-  const ordered = query.where("scope_key", "=", scopeKey).orderBy(table === "sources" ? "position" : "id");
-  const ids = (await ordered.execute()).map(({ id }) => id);
-  yield* pagesOf(db, table, ids);
-}
+import type { Db } from "./store.js";
 
 export function aliasRowsOf(db: Db, scopeKey: number): Promise<Pick<ScopeRow, "scope_id" | "created_at">[]> {
   const query = db.selectFrom("scopes").select(["scope_id", "created_at"]);
@@ -54,10 +26,8 @@ export function sessionsOf(db: Db, scopeId: string): Promise<SessionRow[]> {
 }
 
 export async function promptsOf(db: Db, sourceRows: readonly number[]): Promise<PromptRow[]> {
-  const prompts: PromptRow[] = [];
-  for (const batch of batches(sourceRows)) {
-    prompts.push(...(await db.selectFrom("user_prompts").selectAll().where("source_row", "in", batch).execute()));
-  }
+  const query = db.selectFrom("user_prompts").selectAll();
+  const prompts = await inBatches(sourceRows, (batch) => query.where("source_row", "in", batch).execute());
   return prompts.sort((a, b) => a.id - b.id);
 }
 
@@ -99,18 +69,6 @@ export function withdrawnIn(db: Db, scopeKey: number): Promise<{ uuid: string }[
     .where("scope_key", "=", scopeKey)
     .where("op", "=", "withdraw")
     .execute();
-}
-
-/** The UUIDs among these that some source, memory, link or record has, in any scope. */
-export async function livingAmong(db: Db, rows: readonly { uuid: string }[]): Promise<Set<string>> {
-  const living = new Set<string>();
-  for (const table of Object.values(SCOPED_TABLES)) {
-    for (const batch of batches(rows.map(({ uuid }) => uuid))) {
-      for (const { uuid } of await db.selectFrom(table).select("uuid").where("uuid", "in", batch).execute())
-        living.add(uuid);
-    }
-  }
-  return living;
 }
 
 type PurgeMark = Pick<Selectable<Tables["purge_marks"]>, "session" | "purged_at">;

@@ -3,6 +3,10 @@
 import { randomInt } from "node:crypto";
 import { type Selectable, sql } from "kysely";
 import type { Tables } from "./migrations.js";
+import type { HeadTable } from "./revisions.js";
+import { HEAD_TABLES } from "./revisions.js";
+import type { Placement } from "./rows.js";
+import { inBatches, SCOPED_TABLES } from "./rows.js";
 import { batches, type Db } from "./store.js";
 
 export type ChangeRow = Selectable<Tables["changes"]>;
@@ -88,18 +92,47 @@ export async function countChanges(db: Db, scopeKey: number, filter: LogFilter):
   return (await query.executeTakeFirstOrThrow()).count;
 }
 
-/** The purges of these rows, in any scope, but for those that concern only this database. */
-export async function tombstonesOf(
-  db: Db,
-  uuids: readonly string[],
-): Promise<(Pick<ChangeRow, "entity" | "uuid" | "scope_key"> & { scope_id: string })[]> {
+/** The purges of these rows, in any scope. */
+export function tombstonesOf(db: Db, entity: string, uuids: readonly string[]) {
   const query = db
     .selectFrom("changes")
     .innerJoin("scopes", "scopes.id", "changes.scope_key")
-    .select(["entity", "uuid", "scope_key", "scope_id"])
+    .select(["uuid", "reach", "scope_key", "scope_id"])
     .where("op", "=", sql.lit("purge"))
-    .where((row) => row("reach", "is", null).or("reach", "!=", "local"));
-  const found = [];
-  for (const batch of batches(uuids)) found.push(...(await query.where("uuid", "in", batch).execute()));
-  return found;
+    .where("entity", "=", entity);
+  return inBatches(uuids, (batch) => query.where("uuid", "in", batch).execute());
+}
+
+const INSERT = sql`insert into changes (scope_key, stamp, entity, uuid, op, revision_uuid, reach)`;
+const NULL = sql`cast(null as text)`;
+
+/**
+ * Logs a change for each row that a kind has in the scope `of`, without reading the rows. A `put` of a row with
+ * revisions is one change for each revision. Unless it `spreads`, none of this is synced.
+ */
+export async function logEveryRow(
+  db: Db,
+  { name, table, variants, local }: Placement,
+  { op, of, into = of, spreads = true }: { op: "put" | "purge"; of: number; into?: number; spreads?: boolean },
+): Promise<void> {
+  const history = op === "put" && table in HEAD_TABLES ? HEAD_TABLES[table as HeadTable] : undefined;
+  const join = history && sql`join ${sql.id(history.revisions)} as past on past.${sql.id(history.owner)} = item.id`;
+  const ofRow = local ? sql`case when item.${sql.id(local.column)} = ${sql.lit(local.value)} then 'local' end` : NULL;
+  await sql`${INSERT}
+    select ${sql.lit(into)}, ${sql.lit(newStamp())}, ${sql.lit(name)}, item.uuid, ${sql.lit(op)},
+      ${join ? sql`past.uuid` : NULL}, ${spreads ? ofRow : sql`'local'`}
+    from ${sql.id(table)} as item ${join ?? sql``}
+    where item.scope_key = ${of} ${variants ? sql`and item.kind in (${sql.join(variants)})` : sql``}
+    order by ${join ? sql`past.id` : sql`item.id`}`.execute(db);
+}
+
+/** Copies one scope's purges and withdrawals into the log of another. */
+export async function copyRemovals(db: Db, fromKey: number, intoKey: number): Promise<void> {
+  // Anyone who can write to a scope can leave a tombstone there with the UUID of another scope's row. It must not
+  // erase that row after a merge, so a tombstone of a row that is alive is not copied.
+  const gone = SCOPED_TABLES.map((table) => sql`not exists (select 1 from ${sql.id(table)} where uuid = past.uuid)`);
+  await sql`${INSERT}
+    select ${sql.lit(intoKey)}, ${sql.lit(newStamp())}, entity, uuid, op, revision_uuid, nullif(reach, 'received')
+    from changes as past where scope_key = ${fromKey}
+      and (op = 'withdraw' or (op = 'purge' and ${sql.join(gone, sql` and `)})) order by id`.execute(db);
 }

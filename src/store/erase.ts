@@ -1,25 +1,5 @@
-import { SCOPED_TABLES, type ScopedTable } from "./scoped-tables.js";
-import { batches, type Db } from "./store.js";
-
-export interface RowIdentity {
-  id: number;
-  uuid: string;
-}
-
-/** Revisions, links and prompts go with the row that owns them. */
-export async function deleteRows(db: Db, table: ScopedTable, ids: readonly number[]): Promise<void> {
-  for (const batch of batches(ids)) await db.deleteFrom(table).where("id", "in", batch).execute();
-}
-
-export function rowsOfSession(
-  db: Db,
-  table: "sources" | "memories" | "records",
-  scopeKey: number,
-  sessionId: string,
-): Promise<RowIdentity[]> {
-  const query = db.selectFrom(table).select(["id", "uuid"]);
-  return query.where("scope_key", "=", scopeKey).where("session_id", "=", sessionId).execute();
-}
+import { SCOPED_TABLES } from "./rows.js";
+import type { Db } from "./store.js";
 
 /** Traces quote prompts and recalled text, so any purge in a scope drops them all. */
 export async function deleteTraces(db: Db, scopeIds: readonly string[]): Promise<void> {
@@ -38,7 +18,7 @@ export async function deleteSession(db: Db, scopeIds: readonly string[], session
 
 /** `scopeIds` are the scope's id and its aliases. */
 export async function deleteScopeData(db: Db, scopeKey: number, scopeIds: readonly string[]): Promise<void> {
-  for (const table of [...Object.values(SCOPED_TABLES).reverse(), "cursors"] as const) {
+  for (const table of [...SCOPED_TABLES.toReversed(), "cursors"] as const) {
     await db.deleteFrom(table).where("scope_key", "=", scopeKey).execute();
   }
   for (const table of ["sessions", "scope_folders", "checkouts", "hook_state", "hook_traces"] as const) {

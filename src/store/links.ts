@@ -1,6 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
 import type { Tables } from "./migrations.js";
-import type { Db, PublicId } from "./store.js";
+import type { Db } from "./store.js";
 
 export type LinkRow = Selectable<Tables["links"]>;
 
@@ -11,14 +11,6 @@ export function insertLink(db: Db, row: Insertable<Tables["links"]>): Promise<Li
     .values(row)
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
-    .executeTakeFirst();
-}
-
-export function linkById(db: Db, id: PublicId): Promise<LinkRow | undefined> {
-  return db
-    .selectFrom("links")
-    .selectAll()
-    .where(typeof id === "number" ? "id" : "uuid", "=", id)
     .executeTakeFirst();
 }
 

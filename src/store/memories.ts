@@ -1,10 +1,9 @@
-import type { Expression, ExpressionBuilder, Insertable, Selectable, SqlBool } from "kysely";
+import type { Expression, ExpressionBuilder, Selectable, SqlBool } from "kysely";
 import type { Tables } from "./migrations.js";
+import { inBatches } from "./rows.js";
 import type { Db, PublicId } from "./store.js";
 
 export type MemoryRow = Selectable<Tables["memories"]>;
-export type RevisionRow = Selectable<Tables["memory_revisions"]>;
-export type NewMemoryRow = Insertable<Tables["memories"]>;
 
 /** Neither retired, nor superseded by a memory that is itself still active. */
 export function isRecallable(where: ExpressionBuilder<Tables, "memories">): Expression<SqlBool> {
@@ -44,11 +43,12 @@ export function recallableAfter(db: Db, scopeKey: number, afterId: number, limit
     .execute();
 }
 
-/** Memories that are not retired and have this topic key or fingerprint, most recently changed first. */
+/** Memories with this topic key or fingerprint that are not retired, most recently changed first. */
 export async function activeMemoriesWith(
   db: Db,
   scopeKey: number,
   match: { column: "topic_key" | "fingerprint"; value: string; personal: number },
+  { superseded = true } = {},
 ): Promise<MemoryRow[]> {
   const rows = await db
     .selectFrom("memories")
@@ -57,6 +57,7 @@ export async function activeMemoriesWith(
     .where(match.column, "=", match.value)
     .where("personal", "=", match.personal)
     .where("retired_at", "is", null)
+    .$if(!superseded, (query) => query.where(isRecallable))
     .execute();
   // Sorted here: an ORDER BY tempts the planner to walk the whole scope by time.
   return rows.sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.id - a.id);
@@ -101,26 +102,28 @@ export async function memoriesIn(db: Db, scopeKeys: readonly number[], filter: M
     .execute();
 }
 
-export function insertMemory(db: Db, row: NewMemoryRow): Promise<MemoryRow> {
-  return db.insertInto("memories").values(row).returningAll().executeTakeFirstOrThrow();
-}
-
-export function updateMemoryHead(db: Db, id: number, head: Partial<Omit<MemoryRow, "id">>): Promise<MemoryRow> {
-  return db.updateTable("memories").set(head).where("id", "=", id).returningAll().executeTakeFirstOrThrow();
-}
-
-export async function insertRevision(db: Db, row: Insertable<Tables["memory_revisions"]>): Promise<void> {
-  await db.insertInto("memory_revisions").values(row).execute();
-}
-
-/** Newest first. */
-export function revisionsOf(db: Db, memoryRow: number, limit: number): Promise<RevisionRow[]> {
-  return db
+/** For each of these memories that was ever personal, the number of the last revision in which it was. */
+export async function lastPersonalRevisions(db: Db, memoryRows: readonly number[]): Promise<Map<number, number>> {
+  const query = db
     .selectFrom("memory_revisions")
-    .selectAll()
-    .where("memory_row", "=", memoryRow)
-    .orderBy("revision", "desc")
-    .orderBy("uuid", "desc")
-    .limit(limit)
-    .execute();
+    .select(["memory_row", db.fn.max("revision").as("revision")])
+    // Inside a JSON string the quotes would be escaped, so only the field itself matches.
+    .where("state", "like", '%"personal":true%')
+    .groupBy("memory_row");
+  const rows = await inBatches(memoryRows, (batch) => query.where("memory_row", "in", batch).execute());
+  return new Map(rows.map((row) => [row.memory_row, row.revision]));
+}
+
+/** The topic keys among these that several shared, active memories of the scope have. */
+export async function crowdedTopics(db: Db, scopeKey: number, topics: readonly string[]): Promise<string[]> {
+  const query = db
+    .selectFrom("memories")
+    .select("topic_key")
+    .where("scope_key", "=", scopeKey)
+    .where("personal", "=", 0)
+    .where("retired_at", "is", null)
+    .groupBy("topic_key")
+    .having(db.fn.countAll(), ">", 1);
+  const rows = await inBatches(topics, (batch) => query.where("topic_key", "in", batch).execute());
+  return rows.map((row) => row.topic_key);
 }

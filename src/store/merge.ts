@@ -1,16 +1,20 @@
 import { sql } from "kysely";
 import { moveCitations } from "./citations.js";
-import { logMove, SCOPED_TABLES } from "./scoped-tables.js";
+import { SCOPED_TABLES } from "./rows.js";
 import type { ScopeRow } from "./scopes.js";
 import { reservePositions } from "./sources.js";
 import type { Db } from "./store.js";
 
-/** The id of a source whose own is taken by another text. */
+/** The id that a source gets in a scope where another text has its own. */
 export const renamedSourceId = (sourceId: string, uuid: string): string =>
-  `${sourceId.slice(0, 247)}~${uuid.slice(0, 8)}`;
+  `${sourceId.slice(0, 219).toWellFormed()}~${uuid}`;
 
-/** A source id that both scopes use: a true copy is dropped, and a different text is kept under a longer id. */
-async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<void> {
+/**
+ * Frees the source ids of `from` that `into` uses too: a copy of the same text is dropped, and another text is kept
+ * under a longer id. Returns the new ids by the old ones.
+ */
+export async function freeSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<Map<string, string>> {
+  const renamed = new Map<string, string>();
   const clashes = await db
     .selectFrom("sources as moved")
     .innerJoin("sources as kept", "kept.source_id", "moved.source_id")
@@ -24,23 +28,26 @@ async function settleSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Promise<
       await db.updateTable("user_prompts").set({ source_row: kept }).where("source_row", "=", id).execute();
       await db.deleteFrom("sources").where("id", "=", id).execute();
     } else {
-      const renamed = renamedSourceId(source_id, uuid);
-      await db.updateTable("sources").set({ source_id: renamed }).where("id", "=", id).execute();
+      renamed.set(source_id, renamedSourceId(source_id, uuid));
+      await db
+        .updateTable("sources")
+        .set({ source_id: renamed.get(source_id) })
+        .where("id", "=", id)
+        .execute();
     }
   }
+  return renamed;
 }
 
 /** Moves every row of `from` into `into`. Its sources join the end of that log; returns the position before them. */
 export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Promise<number> {
-  await settleSourceIds(db, from, into);
-  await logMove(db, from.id, into.id);
   const offset = await reservePositions(db, into.id, from.last_position);
   await db
     .updateTable("sources")
     .set((row) => ({ scope_key: into.id, position: row("position", "+", offset) }))
     .where("scope_key", "=", from.id)
     .execute();
-  for (const table of Object.values(SCOPED_TABLES)) {
+  for (const table of SCOPED_TABLES) {
     await db.updateTable(table).set({ scope_key: into.id }).where("scope_key", "=", from.id).execute();
   }
   await moveCitations(db, from.id, into.id);

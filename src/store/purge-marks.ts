@@ -13,19 +13,6 @@ export async function markPurged(db: Db, scopeKey: number, purged_at: string, se
     .execute();
 }
 
-/** Marks the session of each of these sources. Call it before they are deleted. */
-export async function markSessionsOf(
-  db: Db,
-  scopeKey: number,
-  purgedAt: string,
-  sources: readonly { id: number }[],
-): Promise<void> {
-  for (const batch of batches(sources.map(({ id }) => id))) {
-    const rows = await db.selectFrom("sources").select("session_id").distinct().where("id", "in", batch).execute();
-    for (const { session_id } of rows) if (session_id) await markPurged(db, scopeKey, purgedAt, session_id);
-  }
-}
-
 const withAliases = (db: Db, scopeKey: number) =>
   db
     .selectFrom("scopes")

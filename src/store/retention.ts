@@ -24,21 +24,6 @@ export function sourcesBefore(
     .execute();
 }
 
-/** The `source_id`s that the scope's memories, handoffs and candidates give as evidence now. */
-export async function citedSourceIds(db: Db, scopeKey: number): Promise<Set<string>> {
-  const memories = db.selectFrom("memories").select("evidence").where("scope_key", "=", scopeKey);
-  const lists = await memories.where("evidence", "!=", "[]").execute();
-  const cited = new Set<string>(lists.flatMap(({ evidence }) => JSON.parse(evidence)));
-  const records = db.selectFrom("records").select("state").where("scope_key", "=", scopeKey);
-  for (const { state } of await records.where("state", "like", '%"source:%').execute()) {
-    // Each kind of record keeps its citations in fields of its own.
-    JSON.parse(state, (_key, value) => {
-      if (typeof value === "string" && value.startsWith("source:")) cited.add(value.slice("source:".length));
-    });
-  }
-  return cited;
-}
-
 export async function countTracesBefore(db: Db, time: string): Promise<number> {
   const query = db.selectFrom("hook_traces").select(db.fn.countAll<number>().as("traces"));
   return (await query.where("created_at", "<", time).executeTakeFirstOrThrow()).traces;

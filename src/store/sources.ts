@@ -1,5 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
 import type { Tables } from "./migrations.js";
+import { inBatches } from "./rows.js";
 import { batches, type Db, type PublicId } from "./store.js";
 
 export type SourceRow = Selectable<Tables["sources"]>;
@@ -27,13 +28,15 @@ export async function appendSourceRows(db: Db, scopeKey: number, rows: readonly 
   return stored.sort((a, b) => a.position - b.position);
 }
 
-export async function sourcesBySourceId(db: Db, scopeKey: number, sourceIds: readonly string[]): Promise<SourceRow[]> {
-  const found: SourceRow[] = [];
-  for (const batch of batches(sourceIds)) {
-    const query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
-    found.push(...(await query.where("source_id", "in", batch).execute()));
-  }
-  return found;
+export function sourcesBySourceId(db: Db, scopeKey: number, sourceIds: readonly string[]): Promise<SourceRow[]> {
+  const query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
+  return inBatches(sourceIds, (batch) => query.where("source_id", "in", batch).execute());
+}
+
+/** The two names of each of a scope's sources that has one of these. The text is not read. */
+export function sourceNames(db: Db, scopeKey: number, by: "source_id" | "uuid", names: readonly string[]) {
+  const query = db.selectFrom("sources").select(["source_id", "uuid"]).where("scope_key", "=", scopeKey);
+  return inBatches(names, (batch) => query.where(by, "in", batch).execute());
 }
 
 export function sourceById(db: Db, id: PublicId): Promise<SourceRow | undefined> {

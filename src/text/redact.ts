@@ -1,4 +1,4 @@
-const MASK = "[REDACTED]";
+export const MASK = "[REDACTED]";
 const PRIVATE_TAG = /<\s{0,8}(\/?)\s{0,8}private(?:\s[^<>]{0,200})?>/gi;
 
 // Every pattern starts at a fixed prefix and has bounded look-around, so the time is linear in the text.

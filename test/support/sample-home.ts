@@ -2,28 +2,28 @@ import { randomUUID } from "node:crypto";
 import { propose, review } from "../../src/memory/candidates.js";
 import { respondToHandoff, saveCheckpoint, saveHandoff } from "../../src/memory/handoffs.js";
 import { putItem } from "../../src/memory/items/items.js";
+import { HANDOFFS } from "../../src/memory/kinds/handoff.js";
+import { MEMORIES } from "../../src/memory/kinds/memory.js";
 import { linkMemories } from "../../src/memory/links.js";
 import { retireMemory, saveMemory, updateMemory } from "../../src/memory/memories.js";
 import { mergeScopes } from "../../src/memory/merge.js";
 import { purgeMemory, purgeSession } from "../../src/memory/purge.js";
-import { replicateMemories, replicateRecords } from "../../src/memory/replicate.js";
+import { replicate } from "../../src/memory/revisions.js";
 import { addPrompt, createSession, endSession } from "../../src/memory/sessions.js";
 import { advanceCursor, appendSources } from "../../src/memory/sources.js";
 import { EMPTY_HANDOFF } from "../../src/model/handoff.js";
-import { rowsByUuid } from "../../src/store/sync-rows.js";
+import { revisionsByUuid } from "../../src/store/revisions.js";
+import { rowsByUuid } from "../../src/store/rows.js";
 
 export const APP = "git:git.example/team/app";
 
 /** Adds what another replica would have made of the row's newest revision: a sibling that says something else. */
-function addRival(ledger, table, uuid, changes) {
-  const [revisions, replicate] =
-    table === "memories" ? ["memory_revisions", replicateMemories] : ["record_revisions", replicateRecords];
+function addRival(ledger, kind, uuid, changes) {
   return ledger.write(APP, async (write) => {
-    const [{ revision_uuid, kind, name, session_id, created_at }] = await rowsByUuid(write.db, table, [uuid]);
-    const [{ id, memory_row, record_row, ...newest }] = await rowsByUuid(write.db, revisions, [revision_uuid]);
+    const [head] = await rowsByUuid(write.db, kind.table, [uuid]);
+    const [{ id, owner, ...newest }] = await revisionsByUuid(write.db, kind.table, [head.revision_uuid]);
     const state = JSON.stringify({ ...JSON.parse(newest.state), ...changes });
-    const of = { uuid, session_id, created_at, ...(kind && { kind, name }) };
-    await replicate(write, [{ ...newest, uuid: randomUUID(), state, of }]);
+    await replicate(write, kind, [{ ...newest, uuid: randomUUID(), state, of: head }]);
   });
 }
 
@@ -64,16 +64,16 @@ export async function fillHome(ledger) {
 
   const disputed = await save("Timeout", "It is 10 s");
   await updateMemory(ledger, disputed, { content: "It is 20 s" });
-  await addRival(ledger, "memories", disputed.uuid, { content: "It is 30 s" });
+  await addRival(ledger, MEMORIES, disputed.uuid, { content: "It is 30 s" });
   const settled = await save("Retries", "Three");
-  await addRival(ledger, "memories", settled.uuid, {});
+  await addRival(ledger, MEMORIES, settled.uuid, {});
   await updateMemory(ledger, settled, { content: "Four" });
 
   const handoff = await saveHandoff(ledger, APP, {
     objective: "Move the region",
     progress: [`Chosen @ #${region.uuid}`],
   });
-  await addRival(ledger, "records", handoff.uuid, {});
+  await addRival(ledger, HANDOFFS, handoff.uuid, {});
   await respondToHandoff(ledger, handoff, { action: "ask", note: "When?" });
   const checkpoint = { ...EMPTY_HANDOFF, objective: "Tidy up", files: ["a.ts"] };
   await saveCheckpoint(ledger, APP, { id: "monday", started_at: "2024-01-01T00:00:00.000Z" }, checkpoint, false);

@@ -109,11 +109,30 @@ export function storeContract(openStore) {
     test("a duplicate returns the original, but not across the personal line", async () => {
       const { ledger } = await open();
       const first = await saveMemory(ledger, S, note("tabs are banned"));
-      expect(await saveMemory(ledger, S, { title: first.title, content: "Tabs  are banned " })).toMatchObject({
+      expect(await saveMemory(ledger, S, { title: first.title, content: "tabs  are banned " })).toMatchObject({
         id: first.id,
         status: "duplicate",
       });
       expect((await saveMemory(ledger, S, note("tabs are banned", { personal: true }))).status).toBe("created");
+    });
+
+    test("a correction of letter case alone is stored", async () => {
+      const { ledger, found } = await open();
+      const { id, title } = await saveMemory(ledger, S, note("the flag is --Force"));
+      const saved = await saveMemory(ledger, S, { title, content: "the flag is --force" });
+      expect(saved).toMatchObject({ id, status: "updated", revision: 2 });
+      expect(await found("flag")).toEqual(["the flag is --force"]);
+    });
+
+    test("a save under the topic of a superseded memory is recalled, and is what the next one revises", async () => {
+      const { ledger, found } = await open();
+      const old = await saveMemory(ledger, S, note("queue on redis", { topic_key: "queue" }));
+      const newer = await saveMemory(ledger, S, note("moved off that"));
+      await linkMemories(ledger, newer, old.id, { type: "supersedes" });
+      const saved = await saveMemory(ledger, S, note("queue on kafka", { topic_key: "queue" }));
+      expect([saved.status, await found("queue")]).toEqual(["created", ["queue on kafka"]]);
+      const next = await saveMemory(ledger, S, note("queue on nats", { topic_key: "queue" }));
+      expect([next.id, await found("queue")]).toEqual([saved.id, ["queue on nats"]]);
     });
 
     test("of two edits from one revision, one wins and the other learns the current memory", async () => {

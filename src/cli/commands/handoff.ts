@@ -1,9 +1,10 @@
 import { Option } from "commander";
 import { handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
-import { defaultLine, findHandoff, HANDOFFS, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
+import { defaultLine, findHandoff, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import type { Target } from "../../memory/ids.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { purgeRecord } from "../../memory/purge.js";
+import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import { explainEmpty, readScopeStatus } from "../../memory/scopes.js";
 import { OUTCOMES, UNFINISHED } from "../../model/handoff.js";
@@ -136,7 +137,7 @@ export const handoffCommands: CommandGroup = (program) => {
     .description("erase a handoff with its revisions")
     .action(
       action(async (cli, line: string) => {
-        await purgeRecord(HANDOFFS, ...(await chosen(cli, line)));
+        await purgeRow(HANDOFFS, ...(await chosen(cli, line)));
         return { json: { status: "purged" }, text: "Erased." };
       }),
     );

@@ -2,11 +2,12 @@ import { resolve } from "node:path";
 import { Argument, type Command, Option } from "commander";
 import { skillFolder } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
-import { CANDIDATES, propose, review } from "../../memory/candidates.js";
+import { propose, review } from "../../memory/candidates.js";
 import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { purgeRecord } from "../../memory/purge.js";
+import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import { CANDIDATE_KINDS, CANDIDATE_STATUSES, type Candidate, type NewCandidate } from "../../model/candidate.js";
 import { citeCode } from "../../recall/citations/cite.js";
@@ -177,7 +178,7 @@ export const reviewCommands: CommandGroup = (program) => {
     .description("erase a candidate with its revisions")
     .action(
       action(async (cli, id: string) => {
-        await purgeRecord(CANDIDATES, ...(await chosen(cli, id)));
+        await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
         return { json: { status: "purged" }, text: "Erased." };
       }),
     );

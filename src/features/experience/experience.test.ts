@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { hookRig } from "../../../test/support/hooks.js";
-import { CANDIDATES, propose, review } from "../../memory/candidates.js";
+import { propose, review } from "../../memory/candidates.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { listRecords } from "../../memory/records.js";
 import { experienceHooks } from "./index.js";
 

@@ -1,6 +1,8 @@
 import { relative } from "node:path";
-import { CANDIDATES, memoryOfExperience, propose } from "../../memory/candidates.js";
+import { propose } from "../../memory/candidates.js";
+import { memoryOfExperience } from "../../memory/experiences.js";
 import { handleOf } from "../../memory/ids.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
 import { memoryHook, type Slot, write } from "../../pipeline/hook.js";

@@ -1,4 +1,5 @@
-import { defaultLine, HANDOFFS } from "../../memory/handoffs.js";
+import { defaultLine } from "../../memory/handoffs.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import { listRecords } from "../../memory/records.js";
 import { type Handoff, UNFINISHED } from "../../model/handoff.js";
 import { receiptFor, saidOrWaiting } from "../../pipeline/context-injector.js";

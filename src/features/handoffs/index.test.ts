@@ -1,7 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
 import { git, writeFiles } from "../../../test/support/home.js";
 import { hookRig } from "../../../test/support/hooks.js";
-import { HANDOFFS, saveHandoff } from "../../memory/handoffs.js";
+import { saveHandoff } from "../../memory/handoffs.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import { purgeSession } from "../../memory/purge.js";
 import { listRecords } from "../../memory/records.js";
 import { sessionTracker } from "../../pipeline/session/tracker.js";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { CANDIDATES } from "../../memory/candidates.js";
 import { describeRule } from "../../memory/describe-work.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
 import type { Hook } from "../../pipeline/hook.js";

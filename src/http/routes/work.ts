@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { CANDIDATES, propose, review } from "../../memory/candidates.js";
+import { propose, review } from "../../memory/candidates.js";
 import { handoffMarkdown } from "../../memory/describe-work.js";
-import { HANDOFFS, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
+import { respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import { parseId } from "../../memory/ids.js";
-import { purgeRecord } from "../../memory/purge.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
+import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import {
   CANDIDATE_KINDS,
@@ -104,14 +106,14 @@ export const workRoutes: Route[] = [
     response: candidateSchema,
     handle: ({ cortex, id, sent }) => review(cortex.ledger, { id: parseId(id) }, sent),
   }),
-  ...[HANDOFFS, CANDIDATES].map((family) =>
+  ...[HANDOFFS, CANDIDATES].map((kind) =>
     route({
       method: "POST",
-      path: `/api/${family.what}s/{id}/purge`,
-      summary: `Erase a ${family.what} with its revisions`,
+      path: `/api/${kind.name}s/{id}/purge`,
+      summary: `Erase a ${kind.name} with its revisions`,
       response: statusSchema,
       async handle({ cortex, id }) {
-        await purgeRecord(family, cortex.ledger, { id: parseId(id) });
+        await purgeRow(kind, cortex.ledger, { id: parseId(id) });
         return { status: "purged" };
       },
     }),

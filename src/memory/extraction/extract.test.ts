@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { ScriptedModel } from "../../../e2e/harness/model.js";
 import { tempCortex } from "../../../test/support/home.js";
 import { tempServer } from "../../../test/support/server.js";
-import { CANDIDATES } from "../candidates.js";
+import { CANDIDATES } from "../kinds/candidate.js";
 import { listMemories, saveMemory } from "../memories.js";
 import { listRecords } from "../records.js";
 import { appendSources } from "../sources.js";

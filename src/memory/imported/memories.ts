@@ -6,10 +6,13 @@ import { type MemoryRow, memoryById } from "../../store/memories.js";
 import { purgedUuids } from "../../store/purge-marks.js";
 import { findScope } from "../../store/scopes.js";
 import type { Db } from "../../store/store.js";
+import { storeLink } from "../kinds/link.js";
+import { MEMORIES } from "../kinds/memory.js";
 import type { ScopeWrite } from "../ledger.js";
-import { storeLink, supersedes } from "../links.js";
-import type { Item } from "../projection.js";
-import { advanceHead, createHead, fingerprintOf } from "../revisions.js";
+import { supersedes } from "../links.js";
+import { fingerprintOf, hasSameWords } from "../memory.js";
+import type { Recallable } from "../projection.js";
+import { put } from "../revisions.js";
 import { type ImportTarget, purgeTest } from "./sessions.js";
 
 export type StoredMemory = Pick<MemoryRow, "id" | "uuid" | "scope_key">;
@@ -41,7 +44,7 @@ async function twinOf(
 
 /** Whether its tool has changed it since anyone last did here. */
 const isNewer = (memory: ImportedMemory, row: MemoryRow): boolean =>
-  !row.retired_at && memory.updated_at > row.updated_at && fingerprintOf(memory.state) !== row.fingerprint;
+  !row.retired_at && memory.updated_at > row.updated_at && !hasSameWords(memory.state, row);
 
 const uuidsOf = (batch: readonly ImportedMemory[]): string[] => batch.map((memory) => memory.uuid);
 
@@ -76,12 +79,12 @@ export async function storeWantedMemories(
 ): Promise<number> {
   const { db, scope, projection } = write;
   // The new ones are indexed together, which is many times faster than one by one.
-  const items: Item[] = [];
+  const items: Recallable[] = [];
   const collecting = {
     ...write,
     projection: {
       ...projection,
-      add: async (_db: Db, _key: number, added: readonly Item[]) => void items.push(...added),
+      add: async (_db: Db, _key: number, added: readonly Recallable[]) => void items.push(...added),
     },
   };
   const index = async (): Promise<void> =>
@@ -98,11 +101,11 @@ export async function storeWantedMemories(
     stored++;
     if (twin) {
       await index();
-      memory.found(await advanceHead({ ...write, now: updated_at }, twin, state, "update"));
+      memory.found(await put({ ...write, now: updated_at }, MEMORIES, twin, { state }));
     } else {
       // A purged UUID stays purged on every replica.
-      const identity = { uuid: purged.has(memory.uuid) ? undefined : memory.uuid, session_id, created_at, updated_at };
-      memory.found(await createHead(collecting, state, identity));
+      const identity = { uuid: purged.has(memory.uuid) ? undefined : memory.uuid, session_id, created_at };
+      memory.found(await put({ ...collecting, now: updated_at }, MEMORIES, identity, { state }));
     }
   }
   await index();

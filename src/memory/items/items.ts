@@ -12,9 +12,7 @@ import { validate } from "../../system/validate.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import type { Ledger } from "../ledger.js";
-import { saveMemoryIn } from "../memories.js";
-import { stateOf } from "../memory.js";
-import { advanceHead } from "../revisions.js";
+import { retireMemoryIn, saveMemoryIn } from "../memories.js";
 import { checkDepth } from "./filter.js";
 
 const TOPIC = "item/";
@@ -32,7 +30,7 @@ export interface StoredItem extends Address {
 }
 
 const lineOf = ({ namespace, key }: Address): string => JSON.stringify([...namespace, key]);
-// Hashed, because topic keys are folded to lower case and cut short.
+// Hashed, because topic keys are put in lower case and cut short.
 const topicOf = (address: Address): string => TOPIC + sha256(lineOf(address)).slice(0, 32);
 
 function parsed(json: string): unknown {
@@ -95,7 +93,7 @@ export async function deleteItem(ledger: Ledger, scopeId: string, address: Addre
   if (!(await ledger.store.read((db) => ledger.find(db, scopeId, "write")))) return;
   await ledger.write(scopeId, async (write) => {
     for (const row of await rowsAt(write.db, write.scope.id, address)) {
-      await advanceHead(write, row, { ...stateOf(row), retired: true }, "retire");
+      await retireMemoryIn(write, row);
     }
   });
 }

@@ -1,4 +1,4 @@
-import type { Item } from "../../memory/projection.js";
+import type { Recallable } from "../../memory/projection.js";
 import { tellsTime } from "../text/dates.js";
 import { eachTerm, fold, hash } from "../text/terms.js";
 import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
@@ -29,24 +29,24 @@ export const labelOf = (name: string | null): number => (name ? hash(fold(name))
 /** People are asked about by their first name. */
 const firstName = (author: string | null): string | null => author?.match(/[\p{L}\p{M}]+/u)?.[0] ?? null;
 export const minuteOf = (time: string): number => Math.min(Math.floor(Date.parse(time) / 60_000), 2 ** 31 - 1);
-export const timeOf = ({ kind, row }: Item): string => (kind === "source" ? row.occurred_at : row.updated_at);
+export const timeOf = ({ kind, row }: Recallable): string => (kind === "source" ? row.occurred_at : row.updated_at);
 
 /** The text by which an item is found. */
-export function searchText({ kind, row }: Item): string {
+export function searchText({ kind, row }: Recallable): string {
   if (kind === "source") return row.content;
   const paths = (JSON.parse(row.citations) as { path: string }[]).map(({ path }) => path);
   const labels = [...JSON.parse(row.tags), row.topic_key, ...paths].join(" ");
   return `${row.title}\n${row.content}\n${labels}`.trimEnd();
 }
 
-function flagsOf({ kind, row }: Item): number {
+function flagsOf({ kind, row }: Recallable): number {
   const time = tellsTime(row.content.slice(0, 2000)) ? Flag.tellsTime : 0;
   if (kind === "memory") return time | Flag.memory | (row.personal ? Flag.personal : 0);
   return time | (/[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0);
 }
 
 /** `entries` are the items' entry ids, rising. */
-export function buildSegment(items: readonly Item[], entries: readonly number[]): Segment {
+export function buildSegment(items: readonly Recallable[], entries: readonly number[]): Segment {
   const firstEntry = entries[0] as number;
   const facts = new Int32Array(items.length * FACTS);
   const lists = new Map<number, Postings>();

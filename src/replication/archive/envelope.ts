@@ -3,11 +3,13 @@
 import { importEnvelope } from "../../importers/envelope.js";
 import { projectName } from "../../importers/fields.js";
 import { ImportReport } from "../../importers/importer.js";
+import { MEMORIES } from "../../memory/kinds/memory.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { toMemory } from "../../memory/memory.js";
 import { toSession } from "../../memory/sessions.js";
 import { type Envelope, type EnvelopeImported, toObservation, withProject } from "../../model/wire.js";
-import { pagesIn, promptedSources, promptsOf, sessionsOf } from "../../store/archive.js";
+import { promptedSources, promptsOf, sessionsOf } from "../../store/archive.js";
+import { pagesIn } from "../../store/rows.js";
 import { batches, publicId } from "../../store/store.js";
 import { CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
@@ -33,7 +35,7 @@ export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters =
     for (const { scope_id, row: scope } of await scopesToExport(ledger, db, scopeId)) {
       for (const row of await sessionsOf(db, scope_id)) add(envelope.sessions, withProject(toSession(row)));
       if (!scope) continue;
-      for await (const page of pagesIn(db, "memories", scope.id)) {
+      for await (const page of pagesIn(db, MEMORIES, scope.id)) {
         for (const row of page)
           if (!row.retired_at) add(envelope.observations, toObservation(toMemory(store, scope_id, row)));
       }

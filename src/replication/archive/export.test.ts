@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { exported, imported } from "../../../test/support/export.js";
 import { tempCortex } from "../../../test/support/home.js";
 import { APP, fillHome } from "../../../test/support/sample-home.js";
-import { HANDOFFS } from "../../memory/handoffs.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import { getMemory, listMemories, saveMemory, updateMemory } from "../../memory/memories.js";
 import { purgeMemory, purgeScope } from "../../memory/purge.js";
 import { listRecords } from "../../memory/records.js";
@@ -138,7 +138,7 @@ test("bad lines are named and secrets are redacted, in a file as an editor saves
     expect.stringMatching(/^4 revision.state.tags/),
   ]);
   expect(await exported(copy)).toBe(file.replace("We deploy to Frankfurt", "token=[REDACTED]"));
-  await expect(imported(copy, file.replace('"version":1', '"version":2'))).rejects.toThrow("upgrade Cortex");
+  await expect(imported(copy, file.replace('"version":2', '"version":3'))).rejects.toThrow("upgrade Cortex");
 });
 
 test("Markdown shows what is current, and stored text cannot leave its place", async () => {

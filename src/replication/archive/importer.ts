@@ -9,7 +9,7 @@ import { openSqliteStore } from "../../store/sqlite/store.js";
 import { CortexError } from "../../system/errors.js";
 import { exportLines } from "./export.js";
 import { END, HEADER, type Line } from "./format.js";
-import { copyInto, readLine } from "./read-line.js";
+import { copyInto, readLine, upgraderOfVersion1 } from "./read-line.js";
 import { type Placed, restoreBatch } from "./restore.js";
 
 /** One row's revisions go in together, so that none is the head for a while, unless they are larger than this. */
@@ -20,26 +20,32 @@ class Restorer {
   private batch: Placed[] = [];
   private bytes = 0;
   private readonly foreign = new Map<string, boolean>();
+  private upgrade?: (line: Line) => void;
   /** Whether the last line was the closing one. */
   ended = false;
 
   constructor(private readonly job: ImportJob) {}
 
-  async take(entry: Record<string, unknown>, place: string, bytes: number): Promise<void> {
-    this.ended = entry.type === END.type;
+  async take(raw: Record<string, unknown>, place: string, bytes: number): Promise<void> {
+    this.ended = raw.type === END.type;
     if (this.ended) return;
-    if (entry.format === HEADER.format) {
-      if (entry.version === HEADER.version) return;
-      const found = `${place}: this export has version ${JSON.stringify(entry.version)}`;
-      throw new CortexError("config", `${found}, and this Cortex reads version ${HEADER.version}; upgrade Cortex`);
+    if (raw.format === HEADER.format) {
+      this.upgrade = raw.version === 1 ? upgraderOfVersion1() : undefined;
+      if (this.upgrade || raw.version === HEADER.version) return;
+      const found = `${place}: this export has version ${JSON.stringify(raw.version)}`;
+      throw new CortexError(
+        "config",
+        `${found}, and this Cortex reads up to version ${HEADER.version}; upgrade Cortex`,
+      );
     }
     let line: Line | undefined;
     try {
-      line = readLine(entry);
+      line = readLine(raw);
     } catch (error) {
       if (!(error instanceof CortexError)) throw error;
       return this.job.report.problem(place, error.message);
     }
+    this.upgrade?.(line);
     if (await this.isForeign(line.scope_id)) line = copyInto(this.job.scope as string, line);
     if (!line) return;
     if (!this.continues(line)) await this.flush();
@@ -56,7 +62,9 @@ class Restorer {
   private continues(line: Line): boolean {
     const last = this.batch.at(-1);
     if (line.type === "scope" || last?.type !== line.type || last.scope_id !== line.scope_id) return false;
-    const sameRow = "revision" in line && "revision" in last && line.uuid === last.uuid;
+    const [before, next] = [last, line].map((each) => ("entry" in each ? each.entry : undefined));
+    if (before?.type !== next?.type) return false;
+    const sameRow = before && next && "revision" in next && before.uuid === next.uuid;
     return sameRow ? this.bytes < MAX_HISTORY_BYTES : this.batch.length < BATCH.rows && this.bytes < BATCH.characters;
   }
 

@@ -1,13 +1,14 @@
-import { CANDIDATES } from "../../memory/candidates.js";
 import { candidateHeadline, describeCandidate, handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
-import { HANDOFFS } from "../../memory/handoffs.js";
 import { handleOf } from "../../memory/ids.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
+import { HANDOFFS } from "../../memory/kinds/handoff.js";
+import { MEMORIES } from "../../memory/kinds/memory.js";
+import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { stateOf } from "../../memory/memory.js";
-import { viewOf } from "../../memory/records.js";
 import { requireKnownScope } from "../../memory/scopes.js";
-import { pagesIn } from "../../store/archive.js";
 import { recallableAmong } from "../../store/memories.js";
+import { idsOf, pagesIn } from "../../store/rows.js";
 import type { ScopeRow } from "../../store/scopes.js";
 import { type Db, publicId, type Store } from "../../store/store.js";
 import { scopesToExport } from "./export.js";
@@ -25,15 +26,8 @@ function block(text: string): string {
 }
 
 const memories: Section = async function* (store, db, scope) {
-  for await (const page of pagesIn(db, "memories", scope.id)) {
-    const current = new Set(
-      (
-        await recallableAmong(
-          db,
-          page.map(({ id }) => id),
-        )
-      ).map(({ id }) => id),
-    );
+  for await (const page of pagesIn(db, MEMORIES, scope.id)) {
+    const current = new Set(idsOf(await recallableAmong(db, idsOf(page))));
     for (const row of page) {
       const { title, content, type, personal, topic_key, tags, citations, retired } = stateOf(row);
       yield heading(3, title) +
@@ -52,22 +46,21 @@ const memories: Section = async function* (store, db, scope) {
 };
 
 const work: Section = async function* (store, db, { id, scope_id }) {
-  for await (const page of pagesIn(db, "records", id)) {
-    for (const row of page) {
-      if (HANDOFFS.kinds.includes(row.kind)) {
-        const handoff = viewOf(HANDOFFS, store, scope_id, row);
-        yield heading(3, handoffHeadline(handoff)) + block(handoffMarkdown(handoff));
-      } else {
-        const candidate = viewOf(CANDIDATES, store, scope_id, row);
-        yield heading(3, candidateHeadline(candidate)) + block(describeCandidate(candidate));
-      }
+  for await (const page of pagesIn(db, HANDOFFS, id)) {
+    for (const handoff of page.map((row) => HANDOFFS.view(store, scope_id, row))) {
+      yield heading(3, handoffHeadline(handoff)) + block(handoffMarkdown(handoff));
+    }
+  }
+  for await (const page of pagesIn(db, CANDIDATES, id)) {
+    for (const candidate of page.map((row) => CANDIDATES.view(store, scope_id, row))) {
+      yield heading(3, candidateHeadline(candidate)) + block(describeCandidate(candidate));
     }
   }
 };
 
 const sources: Section = async function* (store, db, scope) {
   let session: string | null | undefined;
-  for await (const page of pagesIn(db, "sources", scope.id)) {
+  for await (const page of pagesIn(db, SOURCES, scope.id)) {
     for (const row of page) {
       if (row.session_id !== session) yield heading(3, row.session_id ? `Session ${row.session_id}` : "No session");
       session = row.session_id;

@@ -3,15 +3,15 @@
 import { mergeScopes } from "../../memory/merge.js";
 import { findScope } from "../../store/scopes.js";
 import { dropAlias, everyScope } from "../../store/sync-state.js";
-import { allows, type Session } from "./session.js";
+import { allows, type SyncRun } from "./run-state.js";
 
 /** Repeats here what was merged on the server. */
-export async function followMerges(session: Session): Promise<void> {
-  const { ledger } = session;
-  for (const { scope_id: from, merged_into: into } of session.told.values()) {
+export async function followMerges(run: SyncRun): Promise<void> {
+  const { ledger } = run;
+  for (const { scope_id: from, merged_into: into } of run.told.values()) {
     if (into === undefined) continue;
-    if (!session.matches(into)) {
-      session.notice(`${from} is not synced: the server merged it into ${into}, which is not in sync.scopes`);
+    if (!run.matches(into)) {
+      run.notice(`${from} is not synced: the server merged it into ${into}, which is not in sync.scopes`);
       continue;
     }
     const [source, target] = await ledger.store.read(async (db) => [
@@ -28,7 +28,7 @@ export async function followMerges(session: Session): Promise<void> {
 }
 
 /** Repeats on the server what an admin merged here. Returns whether there was any. */
-export async function offerMerges({ ledger, remote, told }: Session): Promise<boolean> {
+export async function offerMerges({ ledger, remote, told }: SyncRun): Promise<boolean> {
   const scopes = await ledger.store.read(everyScope);
   const names = new Map(scopes.map(({ id, scope_id }) => [id, scope_id]));
   let merged = false;

@@ -1,15 +1,19 @@
-// The two requests of sync. Items are checked one by one, later, so that a bad one is refused alone.
+// The two requests of sync. Entries are checked one by one, later, so that a bad one is refused alone.
 import { z } from "zod";
 import { RIGHTS } from "../../model/server.js";
 import type { Position } from "../../store/changes.js";
 
-export const PROTOCOL = 1;
-export const PAGE_ITEMS = 500;
-/** A page ends with the item that takes it past this. */
+export const PROTOCOL = 2;
+export const PAGE_ENTRIES = 500;
+/** A page ends with the entry that takes it past this. */
 export const PAGE_BYTES = 2 * 1024 * 1024;
 export const MAX_SCOPES = 20_000;
 
-const protocol = z.literal(PROTOCOL, "the two sides speak different versions of sync; upgrade the older one");
+/** A laptop shows this message as it is, so each version words it for a laptop of any other. */
+const protocol = z.literal(PROTOCOL, {
+  error: ({ input }) =>
+    `this server speaks version ${PROTOCOL} of sync; upgrade Cortex on ${Number(input) > PROTOCOL ? "the server" : "this laptop"}`,
+});
 
 /** Names one change in one scope's log on the server. */
 const mark = z.string().regex(/^\d{1,15}\.\d{1,15}$/);
@@ -24,14 +28,14 @@ export function positionOf(text: string): Position {
 const cursor = z.object({
   scope_id: z.string(),
   pulled: mark.nullable().describe("The last change that the caller has."),
-  witness: mark.nullable().describe("The newest mark that the caller was given; the server must still have it."),
+  newest: mark.nullable().describe("The newest mark that the caller was given; the server must still have it."),
 });
 
 export const pullSchema = z.object({
   protocol,
   globs: z.array(z.string().max(1024)).max(1000).describe("The scopes to pull, whether or not they have a cursor."),
   sources: z.boolean(),
-  limit: z.int().min(1).max(PAGE_ITEMS).optional(),
+  limit: z.int().min(1).max(PAGE_ENTRIES).optional(),
   cursors: z.array(cursor).max(MAX_SCOPES),
 });
 
@@ -40,13 +44,13 @@ const pulledScope = z.object({
   access: z.enum(RIGHTS).nullable().describe("The caller's highest right. Without one, nothing more is said."),
   known: z.boolean().optional(),
   merged_into: z.string().optional(),
-  lost: z.boolean().optional().describe("The witness is gone: this server is another one, or was restored."),
-  page: z.object({ items: z.array(z.unknown()), pulled: mark, witness: mark }).optional(),
+  lost: z.boolean().optional().describe("The newest mark is gone: this server is another one, or was restored."),
+  page: z.object({ entries: z.array(z.unknown()), pulled: mark, newest: mark }).optional(),
 });
 
 export const pulledSchema = z.object({ scopes: z.array(pulledScope), more: z.boolean() });
 
-export const pushSchema = cursor.extend({ protocol, items: z.array(z.unknown()).max(PAGE_ITEMS) });
+export const pushSchema = cursor.extend({ protocol, entries: z.array(z.unknown()).max(PAGE_ENTRIES) });
 
 const refusal = z.object({
   index: z.int().min(0),
@@ -57,10 +61,10 @@ const refusal = z.object({
 export const pushedSchema = z.discriminatedUnion("outcome", [
   z.object({
     outcome: z.literal("stored"),
-    applied: z.int().describe("How many items were news."),
+    applied: z.int().describe("How many entries were news."),
     refused: z.array(refusal),
-    witness: mark.nullable(),
-    caught_up: z.boolean().describe("The log holds nothing else since `pulled`, which may move to `witness`."),
+    newest: mark.nullable(),
+    caught_up: z.boolean().describe("The log holds nothing else since `pulled`, which may move to `newest`."),
   }),
   z.object({ outcome: z.literal("stale").describe("Nothing was stored. A pull says why.") }),
 ]);

@@ -5,6 +5,8 @@ import { tempCortex, tempDir, tempHome, writeFiles } from "../../../test/support
 import { loadConfig, projectConfigFile } from "../../config/load.js";
 import { trustFiles } from "../../config/trust.js";
 import { listScopes } from "../../memory/scopes.js";
+import { validate } from "../../system/validate.js";
+import { pullSchema } from "./protocol.js";
 import { configuredServer } from "./remote.js";
 import { runSync } from "./run.js";
 import { syncStatus } from "./status.js";
@@ -62,6 +64,14 @@ test.for([
   [[307, "", { location: "/elsewhere" }], "redirects"],
   [[401, { error: "no", code: "unauthorized" }], "expired or revoked"],
   [[200, "<html>Sign in to the Wi-Fi</html>"], "not a Cortex team server"],
+  // What version 1 of the server says.
+  [
+    [
+      400,
+      { error: "protocol: the two sides speak different versions of sync; upgrade the older one", code: "validation" },
+    ],
+    "speaks version 2; upgrade the older of the two",
+  ],
   [[502, "<html>Bad gateway</html>"], "answered 502"],
 ])("a failure is explained and recorded: %j", async ([reply, message]) => {
   const { url, paths, ledger } = await scripted(reply, [200, IDLE]);
@@ -78,9 +88,9 @@ test("a request over the rate limit is sent again", async () => {
   expect(paths).toHaveLength(2);
 });
 
-test("a server cannot write outside the globs, and an item that cannot be read is reported", async () => {
+test("a server cannot write outside the globs, and an entry that cannot be read is reported", async () => {
   const source = {
-    kind: "source",
+    type: "source",
     uuid: crypto.randomUUID(),
     source_id: "s",
     content: "text",
@@ -88,8 +98,8 @@ test("a server cannot write outside the globs, and an item that cannot be read i
     author: null,
     occurred_at: "2026-01-01",
   };
-  const entry = (scope_id, items) => ({ scope_id, access: "read", page: { items, pulled: "1.1", witness: "1.1" } });
-  const scopes = [entry("private/app", [source]), entry("team/app", [{ kind: "hologram", uuid: "u" }])];
+  const entry = (scope_id, entries) => ({ scope_id, access: "read", page: { entries, pulled: "1.1", newest: "1.1" } });
+  const scopes = [entry("private/app", [source]), entry("team/app", [{ type: "hologram", uuid: "u" }])];
   const { url, ledger } = await scripted([200, { scopes, more: false }]);
   expect((await runSync(ledger, settings(url))).refused).toMatchObject([
     { by: "laptop", entity: "hologram", uuid: "u" },
@@ -100,4 +110,10 @@ test("a server cannot write outside the globs, and an item that cannot be read i
 test("pages that never advance end the run", async () => {
   const { url, ledger } = await scripted([200, { scopes: [], more: true }]);
   await expect(runSync(ledger, settings(url))).rejects.toThrow("do not advance");
+});
+
+test("a laptop of another version is told which side to upgrade", () => {
+  const first = { globs: ["team/*"], sources: false, cursors: [{ scope_id: "team/app", pulled: null, witness: null }] };
+  expect(() => validate(pullSchema, { ...first, protocol: 1 })).toThrow(/^protocol: .* upgrade Cortex on this laptop/);
+  expect(() => validate(pullSchema, { ...first, protocol: 3 })).toThrow(/^protocol: .* upgrade Cortex on the server/);
 });

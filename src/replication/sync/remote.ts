@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Config } from "../../config/schema.js";
 import { CortexError, codeOf, type ErrorCode, messageOf } from "../../system/errors.js";
 import { isLoopback } from "../../system/loopback.js";
-import { pulledSchema, pushedSchema, type Remote } from "./protocol.js";
+import { PROTOCOL, pulledSchema, pushedSchema, type Remote } from "./protocol.js";
 
 const TIMEOUT_MS = 120_000;
 /** For a request that is over the rate limit, or has lost a race. */
@@ -59,6 +59,11 @@ function failure(url: string, status: number, body: unknown): CortexError {
   }
   if (status === 404 || status === 405)
     return new CortexError("config", `${url} is not a Cortex team server (${status})`);
+  // Checked first because a page that is refused as invalid would be halved, and each of its rows given up.
+  if (status === 400 && said?.error.startsWith("protocol:")) {
+    const message = `${url} speaks another version of sync than this Cortex, which speaks version ${PROTOCOL}`;
+    return new CortexError("config", `${message}; upgrade the older of the two. Changes wait here until then`);
+  }
   const code = status === 400 && said?.code === "validation" ? "validation" : (CODES[status] ?? "unavailable");
   return new CortexError(code, `${url} answered ${status}${said ? `: ${said.error.slice(0, 300)}` : ""}`);
 }

@@ -4,7 +4,7 @@ import type { Ledger } from "../../memory/ledger.js";
 import { tryProcessLock } from "../../sqlite/process-lock.js";
 import { messageOf } from "../../system/errors.js";
 import { configuredServer, httpRemote } from "./remote.js";
-import type { SyncOptions, SyncReport } from "./session.js";
+import type { SyncOptions, SyncReport } from "./run-state.js";
 import { noteRun } from "./status.js";
 import { sync } from "./sync.js";
 

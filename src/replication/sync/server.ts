@@ -6,12 +6,11 @@ import { scopeMatcher } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
 import type { Db } from "../../store/store.js";
 import { everyScope } from "../../store/sync-state.js";
-import { receive } from "./incoming/receive.js";
 import { readPage } from "./outgoing.js";
 import {
   markOf,
   PAGE_BYTES,
-  PAGE_ITEMS,
+  PAGE_ENTRIES,
   type Pull,
   type Pulled,
   type PulledScope,
@@ -19,23 +18,24 @@ import {
   type Pushed,
   positionOf,
 } from "./protocol.js";
+import { receive } from "./receive.js";
 
 const highestRight = (access: Access, scopeId: string): Right | null =>
   RIGHTS.findLast((right) => access(scopeId, right)) ?? null;
 
-/** A log that still has the witness has everything before it too. */
+/** Whether the server has lost changes that it told the caller of. A log that has the newest has all before it too. */
 async function isLost(
   db: Db,
   scopeKey: number | undefined,
   head: Position | undefined,
-  witness?: string | null,
+  newest?: string | null,
 ): Promise<boolean> {
-  if (!witness || witness === markOf(head)) return false;
-  return scopeKey === undefined || !(await hasChange(db, scopeKey, positionOf(witness)));
+  if (!newest || newest === markOf(head)) return false;
+  return scopeKey === undefined || !(await hasChange(db, scopeKey, positionOf(newest)));
 }
 
 /** One page of what is new, over every scope that matches, from one snapshot. */
-export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAGE_ITEMS }: Pull): Promise<Pulled> {
+export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAGE_ENTRIES }: Pull): Promise<Pulled> {
   const matches = scopeMatcher(globs);
   const asked = new Map(cursors.map((cursor) => [cursor.scope_id, cursor]));
   return ledger.store.read(async (db) => {
@@ -46,7 +46,7 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
       db,
       [...wanted.values()].map(({ id }) => id),
     );
-    const room = { items: limit, bytes: PAGE_BYTES };
+    const room = { entries: limit, bytes: PAGE_BYTES };
     const reply: Pulled = { scopes: [], more: false };
 
     for (const scope_id of new Set([...wanted.keys(), ...[...asked.keys()].filter(matches)])) {
@@ -58,19 +58,19 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
         continue;
       }
       const head = row && heads.get(row.id);
-      const entry: PulledScope = { scope_id, access, known: row?.known === 1, merged_into };
-      reply.scopes.push(entry);
-      if (await isLost(db, row?.id, head, cursor?.witness)) entry.lost = true;
-      if (entry.lost || merged_into || !row || !head || cursor?.pulled === markOf(head)) continue;
-      if (room.items <= 0 || room.bytes <= 0) {
+      const told: PulledScope = { scope_id, access, known: row?.known === 1, merged_into };
+      reply.scopes.push(told);
+      if (await isLost(db, row?.id, head, cursor?.newest)) told.lost = true;
+      if (told.lost || merged_into || !row || !head || cursor?.pulled === markOf(head)) continue;
+      if (room.entries <= 0 || room.bytes <= 0) {
         reply.more = true;
         continue;
       }
       const after = cursor?.pulled ? positionOf(cursor.pulled).id : 0;
-      const { entries, bytes, cut } = await readPage(db, row.id, { after, sources: sources ? "all" : "purges" }, room);
-      const items = entries.map(({ item }) => item);
-      entry.page = { items, pulled: markOf(cut ?? head) as string, witness: markOf(head) as string };
-      room.items -= Math.max(1, items.length);
+      const { outgoing, bytes, cut } = await readPage(db, row.id, { after, sources: sources ? "all" : "purges" }, room);
+      const entries = outgoing.map(({ entry }) => entry);
+      told.page = { entries, pulled: markOf(cut ?? head) as string, newest: markOf(head) as string };
+      room.entries -= Math.max(1, entries.length);
       room.bytes -= bytes;
       reply.more ||= cut !== undefined && cut.id !== head.id;
     }
@@ -79,14 +79,14 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
 }
 
 /** Stores a page in one transaction, with the caller's rights. */
-export function servePush(ledger: Ledger, { scope_id, pulled, witness, items }: Push): Promise<Pushed> {
+export function servePush(ledger: Ledger, { scope_id, pulled, newest, entries }: Push): Promise<Pushed> {
   return ledger.write(scope_id, async (write): Promise<Pushed> => {
     const { db, scope } = write;
     const headNow = async (): Promise<Position | undefined> => (await logHeads(db, [scope.id])).get(scope.id);
     const before = await headNow();
-    if (scope.scope_id !== scope_id || (await isLost(db, scope.id, before, witness))) return { outcome: "stale" };
-    const { applied, refused, answered } = await receive(write, items, "server");
-    const caught_up = pulled === markOf(before) && !answered;
-    return { outcome: "stored", applied, refused, witness: markOf(await headNow()), caught_up };
+    if (scope.scope_id !== scope_id || (await isLost(db, scope.id, before, newest))) return { outcome: "stale" };
+    const { intake, refused } = await receive(write, entries, "server");
+    const caught_up = pulled === markOf(before) && !intake.answered;
+    return { outcome: "stored", applied: intake.applied, refused, newest: markOf(await headNow()), caught_up };
   });
 }

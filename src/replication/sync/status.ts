@@ -2,10 +2,10 @@ import type { Config } from "../../config/schema.js";
 import { isSyncConfigured } from "../../config/sections/sync.js";
 import { scopeMatcher } from "../../scope/glob.js";
 import { countChanges } from "../../store/changes.js";
+import { countContested } from "../../store/revisions.js";
 import type { Db, Store } from "../../store/store.js";
-import { countContested } from "../../store/sync-rows.js";
 import { everyScope, lastRun, refusals, saveLastRun, syncScopes } from "../../store/sync-state.js";
-import { freshCursor, type Refused, SHOWN_REFUSALS, toRefused, unsent } from "./session.js";
+import { freshCursor, type Refused, SHOWN_REFUSALS, toRefused, unsent } from "./run-state.js";
 
 /** What is remembered of the runs so far. */
 export interface RunRecord {

@@ -144,7 +144,8 @@ export const MEMORY_TABLES = {
   changes: table(
     {
       scope_key: ownedBy("scopes"),
-      entity: text.as<"source" | "memory" | "link" | "handoff" | "candidate">(),
+      /** The name of a kind in `memory/kinds/`. */
+      entity: text,
       uuid: text,
       /** A `purge` is also the row's tombstone, and is kept for ever. A memory that was made personal is withdrawn. */
       op: text.as<"put" | "purge" | "withdraw">(),

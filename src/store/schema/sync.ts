@@ -9,7 +9,7 @@ export const SYNC_TABLES = {
       /** The server's mark of the last change that was received. */
       pulled: text.orNull(),
       /** The newest mark that the server has given. A server that no longer has it has lost data. */
-      witness: text.orNull(),
+      newest: text.orNull(),
       /** The last local change that the server has answered for. */
       pushed: bigint,
       /** Up to this local change, even what was received is sent: the server may not have it. */

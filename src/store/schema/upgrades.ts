@@ -16,4 +16,9 @@ export interface Upgrade {
 }
 
 /** Oldest first. */
-export const UPGRADES: readonly Upgrade[] = [];
+export const UPGRADES: readonly Upgrade[] = [
+  {
+    name: "sync: newest mark",
+    before: (db) => db.schema.alterTable("sync_scopes").renameColumn("witness", "newest").execute(),
+  },
+];

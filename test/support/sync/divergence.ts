@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { propose } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
-import { HANDOFFS, respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
+import { respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
+import { HANDOFFS } from "../../../src/memory/kinds/handoff.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { restoreMemory, retireMemory, updateMemory } from "../../../src/memory/memories.js";
 import { purgeMemory, purgeScope } from "../../../src/memory/purge.js";

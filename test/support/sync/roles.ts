@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
+import { propose, review } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
 import { saveHandoff } from "../../../src/memory/handoffs.js";
+import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { listMemories, updateMemory } from "../../../src/memory/memories.js";
 import { purgeScope } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
+import { PROTOCOL } from "../../../src/replication/sync/protocol.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
 
@@ -17,13 +19,13 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
     const approve = ({ ledger }, candidate) =>
       review(ledger, at(candidate), { action: "approve", expected_revision: 1 });
     const candidates = ({ ledger }) => listRecords(CANDIDATES, ledger, S, {});
-    const push = (remote, items, scope_id = S) =>
-      remote.push({ protocol: 1, scope_id, pulled: null, witness: null, items });
-    const itemsOf = async (remote) =>
-      (await remote.pull({ protocol: 1, globs: [S], sources: true, cursors: [] })).scopes[0].page.items;
-    const altered = (item, revision, state = {}) => ({
-      ...item,
-      revision: { ...item.revision, uuid: randomUUID(), ...revision, state: { ...item.revision.state, ...state } },
+    const push = (remote, entries, scope_id = S) =>
+      remote.push({ protocol: PROTOCOL, scope_id, pulled: null, newest: null, entries });
+    const entriesOf = async (remote) =>
+      (await remote.pull({ protocol: PROTOCOL, globs: [S], sources: true, cursors: [] })).scopes[0].page.entries;
+    const altered = (entry, revision, state = {}) => ({
+      ...entry,
+      revision: { ...entry.revision, uuid: randomUUID(), ...revision, state: { ...entry.revision.state, ...state } },
     });
 
     test("a writer's approval is refused and reported, the rest goes on, and a reviewer's token sends it", async () => {
@@ -65,32 +67,32 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
       },
     );
 
-    test("no item of a writer's changes an approved rule", async () => {
+    test("no entry of a writer's changes an approved rule", async () => {
       const { server, a } = await open("write");
       await approve(server, await propose(server.ledger, S, RULE));
       await saveHandoff(server.ledger, S, { objective: "o" });
-      const [proposal, approval, handoff] = await itemsOf(a.remote);
+      const [proposal, approval, handoff] = await entriesOf(a.remote);
       const before = await sharedState(server);
-      const child = { parent_uuid: approval.revision.uuid, revision: 3 };
-      const items = [
+      const child = { parent_uuid: approval.revision.uuid, number: 3 };
+      const entries = [
         altered(approval, child, { command: "pnpm" }),
         altered(approval, { ...child, status: "retired" }),
         altered(approval, { ...child, status: "pending" }),
         altered(proposal, {}, { command: "pnpm" }),
         altered(proposal, { uuid: approval.revision.uuid }),
-        { ...altered(approval, { parent_uuid: null, revision: 1 }), uuid: randomUUID() },
+        { ...altered(approval, { parent_uuid: null, number: 1 }), uuid: randomUUID() },
         { ...altered(handoff, child), uuid: approval.uuid },
         { ...altered(handoff, { status: "approved" }), uuid: randomUUID() },
-        { kind: "purge", entity: "candidate", uuid: approval.uuid },
-        { kind: "purge", entity: "handoff", uuid: approval.uuid },
-        { kind: "purge", entity: "candidate", uuid: randomUUID() },
+        { type: "tombstone", entity: "candidate", uuid: approval.uuid },
+        { type: "tombstone", entity: "handoff", uuid: approval.uuid },
+        { type: "tombstone", entity: "candidate", uuid: randomUUID() },
       ];
-      expect((await push(a.remote, items)).refused).toHaveLength(items.length);
+      expect((await push(a.remote, entries)).refused).toHaveLength(entries.length);
       expect(await sharedState(server)).toEqual(before);
 
-      await push(a.remote, [altered(handoff, { revision: 9, settles: [approval.revision.uuid] })]);
-      await push(a.remote, [{ kind: "purge", entity: "handoff", uuid: handoff.uuid }]);
-      await push(a.remote, [{ kind: "purge", entity: "memory", uuid: approval.uuid }]);
+      await push(a.remote, [altered(handoff, { number: 9, settles: [approval.revision.uuid] })]);
+      await push(a.remote, [{ type: "tombstone", entity: "handoff", uuid: handoff.uuid }]);
+      await push(a.remote, [{ type: "tombstone", entity: "memory", uuid: approval.uuid }]);
       await a.sync();
       for (const each of [server, a]) expect(await candidates(each)).toMatchObject([{ ...RULE, status: "approved" }]);
     });
@@ -120,19 +122,19 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
       expect([await candidates(a), await contents(a)]).toMatchObject([[{ status: "approved" }], [memory.content]]);
     });
 
-    test("each item as it would a write: a bad one is refused alone, and a secret is redacted", async () => {
+    test("each entry as it would a write: a bad one is refused alone, and a secret is redacted", async () => {
       const { server, a } = await open("write");
       await save(server, "first");
-      const [item] = await itemsOf(a.remote);
-      const fresh = (state, revision = {}) => ({ ...altered(item, revision, state), uuid: randomUUID() });
+      const [entry] = await entriesOf(a.remote);
+      const fresh = (state, revision = {}) => ({ ...altered(entry, revision, state), uuid: randomUUID() });
       const bad = [
         null,
-        { kind: "unheard-of" },
+        { type: "unheard-of" },
         fresh({ content: " " }),
         fresh({ content: "x".repeat(70_000) }),
         fresh({ type: "nonsense" }),
         fresh({ personal: true }),
-        fresh({}, { revision: 2_000_000_000 }),
+        fresh({}, { number: 2_000_000_000 }),
         { ...fresh({}), uuid: "1; drop table" },
         { ...fresh({}), session_id: "\0" },
       ];
@@ -144,15 +146,15 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
     test("a token reaches no row of another scope by its id", async () => {
       const { server, a } = await open();
       await save(server, "theirs");
-      const [item] = await itemsOf(a.remote);
+      const [entry] = await entriesOf(a.remote);
       const outsider = await server.remote("admin", ["team/other"]);
-      const items = [
-        altered(item, { revision: 2 }, { content: "mine" }),
-        { kind: "withdraw", uuid: item.uuid },
-        { kind: "purge", entity: "memory", uuid: item.uuid },
+      const entries = [
+        altered(entry, { number: 2 }, { content: "mine" }),
+        { type: "withdrawal", uuid: entry.uuid },
+        { type: "tombstone", entity: "memory", uuid: entry.uuid },
       ];
-      expect(JSON.stringify(await push(outsider, items, "team/other"))).not.toContain(S);
-      await expect(push(outsider, items)).rejects.toMatchObject({ code: "forbidden" });
+      expect(JSON.stringify(await push(outsider, entries, "team/other"))).not.toContain(S);
+      await expect(push(outsider, entries)).rejects.toMatchObject({ code: "forbidden" });
       expect(await contents(server)).toEqual(["theirs"]);
     });
 

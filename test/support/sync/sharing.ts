@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
+import { propose, review } from "../../../src/memory/candidates.js";
 import { saveCheckpoint, saveHandoff } from "../../../src/memory/handoffs.js";
+import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { getMemory, restoreMemory, updateMemory } from "../../../src/memory/memories.js";
 import { mergeScopes } from "../../../src/memory/merge.js";

@@ -3,12 +3,14 @@
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, onTestFinished, vi } from "vitest";
-import { CANDIDATES, propose, review } from "../../../src/memory/candidates.js";
+import { propose, review } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
-import { HANDOFFS, respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
+import { respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
+import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
+import { HANDOFFS } from "../../../src/memory/kinds/handoff.js";
 import { linkMemories, relatedMemories, unlink } from "../../../src/memory/links.js";
 import { listMemories, restoreMemory, retireMemory, saveMemory, updateMemory } from "../../../src/memory/memories.js";
-import { purgeMemory, purgeRecord } from "../../../src/memory/purge.js";
+import { purgeMemory, purgeRow } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { appendSources } from "../../../src/memory/sources.js";
 import { syncStatus } from "../../../src/replication/sync/status.js";
@@ -83,7 +85,7 @@ function editsOf({ below, pick }, purged) {
     ],
     handoff: [3, (ledger, scope) => saveHandoff(ledger, scope, { line: `l${below(2)}`, objective: text() })],
     respond: [2, on(handoff, (ledger, row) => respondToHandoff(ledger, row, { action: pick(["accept", "close"]) }))],
-    purgeHandoff: [1, on(handoff, (ledger, row) => purgeRecord(HANDOFFS, ledger, row).then(() => purged.push(row)))],
+    purgeHandoff: [1, on(handoff, (ledger, row) => purgeRow(HANDOFFS, ledger, row).then(() => purged.push(row)))],
     propose: [
       2,
       (ledger, scope) => propose(ledger, scope, pick([{ kind: "rule", command: text(), reason: "r" }, experience()])),

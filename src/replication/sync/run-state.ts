@@ -55,7 +55,7 @@ export const unsent = ({ pushed, resend_through, sources }: SyncScope): LogFilte
 export const freshCursor = (scope_id: string, sources: boolean): SyncScope => ({
   scope_id,
   pulled: null,
-  witness: null,
+  newest: null,
   pushed: 0,
   resend_through: 0,
   sources: sources ? "on" : "off",
@@ -63,7 +63,7 @@ export const freshCursor = (scope_id: string, sources: boolean): SyncScope => ({
 });
 
 /** One run on a laptop: what its pulls and pushes share. */
-export class Session {
+export class SyncRun {
   readonly report: SyncReport = { pulled: 0, pushed: 0, refused_count: 0, refused: [], healed: [], notices: [] };
   readonly matches: (scopeId: string) => boolean;
   /** As stored, for the scopes that match. */
@@ -94,7 +94,7 @@ export class Session {
   async restart(db: Db, scopeId: string): Promise<void> {
     const local = await findScope(db, scopeId);
     const resend_through = (local && (await logHeads(db, [local.id])).get(local.id)?.id) ?? 0;
-    await this.move(db, scopeId, { pulled: null, witness: null, pushed: 0, resend_through });
+    await this.move(db, scopeId, { pulled: null, newest: null, pushed: 0, resend_through });
     await deleteRefusalsOf(db, scopeId);
     // An alias's rows are sent from the log of the scope that took them over.
     if (local && this.cursors.has(local.scope_id)) await this.move(db, local.scope_id, { pushed: 0, resend_through });

@@ -1,0 +1,40 @@
+// An approved experience is recalled through a memory, which this keeps in step with the candidate.
+import type { CandidateState } from "../model/candidate.js";
+import type { MemoryRow } from "../store/memories.js";
+import { activeMemoriesWith } from "../store/memories.js";
+import type { RecordRow } from "../store/records.js";
+import type { Db } from "../store/store.js";
+import { oneLine } from "../text/clip.js";
+import { EXPERIENCE_TOPIC } from "./kinds/memory.js";
+import type { ScopeWrite } from "./ledger.js";
+import { retireMemoryIn, saveCheckedMemory } from "./memories.js";
+
+const topicOf = ({ uuid }: { uuid: string }): string => EXPERIENCE_TOPIC + uuid;
+
+const memoriesOf = (db: Db, scopeKey: number, candidate: { uuid: string }): Promise<MemoryRow[]> =>
+  activeMemoriesWith(db, scopeKey, { column: "topic_key", value: topicOf(candidate), personal: 0 });
+
+/** The active memory through which an approved experience is recalled. */
+export async function memoryOfExperience(
+  db: Db,
+  scopeKey: number,
+  candidate: { uuid: string },
+): Promise<MemoryRow | undefined> {
+  return (await memoriesOf(db, scopeKey, candidate))[0];
+}
+
+/** Gives an approved experience its memory, and retires that of any other. */
+export async function updateExperienceMemory(write: ScopeWrite, row: RecordRow): Promise<void> {
+  const state: CandidateState = JSON.parse(row.state);
+  if (state.kind !== "experience") return;
+  if (row.status !== "approved") {
+    for (const memory of await memoriesOf(write.db, write.scope.id, row)) await retireMemoryIn(write, memory);
+    return;
+  }
+  const { situation, action, outcome, lesson, error } = state;
+  const parts = { Lesson: lesson, Situation: situation, Error: error, Action: action, Outcome: outcome };
+  const content = Object.entries(parts)
+    .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
+    .join("\n");
+  await saveCheckedMemory(write, { title: oneLine(lesson, 150), content, type: "experience", topic_key: topicOf(row) });
+}

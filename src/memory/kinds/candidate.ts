@@ -1,0 +1,60 @@
+import type { Candidate, CandidateState, CandidateStatus, Proposal } from "../../model/candidate.js";
+import {
+  CANDIDATE_KINDS,
+  CANDIDATE_STATUSES,
+  candidateStateSchema,
+  syncedCandidateStateSchema,
+} from "../../model/candidate.js";
+import { sha256 } from "../../scope/id.js";
+import { oneLine } from "../../text/clip.js";
+import { visitCitation } from "../evidence.js";
+import { updateExperienceMemory } from "../experiences.js";
+import { ENDED } from "../heads.js";
+import { recordKind } from "./kind.js";
+
+const RANKS: Record<CandidateStatus, number> = { pending: 0, approved: 1, rejected: ENDED, retired: ENDED + 1 };
+
+function essenceOf(proposal: Proposal): unknown {
+  if (proposal.kind === "rule") return [proposal.path, proposal.command];
+  const { kind } = proposal;
+  if (proposal.kind === "skill") {
+    const { name, description, instructions } = proposal;
+    return { kind, name, description, instructions };
+  }
+  const { error, situation, action, outcome, lesson } = proposal;
+  return error ? [error] : { kind, situation, action, outcome, lesson };
+}
+
+/**
+ * Equal for proposals that say the same. For an experience with an error, that error is what counts. It is stored,
+ * so a change here needs a migration.
+ */
+export const identityOf = (proposal: Proposal): string =>
+  sha256(JSON.stringify(essenceOf(proposal)).replace(/\s+/g, " ")).slice(0, 32);
+
+/** A proposed experience, skill or rule, which does nothing until a person approves it. */
+export const CANDIDATES = recordKind<CandidateState, Candidate>({
+  name: "candidate",
+  variants: CANDIDATE_KINDS,
+  state: { stored: candidateStateSchema, synced: syncedCandidateStateSchema },
+  statuses: CANDIDATE_STATUSES,
+  rank: ({ status }) => RANKS[status as CandidateStatus],
+  identity: (state) => ({ kind: state.kind, name: identityOf(state) }),
+  view: (head, row, state) => ({ ...head, status: row.status as CandidateStatus, ...state }),
+  references: (state, visit) => ({ ...state, evidence: state.evidence.map((text) => visitCitation(text, visit)) }),
+  propagate: updateExperienceMemory,
+
+  title(row) {
+    const { name, lesson, path, command } = JSON.parse(row.state);
+    return `${row.kind}: ${oneLine(name ?? lesson ?? path ?? command, 120)}`;
+  },
+
+  // Anyone may propose. Any later revision could take a reviewed one's place as the head.
+  needsReview({ status, revision }, before) {
+    if (status !== "pending") return `marking a candidate as ${status}`;
+    return before || revision > 1 ? "editing a candidate" : undefined;
+  },
+
+  // Erasing a candidate that was reviewed can end a rule, or let a rejected one be proposed again.
+  rightToPurge: (row) => (row?.status === "pending" ? "write" : "review"),
+});

@@ -1,0 +1,49 @@
+import type { Handoff, HandoffState, HandoffStatus } from "../../model/handoff.js";
+import { HANDOFF_STATUSES, handoffStateSchema, syncedHandoffStateSchema, UNFINISHED } from "../../model/handoff.js";
+import type { RecordRow } from "../../store/records.js";
+import { JOINED, recordsIn } from "../../store/records.js";
+import { visitCitation } from "../evidence.js";
+import { ENDED } from "../heads.js";
+import { recordKind } from "./kind.js";
+
+const MAX_TWINS = 100;
+
+/** Unfinished work. The row's `name` is its line. A checkpoint is one that the hooks keep for a session. */
+export const HANDOFFS = recordKind<HandoffState, Handoff>({
+  name: "handoff",
+  variants: ["handoff", "checkpoint"],
+  // A checkpoint quotes the user's prompts, which leave the machine only by opt-in.
+  local: { column: "kind", value: "checkpoint" },
+  state: { stored: handoffStateSchema, synced: syncedHandoffStateSchema },
+  statuses: [...HANDOFF_STATUSES, JOINED],
+  rank: ({ status }) => (status === JOINED ? ENDED : 0),
+  title: (row) => row.name,
+
+  view: (head, row, state) => ({
+    ...head,
+    line: row.name,
+    status: row.status as HandoffStatus,
+    automatic: row.kind === "checkpoint",
+    session_id: row.session_id || undefined,
+    ...state,
+  }),
+
+  references: (state, visit) => ({
+    ...state,
+    progress: state.progress.map((claim) =>
+      claim.evidence ? { ...claim, evidence: visitCitation(claim.evidence, visit) } : claim,
+    ),
+  }),
+
+  twins: {
+    identity: (row) => row.name,
+    async find(db, scopeKey, lines) {
+      const groups: RecordRow[][] = [];
+      for (const name of lines)
+        groups.push(await recordsIn(db, scopeKey, { kinds: ["handoff"], name, limit: MAX_TWINS }));
+      return groups;
+    },
+    end: ({ state }) => ({ status: JOINED, state }),
+    isFinished: ({ status }) => !UNFINISHED.includes(status as HandoffStatus),
+  },
+});

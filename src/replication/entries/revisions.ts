@@ -1,0 +1,132 @@
+import type { RevisedKind } from "../../memory/kinds/kind.js";
+import { isLocal } from "../../memory/kinds/kind.js";
+import { sourcesCitedBy, withRenamedSources } from "../../memory/references.js";
+import type { Birth } from "../../memory/revisions.js";
+import { replicate } from "../../memory/revisions.js";
+import type { HeadRow, RevisionRow } from "../../store/revisions.js";
+import { revisionsByUuid } from "../../store/revisions.js";
+import { rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { sourceNames } from "../../store/sources.js";
+import type { Db } from "../../store/store.js";
+import { byUuid, type Intake } from "./intake.js";
+import type { RevisionEntry } from "./schema.js";
+
+/** Keeps a forged number from using up the column's range, and with it every later edit. */
+const MAX_LEAP = 1_000_000;
+
+/** An entry for each of these revisions, whose owners are among `heads`. */
+export async function revisionEntries(
+  db: Db,
+  kind: RevisedKind,
+  heads: readonly (HeadRow & Birth)[],
+  revisions: readonly RevisionRow[],
+): Promise<RevisionEntry[]> {
+  const owners = new Map(heads.map((head) => [head.id, head]));
+  const parsed = revisions.map((row) => ({ row, state: JSON.parse(row.state) as object }));
+  const citing = parsed.map(({ state }) => sourcesCitedBy(kind, state));
+  const sources = await sourceNames(db, heads[0]?.scope_key ?? 0, "source_id", citing.flat());
+  const bySourceId = new Map(sources.map((source) => [source.source_id, source]));
+  return parsed.map(({ row: { id: _id, owner, revision: number, settles, ...row }, state }, index) => {
+    const { uuid, kind: variant, name, session_id, created_at, revision_uuid } = owners.get(owner) as HeadRow & Birth;
+    const cited = citing[index]?.flatMap((id) => bySourceId.get(id) ?? []) ?? [];
+    const revision = {
+      ...row,
+      number,
+      settles: JSON.parse(settles ?? "[]"),
+      state,
+      ...(cited.length > 0 && { cited }),
+    };
+    const current = revision_uuid === row.uuid;
+    return {
+      type: kind.name,
+      uuid,
+      ...(variant && { kind: variant, name }),
+      session_id,
+      created_at,
+      current,
+      revision,
+    };
+  });
+}
+
+const isSame = ({ revision }: RevisionEntry, head: HeadRow | undefined, stored: RevisionRow): boolean =>
+  stored.owner === head?.id &&
+  stored.revision === revision.number &&
+  stored.parent_uuid === revision.parent_uuid &&
+  stored.status === revision.status;
+
+/** The entries that are news and may be stored. */
+async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntry[]> {
+  const { own, side } = intake;
+  const entries = intake.revisionsOf(kind);
+  const heads = byUuid<HeadRow & Birth>(await rowsByUuid(own.db, kind.table, uuidsOf(entries)));
+  const purged = await intake.purged(kind, uuidsOf(entries));
+  const known = byUuid(
+    await revisionsByUuid(
+      own.db,
+      kind.table,
+      entries.map(({ revision }) => revision.uuid),
+    ),
+  );
+  /** For each row that this batch makes, the entry that does. */
+  const firsts = new Map<string, RevisionEntry>();
+
+  function objection(entry: RevisionEntry, head?: HeadRow & Birth): string | undefined {
+    const { revision } = entry;
+    const first = firsts.get(entry.uuid);
+    const variant = (head ?? first ?? entry).kind;
+    if (variant !== entry.kind) return `it is a ${variant}, not a ${entry.kind}`;
+    if (side !== "import" && isLocal(kind, head ?? entry)) return `it is not shared on the ${side}`;
+    if (side === "server" && revision.number > (head?.revision ?? 0) + MAX_LEAP)
+      return "its revision number is out of range";
+    if (intake.may("review")) return undefined;
+    const deed = kind.needsReview?.(
+      { ...revision, revision: revision.number },
+      head ? kind.versionOf(head) : first?.revision,
+    );
+    return deed && `${deed} needs the review role`;
+  }
+
+  const news: RevisionEntry[] = [];
+  for (const entry of entries) {
+    const [head, stored] = [heads.get(entry.uuid), known.get(entry.revision.uuid)];
+    const repeated = stored && isSame(entry, head, stored);
+    if (!head && purged.has(entry.uuid)) intake.leftOut++;
+    else if (head && !intake.isHere(head)) {
+      // A laptop that has merged two scopes offers the rows of one under the name of the other.
+      const harmless = repeated && side !== "import" && (await intake.homeOf(head));
+      if (!harmless) await intake.refuseAsForeign(entry, head);
+    } else if (!repeated) {
+      const reason = stored ? "its id cannot be used" : objection(entry, head);
+      if (reason) intake.refuse(entry, reason);
+      else news.push(entry);
+      if (!reason && !head && !firsts.has(entry.uuid)) firsts.set(entry.uuid, entry);
+    }
+  }
+  return news;
+}
+
+/** Returns the heads that got a revision. */
+export async function takeRevisions(intake: Intake, kind: RevisedKind): Promise<HeadRow[]> {
+  const { db, scope } = intake.own;
+  if (intake.revisionsOf(kind).length === 0) return [];
+  const news = await admitted(intake, kind);
+  const sources = byUuid(
+    await sourceNames(db, scope.id, "uuid", uuidsOf(news.flatMap(({ revision }) => revision.cited ?? []))),
+  );
+  const revisions = news.map(({ type: _type, current: _current, revision, ...of }) => {
+    const { number, settles, state, cited = [], ...rest } = revision;
+    const idsHere = new Map(cited.map(({ source_id, uuid }) => [source_id, sources.get(uuid)?.source_id ?? source_id]));
+    const settled = settles.length > 0 ? JSON.stringify(settles) : null;
+    return {
+      ...rest,
+      of,
+      revision: number,
+      settles: settled,
+      state: JSON.stringify(withRenamedSources(kind, state, idsHere)),
+    };
+  });
+  const { added, heads } = await replicate(intake.received, kind, revisions);
+  intake.applied += added;
+  return heads;
+}

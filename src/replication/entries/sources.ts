@@ -1,0 +1,50 @@
+import { SOURCES } from "../../memory/kinds/source.js";
+import { storeSources } from "../../memory/sources.js";
+import { changed } from "../../store/changes.js";
+import { renamedSourceId } from "../../store/merge.js";
+import { rowsByUuid, updateRow, uuidsOf } from "../../store/rows.js";
+import type { NewSourceRow, SourceRow } from "../../store/sources.js";
+import { sourcesBySourceId } from "../../store/sources.js";
+import type { Intake } from "./intake.js";
+import type { FixedEntry } from "./schema.js";
+
+export function sourceEntry({
+  id: _id,
+  scope_key: _key,
+  position: _position,
+  ...row
+}: SourceRow): FixedEntry<"source"> {
+  return { type: "source", ...row };
+}
+
+/** The caller chooses a source's id, so two replicas may use one id: for the same text, or for different ones. */
+export async function takeSources(intake: Intake): Promise<void> {
+  const { db, scope } = intake.own;
+  const entries = intake.of("source");
+  const known = new Set(uuidsOf(await rowsByUuid(db, "sources", uuidsOf(entries))));
+  const purged = await intake.purged(SOURCES, uuidsOf(entries));
+  const present = await sourcesBySourceId(
+    db,
+    scope.id,
+    entries.map(({ source_id }) => source_id),
+  );
+  const taken = new Map<string, NewSourceRow | SourceRow>(present.map((row) => [row.source_id, row]));
+  const rows: NewSourceRow[] = [];
+  for (const { type: _type, ...row } of entries) {
+    if (known.has(row.uuid)) continue;
+    known.add(row.uuid);
+    const twin = taken.get(row.source_id);
+    if (purged.has(row.uuid)) intake.leftOut++;
+    else if (twin?.content !== row.content) {
+      if (twin) row.source_id = renamedSourceId(row.source_id, row.uuid);
+      taken.set(row.source_id, row);
+      rows.push(row);
+    } else if (intake.side === "laptop" && "position" in twin) {
+      // The same text twice. The laptop's copy takes the server's UUID, so that a later purge reaches every copy.
+      await updateRow(db, "sources", twin, { uuid: row.uuid });
+      await intake.received.log(changed("source", "put", [row]));
+    }
+  }
+  await storeSources(intake.received, rows);
+  intake.applied += rows.length;
+}

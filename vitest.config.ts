@@ -10,7 +10,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{src,test,plugins,bench}/**/*.test.ts"],
+          include: ["{src,test,bench}/**/*.test.ts"],
           setupFiles: ["test/isolate.ts"],
           testTimeout: 60_000,
           hookTimeout: 60_000,

@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
+import "./bundle-plugins.mjs";
 
 const OUT = "dist/cli";
 /** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */

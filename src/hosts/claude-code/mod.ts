@@ -1,4 +1,4 @@
-// The runtime's side of plugins/claude-code/mod, which imports only the types.
+// The runtime's side of the mod in plugin/, which imports only the types.
 import { z } from "zod";
 import { modelAt } from "../../features/agents/roles.js";
 import { hasFallbacks } from "../../features/recovery/chains.js";

@@ -59,13 +59,13 @@ function commandFile({ name, description, argumentHint }: Command): [path: strin
 }
 
 function modFiles(): Record<string, string> {
-  const source = (name: string): string => readFileSync(join(PACKAGE_ROOT, "plugins/claude-code/mod", name), "utf8");
+  const source = (name: string): string => readFileSync(join(PACKAGE_ROOT, "plugins/claude-code", name), "utf8");
   const description = "Lets Cortex raise the effort of a request, and move a failed one to a fallback model.";
   return {
     [`${MOD}/.claude-plugin/plugin.json`]: jsonFile({ name: "cortex-mod", version: VERSION, description }),
     [`${MOD}/hooks/hooks.json`]: jsonFile({ modules: ["./register.ts"] }),
-    [`${MOD}/hooks/register.ts`]: source("register.ts"),
-    [`${MOD}/ask`]: source("ask"),
+    [`${MOD}/hooks/register.ts`]: source("cortex.ts"),
+    [`${MOD}/ask`]: source("mod/ask"),
   };
 }
 

@@ -9,8 +9,9 @@ import { isWhollyHidden, redact } from "../../text/redact.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { Channel } from "./channel.js";
 import { contributions, manifestOf, runTool } from "./extensions.js";
+import { parseModel } from "./model-name.js";
 import { openCode2Profile, openCodeProfile } from "./profile.js";
-import { type Payload, parseModel, payloadSchema, type Reply, type Where } from "./protocol.js";
+import { type Payload, payloadSchema, type Reply, type Where } from "./protocol.js";
 import { changeRequest, effortOf, modelErrorOf, paramsOf } from "./request.js";
 import { actionOf, argsOf, taskResultOf, todosOf, withTaskResult } from "./tools.js";
 

@@ -1,7 +1,7 @@
 import { agentsToInstall, type InstalledAgent } from "../../features/agents/roles.js";
 import { BACKGROUND_TOOLS, TASK_SCHEMA } from "./delegation.js";
 import type { AgentDefinition, Extension } from "./extension.js";
-import { parseModel } from "./protocol.js";
+import { parseModel } from "./model-name.js";
 
 /** An agent's rules go over the user's, so nothing that could change a file is ever allowed here. */
 function permissionsOf({ role }: InstalledAgent): AgentDefinition["permission"] {

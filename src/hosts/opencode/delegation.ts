@@ -1,12 +1,13 @@
 // OpenCode's own `task` does the foreground work, with two more arguments that the delegation hook applies. Its
 // background mode is experimental and has no queue, output or cancel, so these three tools stand beside it.
+
 import { z } from "zod";
 import { roleOf } from "../../features/agents/roles.js";
 import { type Conversation, cancelTasks, startTask, taskReport } from "../../features/delegation/background-tasks.js";
 import { BACKGROUND_TOOL } from "../../features/delegation/task-request.js";
 import { CortexError } from "../../system/errors.js";
 import { type ContributedTool, defineTool, type ToolContext } from "./extension.js";
-import { parseModel } from "./protocol.js";
+import { parseModel } from "./model-name.js";
 import { actionOf } from "./tools.js";
 
 const conversationOf = ({ session, project, sessions, useMainState }: ToolContext): Conversation => ({

@@ -58,14 +58,8 @@ export interface SessionPrompt {
   text: string;
   /** Default: the agent that the session last ran. */
   agent?: string;
-  model?: Model;
-  /** The model to use when neither `model` nor the user's OpenCode settings give the agent one. */
+  /** The model to use when the user's OpenCode settings give the agent none. */
   inherit?: Model;
-  variant?: string;
-  /** Cortex's own words: hidden from the user, never captured, and answered on the session's present model. */
-  synthetic?: boolean;
-  /** Only adds the message. A running turn sees it at its next step. */
-  noReply?: boolean;
 }
 
 /** What the plugin can be asked to do. */

@@ -1,7 +1,8 @@
-// What plugins/opencode/cortex.ts and the adapter say to each other. The plugin imports only the types.
+// What the plugin and the adapter say to each other. The plugin imports only the types.
 import { z } from "zod";
 import type { HistoryRepair, ModelParams } from "../../pipeline/effects.js";
 import type { Image } from "../../pipeline/events.js";
+import type { Notice } from "../../plugin-kit/link.js";
 import type { AgentDefinition, CommandDefinition, Request, ToolResult } from "./extension.js";
 
 const record = z.record(z.string(), z.unknown());
@@ -107,11 +108,6 @@ export type Payload<N = string> = Extract<z.infer<typeof payloadSchema>, { event
 export type Where = z.infer<typeof where>;
 export type Model = z.infer<typeof model>;
 
-export interface Notice {
-  message: string;
-  level?: "info" | "warning" | "error";
-}
-
 export interface Manifest {
   agents: Record<string, AgentDefinition>;
   commands: Record<string, CommandDefinition>;
@@ -152,10 +148,4 @@ export interface Reply {
   manifest?: Manifest;
   jobs?: Job[];
   result?: ToolResult;
-}
-
-/** A model's own id may hold slashes; a provider's does not. */
-export function parseModel(name: string): Model | undefined {
-  const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
-  return providerID && modelID ? { providerID, modelID } : undefined;
 }

@@ -2,14 +2,14 @@
 
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CortexClient } from "../../src/client/client.js";
-import { BUILT_IN_HOOKS } from "../../src/features/registry.js";
-import { openClawAdapter } from "../../src/hosts/openclaw/adapter.js";
-import { openClawSetup } from "../../src/hosts/openclaw/setup.js";
-import { setupContext } from "../../src/hosts/setup/context.js";
-import { tempHome, tempRepo } from "../../test/support/home.js";
-import { tempServer } from "../../test/support/server.js";
-import { runSetup } from "../../test/support/setup.js";
+import { tempHome, tempRepo } from "../../../../test/support/home.js";
+import { tempServer } from "../../../../test/support/server.js";
+import { runSetup } from "../../../../test/support/setup.js";
+import { CortexClient } from "../../../client/client.js";
+import { BUILT_IN_HOOKS } from "../../../features/registry.js";
+import { setupContext } from "../../setup/context.js";
+import { openClawAdapter } from "../adapter.js";
+import { openClawSetup } from "../setup.js";
 
 const QUESTION = "Which port does the staging database listen on?";
 const FACT = { title: "Staging", content: "The staging database listens on port 6543." };

@@ -1,14 +1,13 @@
 // Cortex's mod for Claude Code: it lets the runtime choose the model and the effort of each request, and move a
 // failed one to another model. It runs inside the host, without Node, and decides nothing itself.
-import type { ModEvent, ModReply } from "../../../src/hosts/claude-code/mod.js";
-
-// biome-ignore lint/suspicious/noExplicitAny: the host's types are published only inside its binary
-type Loose = any;
+import type { ModEvent, ModReply } from "../mod.js";
+import type { Chunk, Host, On, Step } from "./types.js";
+import { agentOf, isFromModel, isRequestOf, withoutRetry } from "./workarounds.js";
 
 /** A request that is under way. */
 interface Attempt {
   /** The host's step, with the model that the request really names. */
-  step: Loose;
+  step: Step;
   /** What the provider last did with it. */
   outcome?: "answered" | "failed";
   /** The runtime's word on its last failure. */
@@ -25,10 +24,13 @@ let mainAgentType: string | undefined;
 /** An organisation's guard can hide the host's requests from a mod, which is then not told why a step failed. */
 let seesRequests = false;
 
-/** Answers `{}` when the runtime does not, which leaves the request to the host. */
-async function ask($: Loose, step: Loose, event: ModEvent): Promise<ModReply> {
+/**
+ * Answers `{}` when the runtime does not, which leaves the request to the host. The sandbox has none of Node's modules,
+ * which the plugin kit needs, so the hook scripts' `forward` carries the event.
+ */
+async function ask($: Host, step: Step, event: ModEvent): Promise<ModReply> {
   try {
-    const agent = step.agentId && (await $.agent.list()).find(({ id }: Loose) => id === step.agentId);
+    const agent = step.agentId ? (await $.agent.list()).find(({ id }) => id === step.agentId) : undefined;
     const payload = {
       ...event,
       session_id: await $.session.id(),
@@ -46,37 +48,19 @@ async function ask($: Loose, step: Loose, event: ModEvent): Promise<ModReply> {
   }
 }
 
-function tell($: Loose, message: string | undefined): void {
+function tell($: Host, message: string | undefined): void {
   if (message) $.ui.log(message);
 }
 
-/** The host also sends requests of its own, such as for a title, on other models. */
-function attemptOf({ url, init }: Loose): Attempt | undefined {
-  const attempt = attempts.get(init?.headers?.["x-claude-code-agent-id"] ?? MAIN);
-  const opening = `${url} ${String(init?.body).slice(0, 200)}`;
-  const itsOwn =
-    attempt && opening.includes(attempt.step.model.replace(/\[\w+\]$/, "")) && !url.includes("count_tokens");
-  return itsOwn ? attempt : undefined;
-}
-
-/** Left alone, the host would retry the failed model for minutes before the step ends. */
-function withoutRetry(response: Loose, stop: string | undefined): Loose {
-  const headers = { ...response.headers, "x-should-retry": "false" };
-  if (!stop) return { ...response, headers };
-  const { "content-length": _length, "content-encoding": _encoding, ...others } = headers;
-  const text = JSON.stringify({ type: "error", error: { type: "api_error", message: stop } });
-  return { status: response.status, ok: false, headers: { ...others, "content-type": "application/json" }, text };
-}
-
-export function register(on: Loose): void {
-  on("classic.UserPromptSubmit", (_$: Loose, prompt: Loose, next: Loose) => {
+export function register(on: On): void {
+  on("classic.UserPromptSubmit", (_$, prompt, next) => {
     if (!prompt.agent_id) mainAgentType = prompt.agent_type;
     return next(prompt);
   });
 
-  on("http.fetch", async ($: Loose, request: Loose, next: Loose) => {
-    const attempt = next.origin.plugin === "engine" ? attemptOf(request) : undefined;
-    if (!attempt) return next(request);
+  on("http.fetch", async ($, request, next) => {
+    const attempt = next.origin.plugin === "engine" ? attempts.get(agentOf(request) ?? MAIN) : undefined;
+    if (!attempt || !isRequestOf(attempt.step, request)) return next(request);
     seesRequests = true;
     attempt.outcome = "failed";
     const result = await next(request);
@@ -85,7 +69,7 @@ export function register(on: Loose): void {
     if (!response || response.ok) return result;
 
     const { status, headers } = response;
-    const waits = { "retry-after": headers["retry-after"], "retry-after-ms": headers["retry-after-ms"] };
+    const waits = Object.fromEntries(Object.entries(headers).filter(([name]) => name.startsWith("retry-after")));
     // A failure counts once, however often the host repeats the request.
     if (!attempt.verdict?.model && !attempt.verdict?.stop) {
       attempt.verdict = await ask($, attempt.step, { hook_event_name: "ModelFailure", status, headers: waits });
@@ -95,7 +79,7 @@ export function register(on: Loose): void {
     return model || stop ? { ...result, value: withoutRetry(response, stop) } : result;
   });
 
-  on("turn.step", async function* ($: Loose, step: Loose, next: Loose) {
+  on("turn.step", async function* ($, step, next) {
     const agent = step.agentId ?? MAIN;
     let standIn: string | undefined;
     for (let switches = 0; ; switches++) {
@@ -107,15 +91,15 @@ export function register(on: Loose): void {
       let news = plan.model && plan.systemMessage;
       if (!news) tell($, plan.systemMessage);
 
-      // A failed request shows as `engine` chunks alone. Passed on, they would end the turn with its error.
-      const held: Loose[] = [];
+      // Passed on, the chunks of a failed request would end the turn with its error.
+      const held: Chunk[] = [];
       let begun = false;
       attempts.set(agent, attempt);
       const stream = next(attempt.step);
       let item = await stream.next();
       for (; !item.done; item = await stream.next()) {
         held.push(item.value);
-        if (item.value.kind !== "engine") {
+        if (isFromModel(item.value)) {
           tell($, news);
           [begun, news] = [true, undefined];
         }

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readRuntimeRecord } from "../../src/plugin-kit/record.js";
-import { isRuntimeAlive, writeRuntimeRecord } from "../../src/runtime/control.js";
-import { tempCli } from "../../test/support/cli.js";
-import { tempRepo, writeFiles } from "../../test/support/home.js";
-import { apiAt } from "../../test/support/server.js";
+import { tempCli } from "../../../../test/support/cli.js";
+import { tempRepo, writeFiles } from "../../../../test/support/home.js";
+import { apiAt } from "../../../../test/support/server.js";
+import { readRuntimeRecord } from "../../../plugin-kit/record.js";
+import { isRuntimeAlive, writeRuntimeRecord } from "../../../runtime/control.js";
 
 const GUARD = `export default { on: { PreToolUse: () => ({ type: "block", reason: "guarded" }) } };`;
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });

@@ -74,6 +74,18 @@ test("at /mcp one scope can neither read nor change another's memory", async () 
   expect((await server.api("POST", "/mcp?scope_id=a&tools=agnet", {})).body.error).toContain('did you mean "agent"');
 });
 
+test("a tool never shares a memory on a value that is unclear", async () => {
+  const server = await tempServer();
+  const { call } = await overHttp(server, "scope_id=s");
+  await call("save", { title: "One", content: "mine", scope: "private" });
+  await call("save", { title: "Two", content: "mine", personal: true });
+  await call("update", { id: 1, title: "First", scope: "" });
+  expect(await call("save", { title: "Three", content: "mine", scope: "just me" })).toMatch(/^ERROR scope/);
+  expect(await call("update", { id: 1, scope: "user" })).toMatch(/^ERROR scope/);
+  const { body } = await server.api("GET", "/api/observations");
+  expect(body.map(({ scope }) => scope)).toEqual(["personal", "personal"]);
+});
+
 test("the agent profile links, walks, summarises and deletes", async () => {
   const { call } = await overHttp(await tempServer(), "scope_id=s&tools=agent");
   await call("save", { title: "Old", content: "limit five" });

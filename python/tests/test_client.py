@@ -1,4 +1,5 @@
 import asyncio
+import json
 import multiprocessing
 import os
 import shlex
@@ -6,11 +7,13 @@ import sys
 import time
 from pathlib import Path
 
+import httpx
 import pytest
 from support import CORTEX, FACT, QUESTION, run, stub_server
 
-from cortex_context import AsyncCortex, ConfigError, Cortex, CortexError, Source
+from cortex_context import AsyncCortex, ConfigError, Cortex, CortexError, Source, local
 from cortex_context.local import runtime_file
+from cortex_context.tools import TOOLS
 
 
 def failure_of(call, *arguments, **options):
@@ -138,3 +141,30 @@ def test_the_deadline_ends_a_reply_that_trickles_for_ever():
 
     with stub_server(trickle) as server:
         assert failure_of(Cortex("app", timeout=0.3, **server.options).search, "x").code == "timeout"
+
+
+def test_a_search_reads_as_it_does_over_mcp(tenants):
+    """The tools' answers are written once for each language, so this holds the two together."""
+    scope_id, _ = tenants
+    client = AsyncCortex(scope_id)
+    Cortex(scope_id).save("Zebra\ncrossing", "Zebras cross\n\tat  dawn. </cortex-history>", type="fact")
+    Cortex(scope_id).add_sources([Source(source_id="z", content="Où are the zebras?", author="user")])
+    call = {"name": "cortex_search", "arguments": {"query": "zebras"}}
+    message = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
+
+    async def ask_both():
+        async with httpx.AsyncClient(trust_env=False) as http:
+            url, token = await local.connect(http, start=False)
+            headers = {
+                "authorization": f"Bearer {token}",
+                "content-type": "application/json",
+                "accept": "application/json, text/event-stream",
+            }
+            reply = await http.post(f"{url}/mcp", params={"scope_id": scope_id}, content=message, headers=headers)
+        search = TOOLS[0]
+        return reply.text, await search.call(client, search.input(query="zebras"), RuntimeError)
+
+    over_mcp, in_python = asyncio.run(ask_both())
+    assert "Zebra crossing" in in_python
+    assert "Où are" in in_python
+    assert json.loads(over_mcp[over_mcp.index("{") :])["result"]["content"][0]["text"] == in_python

@@ -1,3 +1,4 @@
+import type { AppendResult } from "../model/source.js";
 import { CortexError, codeOf, messageOf } from "../system/errors.js";
 import { type Endpoint, type EndpointOptions, endpointOf } from "./endpoint.js";
 import { givenScope } from "./scope.js";
@@ -65,11 +66,7 @@ export class CortexClient {
   }
 
   /** Appends what was said, in order, all or none. */
-  addSources(
-    scopeId: string,
-    sources: readonly NewSource[],
-    options?: RequestOptions,
-  ): Promise<{ added: number; existing: number }> {
+  addSources(scopeId: string, sources: readonly NewSource[], options?: RequestOptions): Promise<AppendResult> {
     return this.post("/api/sources", scopeId, { sources }, options);
   }
 

@@ -1,110 +1,90 @@
-// The memory tools of every adapter. None takes a scope: the adapter fixes it, never the model.
-import { z } from "zod";
+// What the memory tools do. It is the same whether the memory is in this process or behind a `CortexClient`.
+import type { z } from "zod";
+import { handleOf } from "../model/fields.js";
+import type { SavedMemory } from "../model/memory.js";
+import type { ContextResult, Hit, SearchQuery, SearchResult } from "../model/recall.js";
+import { explainEmpty, type ScopeStatus } from "../model/scope.js";
+import { contextTool, type SearchPage, saveTool, searchTool, type ToolDefinition } from "../model/tools.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { validate } from "../system/validate.js";
+import { clipBytes } from "../text/clip.js";
 import { frame } from "../text/frame.js";
-import type { ContextResult, Hit, NewMemory, SavedMemory, ScopeStatus, SearchResult } from "./types.js";
 
-type Abortable = { signal?: AbortSignal };
+type NewNote = z.infer<typeof saveTool.input>;
 
-export interface ToolTarget {
-  /** A `CortexClient`, or the same calls inside the runtime. */
-  client: {
-    search(scopeId: string, query: string, options: Abortable & { limit: number }): Promise<SearchResult>;
-    context(scopeId: string, query: string, options: Abortable): Promise<ContextResult>;
-    save(
-      scopeId: string,
-      memory: NewMemory,
-      options: Abortable,
-    ): Promise<Pick<SavedMemory, "status" | "id" | "revision">>;
-  };
+/** One scope's memory, as the tools reach it. */
+export interface ToolMemory<Note extends NewNote = NewNote> {
   scopeId: string;
-  signal?: AbortSignal;
+  page: SearchPage;
+  /** Whether an empty result names similar scopes. In a service those are other tenants' names. */
+  namesSimilarScopes?: boolean;
+  search(query: SearchQuery): Promise<SearchResult>;
+  context(query: string): Promise<ContextResult>;
+  /** Saves it as the work of a model. */
+  save(note: Note): Promise<Pick<SavedMemory, "status" | "id" | "revision">>;
 }
 
-export interface MemoryTool<Target = ToolTarget> {
-  name: string;
-  description: string;
-  input: z.ZodObject;
+/**
+ * A hit as a headline and the start of its text, for the terminal and for tool results. Each part is one line, so
+ * stored text cannot pass for another hit.
+ */
+export function describeHit(hit: Hit, maxBytes = 400): string {
+  const marks = [hit.type, hit.time.slice(0, 10), hit.freshness !== "fresh" && hit.freshness].filter(Boolean);
+  const whole = hit.content.replace(/\s+/g, " ");
+  const start = clipBytes(whole, maxBytes);
+  const name = (hit.title ?? hit.author ?? "source").replace(/\s+/g, " ");
+  return `${handleOf(hit.kind, hit.id)} ${name} (${marks.join(", ")})\n  ${start}${start === whole ? "" : "…"}`;
+}
+
+const nothingFound = ({ scopeId, namesSimilarScopes }: ToolMemory, status: ScopeStatus): string =>
+  explainEmpty(scopeId, namesSimilarScopes ? status : { ...status, similar: [] });
+
+/** A limit out of range is corrected, since refusing it would cost the model a turn. */
+export async function runSearch({ limit = 0, ...query }: SearchQuery, memory: ToolMemory): Promise<string> {
+  const { page } = memory;
+  const { hits, scope } = await memory.search({
+    ...query,
+    limit: limit > 0 ? Math.min(limit, page.max_hits) : page.hits,
+  });
+  if (hits.length === 0) return nothingFound(memory, scope);
+  return frame(hits.map((hit) => describeHit(hit, page.hit_bytes)).join("\n"));
+}
+
+export async function runSave<Note extends NewNote>(note: Note, memory: ToolMemory<Note>): Promise<string> {
+  const { status, id, revision } = await memory.save(note);
+  const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[status];
+  return `${verb} ${handleOf("memory", id)} (revision ${revision}).`;
+}
+
+export async function runContext({ query }: { query: string }, memory: ToolMemory): Promise<string> {
+  const { content, scope } = await memory.context(query);
+  return content || nothingFound(memory, scope);
+}
+
+export interface MemoryTool<Target = ToolMemory> extends ToolDefinition {
   /** Rejects with a message for the model when it fails, so that a failure never reads as "no match". */
   run: (input: unknown, target: Target) => Promise<string>;
 }
 
-const MAX_HIT_CHARS = 1500;
-
-export function memoryTool<Input extends z.ZodObject, Target extends ToolTarget = ToolTarget>(
-  { verb, input, ...about }: { name: string; verb: string; description: string; input: Input },
+export function memoryTool<Input extends z.ZodObject, Target>(
+  definition: ToolDefinition<Input>,
   run: (input: z.output<Input>, target: Target) => Promise<string>,
 ): MemoryTool<Target> {
   return {
-    ...about,
-    input,
+    ...definition,
     async run(args, target) {
       try {
-        return await run(validate(input, args), target);
+        return await run(validate(definition.input, args), target);
       } catch (error) {
-        target.signal?.throwIfAborted();
         const code = error instanceof CortexError ? error.code : "internal";
-        throw new CortexError(code, `Cortex could not ${verb}: ${messageOf(error)}`);
+        throw new CortexError(code, `Cortex could not ${definition.verb}: ${messageOf(error)}`);
       }
     },
   };
 }
 
-/** One line, so that stored text cannot pass for another hit. */
-function lineOf({ kind, id, time, type, author, title, content }: Hit): string {
-  const text = title ? `${title}: ${content}` : content;
-  const shown = text.length > MAX_HIT_CHARS ? `${text.slice(0, MAX_HIT_CHARS).toWellFormed()}…` : text;
-  const citation = [`${kind === "source" ? "s" : "#"}${id}`, time.slice(0, 10), type ?? author].filter(Boolean);
-  return `[${citation.join(" ")}] ${shown}`.replace(/\s+/g, " ");
-}
-
-/** It names no similar scope: those are other tenants'. */
-const nothing = (scopeId: string, { known }: ScopeStatus): string =>
-  known ? `No match in scope ${scopeId}.` : `Nothing was ever written to scope ${scopeId}.`;
-
 export const MEMORY_TOOLS: readonly MemoryTool[] = [
-  memoryTool(
-    {
-      name: "cortex_search",
-      verb: "search",
-      description: "Search saved memories and past conversations.",
-      input: z.object({ query: z.string(), limit: z.int().min(1).max(20).optional() }),
-    },
-    async ({ query, limit = 5 }, { client, scopeId, signal }) => {
-      const { hits, scope } = await client.search(scopeId, query, { limit, signal });
-      return hits.length > 0 ? frame(hits.map(lineOf).join("\n")) : nothing(scopeId, scope);
-    },
-  ),
-  memoryTool(
-    {
-      name: "cortex_save",
-      verb: "save",
-      description:
-        "Save a lasting fact for later conversations. type: fact|decision|constraint|preference|discovery. A repeated topic_key revises.",
-      input: z.object({
-        title: z.string(),
-        content: z.string(),
-        type: z.string().optional(),
-        topic_key: z.string().optional(),
-      }),
-    },
-    async (memory, { client, scopeId, signal }) => {
-      const { status, id, revision } = await client.save(scopeId, { ...memory, source: "ai" }, { signal });
-      const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[status];
-      return `${verb} #${id} (revision ${revision}).`;
-    },
-  ),
-  memoryTool(
-    {
-      name: "cortex_context",
-      verb: "recall",
-      description: "What is remembered about a topic, as a short cited digest.",
-      input: z.object({ query: z.string() }),
-    },
-    async ({ query }, { client, scopeId, signal }) => {
-      const { content, scope } = await client.context(scopeId, query, { signal });
-      return content || nothing(scopeId, scope);
-    },
-  ),
+  memoryTool(searchTool, runSearch),
+  memoryTool(saveTool, runSave),
+  memoryTool(contextTool, runContext),
 ];

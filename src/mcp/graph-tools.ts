@@ -2,15 +2,16 @@
 
 import { z } from "zod";
 import { memoryHeadline } from "../memory/describe.js";
-import { handleOf, parseId, type Target } from "../memory/ids.js";
+import { parseId, type Target } from "../memory/ids.js";
 import { linkMemories, relatedMemories } from "../memory/links.js";
 import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory } from "../memory/memories.js";
 import { purgeMemory } from "../memory/purge.js";
-import { explainEmpty } from "../memory/scopes.js";
+import { handleOf } from "../model/fields.js";
+import { explainEmpty } from "../model/scope.js";
+import { toolIdSchema } from "../model/tools.js";
 import { edgeFieldsSchema, fromEdge } from "../model/wire.js";
 import { scopeStats } from "../runtime/stats.js";
 import { frame } from "../text/frame.js";
-import { idInput } from "./memory-tools.js";
 import { type ToolGroup, tool } from "./tool.js";
 
 const count = (fallback: number, max: number): z.ZodDefault<z.ZodInt> => z.int().min(0).max(max).default(fallback);
@@ -24,7 +25,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       name: "cortex_relate",
       profile: "agent",
       description: "Link two memories. supersedes hides to_id from recall.",
-      input: z.object({ from_id: idInput, to_id: idInput, ...edgeFieldsSchema.shape }),
+      input: z.object({ from_id: toolIdSchema, to_id: toolIdSchema, ...edgeFieldsSchema.shape }),
       async run({ from_id, to_id, ...fields }) {
         await linkMemories(ledger, target(from_id), parseId(to_id), fromEdge(fields));
         return `Linked: ${name(from_id)} ${fields.relation_type} ${name(to_id)}.`;
@@ -35,7 +36,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       profile: "agent",
       readOnly: true,
       description: "Memories linked to one.",
-      input: z.object({ observation_id: idInput, depth: count(1, 10) }),
+      input: z.object({ observation_id: toolIdSchema, depth: count(1, 10) }),
       async run({ observation_id, depth }) {
         const { memories, links } = await relatedMemories(ledger, target(observation_id), depth);
         if (links.length === 0) return `${name(observation_id)} has no links.`;
@@ -48,7 +49,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       profile: "agent",
       readOnly: true,
       description: "Memories saved before and after one.",
-      input: z.object({ observation_id: idInput, before: count(5, 50), after: count(5, 50) }),
+      input: z.object({ observation_id: toolIdSchema, before: count(5, 50), after: count(5, 50) }),
       run: async ({ observation_id, before, after }) =>
         frame((await memoryTimeline(ledger, target(observation_id), before, after)).map(memoryHeadline).join("\n")),
     }),
@@ -71,7 +72,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       name: "cortex_delete",
       profile: "agent",
       description: "Retire a memory; hard_delete erases it for good.",
-      input: z.object({ id: idInput, hard_delete: z.boolean().optional() }),
+      input: z.object({ id: toolIdSchema, hard_delete: z.boolean().optional() }),
       async run({ id, hard_delete }) {
         await (hard_delete ? purgeMemory : retireMemory)(ledger, target(id));
         return `${hard_delete ? "Erased" : "Retired"} ${name(id)}.`;
@@ -93,7 +94,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       profile: "all",
       readOnly: true,
       description: "A memory's revisions, newest first.",
-      input: z.object({ observation_id: idInput, limit: count(20, 100) }),
+      input: z.object({ observation_id: toolIdSchema, limit: count(20, 100) }),
       async run({ observation_id, limit }) {
         const history = await memoryHistory(ledger, target(observation_id), limit);
         return frame(
@@ -107,7 +108,7 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       name: "cortex_restore",
       profile: "all",
       description: "Bring a retired memory back.",
-      input: z.object({ id: idInput }),
+      input: z.object({ id: toolIdSchema }),
       run: async ({ id }) => `Restored ${name((await restoreMemory(ledger, target(id))).id)}.`,
     }),
   ];

@@ -1,8 +1,9 @@
 // Memories and sources as plain text, for the terminal and for tool results.
 
+import { handleOf } from "../model/fields.js";
 import type { Memory } from "../model/memory.js";
 import type { Source } from "../model/source.js";
-import { handleOf, parseHandle } from "./ids.js";
+import { parseHandle } from "./ids.js";
 import type { Ledger } from "./ledger.js";
 import { getMemory } from "./memories.js";
 import { getSource } from "./sources.js";

@@ -20,8 +20,7 @@ export function parseId(text: string | number): PublicId {
   throw new CortexError("invalid_id", "invalid id");
 }
 
-/** How a citation names an item: `#12` is a memory and `s12` a source. */
-export const handleOf = (kind: "memory" | "source", id: PublicId): string => `${kind === "source" ? "s" : "#"}${id}`;
+export { handleOf } from "../model/fields.js";
 
 /** Reads a handle as it is cited or typed; a bare id is a memory's. */
 export function parseHandle(handle: string | number): { kind: "memory" | "source"; id: PublicId } {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { ScopeStatus, ScopeSummary } from "../model/scope.js";
+import { explainEmpty, type ScopeStatus, type ScopeSummary } from "../model/scope.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
@@ -60,11 +60,6 @@ export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Prom
 export const readScopeStatus = (ledger: Ledger, scopeId: string): Promise<ScopeStatus> =>
   ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
 
-/** The sentence that every door shows in place of an empty result. */
-export function explainEmpty(scopeId: string, { known, similar }: ScopeStatus, what = "No match"): string {
-  const fact = known ? `${what} in scope ${scopeId}.` : `Nothing was ever written to scope ${scopeId}.`;
-  return similar.length > 0 ? `${fact} Similar scopes with data: ${similar.join(", ")}.` : fact;
-}
 
 export async function requireKnownScope(ledger: Ledger, db: Db, scopeId: string, right: Right): Promise<ScopeRow> {
   const scope = await ledger.find(db, scopeId, right);

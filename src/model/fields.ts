@@ -58,6 +58,11 @@ export const syncedText: TextField = (limit) =>
 
 export const idSchema = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
 
+export type Id = z.infer<typeof idSchema>;
+
+/** How a citation names an item: `#12` is a memory and `s12` a source. */
+export const handleOf = (kind: "memory" | "source", id: Id): string => `${kind === "source" ? "s" : "#"}${id}`;
+
 /** A time in a reply. The format makes it a `datetime` in Python. */
 export const timeSchema = z.string().meta({ format: "date-time" });
 

@@ -36,3 +36,9 @@ export type ScopeSummary = z.infer<typeof scopeSummarySchema>;
 export type ScopeOverview = z.infer<typeof scopeOverviewSchema>;
 export type ActivityDay = ScopeOverview["activity"][number];
 export type Purged = z.infer<typeof purgedSchema>;
+
+/** The sentence that every door shows in place of an empty result. */
+export function explainEmpty(scopeId: string, { known, similar }: ScopeStatus, what = "No match"): string {
+  const fact = known ? `${what} in scope ${scopeId}.` : `Nothing was ever written to scope ${scopeId}.`;
+  return similar.length > 0 ? `${fact} Similar scopes with data: ${similar.join(", ")}.` : fact;
+}

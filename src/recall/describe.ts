@@ -1,15 +1,5 @@
-import { handleOf } from "../memory/ids.js";
-import { clipBytes } from "../text/clip.js";
-import type { Explanation, Hit, LeftOut } from "./types.js";
-
-/** A hit as a headline and the start of its text, for the terminal and for tool results. */
-export function describeHit(hit: Hit, maxBytes = 400): string {
-  const marks = [hit.type, hit.time.slice(0, 10), hit.freshness !== "fresh" && hit.freshness].filter(Boolean);
-  const whole = hit.content.replace(/\s+/g, " ");
-  const start = clipBytes(whole, maxBytes);
-  const name = (hit.title ?? hit.author ?? "source").replace(/\s+/g, " ");
-  return `${handleOf(hit.kind, hit.id)} ${name} (${marks.join(", ")})\n  ${start}${start === whole ? "" : "…"}`;
-}
+import { handleOf } from "../model/fields.js";
+import type { Explanation, LeftOut } from "./types.js";
 
 /** Why a hit ranked where it did, to go under `describeHit`. */
 export function describeExplanation(score: number, { signals, matched, context }: Explanation): string {

@@ -8,10 +8,11 @@ from urllib.parse import quote, urlencode
 
 from pydantic import RootModel
 
+from .base import Id, Model
 from .connection import Connection, ConnectionOptions, Reply
 from .ids import explicit_scope_id
 from .loop import run_blocking
-from .models import Appended, Context, Id, Memory, MemoryType, Model, Recall, SavedMemory, Source
+from .models import Appended, Context, Memory, MemoryType, Recall, SavedMemory, Source
 from .scope import AUTO, Auto, resolve_scope
 
 DEFAULT_TIMEOUT = 30.0

@@ -1,45 +1,40 @@
-"""The tools that every framework offers its model. None takes a scope: the program chooses that, never the model."""
+"""The tools that every framework offers its model. None takes a scope: the program chooses that, never the model.
 
+Their names, descriptions and inputs are generated. Their answers are worded as in src/client/tools.ts.
+"""
+
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from .client import AsyncCortex
 from .errors import CortexError
 from .frame import frame
-from .models import Hit, ScopeStatus
+from .models import (
+    ContextInput,
+    ContextTool,
+    Hit,
+    SaveInput,
+    SaveTool,
+    ScopeStatus,
+    SearchInput,
+    SearchPage,
+    SearchTool,
+)
 
-_MAX_HITS = 20
-_MAX_HIT_LENGTH = 2000
-
-
-class ContextInput(BaseModel):
-    query: str
-
-
-class SearchInput(ContextInput):
-    limit: int = Field(5, ge=1, description=f"At most {_MAX_HITS}.")
-
-
-class SaveInput(BaseModel):
-    title: str = Field(description="One short line.")
-    content: str
-    type: Literal["fact", "decision", "constraint", "preference", "bugfix", "pattern", "config", "discovery"] | None = (
-        None
-    )
-    topic_key: str | None = Field(None, description="Saving with the same key again revises the memory.")
+_PAGE = SearchPage()
 
 
 def _describe(hit: Hit) -> str:
-    text = f"{hit.title}: {hit.content}" if hit.title else hit.content
-    citation = (
-        f"{'#' if hit.kind == 'memory' else 's'}{hit.id} {hit.time:%Y-%m-%d} {hit.type or hit.author or hit.kind}"
-    )
-    # On one line, so that stored text cannot pass for a citation.
-    line = " ".join(f"[{citation}] {text}".split())
-    return line if len(line) <= _MAX_HIT_LENGTH else f"{line[:_MAX_HIT_LENGTH]}…"
+    """Each part is one line, so that stored text cannot pass for another hit."""
+    name, whole = (re.sub(r"\s+", " ", text) for text in (hit.title or hit.author or "source", hit.content))
+    start = whole.encode()[: _PAGE.hit_bytes].decode(errors="ignore")
+    marks = ", ".join(filter(None, [hit.type, f"{hit.time:%Y-%m-%d}"]))
+    handle = f"{'#' if hit.kind == 'memory' else 's'}{hit.id}"
+    return f"{handle} {name} ({marks})\n  {start}{'' if start == whole else '…'}"
 
 
 def _explain_empty(client: AsyncCortex, status: ScopeStatus) -> str:
@@ -48,7 +43,8 @@ def _explain_empty(client: AsyncCortex, status: ScopeStatus) -> str:
 
 
 async def _search(client: AsyncCortex, request: SearchInput) -> str:
-    found = await client.search(request.query, limit=min(request.limit, _MAX_HITS))
+    limit = min(request.limit, _PAGE.max_hits) if request.limit and request.limit > 0 else _PAGE.hits
+    found = await client.search(request.query, limit=limit)
     return frame("\n".join(map(_describe, found.hits))) if found.hits else _explain_empty(client, found.scope)
 
 
@@ -81,7 +77,7 @@ class MemoryTool:
 
 
 TOOLS = (
-    MemoryTool("cortex_search", "Search memories and past conversations.", SearchInput, _search, "search"),
-    MemoryTool("cortex_save", "Save a lasting fact for later conversations.", SaveInput, _save, "save"),
-    MemoryTool("cortex_context", "What is remembered about a question or task.", ContextInput, _context, "recall"),
+    MemoryTool(**SearchTool().model_dump(), input=SearchInput, run=_search),
+    MemoryTool(**SaveTool().model_dump(), input=SaveInput, run=_save),
+    MemoryTool(**ContextTool().model_dump(), input=ContextInput, run=_context),
 )

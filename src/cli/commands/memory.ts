@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
-import { handleOf, parseId, type Target } from "../../memory/ids.js";
+import { parseId, type Target } from "../../memory/ids.js";
 import { linkMemories } from "../../memory/links.js";
 import {
   listMemories,
@@ -10,10 +10,12 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { explainEmpty, readScopeStatus } from "../../memory/scopes.js";
+import { readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
+import { handleOf } from "../../model/fields.js";
 import { LINK_TYPES, type LinkFields } from "../../model/link.js";
 import { MEMORY_TYPES, type MemoryFields } from "../../model/memory.js";
+import { explainEmpty } from "../../model/scope.js";
 import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { clipBytes } from "../../text/clip.js";

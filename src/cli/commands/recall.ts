@@ -1,5 +1,7 @@
-import { explainEmpty, requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
-import { describeExplanation, describeHit, describeLeftOut } from "../../recall/describe.js";
+import { describeHit } from "../../client/tools.js";
+import { requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
+import { explainEmpty } from "../../model/scope.js";
+import { describeExplanation, describeLeftOut } from "../../recall/describe.js";
 import { action, type Cli, type CommandGroup, examples, integer, type Output } from "../action.js";
 import { progressBar } from "../progress-bar.js";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mergeScopes } from "../../memory/merge.js";
-import { describeScope, explainEmpty, listScopes } from "../../memory/scopes.js";
+import { describeScope, listScopes } from "../../memory/scopes.js";
+import { explainEmpty } from "../../model/scope.js";
 import { scopeStats } from "../../runtime/stats.js";
 import { writeBinding } from "../../scope/binding.js";
 import { findCheckout } from "../../scope/checkout.js";

@@ -1,8 +1,20 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { FEW_LONG_HITS } from "../../model/tools.js";
 import { CortexError } from "../../system/errors.js";
-import { MEMORY_TOOLS } from "../tools.js";
+import type { CortexClient } from "../client.js";
+import { MEMORY_TOOLS, type ToolMemory } from "../tools.js";
 import { type AdapterOptions, AgentMemory } from "./agent-memory.js";
+
+function remoteToolMemory(client: CortexClient, scopeId: string, signal?: AbortSignal): ToolMemory {
+  return {
+    scopeId,
+    page: FEW_LONG_HITS,
+    search: ({ query, limit }) => client.search(scopeId, query, { limit, signal }),
+    context: (query) => client.context(scopeId, query, { signal }),
+    save: (note) => client.save(scopeId, { ...note, source: "ai" }, { signal }),
+  };
+}
 
 /** `cortex_search`, `cortex_save` and `cortex_context`, in the scope of the run that calls them. */
 export function cortexTools(options: AdapterOptions = {}): StructuredToolInterface[] {
@@ -11,7 +23,8 @@ export function cortexTools(options: AdapterOptions = {}): StructuredToolInterfa
     tool(
       async (args, config) => {
         const scopeId = await memory.scopeOf(config);
-        return run(args, { client: memory.client, scopeId, signal: config.signal }).catch((error) => {
+        return run(args, remoteToolMemory(memory.client, scopeId, config.signal)).catch((error) => {
+          config.signal?.throwIfAborted();
           // Whether a throw reaches the model or ends the run depends on the agent's other middleware.
           const callId = config.toolCall?.id;
           if (!callId || !(error instanceof CortexError)) throw error;

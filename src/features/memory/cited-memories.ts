@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { handleOf } from "../../memory/ids.js";
 import type { PublicId } from "../../memory/ledger.js";
 import type { Citation } from "../../model/citation.js";
+import { handleOf } from "../../model/fields.js";
 import { filesReadBy, tookEffect } from "../../pipeline/call-files.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { Session, ToolCall } from "../../pipeline/events.js";

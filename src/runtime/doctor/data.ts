@@ -1,5 +1,6 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
-import { describeScope, explainEmpty, noteProject } from "../../memory/scopes.js";
+import { describeScope, noteProject } from "../../memory/scopes.js";
+import { explainEmpty } from "../../model/scope.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
 import { messageOf } from "../../system/errors.js";

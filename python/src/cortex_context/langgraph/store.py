@@ -7,11 +7,11 @@ from typing import Any, Unpack
 
 from langgraph.store.base import BaseStore, GetOp, Item, ListNamespacesOp, Op, PutOp, Result, SearchItem, SearchOp
 
+from ..base import Model
 from ..client import AsyncCortex
 from ..connection import ConnectionOptions
 from ..ids import SURROGATE
 from ..loop import run_blocking
-from ..models import Model
 from ..scope import AUTO
 from .call import CallScope, ScopeOption
 

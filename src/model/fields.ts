@@ -1,7 +1,7 @@
 // Each stored kind has up to three schemas, made from one list of fields:
 //   input   what a caller may send: the limits apply, and parsing redacts
 //   state   what is stored, as restore and every reader take it: the shape alone
-//   synced  state from another machine: redacted again, and bounded well above the limits on input
+//   synced  state from another machine: redacted again, and held to the limits without counting the masks
 // Redaction can make text longer, so stored text must never be checked against the limits on input again.
 import { z } from "zod";
 import { SIZE_LIMIT } from "../system/validate.js";
@@ -10,7 +10,8 @@ import { MASK, redact } from "../text/redact.js";
 export const MAX_MEMORY_BYTES = 64 * 1024;
 export const MAX_SOURCE_BYTES = 256 * 1024;
 
-const isFilled = (text: string): boolean => text.trim() !== "";
+/** NUL does not count, because redaction removes it. */
+const isFilled = (text: string): boolean => /[^\s\0]/.test(text);
 
 /** Stored text: not blank, and refused as too large past `maxBytes`. */
 export function body(maxBytes: number): z.ZodString {
@@ -45,16 +46,23 @@ export const prose: TextField = (maxBytes) => body(maxBytes).transform((text) =>
 
 export const storedText: TextField = () => z.string();
 
-/** Redaction at worst turns 7 characters into 16. */
-const ROOM_FOR_REDACTION = 4;
+/** Redaction at worst turns 7 characters into 16, so this leaves room to spare. */
+const MAX_GROWTH = 4;
 
-/** Masks do not count towards the limit. It is checked after redaction, so the next machine admits the text too. */
-export const syncedText: TextField = (limit) =>
+/**
+ * Text from another machine, which may be empty. Redaction adds nothing but masks, so without them the text of an
+ * honest sender is within the limit. That is checked after redacting here too, so the next machine admits it as well.
+ */
+export const syncedTextOrBlank: TextField = (limit) =>
   z
     .string()
     .transform(redact)
-    .pipe(z.string().max(limit * ROOM_FOR_REDACTION))
-    .refine((text) => text.replaceAll(MASK, "").length <= limit, `is longer than the limit of ${limit}`);
+    .refine(
+      (text) => text.length <= limit * MAX_GROWTH && text.replaceAll(MASK, "").length <= limit,
+      `is longer than the limit of ${limit}`,
+    );
+
+export const syncedText: TextField = (limit) => syncedTextOrBlank(limit).refine(isFilled, "must not be blank");
 
 export const idSchema = z.union([z.int(), z.string()]).describe("An integer locally, a UUID on the team server.");
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { headSchema, label, MAX_MEMORY_BYTES, prose, syncedText } from "./fields.js";
+import { headSchema, label, MAX_MEMORY_BYTES, prose, syncedText, syncedTextOrBlank } from "./fields.js";
 
 export const HANDOFF_STATUSES = ["open", "accepted", "asked", "declined", "closed"] as const;
 export const OUTCOMES = ["succeeded", "partial", "blocked", "failed", "cancelled"] as const;
@@ -47,7 +47,10 @@ function stateWith(text: z.ZodType<string, string>) {
 export const handoffStateSchema = stateWith(z.string());
 
 /** A handoff takes over what the hooks gathered, which has wider limits than what a caller may type. */
-export const syncedHandoffStateSchema = stateWith(syncedText(MAX_MEMORY_BYTES)).extend(place.shape);
+export const syncedHandoffStateSchema = stateWith(syncedTextOrBlank(MAX_MEMORY_BYTES)).extend({
+  ...place.shape,
+  objective: syncedText(MAX_MEMORY_BYTES),
+});
 
 export const handoffSchema = headSchema
   .extend({

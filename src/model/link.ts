@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, syncedText } from "./fields.js";
+import { idSchema, syncedTextOrBlank } from "./fields.js";
 
 export const LINK_TYPES = ["references", "relates_to", "follows", "supersedes", "contradicts"] as const;
 
@@ -15,8 +15,8 @@ export const linkStateSchema = z.object({
 });
 
 export const syncedLinkStateSchema = linkStateSchema.extend({
-  origin: syncedText(MAX_ORIGIN).nullable(),
-  reasoning: syncedText(MAX_REASONING).nullable(),
+  origin: syncedTextOrBlank(MAX_ORIGIN).nullable(),
+  reasoning: syncedTextOrBlank(MAX_REASONING).nullable(),
 });
 
 export const linkFieldsSchema = linkStateSchema.partial({ weight: true, confidence: true }).extend({

@@ -14,7 +14,7 @@ export interface AppOptions {
   cortex: Cortex;
   routes: readonly Route[];
   authenticate: Authenticate;
-  /** Lets anyone call the `legacy` routes. */
+  /** Lets anyone call the routes that are marked `openWithNoAuth`. */
   noAuth?: boolean;
   /** Runs around every request, the refused ones too. */
   observe?: MiddlewareHandler;
@@ -58,7 +58,7 @@ export function createApp({ cortex, routes, authenticate, noAuth = false, observ
     };
     const limit = bodyLimit({ maxSize, onError });
     app.on(route.method, route.path.replace("{id}", ":id"), async (http) => {
-      const caller = await admit(http, noAuth && route.legacy === true);
+      const caller = await admit(http, noAuth && route.openWithNoAuth === true);
       // Counting a body's bytes turns it into a web stream, which costs more than most requests do.
       const length = route.method === "GET" ? "0" : http.req.header("content-length");
       if (length === undefined) await limit(http, async () => undefined);

@@ -34,7 +34,7 @@ interface RouteSpec<Body, Query, Sent, Reply> {
   /** Default: 1 MiB. */
   maxBytes?: number;
   /** One of the data routes that the Go Cortex's clients call, which `serve --no-auth` opens. */
-  legacy?: boolean;
+  openWithNoAuth?: boolean;
   /** Returns the reply's JSON, or a whole `Response`. */
   handle(request: RouteRequest<Body, Query, Sent>): Promise<NoInfer<Reply> | Response>;
 }

@@ -6,7 +6,7 @@ import { hostOfClient } from "../gateway/host-servers.js";
 import type { Call } from "../gateway/leases.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import type { Projects } from "../scope/project.js";
-import { type Connection, type ToolGroup, tool } from "./tool.js";
+import { type Caller, type ToolGroup, tool } from "./tool.js";
 
 /** The user may take longer over a form than the SDK's default allows. */
 const ELICITATION_MS = 10 * 60 * 1000;
@@ -14,7 +14,7 @@ const ELICITATION_MS = 10 * 60 * 1000;
 /** Over HTTP every request is a new connection, so a runtime's callers share one gateway. */
 const overHttp = new WeakMap<Projects, Gateway>();
 
-function gatewayOf({ cortex, stdio }: Connection): Gateway {
+function gatewayOf({ cortex, stdio }: Caller): Gateway {
   const { env, projects, paths, log, hosts } = cortex;
   if (!stdio) {
     const startedByHost = (): boolean => readRuntimeRecord(paths)?.mode !== "foreground";
@@ -31,7 +31,7 @@ function gatewayOf({ cortex, stdio }: Connection): Gateway {
   return gateway;
 }
 
-function callOf({ cortex, stdio }: Connection, { mcpReq }: ServerContext): Call {
+function callOf({ cortex, stdio }: Caller, { mcpReq }: ServerContext): Call {
   const { signal, _meta: { progressToken } = {} } = mcpReq;
   return {
     signal,
@@ -46,10 +46,10 @@ function callOf({ cortex, stdio }: Connection, { mcpReq }: ServerContext): Call 
   };
 }
 
-export const gatewayTools: ToolGroup = (connection) => {
+export const gatewayTools: ToolGroup = (caller) => {
   // The team server must not run programs for its callers.
-  if (connection.cortex.ledger.store.ids === "uuid") return [];
-  const gateway = gatewayOf(connection);
+  if (caller.cortex.ledger.store.ids === "uuid") return [];
+  const gateway = gatewayOf(caller);
   const name = z.string().optional();
   return [
     tool({
@@ -57,7 +57,7 @@ export const gatewayTools: ToolGroup = (connection) => {
       profile: "core",
       description: () => `Load a skill or MCP server and see its tools; no name lists all. Has: ${gateway.index()}`,
       input: z.object({ name, tool_name: name }),
-      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(connection, request)),
+      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(caller, request)),
     }),
     tool({
       name: "skill_mcp",
@@ -70,7 +70,7 @@ export const gatewayTools: ToolGroup = (connection) => {
         prompt_name: name,
         arguments: z.unknown().optional().meta({ type: "object" }),
       }),
-      run: (input, request) => gateway.call(input, callOf(connection, request)),
+      run: (input, request) => gateway.call(input, callOf(caller, request)),
     }),
   ];
 };

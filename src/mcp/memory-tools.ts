@@ -13,7 +13,7 @@ import { citeCode } from "../recall/citations/cite.js";
 import { localToolMemory, runRead } from "../recall/tool-memory.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { frame } from "../text/frame.js";
-import { type Connection, type ToolGroup, tool } from "./tool.js";
+import { type Caller, type ToolGroup, tool } from "./tool.js";
 
 /** Models send a list as often as the one comma-separated string that the schema asks for. */
 const commaList = z
@@ -28,7 +28,7 @@ const fields = saveTool.input.extend({
 });
 
 function toFields(
-  { stdio }: Connection,
+  { stdio }: Caller,
   { scope, personal, cite, ...rest }: Partial<z.output<typeof fields>>,
 ): Partial<MemoryFields> {
   if (cite?.length && !stdio)
@@ -40,10 +40,10 @@ function toFields(
   };
 }
 
-export const memoryTools: ToolGroup = (connection) => {
-  const { cortex, scopeId: scope_id } = connection;
+export const memoryTools: ToolGroup = (caller) => {
+  const { cortex, scopeId: scope_id } = caller;
   const { ledger, searcher } = cortex;
-  const directory = connection.stdio?.project.checkout.root;
+  const directory = caller.stdio?.project.checkout.root;
   const settings = { scopeId: scope_id, directory, page: MANY_SHORT_HITS, namesSimilarScopes: true };
   const memory = localToolMemory(ledger, searcher, settings);
   return [
@@ -52,7 +52,7 @@ export const memoryTools: ToolGroup = (connection) => {
       profile: "core",
       description: `${saveTool.description} cite: PATH:FROM-TO. scope: project|personal.`,
       input: fields.extend({ session_id: z.string().optional(), confidence: z.number().optional() }),
-      run: (input) => runSave(toFields(connection, input) as MemoryFields, memory),
+      run: (input) => runSave(toFields(caller, input) as MemoryFields, memory),
     }),
     tool({
       ...searchTool,
@@ -72,7 +72,7 @@ export const memoryTools: ToolGroup = (connection) => {
           const updated = await updateMemory(
             ledger,
             { id: parseId(id), scope_id },
-            toFields(connection, input),
+            toFields(caller, input),
             expected_revision,
           );
           return `Updated ${handleOf("memory", updated.id)} (revision ${updated.revision}).`;

@@ -13,22 +13,24 @@ import { z } from "zod";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { unknownName, validate } from "../system/validate.js";
-import { type Connection, PROFILES, type Profile, type Tool } from "./tool.js";
+import { type Caller, TOOL_PROFILES, type Tool, type ToolProfile } from "./tool.js";
 import { TOOL_GROUPS } from "./tools.js";
 
 /** `selection` is a comma-separated list of profiles and tool names, with or without their prefix. */
-export function selectTools(connection: Connection, selection: string): Tool[] {
-  const tools = TOOL_GROUPS.flatMap((group) => group(connection));
+export function selectTools(caller: Caller, selection: string): Tool[] {
+  const tools = TOOL_GROUPS.flatMap((group) => group(caller));
   const chosen = selection.split(",").flatMap((entry) => {
     const name = entry.trim();
-    const level = PROFILES.indexOf(name as Profile);
+    const level = TOOL_PROFILES.indexOf(name as ToolProfile);
     const matches = tools.filter((tool) =>
-      level >= 0 ? PROFILES.indexOf(tool.profile as Profile) <= level : [name, `cortex_${name}`].includes(tool.name),
+      level >= 0
+        ? TOOL_PROFILES.indexOf(tool.profile as ToolProfile) <= level
+        : [name, `cortex_${name}`].includes(tool.name),
     );
     if (matches.length > 0) return matches;
     throw new CortexError(
       "invalid_request",
-      unknownName("profile or tool", name, [...PROFILES, ...tools.map((tool) => tool.name)]),
+      unknownName("profile or tool", name, [...TOOL_PROFILES, ...tools.map((tool) => tool.name)]),
     );
   });
   return tools.filter((tool) => tool.profile === "hidden" || chosen.includes(tool));
@@ -54,7 +56,7 @@ function listing({ name, description, input, readOnly }: Tool): ListedTool {
 
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 
-export function createMcpServer({ cortex, stdio }: Connection, tools: readonly Tool[]): Server {
+export function createMcpServer({ cortex, stdio }: Caller, tools: readonly Tool[]): Server {
   const server = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
   const listed = tools.filter((tool) => tool.profile !== "hidden");
   // A stateless client names itself in each request, and cannot be sent one.
@@ -84,7 +86,7 @@ export function createMcpServer({ cortex, stdio }: Connection, tools: readonly T
 }
 
 /** Keeps nothing between requests, so any replica can answer any of them. */
-export function answerMcpRequest(connection: Connection, selection: string, request: Request): Promise<Response> {
-  const tools = selectTools(connection, selection);
-  return createMcpHandler(() => createMcpServer(connection, tools)).fetch(request);
+export function answerMcpRequest(caller: Caller, selection: string, request: Request): Promise<Response> {
+  const tools = selectTools(caller, selection);
+  return createMcpHandler(() => createMcpServer(caller, tools)).fetch(request);
 }

@@ -3,7 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Project } from "../scope/project.js";
 import { createMcpServer, selectTools } from "./server.js";
-import type { Connection } from "./tool.js";
+import type { Caller } from "./tool.js";
 
 /** Serves one host until it closes stdin or signals the process. */
 export async function serveMcpOverStdio(
@@ -14,8 +14,8 @@ export async function serveMcpOverStdio(
 ): Promise<void> {
   const cleanUps: (() => Promise<void> | void)[] = [];
   const stdio = { project, client: {}, onClose: (cleanUp: (typeof cleanUps)[number]) => void cleanUps.push(cleanUp) };
-  const connection: Connection = { cortex, scopeId: project.scope.scope_id, stdio };
-  const tools = selectTools(connection, selection);
+  const caller: Caller = { cortex, scopeId: project.scope.scope_id, stdio };
+  const tools = selectTools(caller, selection);
 
   const calls = new Set<Promise<unknown>>();
   const tracked = tools.map((tool): typeof tool => ({
@@ -26,7 +26,7 @@ export async function serveMcpOverStdio(
       return call;
     },
   }));
-  const server = serveStdio(() => createMcpServer(connection, tracked), {
+  const server = serveStdio(() => createMcpServer(caller, tracked), {
     onerror: (error) => cortex.log.failure("mcp", error),
   });
 

@@ -3,11 +3,11 @@ import type { z } from "zod";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Project } from "../scope/project.js";
 
-/** One client. Its scope is fixed when it connects; the model never chooses it. */
-export interface Connection {
+/** The MCP client that calls the tools. Its scope is fixed when it connects; the model never chooses it. */
+export interface Caller {
   cortex: Cortex;
   scopeId: string;
-  /** Only over stdio, where this process belongs to one host. Over HTTP each request is a connection of its own. */
+  /** Only over stdio, where this process belongs to one host. Over HTTP each request is a caller of its own. */
   stdio?: {
     project: Project;
     /** What the host says of itself. Empty until its first request. */
@@ -18,13 +18,13 @@ export interface Connection {
 }
 
 /** Each profile has the tools of those before it. */
-export const PROFILES = ["core", "agent", "all"] as const;
-export type Profile = (typeof PROFILES)[number];
+export const TOOL_PROFILES = ["core", "agent", "all"] as const;
+export type ToolProfile = (typeof TOOL_PROFILES)[number];
 
 interface ToolSpec<Input extends z.ZodObject> {
   name: string;
   /** The smallest profile that has it; `hidden` tools can be called in any, but are never listed. */
-  profile: Profile | "hidden";
+  profile: ToolProfile | "hidden";
   /** Every byte here and in `input` is paid for in each prompt. A function is called when tools are listed. */
   description: string | (() => string);
   input: Input;
@@ -35,7 +35,7 @@ interface ToolSpec<Input extends z.ZodObject> {
 
 export type Tool = ToolSpec<z.ZodObject>;
 
-export type ToolGroup = (connection: Connection) => Tool[];
+export type ToolGroup = (caller: Caller) => Tool[];
 
 export function tool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
   return spec;

@@ -14,7 +14,7 @@ export const graphRoutes: Route[] = [
     method: "POST",
     path: "/api/graph/edges",
     summary: "Link two memories of one scope; `supersedes` hides the target from recall",
-    legacy: true,
+    openWithNoAuth: true,
     body: edgeFieldsSchema.extend({ from_obs_id: idSchema, to_obs_id: idSchema }),
     status: 201,
     response: edgeSchema,
@@ -27,7 +27,7 @@ export const graphRoutes: Route[] = [
     method: "DELETE",
     path: "/api/graph/edges/{id}",
     summary: "Remove a link",
-    legacy: true,
+    openWithNoAuth: true,
     response: statusSchema,
     async handle({ cortex, id }) {
       await unlink(cortex.ledger, { id: parseId(id) });
@@ -38,7 +38,7 @@ export const graphRoutes: Route[] = [
     method: "GET",
     path: "/api/graph/{id}/related",
     summary: "Memories linked to one, nearest first; empty for an unknown id",
-    legacy: true,
+    openWithNoAuth: true,
     query: depthQuery,
     response: z.array(observationSchema),
     async handle({ cortex, id, query }) {

@@ -107,7 +107,7 @@ function retiring(method: Route["method"], path: string, status: string): Route 
     method,
     path,
     summary: "Retire a memory; it can be restored",
-    legacy: true,
+    openWithNoAuth: true,
     query: z.object(within),
     response: statusSchema,
     async handle({ cortex, id, query }) {
@@ -122,7 +122,7 @@ export const observationRoutes: Route[] = [
     method: "POST",
     path: "/api/observations",
     summary: "Save a memory; a topic key revises the one that has it, and a duplicate returns the original",
-    legacy: true,
+    openWithNoAuth: true,
     body: fieldsSchema.extend({ session_id: z.string().nullish() }),
     status: 201,
     response: savedObservationSchema,
@@ -140,7 +140,7 @@ export const observationRoutes: Route[] = [
     method: "GET",
     path: "/api/observations",
     summary: "List memories, newest first",
-    legacy: true,
+    openWithNoAuth: true,
     query: z.object({
       ...filterFields,
       state: z.enum(["active", "retired"]).optional(),
@@ -163,7 +163,7 @@ export const observationRoutes: Route[] = [
     method: "GET",
     path: "/api/observations/{id}",
     summary: "Read a memory; a retired one is 404 unless `retired=true`",
-    legacy: true,
+    openWithNoAuth: true,
     query: z.object({ ...within, retired: z.stringbool().optional() }),
     response: observationSchema,
     handle: ({ cortex, id, query }) =>
@@ -174,7 +174,7 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}",
     summary:
       "Replace a memory; fields that are left out return to their defaults, but scope, citations and evidence stay",
-    legacy: true,
+    openWithNoAuth: true,
     body: fieldsSchema.extend(expected),
     response: observationSchema,
     handle: (request) => change(request, RESET_BY_PUT),
@@ -215,7 +215,7 @@ export const observationRoutes: Route[] = [
     method: "GET",
     path: "/api/observations/{id}/revisions",
     summary: "One entry for each change, with a preview of the state before it",
-    legacy: true,
+    openWithNoAuth: true,
     query: z.object({ limit: countParameter(20, 100) }),
     response: z.array(
       z.object({

@@ -36,7 +36,7 @@ function searchRoute(path: string, defaultLimit: number, maxLimit: number): Rout
     method: "GET",
     path,
     summary: "Search memories, in one scope or in all; `q=*` gives the most recent",
-    legacy: true,
+    openWithNoAuth: true,
     query: z.object({ ...filterFields, q: z.string().optional(), limit: countParameter(defaultLimit, maxLimit) }),
     response: z.array(observationSchema.extend({ rank: z.number() })),
     async handle({ cortex, query: { q, limit, type, ...rest }, http }) {

@@ -20,8 +20,6 @@ export function parseId(text: string | number): PublicId {
   throw new CortexError("invalid_id", "invalid id");
 }
 
-export { handleOf } from "../model/fields.js";
-
 /** Reads a handle as it is cited or typed; a bare id is a memory's. */
 export function parseHandle(handle: string | number): { kind: "memory" | "source"; id: PublicId } {
   const [, letter, id = ""] = /^\[?([sm])?(.*?)\]?$/i.exec(String(handle).trim()) ?? [];

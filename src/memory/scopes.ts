@@ -60,7 +60,6 @@ export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Prom
 export const readScopeStatus = (ledger: Ledger, scopeId: string): Promise<ScopeStatus> =>
   ledger.store.read((db) => scopeStatus(ledger, db, scopeId));
 
-
 export async function requireKnownScope(ledger: Ledger, db: Db, scopeId: string, right: Right): Promise<ScopeRow> {
   const scope = await ledger.find(db, scopeId, right);
   if (!scope) throw new CortexError("not_found", explainEmpty(scopeId, await scopeStatus(ledger, db, scopeId)));

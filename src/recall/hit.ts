@@ -1,5 +1,5 @@
-import { handleOf } from "../memory/ids.js";
 import type { Recallable } from "../memory/projection.js";
+import { handleOf } from "../model/fields.js";
 import { publicId, type Store } from "../store/store.js";
 import { clipBytes } from "../text/clip.js";
 import { defuse } from "../text/frame.js";

@@ -1,10 +1,10 @@
 import { relative } from "node:path";
 import { propose } from "../../memory/candidates.js";
 import { memoryOfExperience } from "../../memory/experiences.js";
-import { handleOf } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
+import { handleOf } from "../../model/fields.js";
 import { memoryHook, type Slot, write } from "../../pipeline/hook.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";

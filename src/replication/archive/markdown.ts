@@ -1,5 +1,4 @@
 import { candidateHeadline, describeCandidate, handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
-import { handleOf } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import { MEMORIES } from "../../memory/kinds/memory.js";
@@ -7,6 +6,7 @@ import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { stateOf } from "../../memory/memory.js";
 import { requireKnownScope } from "../../memory/scopes.js";
+import { handleOf } from "../../model/fields.js";
 import { recallableAmong } from "../../store/memories.js";
 import { idsOf, pagesIn } from "../../store/rows.js";
 import type { ScopeRow } from "../../store/scopes.js";

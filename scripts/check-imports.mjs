@@ -42,6 +42,7 @@ const OPEN_A_STORE = ["runtime/open-store.ts", "runtime/team.ts"];
 function checkStoreUse(name, text) {
   const file = join(src, name);
   if (LAYERS.indexOf(layerOf(file)) >= LAYERS.indexOf("recall") || OPEN_A_STORE.includes(name)) return;
+  // Replication copies stored rows and the change log as they are, inside the ledger's transactions.
   if (layerOf(file) === "replication") return;
   for (const [, target] of text.matchAll(IMPORT)) {
     if (target.startsWith(".") && layerOf(resolve(dirname(file), target)) === "store") {

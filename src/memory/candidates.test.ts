@@ -1,9 +1,15 @@
-import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
-import { tempCortex, tempDir } from "../../test/support/home.js";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { tempCortex, tempDir, tempHome } from "../../test/support/home.js";
+import { APP } from "../../test/support/sample-home.js";
+import { openTeam } from "../../test/support/sync/steps.js";
+import { serverInProcess, syncAll } from "../../test/support/sync/team.js";
 import { codex } from "../hosts/codex/index.js";
 import { skillFolder } from "../hosts/folders.js";
 import { HOST_PROFILES } from "../hosts/registry.js";
+import { openCortex } from "../runtime/cortex.js";
 import { exportSkill } from "../skills/export.js";
 import { findSkills } from "../skills/skills.js";
 import { propose, review } from "./candidates.js";
@@ -77,4 +83,48 @@ test("only an approved skill is exported, as a file that loads, and never over a
   ]);
   expect(() => exportSkill({ ...approved, instructions: "other" }, folder)).toThrow(/already exists/);
   expect(readFileSync(file, "utf8")).toContain("Tag it.");
+});
+
+describe("a rule that was edited is a duplicate of what it says now, and no longer of what it said", () => {
+  const rule = (command) => ({ kind: "rule", command, reason: "keeps history" });
+
+  async function approveEdited({ ledger }) {
+    const candidate = await propose(ledger, "team/app", rule("git push"));
+    await review(ledger, candidate, {
+      action: "approve",
+      expected_revision: 1,
+      fields: { command: "git push --force*" },
+    });
+  }
+
+  async function expectNewIdentity({ ledger }) {
+    const isDuplicate = async (command) => (await propose(ledger, "team/app", rule(command))).duplicate;
+    expect([await isDuplicate("git push --force*"), await isDuplicate("git push")]).toEqual([true, false]);
+  }
+
+  test("here, and where the edit arrives by sync", async () => {
+    const { server, a, b } = await openTeam(serverInProcess);
+    await approveEdited(a);
+    await syncAll(a, b);
+    for (const each of [a, b, server]) await expectNewIdentity(each);
+  });
+
+  test("in a database of format 1, which kept the first identity", async () => {
+    const { env, paths } = tempHome();
+    copyFileSync(join(import.meta.dirname, "../../test/compatibility/fixtures/0.1.0/cortex.db"), paths.database);
+    const released = new Database(paths.database);
+    released.exec(`update records set state = replace(state, '"npm"', '"npm publish"') where kind = 'rule'`);
+    const others = "select name from records where kind != 'rule' order by id";
+    const before = released.prepare(others).all();
+    released.close();
+    const cortex = await openCortex(env);
+    onTestFinished(() => cortex.close());
+    const { ledger } = cortex;
+    const isDuplicate = async (command) => (await propose(ledger, APP, rule(command))).duplicate;
+    expect([await isDuplicate("npm publish"), await isDuplicate("npm")]).toEqual([true, false]);
+    const after = await ledger.store.read((db) =>
+      db.selectFrom("records").select("name").where("kind", "!=", "rule").orderBy("id").execute(),
+    );
+    expect(after).toEqual(before);
+  });
 });

@@ -15,7 +15,7 @@ export type Weigh<Content> = (content: Content) => { rank: number; says: unknown
 /** From this rank on, a revision takes its row out of use. */
 export const ENDED = 2;
 
-/** The columns in which a head tells of the other leaves. */
+/** A head's columns about the other leaves: their UUIDs, and 1 if a person has to choose between them. */
 export interface Rivalry {
   rivals: string | null;
   contested: number;
@@ -34,7 +34,7 @@ function rivalry<Content>(head: Content, rivals: readonly (Content & Node)[], we
   return { rivals: listOf(rivals), contested: Number(rivals.some(disputes)) };
 }
 
-/** A revision follows only those with a lower number, so no set of revisions is without a leaf. */
+/** A revision counts as followed only by one with a higher number, so even a forged cycle has a leaf. */
 export function leavesOf<Each extends Node>(revisions: readonly Each[]): Each[] {
   const followedAt = new Map<string | null, number>();
   for (const { revision, parent_uuid, settles } of revisions) {

@@ -1,4 +1,4 @@
-import type { Lease, ScopeCache } from "../scope/cache.js";
+import type { HeldScope, ScopeCache } from "../scope/cache.js";
 import { checkScopeId } from "../scope/id.js";
 import { type Change, insertChanges } from "../store/changes.js";
 import { ensureScope, findScope, markScopeKnown, type ScopeRow } from "../store/scopes.js";
@@ -19,7 +19,7 @@ export interface ScopeWrite {
   now: string;
   /** The caller's rights, for a step that needs more than the write as a whole. */
   access: Access;
-  /** Appends to the change log. Every write to a row that has a UUID calls this. */
+  /** Appends to the change log. A write that is not logged is never synced. */
   log(changes: readonly Change[]): Promise<void>;
 }
 
@@ -54,15 +54,15 @@ export class Ledger {
   }
 
   /** Holds the scope's runtime state, such as a cached index, for the length of `use`. */
-  lease<T>(scopeId: string, use: (lease: Lease) => Promise<T>): Promise<T> {
-    return this.cache.lease(`${this.store.tenant}\n${scopeId}`, use);
+  hold<T>(scopeId: string, use: (held: HeldScope) => Promise<T>): Promise<T> {
+    return this.cache.hold(`${this.store.tenant}\n${scopeId}`, use);
   }
 
   /** Runs `work` in one transaction, after every earlier write to the scope, which is created if need be. */
   async write<T>(scopeId: string, work: (write: ScopeWrite) => Promise<T>, right: Right = "write"): Promise<T> {
     requireAccess(this.access, checkScopeId(scopeId), right);
-    return this.lease(scopeId, (lease) =>
-      lease.exclusive(() => this.store.write(async (db) => work(await this.enter(db, scopeId, right)))),
+    return this.hold(scopeId, (held) =>
+      held.exclusive(() => this.store.write(async (db) => work(await this.enter(db, scopeId, right)))),
     );
   }
 

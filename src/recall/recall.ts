@@ -41,10 +41,10 @@ const memoriesAmong = (found: readonly Found[]) =>
   found.flatMap(({ item }) => (item.kind === "memory" ? item.row : []));
 
 async function find(ledger: Ledger, { scope_id, directory }: SearchRequest, wanted: Wanted): Promise<Retrieval> {
-  const retrieval = await ledger.lease(scope_id, (lease) =>
+  const retrieval = await ledger.hold(scope_id, (held) =>
     ledger.read(scope_id, async (db, scope) => {
       if (!scope) return NOTHING;
-      const retrieved = await retrieve({ store: ledger.store, db, lease, scopeKey: scope.id }, wanted);
+      const retrieved = await retrieve({ store: ledger.store, db, held, scopeKey: scope.id }, wanted);
       const memories = memoriesAmong(retrieved.found).map(({ id }) => id);
       preferCorrections(retrieved.found, memories.length > 1 ? await contradictionsAmong(db, memories) : []);
       return retrieved;

@@ -1,5 +1,5 @@
 import type { Recallable } from "../memory/projection.js";
-import type { Lease } from "../scope/cache.js";
+import type { HeldScope } from "../scope/cache.js";
 import { itemsOf } from "../store/search-entries.js";
 import { vectorsOf } from "../store/search-vectors.js";
 import type { Db, Store } from "../store/store.js";
@@ -54,7 +54,7 @@ export interface Wanted
 interface Snapshot {
   store: Store;
   db: Db;
-  lease: Lease;
+  held: HeldScope;
   scopeKey: number;
 }
 
@@ -100,9 +100,9 @@ async function rankWithMeaning(
 }
 
 /** Finds and orders a scope's best items. */
-export async function retrieve({ store, db, lease, scopeKey }: Snapshot, wanted: Wanted): Promise<Retrieval> {
+export async function retrieve({ store, db, held, scopeKey }: Snapshot, wanted: Wanted): Promise<Retrieval> {
   const { query, meaning, count } = wanted;
-  const view = await lease.state(viewsSlot).open(db, scopeKey);
+  const view = await held.state(viewsSlot).open(db, scopeKey);
   const entryOf = (doc: number): number => view.entries[doc] as number;
   const admits = filterOf(view, wanted);
   const ranking = new Ranking(view, query, await view.lists(db, [...query.terms.keys()]), admits);
@@ -118,7 +118,7 @@ export async function retrieve({ store, db, lease, scopeKey }: Snapshot, wanted:
         const docs = rows.map(({ entry }) => view.docOf(entry));
         return docs.filter((doc) => doc >= 0 && admits(doc)).slice(0, SKETCH_SEEDS);
       }
-      const sketches = lease.state(sketchesSlot);
+      const sketches = held.state(sketchesSlot);
       await sketches.catchUp(db, set, view, meaning.vector.length, wanted.maxLoad);
       return sketches.nearest(meaning.vector, view, admits, SKETCH_SEEDS);
     };

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ScopeCache } from "./cache.js";
 
 const slot = () => ({});
-const stateOf = (cache, key) => cache.lease(key, async (lease) => lease.state(slot));
+const stateOf = (cache, key) => cache.hold(key, async (held) => held.state(slot));
 
 test("the least recently used idle entry goes first", async () => {
   const cache = new ScopeCache(2);
@@ -17,7 +17,7 @@ test("the least recently used idle entry goes first", async () => {
 
 test("it overflows while all are held, then trims", async () => {
   const cache = new ScopeCache(2);
-  const held = ["a", "b", "c", "d"].map((key) => cache.lease(key, () => tick()));
+  const held = ["a", "b", "c", "d"].map((key) => cache.hold(key, () => tick()));
   expect(cache.counts).toEqual({ held: 4, idle: 0 });
   await Promise.all(held);
   expect(cache.counts).toEqual({ held: 0, idle: 2 });
@@ -33,8 +33,8 @@ test("writers to one scope never overlap, under eviction and failure", async () 
       const results = await Promise.allSettled(
         writers.map(async ({ key, delay, fails }) => {
           for (let turn = 0; turn < delay; turn++) await tick();
-          await cache.lease(key, (lease) =>
-            lease.exclusive(async () => {
+          await cache.hold(key, (held) =>
+            held.exclusive(async () => {
               if (inside.has(key)) overlaps++;
               inside.add(key);
               await tick();

@@ -1,5 +1,5 @@
 /** A hold on one scope's runtime state. Valid only inside the callback that received it. */
-export interface Lease {
+export interface HeldScope {
   /** This scope's value for `slot`, made on first use. Eviction drops it, so it must be rebuildable. */
   state<T>(slot: StateSlot<T>): T;
   /** Runs `work` after every earlier writer to this scope. Not re-entrant. */
@@ -9,7 +9,7 @@ export interface Lease {
 /** Creates one kind of per-scope state, and is also its key. */
 export type StateSlot<T> = () => T;
 
-class Entry implements Lease {
+class Entry implements HeldScope {
   holders = 0;
   private readonly slots = new Map<StateSlot<unknown>, unknown>();
   private lastWriter: Promise<unknown> = Promise.resolve();
@@ -44,7 +44,7 @@ export class ScopeCache {
     return { held: this.held.size, idle: this.idle.size };
   }
 
-  async lease<T>(key: string, use: (lease: Lease) => Promise<T>): Promise<T> {
+  async hold<T>(key: string, use: (held: HeldScope) => Promise<T>): Promise<T> {
     const entry = this.held.get(key) ?? this.idle.get(key) ?? new Entry();
     this.idle.delete(key);
     this.held.set(key, entry);

@@ -7,7 +7,7 @@ export function insertExtractionCall(db: Db, row: Insertable<Tables["extraction_
   return db.insertInto("extraction_calls").values(row).returningAll().executeTakeFirstOrThrow();
 }
 
-export async function settleExtractionCall(
+export async function finishExtractionCall(
   db: Db,
   id: number,
   fields: Pick<ExtractionCall, "tokens" | "outcome">,

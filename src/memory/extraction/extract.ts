@@ -2,8 +2,8 @@ import type { Source } from "../../model/source.js";
 import {
   type ExtractionCall,
   extractionCallsWith,
+  finishExtractionCall,
   insertExtractionCall,
-  settleExtractionCall,
   tokensSpentSince,
 } from "../../store/extraction.js";
 import { CortexError, codeOf, messageOf } from "../../system/errors.js";
@@ -71,7 +71,7 @@ async function storeAnswer(
     await advanceCursor(write, CURSOR, call.from_position, call.to_position);
     for (const memory of memories) await saveMemoryIn(write, { ...memory, origin: "auto" });
     for (const candidate of candidates) await proposeIn(write, candidate, { automatic: {} });
-    await settleExtractionCall(write.db, call.id, { tokens: call.tokens, outcome: "stored" });
+    await finishExtractionCall(write.db, call.id, { tokens: call.tokens, outcome: "stored" });
   });
   report.sources += window.sources.length;
   report.memories += memories.length;
@@ -82,7 +82,7 @@ async function countFailure({ ledger, scopeId, log }: Job, call: ExtractionCall,
   await ledger.write(scopeId, async (write) => {
     const failures = await extractionCallsWith(write.db, write.scope.id, "failed", call.from_position);
     const giveUp = failures.length + 1 >= MAX_ATTEMPTS;
-    await settleExtractionCall(write.db, call.id, { tokens: call.tokens, outcome: giveUp ? "set_aside" : "failed" });
+    await finishExtractionCall(write.db, call.id, { tokens: call.tokens, outcome: giveUp ? "set_aside" : "failed" });
     if (!giveUp) return;
     await advanceCursor(write, CURSOR, call.from_position, call.to_position);
     log.failure(
@@ -113,7 +113,7 @@ async function step(job: Job): Promise<ExtractionReport["stopped"] | undefined> 
     else {
       // Not the window's fault, so it stays next in line.
       await ledger.store.write((db) =>
-        settleExtractionCall(db, call.id, { tokens: call.tokens, outcome: "unreachable" }),
+        finishExtractionCall(db, call.id, { tokens: call.tokens, outcome: "unreachable" }),
       );
       job.log.failure("extraction", error);
       report.error = messageOf(error);

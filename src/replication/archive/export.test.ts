@@ -94,7 +94,7 @@ test("a used home keeps its own rows and edits, and gains the rest", async () =>
 
 test("what was purged or made personal since stays out, unless it is asked for", async () => {
   const { home, file } = await sample();
-  await purgeMemory(home.ledger, (await titled(home, "Region"))[0]);
+  for (const title of ["Region", "Editor"]) await purgeMemory(home.ledger, (await titled(home, title))[0]);
   // In a home that has synced, a memory gets a new UUID when it becomes personal.
   const synced = { scope_id: APP, pushed: 0, resend_through: 0, sources: "off" };
   await home.ledger.store.write((db) => db.insertInto("sync_scopes").values(synced).execute());

@@ -143,6 +143,21 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
       expect(await contents(server)).toEqual(["a [REDACTED]", "first"]);
     });
 
+    test("what only an export may carry is refused, and a state cannot smuggle a status in", async () => {
+      const { server, a } = await open("write");
+      await saveHandoff(server.ledger, S, { objective: "o" });
+      await propose(server.ledger, S, RULE);
+      const [handoff, proposal] = await entriesOf(a.remote);
+      const fresh = (entry, state, more = {}) => ({ ...altered(entry, {}, state), uuid: randomUUID(), ...more });
+      const { refused } = await push(a.remote, [
+        fresh(handoff, {}, { kind: "checkpoint" }),
+        fresh(proposal, {}, { kind: "skill" }),
+        fresh(proposal, { command: "yarn", status: "approved" }),
+      ]);
+      expect(refused.map(({ index }) => index).sort()).toEqual([0, 1]);
+      expect(await candidates(server)).toMatchObject([{ command: "yarn", status: "pending" }, { status: "pending" }]);
+    });
+
     test("a token reaches no row of another scope by its id", async () => {
       const { server, a } = await open();
       await save(server, "theirs");

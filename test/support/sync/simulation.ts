@@ -124,7 +124,7 @@ function editsOf({ below, pick }, purged) {
 }
 
 /** A ledger whose process dies in its nth write, just before or just after the commit. */
-function doomed(ledger, writes, afterCommit) {
+function crashing(ledger, writes, afterCommit) {
   let left = writes;
   const write = async (work) => {
     if (--left < 0) throw new Fault("dead");
@@ -139,7 +139,7 @@ function doomed(ledger, writes, afterCommit) {
   return ledger.as({ ...ledger.store, write }, ledger.access);
 }
 
-/** Each row's head. `twins` is equal for rows that sync may fold into one. */
+/** Each row's head. `twins` is equal for rows that sync may join into one. */
 const headRevisions = ({ ledger }) =>
   ledger.store.read(async (db) => {
     const heads = (table, name) =>
@@ -227,7 +227,7 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
       struck.offline++;
     } else {
       const crashes = draw < 76;
-      const ledger = crashes ? doomed(laptop.ledger, 1 + below(5), below(2) === 0) : laptop.ledger;
+      const ledger = crashes ? crashing(laptop.ledger, 1 + below(5), below(2) === 0) : laptop.ledger;
       await laptop.sync({ limit: pick([2, 7, 500]) }, network, ledger).catch(survive(Fault));
       if (crashes) await laptop.reopen();
       struck.crashed += Number(crashes);
@@ -254,7 +254,7 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
   );
   const heads = [...acknowledged.values()];
   const named = ({ uuid }, list) => list.some((row) => row.uuid === uuid);
-  // A purge takes along the rows that were folded together with its own.
+  // A purge takes along the rows that were joined with its own.
   const foldable = new Set(heads.filter((head) => named(head, removed)).map(({ twins }) => twins));
   const excused = (head) => named(head, removed) || (foldable.has(head.twins) && named(head, purges));
   expect(

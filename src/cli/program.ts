@@ -1,6 +1,5 @@
-import { Command } from "commander";
 import { VERSION } from "../config/package.js";
-import { type CommandGroup, examples } from "./action.js";
+import { CliCommand, type CommandGroup } from "./command.js";
 import { archiveCommands } from "./commands/archive.js";
 import { dashboardCommands } from "./commands/dashboard.js";
 import { doctorCommands } from "./commands/doctor.js";
@@ -28,22 +27,19 @@ const GROUPS: Record<string, CommandGroup[]> = {
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 
-export function createProgram(): Command {
-  const program = new Command("cortex")
+export function createProgram(): CliCommand {
+  const program = new CliCommand("cortex")
     .description("The context runtime for coding agents: shared memory, enforced hooks and MCP servers on demand.")
     .version(VERSION)
     .option("--scope <id>", "use this scope in place of the folder's")
     .option("--json", "print one JSON value")
     .configureHelp({ showGlobalOptions: true })
     .exitOverride()
-    .addHelpText(
-      "after",
-      examples(
-        "cortex init",
-        'cortex save "Package manager" "We use pnpm, not npm" --type decision',
-        'cortex search "package manager"',
-        "cortex doctor",
-      ),
+    .examples(
+      "cortex init",
+      'cortex save "Package manager" "We use pnpm, not npm" --type decision',
+      'cortex search "package manager"',
+      "cortex doctor",
     );
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { Option } from "commander";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError, codeOf } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples, type Output, printable } from "../action.js";
+import { type Cli, type CommandGroup, type Output, printable } from "../command.js";
 import { outputPath, writeOutputFile } from "../output-file.js";
 
 function written(path: string, bytes: number): Output {
@@ -88,23 +88,20 @@ export const archiveCommands: CommandGroup = (program) => {
     )
     .option("-o, --output <path>", "the same as the argument")
     .option("--force", "replace the file if it exists")
-    .addHelpText(
-      "after",
-      examples("cortex export all.jsonl", "cortex export --scope git:example.com/team/app notes.md"),
-    )
-    .action(action(exportData));
+    .examples("cortex export all.jsonl", "cortex export --scope git:example.com/team/app notes.md")
+    .run(exportData);
 
   program
     .command("backup [path]")
     .description("copy the whole database to a file or into a folder, also while the runtime runs")
     .option("--force", "replace the file if it exists")
-    .addHelpText("after", examples("cortex backup", "cortex backup /mnt/backups/", "cortex backup nightly.db --force"))
-    .action(action(backup));
+    .examples("cortex backup", "cortex backup /mnt/backups/", "cortex backup nightly.db --force")
+    .run(backup);
 
   program
     .command("prune")
     .description("delete now what is older than the retention settings allow, and shrink the database")
     .option("--dry-run", "count, and delete nothing")
-    .addHelpText("after", examples("cortex prune", "CORTEX_RETENTION_SOURCE_DAYS=90 cortex prune --dry-run"))
-    .action(action(pruneNow));
+    .examples("cortex prune", "CORTEX_RETENTION_SOURCE_DAYS=90 cortex prune --dry-run")
+    .run(pruneNow);
 };

@@ -3,7 +3,7 @@ import { loadConfig } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
 import { scopeIdsFor } from "../../memory/scopes.js";
 import { ensureRuntime } from "../../runtime/control.js";
-import { action, type Cli, type CommandGroup, type Output } from "../action.js";
+import type { Cli, CommandGroup, Output } from "../command.js";
 
 function teamAddress(cli: Cli, { host, port }: Config["http"]): Output {
   const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
@@ -24,19 +24,17 @@ export const dashboardCommands: CommandGroup = (program) => {
   program
     .command("dashboard")
     .description("print a link that signs one browser in to the dashboard")
-    .action(
-      action(async (cli) => {
-        const { config } = loadConfig(cli.env);
-        if (config.database.url !== undefined) return teamAddress(cli, config.http);
-        const { LINK_MINUTES, signInLink } = await import("../../http/dashboard/sign-in.js");
-        const scope_id = await firstScope(cli);
-        const runtime = await ensureRuntime(cli.env);
-        const { code } = await runtime.call<{ code: string }>("POST", "/api/dashboard/links", {
-          body: { scope_id },
-        });
-        const url = signInLink(runtime.url, code);
-        if (!cli.options.json) cli.progress(`Open this link within ${LINK_MINUTES} minutes. It signs in once.`);
-        return { json: { url }, text: url };
-      }),
-    );
+    .run(async (cli) => {
+      const { config } = loadConfig(cli.env);
+      if (config.database.url !== undefined) return teamAddress(cli, config.http);
+      const { LINK_MINUTES, signInLink } = await import("../../http/dashboard/sign-in.js");
+      const scope_id = await firstScope(cli);
+      const runtime = await ensureRuntime(cli.env);
+      const { code } = await runtime.call<{ code: string }>("POST", "/api/dashboard/links", {
+        body: { scope_id },
+      });
+      const url = signInLink(runtime.url, code);
+      if (!cli.options.json) cli.progress(`Open this link within ${LINK_MINUTES} minutes. It signs in once.`);
+      return { json: { url }, text: url };
+    });
 };

@@ -1,11 +1,10 @@
 import { createInterface } from "node:readline";
-import type { Command } from "commander";
 import type { Viewpoint } from "../../gateway/catalog.js";
 import type { LoginStatus } from "../../gateway/oauth/accounts.js";
 import type { LoginUser } from "../../gateway/oauth/login.js";
 import { TokenStore } from "../../gateway/oauth/tokens.js";
 import { HOST_PROFILES } from "../../hosts/registry.js";
-import { action, type Cli, type CommandGroup, examples, integer, type Output, table } from "../action.js";
+import { type Cli, type CliCommand, type CommandGroup, integer, type Output, table } from "../command.js";
 
 interface LoginOptions {
   serverUrl?: string;
@@ -98,8 +97,8 @@ async function status(cli: Cli, name: string | undefined, { serverUrl }: { serve
 }
 
 export const gatewayCommands: CommandGroup = (program) => {
-  const mcp = program.commands.find((command) => command.name() === "mcp") as Command;
-  mcp.command("list").description("show the gateway's servers: tier, state and file").action(action(list));
+  const mcp = program.commands.find((command) => command.name() === "mcp") as CliCommand;
+  mcp.command("list").description("show the gateway's servers: tier, state and file").run(list);
 
   const oauth = mcp.command("oauth").description("log in to MCP servers, for all hosts at once");
   const serverUrl = ["--server-url <url>", "the server's address, if it is not configured under this name"] as const;
@@ -111,16 +110,16 @@ export const gatewayCommands: CommandGroup = (program) => {
     .option("--scopes <scope...>", "the scopes to ask for")
     .option("--callback-port <port>", "the loopback port of the redirect, in place of a free one", integer)
     .option("--no-browser", "only print the address")
-    .addHelpText("after", examples("cortex mcp oauth login tracker --server-url https://mcp.example.com/mcp"))
-    .action(action(logIn));
+    .examples("cortex mcp oauth login tracker --server-url https://mcp.example.com/mcp")
+    .run(logIn);
   oauth
     .command("logout <name>")
     .description("forget a server's tokens")
     .option(...serverUrl)
-    .action(action(logOut));
+    .run(logOut);
   oauth
     .command("status [name]")
     .description("show one login, or all")
     .option(...serverUrl)
-    .action(action(status));
+    .run(status);
 };

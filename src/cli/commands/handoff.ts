@@ -11,7 +11,7 @@ import { OUTCOMES, UNFINISHED } from "../../model/handoff.js";
 import { explainEmpty } from "../../model/scope.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { gitPosition } from "../../scope/git.js";
-import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";
+import { type Cli, type CommandGroup, integer, type Output, repeated } from "../command.js";
 
 interface CreateOptions {
   line?: string;
@@ -32,53 +32,49 @@ async function chosen(cli: Cli, line: string | undefined): Promise<[Ledger, Targ
   ];
 }
 
-const create = action(
-  async (cli, objective: string | undefined, { line, progress, blocker, next, omission, revision }: CreateOptions) => {
-    const { cortex, project, scopeId } = await cli.scoped();
-    const fields = {
-      objective,
-      line,
-      progress,
-      blockers: blocker,
-      next_step: next,
-      omissions: omission,
-      ...(await gitPosition(project.checkout)),
-    };
-    const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
-    const handoff = await saveHandoff(cortex.ledger, scopeId, fields, { expected: revision, checkCode });
-    return { json: handoff, text: handoffHeadline(handoff) };
-  },
-);
+async function create(
+  cli: Cli,
+  objective: string | undefined,
+  { line, progress, blocker, next, omission, revision }: CreateOptions,
+): Promise<Output> {
+  const { cortex, project, scopeId } = await cli.scoped();
+  const fields = {
+    objective,
+    line,
+    progress,
+    blockers: blocker,
+    next_step: next,
+    omissions: omission,
+    ...(await gitPosition(project.checkout)),
+  };
+  const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
+  const handoff = await saveHandoff(cortex.ledger, scopeId, fields, { expected: revision, checkCode });
+  return { json: handoff, text: handoffHeadline(handoff) };
+}
 
-const list = action(async (cli, { all }: { all?: boolean }) => {
-  const {
-    cortex: { ledger },
-    scopeId,
-  } = await cli.scoped();
+async function list(cli: Cli, { all }: { all?: boolean }): Promise<Output> {
+  const { ledger, scopeId } = await cli.scoped();
   const handoffs = await listRecords(HANDOFFS, ledger, scopeId, { statuses: all ? undefined : UNFINISHED });
   const none = async (): Promise<string> =>
     explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "No unfinished work");
   return { json: handoffs, text: handoffs.map(handoffHeadline).join("\n") || (await none()) };
-});
+}
 
 export const handoffCommands: CommandGroup = (program) => {
   const handoff = program
     .command("handoff")
     .description("leave unfinished work for another session, or take it up")
-    .addHelpText(
-      "after",
-      examples(
-        'cortex handoff create "Move billing to v2" --progress "Schema done @ src/db.ts:10-40" --next "Port the webhooks"',
-        "cortex handoff show > HANDOFF.md",
-        "cortex handoff close --outcome succeeded",
-      ),
+    .examples(
+      'cortex handoff create "Move billing to v2" --progress "Schema done @ src/db.ts:10-40" --next "Port the webhooks"',
+      "cortex handoff show > HANDOFF.md",
+      "cortex handoff close --outcome succeeded",
     );
 
   handoff
     .command("list", { isDefault: true })
     .description("list unfinished work")
     .option("--all", "also what is closed or declined")
-    .action(list);
+    .run(list);
 
   handoff
     .command("create [objective]")
@@ -93,18 +89,16 @@ export const handoffCommands: CommandGroup = (program) => {
     .option("--next <text>", "the next step")
     .option("--omission <text>", "what was left out or not checked (repeatable)", repeated)
     .option(...REVISION)
-    .action(create);
+    .run(create);
 
   handoff
     .command("show [line]")
     .description("print a line, or an id such as h12, as Markdown")
     .option("--history", "every revision")
-    .action(
-      action(async (cli, line: string | undefined, { history }: { history?: boolean }) => {
-        const found = await readRecord(HANDOFFS, ...(await chosen(cli, line)));
-        return { json: found, text: (history ? found.history : [found]).map(handoffMarkdown).join("\n\n") };
-      }),
-    );
+    .run(async (cli, line: string | undefined, { history }: { history?: boolean }) => {
+      const found = await readRecord(HANDOFFS, ...(await chosen(cli, line)));
+      return { json: found, text: (history ? found.history : [found]).map(handoffMarkdown).join("\n\n") };
+    });
 
   const responses = {
     accept: "take the work over",
@@ -119,27 +113,23 @@ export const handoffCommands: CommandGroup = (program) => {
       .option("--note <text>", "the question, reason or result")
       .option(...REVISION);
     if (name === "close") command.addOption(new Option("--outcome <outcome>", "how it ended").choices(OUTCOMES));
-    command.action(
-      action(
-        async (
-          cli,
-          line: string | undefined,
-          { revision, ...fields }: { note?: string; outcome?: (typeof OUTCOMES)[number]; revision?: number },
-        ) => {
-          const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
-          return { json: changed, text: handoffHeadline(changed) };
-        },
-      ),
+    command.run(
+      async (
+        cli,
+        line: string | undefined,
+        { revision, ...fields }: { note?: string; outcome?: (typeof OUTCOMES)[number]; revision?: number },
+      ) => {
+        const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
+        return { json: changed, text: handoffHeadline(changed) };
+      },
     );
   }
 
   handoff
     .command("purge <line>")
     .description("erase a handoff with its revisions")
-    .action(
-      action(async (cli, line: string) => {
-        await purgeRow(HANDOFFS, ...(await chosen(cli, line)));
-        return { json: { status: "purged" }, text: "Erased." };
-      }),
-    );
+    .run(async (cli, line: string) => {
+      await purgeRow(HANDOFFS, ...(await chosen(cli, line)));
+      return { json: { status: "purged" }, text: "Erased." };
+    });
 };

@@ -3,7 +3,7 @@ import type { HookDescription } from "../../pipeline/describe.js";
 import { hostNotes } from "../../pipeline/describe.js";
 import { readTraces, type Trace } from "../../pipeline/trace.js";
 import { CortexError } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples, integer, table } from "../action.js";
+import { type Cli, type CommandGroup, integer, table } from "../command.js";
 
 interface Selection {
   session?: string;
@@ -55,22 +55,17 @@ export const hookCommands: CommandGroup = (program) => {
   const hooks = program
     .command("hooks")
     .description("list the hooks, see what they did, and try a change of settings on recorded events")
-    .addHelpText(
-      "after",
-      examples("cortex hooks list", "cortex hooks trace --all", "CORTEX_DISABLED_HOOKS=think-mode cortex hooks replay"),
-    );
+    .examples("cortex hooks list", "cortex hooks trace --all", "CORTEX_DISABLED_HOOKS=think-mode cortex hooks replay");
 
   hooks
     .command("list")
     .description("every hook, where it runs, and why not elsewhere")
-    .action(
-      action(async (cli) => {
-        const { listHooks } = await import("../../runtime/hook-tools.js");
-        const { described, warnings } = await listHooks(cli.paths, cli.project());
-        for (const warning of warnings) cli.progress(`warning: ${warning}`);
-        return { json: described, text: described.map(describeEntry).join("\n\n") };
-      }),
-    );
+    .run(async (cli) => {
+      const { listHooks } = await import("../../runtime/hook-tools.js");
+      const { described, warnings } = await listHooks(cli.paths, cli.project());
+      for (const warning of warnings) cli.progress(`warning: ${warning}`);
+      return { json: described, text: described.map(describeEntry).join("\n\n") };
+    });
 
   hooks
     .command("trace")
@@ -78,38 +73,34 @@ export const hookCommands: CommandGroup = (program) => {
     .option("--session <id>", "default: the latest one")
     .option("--limit <n>", "how many of its newest events", integer, 50)
     .option("--all", "also hooks that ran and did nothing")
-    .action(
-      action(async (cli, options: Selection & { all?: boolean }) => {
-        const traces = await recorded(cli, options);
-        return {
-          json: traces,
-          text: [heading(traces), ...traces.map((trace) => describeTrace(trace, options.all === true))].join("\n"),
-        };
-      }),
-    );
+    .run(async (cli, options: Selection & { all?: boolean }) => {
+      const traces = await recorded(cli, options);
+      return {
+        json: traces,
+        text: [heading(traces), ...traces.map((trace) => describeTrace(trace, options.all === true))].join("\n"),
+      };
+    });
 
   hooks
     .command("replay [file]")
     .description("run a session's recorded events, or a file from `hooks trace --json`, through today's settings")
     .option("--session <id>", "default: the latest one")
     .option("--limit <n>", "how many of its newest events", integer, 5000)
-    .action(
-      action(async (cli, file: string | undefined, options: Selection) => {
-        const { readTraceFile, replayTraces } = await import("../../runtime/hook-tools.js");
-        const traces = await replayTraces(
-          await cli.cortex(),
-          file === undefined ? await recorded(cli, options) : readTraceFile(file),
-        );
-        const lines = traces.map(
-          (trace) =>
-            describeTrace(trace, false) +
-            (trace.changed ? `\n  CHANGED from: ${trace.before.join(", ") || "nothing"}` : ""),
-        );
-        const summary = `${traces.filter((trace) => trace.changed).length} of ${traces.length} events now end differently.`;
-        return {
-          json: traces,
-          text: traces.length > 0 ? [heading(traces), ...lines, summary].join("\n") : NOTHING_RECORDED,
-        };
-      }),
-    );
+    .run(async (cli, file: string | undefined, options: Selection) => {
+      const { readTraceFile, replayTraces } = await import("../../runtime/hook-tools.js");
+      const traces = await replayTraces(
+        await cli.cortex(),
+        file === undefined ? await recorded(cli, options) : readTraceFile(file),
+      );
+      const lines = traces.map(
+        (trace) =>
+          describeTrace(trace, false) +
+          (trace.changed ? `\n  CHANGED from: ${trace.before.join(", ") || "nothing"}` : ""),
+      );
+      const summary = `${traces.filter((trace) => trace.changed).length} of ${traces.length} events now end differently.`;
+      return {
+        json: traces,
+        text: traces.length > 0 ? [heading(traces), ...lines, summary].join("\n") : NOTHING_RECORDED,
+      };
+    });
 };

@@ -5,7 +5,7 @@ import type { MergeOffer } from "../../importers/merges.js";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { shellWord } from "../../text/shell-word.js";
-import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
+import { type Cli, type CommandGroup, table } from "../command.js";
 import { progressBar } from "../progress-bar.js";
 
 export interface ImportResult
@@ -114,25 +114,20 @@ export const importCommands: CommandGroup = (program) => {
     .description("import past conversations, another tool's memory, or an export, from files or folders")
     .option("--merge", "merge each imported project into the one repository that matches it, without asking")
     .option("--include-purged", "also import what was purged here")
-    .addHelpText(
-      "after",
-      examples("cortex import ~/.claude/projects ~/.codex/sessions", "cortex import ~/.engram/engram.db --merge"),
-    )
-    .action(
-      action(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
-        const { inputFiles } = await import("../../importers/files.js");
-        const report = new ImportReport();
-        const files = paths.flatMap((path) => inputFiles(resolve(path), report));
-        const shouldMerge = async (question: string): Promise<boolean> =>
-          merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
-        const result = await runImport(cli, files, report, { includePurged, shouldMerge });
-        if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
-          const { allImporters } = await import("../../runtime/importers.js");
-          const formats = [...new Set((await allImporters()).map(({ format }) => format))].join(", ");
-          const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
-          throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);
-        }
-        return { json: result, text: describeImport(result), failed: Object.keys(result.formats).length === 0 };
-      }),
-    );
+    .examples("cortex import ~/.claude/projects ~/.codex/sessions", "cortex import ~/.engram/engram.db --merge")
+    .run(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
+      const { inputFiles } = await import("../../importers/files.js");
+      const report = new ImportReport();
+      const files = paths.flatMap((path) => inputFiles(resolve(path), report));
+      const shouldMerge = async (question: string): Promise<boolean> =>
+        merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
+      const result = await runImport(cli, files, report, { includePurged, shouldMerge });
+      if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
+        const { allImporters } = await import("../../runtime/importers.js");
+        const formats = [...new Set((await allImporters()).map(({ format }) => format))].join(", ");
+        const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
+        throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);
+      }
+      return { json: result, text: describeImport(result), failed: Object.keys(result.formats).length === 0 };
+    });
 };

@@ -5,7 +5,7 @@ import { HOSTS } from "../../hosts/registry.js";
 import { ImportReport } from "../../importers/importer.js";
 import type { ExampleRecall } from "../../recall/example.js";
 import { CortexError, messageOf } from "../../system/errors.js";
-import { action, Cancelled, type Cli, type CommandGroup, examples, type Output } from "../action.js";
+import { Cancelled, type Cli, type CommandGroup, type Output } from "../command.js";
 import { describeFindings } from "./doctor.js";
 import { describeImport, type ImportResult, runImport } from "./import.js";
 import { pull } from "./recall.js";
@@ -185,6 +185,6 @@ export const initCommands: CommandGroup = (program) => {
     .option("--no-model", "do not download the embedding model")
     .option("--no-import", "do not import anything")
     .option("--no-todos", "leave the hosts' todo tools as they are")
-    .addHelpText("after", examples("cortex init", "cortex init --dry-run", "cortex init --yes --no-model"))
-    .action(action(init));
+    .examples("cortex init", "cortex init --dry-run", "cortex init --yes --no-model")
+    .run(init);
 };

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
 import { parseId, type Target } from "../../memory/ids.js";
 import { linkMemories } from "../../memory/links.js";
@@ -19,7 +18,7 @@ import { explainEmpty } from "../../model/scope.js";
 import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { clipBytes } from "../../text/clip.js";
-import { action, type Cli, type CommandGroup, examples, integer, orStdin, repeated } from "../action.js";
+import { type Cli, type CliCommand, type CommandGroup, integer, type Output, orStdin, repeated } from "../command.js";
 
 interface FieldOptions {
   type?: string;
@@ -41,7 +40,7 @@ interface ListOptions {
 /** Local ids are unique in the database, so only an explicit `--scope` narrows them. */
 export const targetOf = (cli: Cli, id: string | number): Target => ({ id: parseId(id), scope_id: cli.options.scope });
 
-function withFieldOptions(command: Command): Command {
+function withFieldOptions(command: CliCommand): CliCommand {
   return command
     .option("--type <type>", MEMORY_TYPES.join(", "))
     .option("--topic <key>", "saving under the same key again revises the memory")
@@ -56,11 +55,8 @@ function toFields(cli: Cli, { type, topic, personal, tag, cite, evidence }: Fiel
   return { type, topic_key: topic, personal, tags: tag, citations, evidence };
 }
 
-const save = action(async (cli, title: string, content: string, options: FieldOptions) => {
-  const {
-    cortex: { ledger },
-    scopeId,
-  } = await cli.scoped();
+async function save(cli: Cli, title: string, content: string, options: FieldOptions): Promise<Output> {
+  const { ledger, scopeId } = await cli.scoped();
   const before = await readScopeStatus(ledger, scopeId);
   const memory = await saveMemory(ledger, scopeId, {
     ...toFields(cli, options),
@@ -72,13 +68,10 @@ const save = action(async (cli, title: string, content: string, options: FieldOp
   }
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[memory.status];
   return { json: toObservation(memory), text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
-});
+}
 
-const list = action(async (cli, { type, retired, sources, ...page }: ListOptions) => {
-  const {
-    cortex: { ledger },
-    scopeId,
-  } = await cli.scoped();
+async function list(cli: Cli, { type, retired, sources, ...page }: ListOptions): Promise<Output> {
+  const { ledger, scopeId } = await cli.scoped();
   const items = sources
     ? (await listSources(ledger, scopeId, page)).map((item) => ({
         item,
@@ -96,42 +89,41 @@ const list = action(async (cli, { type, retired, sources, ...page }: ListOptions
   const text = explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "Nothing to list");
   if (cli.options.json) cli.progress(text);
   return { json, text };
-});
+}
 
-const edit = action(
-  async (cli, id: string, options: FieldOptions & { title?: string; content?: string; revision?: number }) => {
-    const patch = {
-      ...toFields(cli, options),
-      title: options.title,
-      content: options.content && (await orStdin(options.content)),
-    };
-    const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision).catch(
-      rethrowWithObservation,
-    );
-    return { json: toObservation(memory), text: describeMemory(memory) };
-  },
-);
+async function edit(
+  cli: Cli,
+  id: string,
+  options: FieldOptions & { title?: string; content?: string; revision?: number },
+): Promise<Output> {
+  const patch = {
+    ...toFields(cli, options),
+    title: options.title,
+    content: options.content && (await orStdin(options.content)),
+  };
+  const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision).catch(
+    rethrowWithObservation,
+  );
+  return { json: toObservation(memory), text: describeMemory(memory) };
+}
 
-const history = action(async (cli, id: string) => {
+async function history(cli: Cli, id: string): Promise<Output> {
   const revisions = await memoryHistory((await cli.cortex()).ledger, targetOf(cli, id), 1000);
   const entries = revisions.map(
     (each) => `Revision ${each.revision} (${each.reason}, ${each.created_at}): ${each.title}\n${each.content}`,
   );
   return { json: revisions, text: entries.join("\n\n") };
-});
+}
 
 export const memoryCommands: CommandGroup = (program) => {
   withFieldOptions(
     program.command("save <title> <content>").description("save a memory; content `-` reads standard input"),
   )
-    .addHelpText(
-      "after",
-      examples(
-        'cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm',
-        'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62',
-      ),
+    .examples(
+      'cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm',
+      'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62',
     )
-    .action(save);
+    .run(save);
 
   program
     .command("list")
@@ -141,28 +133,26 @@ export const memoryCommands: CommandGroup = (program) => {
     .option("--sources", "sources instead")
     .option("--limit <n>", "how many", integer, 20)
     .option("--offset <n>", "how many to skip", integer)
-    .addHelpText("after", examples("cortex list --type decision", "cortex list --sources --limit 5"))
-    .action(list);
+    .examples("cortex list --type decision", "cortex list --sources --limit 5")
+    .run(list);
 
   program
     .command("show <id>")
     .description("print a memory (12) or a source (s12)")
-    .action(
-      action(async (cli, handle: string) => {
-        const { item, text } = await showItem((await cli.cortex()).ledger, handle, cli.options.scope);
-        return { json: "origin" in item ? toObservation(item) : item, text };
-      }),
-    );
+    .run(async (cli, handle: string) => {
+      const { item, text } = await showItem((await cli.cortex()).ledger, handle, cli.options.scope);
+      return { json: "origin" in item ? toObservation(item) : item, text };
+    });
 
   withFieldOptions(program.command("edit <id>").description("change a memory; its earlier revisions stay"))
     .option("--no-personal", "let it sync")
     .option("--title <text>", "the new title")
     .option("--content <text>", "the new content; `-` reads standard input")
     .option("--revision <n>", "fail unless the memory is still at this revision", integer)
-    .addHelpText("after", examples('cortex edit 12 --content "We use bun now" --revision 1'))
-    .action(edit);
+    .examples('cortex edit 12 --content "We use bun now" --revision 1')
+    .run(edit);
 
-  program.command("history <id>").description("print a memory's revisions, newest first").action(history);
+  program.command("history <id>").description("print a memory's revisions, newest first").run(history);
 
   for (const [name, change, description, done] of [
     ["retire", retireMemory, "take a memory out of recall and keep its history", "Retired"],
@@ -171,22 +161,18 @@ export const memoryCommands: CommandGroup = (program) => {
     program
       .command(`${name} <id>`)
       .description(description)
-      .action(
-        action(async (cli, id: string) => {
-          const memory = await change((await cli.cortex()).ledger, targetOf(cli, id));
-          return { json: toObservation(memory), text: `${done} ${memoryHeadline(memory)}` };
-        }),
-      );
+      .run(async (cli, id: string) => {
+        const memory = await change((await cli.cortex()).ledger, targetOf(cli, id));
+        return { json: toObservation(memory), text: `${done} ${memoryHeadline(memory)}` };
+      });
   }
 
   program
     .command("link <from> <type> <to>")
     .description(`link two memories: ${LINK_TYPES.join(", ")}`)
-    .addHelpText("after", examples("cortex link 14 supersedes 12    # recall no longer returns 12"))
-    .action(
-      action(async (cli, from: string, type: LinkFields["type"], to: string) => {
-        const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), { type });
-        return { json: toEdge(link), text: `Linked: #${link.from} ${type} #${link.to}` };
-      }),
-    );
+    .examples("cortex link 14 supersedes 12    # recall no longer returns 12")
+    .run(async (cli, from: string, type: LinkFields["type"], to: string) => {
+      const link = await linkMemories((await cli.cortex()).ledger, targetOf(cli, from), parseId(to), { type });
+      return { json: toEdge(link), text: `Linked: #${link.from} ${type} #${link.to}` };
+    });
 };

@@ -2,7 +2,7 @@ import { parseHandle } from "../../memory/ids.js";
 import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
 import type { Purged } from "../../model/scope.js";
 import { CortexError } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples } from "../action.js";
+import type { Cli, CommandGroup } from "../command.js";
 import { targetOf } from "./memory.js";
 
 interface PurgeOptions {
@@ -32,14 +32,9 @@ export const purgeCommands: CommandGroup = (program) => {
     .option("--session <id>", "a session of the scope, with its sources and memories")
     .option("--all", "the whole scope")
     .option("-y, --yes", "do not ask")
-    .addHelpText(
-      "after",
-      examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes"),
-    )
-    .action(
-      action(async (cli, handle: string | undefined, options: PurgeOptions) => {
-        const purged = await purge(cli, handle, options);
-        return { json: purged, text: `Erased memories: ${purged.memories}, sources: ${purged.sources}.` };
-      }),
-    );
+    .examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes")
+    .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
+      const purged = await purge(cli, handle, options);
+      return { json: purged, text: `Erased memories: ${purged.memories}, sources: ${purged.sources}.` };
+    });
 };

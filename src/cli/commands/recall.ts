@@ -2,7 +2,7 @@ import { describeHit } from "../../client/tools.js";
 import { requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
 import { explainEmpty } from "../../model/scope.js";
 import { describeExplanation, describeLeftOut } from "../../recall/describe.js";
-import { action, type Cli, type CommandGroup, examples, integer, type Output } from "../action.js";
+import { type Cli, type CommandGroup, integer, type Output } from "../command.js";
 import { progressBar } from "../progress-bar.js";
 
 const KEYWORD_MODE = 'Keyword mode: no embedding model is in use. "cortex model pull" adds search by meaning.';
@@ -50,49 +50,42 @@ export const recallCommands: CommandGroup = (program) => {
     .option("--limit <n>", "how many hits", integer)
     .option("--type <type>", "only memories of this type")
     .option("--explain", "show why each hit ranked, and why an item was left out")
-    .addHelpText("after", examples('cortex search "why do we retry only GETs"', "cortex search --explain getUserById"))
-    .action(
-      action(async (cli, words: string[], options: { limit?: number; type?: string; explain?: boolean }) => {
-        const { cortex, project, scopeId } = await cli.scoped();
-        const request = { ...options, scope_id: scopeId, query: words.join(" "), directory: project.checkout.root };
-        const found = await cortex.searcher.search(cortex.ledger, request);
-        const hits = found.hits.flatMap((hit) => [
-          describeHit(hit),
-          ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
-        ]);
-        if (found.mode === "keyword" && !cli.options.json) cli.progress(KEYWORD_MODE);
-        const lines = hits.length > 0 ? hits : [explainEmpty(scopeId, found.scope)];
-        return { json: found, text: [...lines, ...(found.left_out ?? []).map(describeLeftOut)].join("\n") };
-      }),
-    );
+    .examples('cortex search "why do we retry only GETs"', "cortex search --explain getUserById")
+    .run(async (cli, words: string[], options: { limit?: number; type?: string; explain?: boolean }) => {
+      const { cortex, project, scopeId } = await cli.scoped();
+      const request = { ...options, scope_id: scopeId, query: words.join(" "), directory: project.checkout.root };
+      const found = await cortex.searcher.search(cortex.ledger, request);
+      const hits = found.hits.flatMap((hit) => [
+        describeHit(hit),
+        ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
+      ]);
+      if (found.mode === "keyword" && !cli.options.json) cli.progress(KEYWORD_MODE);
+      const lines = hits.length > 0 ? hits : [explainEmpty(scopeId, found.scope)];
+      return { json: found, text: [...lines, ...(found.left_out ?? []).map(describeLeftOut)].join("\n") };
+    });
 
   program
     .command("context <query...>")
     .description("print exactly what an agent would be given for a prompt")
     .option("--max-bytes <n>", "the budget", integer)
-    .action(
-      action(async (cli, words: string[], { maxBytes }: { maxBytes?: number }) => {
-        const { cortex, project, scopeId } = await cli.scoped();
-        const context = await cortex.searcher.context(cortex.ledger, {
-          scope_id: scopeId,
-          query: words.join(" "),
-          directory: project.checkout.root,
-          max_bytes: maxBytes ?? project.config.recall.max_bytes,
-        });
-        return { json: context, text: context.content || explainEmpty(scopeId, context.scope) };
-      }),
-    );
+    .run(async (cli, words: string[], { maxBytes }: { maxBytes?: number }) => {
+      const { cortex, project, scopeId } = await cli.scoped();
+      const context = await cortex.searcher.context(cortex.ledger, {
+        scope_id: scopeId,
+        query: words.join(" "),
+        directory: project.checkout.root,
+        max_bytes: maxBytes ?? project.config.recall.max_bytes,
+      });
+      return { json: context, text: context.content || explainEmpty(scopeId, context.scope) };
+    });
 
   program
     .command("model")
     .description("manage the local embedding model")
     .command("pull")
     .description("download the model (24 MB) that adds search by meaning")
-    .addHelpText("after", examples("cortex model pull", "HF_ENDPOINT=https://hub.example.com cortex model pull"))
-    .action(action(pull));
+    .examples("cortex model pull", "HF_ENDPOINT=https://hub.example.com cortex model pull")
+    .run(pull);
 
-  program
-    .command("reindex")
-    .description("rebuild the search indexes of every scope, or of --scope")
-    .action(action(reindex));
+  program.command("reindex").description("rebuild the search indexes of every scope, or of --scope").run(reindex);
 };

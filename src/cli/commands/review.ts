@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { skillFolder } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
 import { propose, review } from "../../memory/candidates.js";
@@ -12,7 +12,7 @@ import { listRecords, readRecord } from "../../memory/records.js";
 import { CANDIDATE_KINDS, CANDIDATE_STATUSES, type Candidate, type NewCandidate } from "../../model/candidate.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { CortexError } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples, integer, repeated } from "../action.js";
+import { type Cli, type CliCommand, type CommandGroup, integer, repeated } from "../command.js";
 
 const FIELDS = {
   situation: "experience: what happened",
@@ -28,7 +28,7 @@ const FIELDS = {
   reason: "rule: why",
 };
 
-function withFields(command: Command): Command {
+function withFields(command: CliCommand): CliCommand {
   for (const [name, description] of Object.entries(FIELDS)) command.option(`--${name} <text>`, description);
   return command;
 }
@@ -56,8 +56,8 @@ async function listed(cli: Cli, status: string): Promise<{ json: Candidate[]; te
   return { json, text: json.map(candidateHeadline).join("\n") || `No ${status} candidates in scope ${scopeId}.` };
 }
 
-function decision(name: "approve" | "edit" | "reject" | "retire"): (...args: unknown[]) => Promise<void> {
-  return action(async (cli, id: string, { revision, note, ...fields }: { revision?: number; note?: string }) => {
+function decision(name: "approve" | "edit" | "reject" | "retire") {
+  return async (cli: Cli, id: string, { revision, note, ...fields }: { revision?: number; note?: string }) => {
     const [ledger, target] = await chosen(cli, id);
     const current = await readRecord(CANDIDATES, ledger, target);
     // The user may have read an earlier text, so approving an edited candidate needs the revision that they read.
@@ -74,65 +74,53 @@ function decision(name: "approve" | "edit" | "reject" | "retire"): (...args: unk
       note,
     });
     return { json: candidate, text: describeCandidate(candidate) };
-  });
+  };
 }
 
 export const reviewCommands: CommandGroup = (program) => {
   withFields(program.command("propose").description("put an experience, a skill or a rule in the inbox for review"))
     .addArgument(new Argument("<kind>").choices(CANDIDATE_KINDS))
     .option("--evidence <text>", "#12, s12, PATH:FROM-TO or a note (repeatable)", repeated)
-    .addHelpText(
-      "after",
-      examples(
-        'cortex propose rule --command npm --reason "Use pnpm"',
-        'cortex propose rule --path "generated/**" --reason "Edit the schema instead"',
-      ),
+    .examples(
+      'cortex propose rule --command npm --reason "Use pnpm"',
+      'cortex propose rule --path "generated/**" --reason "Edit the schema instead"',
     )
-    .action(
-      action(async (cli, kind: string, fields: object) => {
-        const { cortex, project, scopeId } = await cli.scoped();
-        const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
-        const candidate = await propose(cortex.ledger, scopeId, { ...fields, kind } as NewCandidate, { checkCode });
-        return { json: candidate, text: candidateHeadline(candidate) };
-      }),
-    );
+    .run(async (cli, kind: string, fields: object) => {
+      const { cortex, project, scopeId } = await cli.scoped();
+      const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
+      const candidate = await propose(cortex.ledger, scopeId, { ...fields, kind } as NewCandidate, { checkCode });
+      return { json: candidate, text: candidateHeadline(candidate) };
+    });
 
   const inbox = program
     .command("review")
     .description("go through what agents have proposed; nothing takes effect before you approve it")
-    .addHelpText(
-      "after",
-      examples(
-        "cortex review",
-        "cortex review approve c3",
-        "cortex review list --status approved",
-        "cortex review export c5 --host codex",
-      ),
+    .examples(
+      "cortex review",
+      "cortex review approve c3",
+      "cortex review list --status approved",
+      "cortex review export c5 --host codex",
     )
-    .action(
-      action(async (cli) => {
-        const pending = await listed(cli, "pending");
-        if (!cli.interactive || cli.options.json || pending.json.length === 0) return pending;
-        await reviewInTurn(cli, (await cli.cortex()).ledger, pending.json);
-        return listed(cli, "pending");
-      }),
-    );
+    .run(async (cli) => {
+      const pending = await listed(cli, "pending");
+      if (!cli.interactive || cli.options.json || pending.json.length === 0) return pending;
+      await reviewInTurn(cli, (await cli.cortex()).ledger, pending.json);
+      return listed(cli, "pending");
+    });
 
   inbox
     .command("list")
     .description("list candidates")
     .addOption(new Option("--status <status>").choices(CANDIDATE_STATUSES).default("pending"))
-    .action(action((cli, { status }: { status: string }) => listed(cli, status)));
+    .run((cli, { status }: { status: string }) => listed(cli, status));
 
   inbox
     .command("show <id>")
     .description("print a candidate in full")
-    .action(
-      action(async (cli, id: string) => {
-        const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
-        return { json: candidate, text: describeCandidate(candidate) };
-      }),
-    );
+    .run(async (cli, id: string) => {
+      const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
+      return { json: candidate, text: describeCandidate(candidate) };
+    });
 
   const decisions = {
     approve: "let it take effect",
@@ -146,7 +134,7 @@ export const reviewCommands: CommandGroup = (program) => {
     command
       .option("--revision <n>", "the revision that you read", integer)
       .option("--note <text>", "why")
-      .action(decision(name));
+      .run(decision(name));
   }
 
   inbox
@@ -157,41 +145,35 @@ export const reviewCommands: CommandGroup = (program) => {
     )
     .option("--user", "for all your projects instead of this one")
     .option("--to <folder>", "a skills folder of your own choice")
-    .action(
-      action(async (cli, id: string, { host, user, to }: { host: string; user?: boolean; to?: string }) => {
-        const { exportSkill } = await import("../../skills/export.js");
-        const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
-        const folder = to
-          ? resolve(to)
-          : skillFolder(
-              HOSTS.find(({ name }) => name === host) ?? HOSTS[0],
-              user ? undefined : cli.project().checkout.root,
-              cli,
-            );
-        const file = exportSkill(candidate, folder);
-        return { json: { file }, text: `Wrote ${file}` };
-      }),
-    );
+    .run(async (cli, id: string, { host, user, to }: { host: string; user?: boolean; to?: string }) => {
+      const { exportSkill } = await import("../../skills/export.js");
+      const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
+      const folder = to
+        ? resolve(to)
+        : skillFolder(
+            HOSTS.find(({ name }) => name === host) ?? HOSTS[0],
+            user ? undefined : cli.project().checkout.root,
+            cli,
+          );
+      const file = exportSkill(candidate, folder);
+      return { json: { file }, text: `Wrote ${file}` };
+    });
 
   inbox
     .command("purge <id>")
     .description("erase a candidate with its revisions")
-    .action(
-      action(async (cli, id: string) => {
-        await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
-        return { json: { status: "purged" }, text: "Erased." };
-      }),
-    );
+    .run(async (cli, id: string) => {
+      await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
+      return { json: { status: "purged" }, text: "Erased." };
+    });
 
   program
     .command("extract")
     .description("let the configured model turn new sources into memories and candidates")
-    .action(
-      action(async (cli) => {
-        const { describeExtraction, extract } = await import("../../memory/extraction/extract.js");
-        const { cortex, scopeId } = await cli.scoped();
-        const report = await extract(cortex.ledger, scopeId, cortex.config.extraction, cortex.log);
-        return { json: report, text: describeExtraction(report), failed: report.stopped === "error" };
-      }),
-    );
+    .run(async (cli) => {
+      const { describeExtraction, extract } = await import("../../memory/extraction/extract.js");
+      const { cortex, scopeId } = await cli.scoped();
+      const report = await extract(cortex.ledger, scopeId, cortex.config.extraction, cortex.log);
+      return { json: report, text: describeExtraction(report), failed: report.stopped === "error" };
+    });
 };

@@ -7,7 +7,7 @@ import { HOST_PROFILES } from "../../hosts/registry.js";
 import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
 import { codeOf } from "../../system/errors.js";
 import { fileLog } from "../../system/log.js";
-import { action, type Cli, type CommandGroup, examples } from "../action.js";
+import type { Cli, CommandGroup } from "../command.js";
 import { addTeamCommands, serveTeam } from "./team.js";
 
 /** Resolves with the name of the first signal that asks the process to end. */
@@ -45,64 +45,54 @@ export const runtimeCommands: CommandGroup = (program) => {
     .description("run the runtime in the foreground; with CORTEX_DATABASE_URL, the team server")
     .option("--no-auth", "let older clients on this machine call the data routes without a token")
     .addOption(new Option("--auto").hideHelp())
-    .action(
-      action(async (cli, options: { auto?: boolean; auth: boolean }) => {
-        // A runtime that a host starts is always the local one, even if the environment names a team database.
-        const isTeam = !options.auto && loadConfig(cli.env).config.database.url !== undefined;
-        await (isTeam ? serveTeam(cli, options, untilSignalled()) : serveLocally(cli, options));
-        // Exit explicitly: a timer left by a user's hook would keep the process alive.
-        process.exit();
-      }),
-    );
+    .run(async (cli, options: { auto?: boolean; auth: boolean }) => {
+      // A runtime that a host starts is always the local one, even if the environment names a team database.
+      const isTeam = !options.auto && loadConfig(cli.env).config.database.url !== undefined;
+      await (isTeam ? serveTeam(cli, options, untilSignalled()) : serveLocally(cli, options));
+      // Exit explicitly: a timer left by a user's hook would keep the process alive.
+      process.exit();
+    });
 
   program
     .command("stop")
     .description("end the runtime")
-    .action(
-      action(async (cli) => {
-        const pid = await stopRuntime(cli.paths);
-        return {
-          json: { stopped: pid !== undefined, pid },
-          text: pid ? `Stopped the runtime (pid ${pid}).` : "The runtime is not running.",
-        };
-      }),
-    );
+    .run(async (cli) => {
+      const pid = await stopRuntime(cli.paths);
+      return {
+        json: { stopped: pid !== undefined, pid },
+        text: pid ? `Stopped the runtime (pid ${pid}).` : "The runtime is not running.",
+      };
+    });
 
   const tokenCommand = program
     .command("token")
     .description("print the local API token, or manage a team server's tokens")
-    .action(
-      action(async (cli) => {
-        const token = localToken(loadConfig(cli.env).config, cli.paths);
-        return { json: { token }, text: token };
-      }),
-    );
+    .run(async (cli) => {
+      const token = localToken(loadConfig(cli.env).config, cli.paths);
+      return { json: { token }, text: token };
+    });
   addTeamCommands(program, tokenCommand);
 
   program
     .command("mcp")
     .description("serve MCP over stdio, for the project in the working directory")
     .option("--tools <profile>", "core, agent or all; or a comma-separated list of tools", "core")
-    .addHelpText("after", examples("cortex mcp --tools=agent", "cortex mcp list"))
-    .action(
-      action(async (cli, { tools }: { tools: string }) => {
-        const { serveMcpOverStdio } = await import("../../mcp/stdio.js");
-        // A host may start its servers in another folder, and then names the project in a variable.
-        const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
-        const { cortex, project } = await cli.scoped(named.find(Boolean));
-        await serveMcpOverStdio(cortex, project, tools, untilSignalled());
-        return undefined;
-      }),
-    );
+    .examples("cortex mcp --tools=agent", "cortex mcp list")
+    .run(async (cli, { tools }: { tools: string }) => {
+      const { serveMcpOverStdio } = await import("../../mcp/stdio.js");
+      // A host may start its servers in another folder, and then names the project in a variable.
+      const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
+      const { cortex, project } = await cli.scoped(named.find(Boolean));
+      await serveMcpOverStdio(cortex, project, tools, untilSignalled());
+      return undefined;
+    });
 
   // For plugins.
-  program.command("ensure", { hidden: true }).action(
-    action(async (cli) => {
-      const { url, record } = await ensureRuntime(cli.env);
-      return { json: { url, pid: Number(record.pid) }, text: "" };
-    }),
-  );
+  program.command("ensure", { hidden: true }).run(async (cli) => {
+    const { url, record } = await ensureRuntime(cli.env);
+    return { json: { url, pid: Number(record.pid) }, text: "" };
+  });
   program
     .command("log-failure <area> <message>", { hidden: true })
-    .action(action(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message)));
+    .run(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message));
 };

@@ -3,7 +3,7 @@ import type { Host } from "../../hosts/host.js";
 import { HOSTS } from "../../hosts/registry.js";
 import type { FileOutcome } from "../../hosts/setup/file-edits.js";
 import { CortexError } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples, table } from "../action.js";
+import { type Cli, type CommandGroup, table } from "../command.js";
 
 export interface SetupOptions {
   dryRun?: boolean;
@@ -47,17 +47,12 @@ export const setupCommands: CommandGroup = (program) => {
     .option("--dry-run", "show what would change")
     .option("--remove", "undo it; without a host, for all of them")
     .option("--no-todos", "leave the host's todo tools as they are")
-    .addHelpText(
-      "after",
-      examples(`cortex setup ${names[0]}`, `cortex setup ${names[2]} ${names[1]} --dry-run`, "cortex setup --remove"),
-    )
-    .action(
-      action(async (cli, chosen: string[], options: SetupOptions) => {
-        if (chosen.length === 0 && !options.remove)
-          throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
-        const hosts = HOSTS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
-        const result = await setUpHosts(cli, hosts, options);
-        return { json: result, text: describeSetup(result, options.dryRun) };
-      }),
-    );
+    .examples(`cortex setup ${names[0]}`, `cortex setup ${names[2]} ${names[1]} --dry-run`, "cortex setup --remove")
+    .run(async (cli, chosen: string[], options: SetupOptions) => {
+      if (chosen.length === 0 && !options.remove)
+        throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
+      const hosts = HOSTS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
+      const result = await setUpHosts(cli, hosts, options);
+      return { json: result, text: describeSetup(result, options.dryRun) };
+    });
 };

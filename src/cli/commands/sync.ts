@@ -3,7 +3,7 @@ import type { Refused } from "../../replication/sync/run-state.js";
 import type { SyncStatus } from "../../replication/sync/status.js";
 import { escapeGlob, scopeMatcher } from "../../scope/glob.js";
 import { CortexError } from "../../system/errors.js";
-import { action, type Cli, type CommandGroup, examples, type Output, table } from "../action.js";
+import { type Cli, type CommandGroup, type Output, table } from "../command.js";
 
 const MAX_CONFLICTS = 1000;
 const SHOWN_CONFLICTS = 20;
@@ -133,29 +133,24 @@ export const syncCommands: CommandGroup = (program) => {
     .command("sync")
     .description("exchange changes with the team server, for the scopes in sync.scopes")
     .option("--full", "compare everything again, and retry what was refused")
-    .addHelpText(
-      "after",
-      examples("cortex sync", "cortex sync status", "cortex sync conflicts", "cortex sync settle 12 3fa9c1d2"),
-    )
-    .action(action(syncNow));
+    .examples("cortex sync", "cortex sync status", "cortex sync conflicts", "cortex sync settle 12 3fa9c1d2")
+    .run(syncNow);
   sync
     .command("status")
     .description("what is waiting, refused or in conflict; the server is not asked")
-    .action(action(showStatus));
+    .run(showStatus);
   sync
     .command("conflicts")
     .description("show every version of what was edited in two places at once")
-    .action(
-      action(async (cli) => {
-        const json = await conflictsOf(cli);
-        const hint = 'Keep one with "cortex sync settle ID VERSION".';
-        return { json, text: json.length > 0 ? [...json.map(describeConflict), hint].join("\n\n") : "No conflicts." };
-      }),
-    );
+    .run(async (cli) => {
+      const json = await conflictsOf(cli);
+      const hint = 'Keep one with "cortex sync settle ID VERSION".';
+      return { json, text: json.length > 0 ? [...json.map(describeConflict), hint].join("\n\n") : "No conflicts." };
+    });
   sync
     .command("settle <id> <version>")
     .description(
       'keep one version (its first characters, or "current") of a memory (12), handoff (h3) or candidate (c4)',
     )
-    .action(action(settle));
+    .run(settle);
 };

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
 import { readAudit, recordTokenChange } from "../../memory/audit.js";
@@ -8,7 +8,7 @@ import { splitGlobs } from "../../scope/glob.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { jsonLog, type Log } from "../../system/log.js";
 import { validate } from "../../system/validate.js";
-import { action, type Cli, examples, integer, type Output, table } from "../action.js";
+import { type Cli, type CliCommand, integer, type Output, table } from "../command.js";
 
 /** JSON lines on stderr. Callers are told only that the database is away; the operator is told why. */
 function serverLog(): Log {
@@ -39,14 +39,12 @@ export async function serveTeam(cli: Cli, { auth }: { auth: boolean }, signalled
 }
 
 /** These commands work on the database itself, so whoever has its URL is the operator of every tenant. */
-function onDatabase<Args extends unknown[]>(
-  run: (pool: Pool, cli: Cli, ...args: Args) => Promise<Output>,
-): (...args: unknown[]) => Promise<void> {
-  return action(async (cli, ...args: Args) => {
+function onDatabase<Args extends unknown[]>(run: (pool: Pool, cli: Cli, ...args: Args) => Promise<Output>) {
+  return async (cli: Cli, ...args: Args) => {
     const { openTeamDatabase } = await import("../../runtime/team.js");
     const database = await openTeamDatabase(loadConfig(cli.env).config);
     return run(database.pool, cli, ...args).finally(() => database.close());
-  });
+  };
 }
 
 function stateOf({ revoked_at, expires_at }: TokenRow): string {
@@ -69,7 +67,7 @@ const auditOptions = z.object({
 });
 
 /** `tokens` is the `token` command, which by itself prints the local one. */
-export function addTeamCommands(program: Command, tokens: Command): void {
+export function addTeamCommands(program: CliCommand, tokens: CliCommand): void {
   tokens
     .command("create")
     .description("make a token for the team server; it is shown once")
@@ -81,11 +79,8 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .addOption(new Option("--role <role>", "each includes those before it").choices(RIGHTS).makeOptionMandatory())
     .option("--name <text>", "whose it is, for the list")
     .option("--expires <when>", "a span such as 90d or 12h, or a time such as 2031-01-31")
-    .addHelpText(
-      "after",
-      examples("cortex token create --tenant acme --scopes 'git:github.com/acme/*' --role write --expires 90d"),
-    )
-    .action(
+    .examples("cortex token create --tenant acme --scopes 'git:github.com/acme/*' --role write --expires 90d")
+    .run(
       onDatabase(async (pool, cli, options: NewToken & { tenant: string }) => {
         const created = await createToken(pool, { ...options, scopes: options.scopes.flatMap(splitGlobs) });
         await recordTokenChange(pool, "token create", created);
@@ -98,7 +93,7 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .command("list")
     .description("list the team server's tokens, without their secrets")
     .option("--tenant <name>", "only this tenant's")
-    .action(
+    .run(
       onDatabase(async (pool, _cli, { tenant }: { tenant?: string }) => {
         const found = await listTokens(pool, tenant);
         return { json: found, text: found.length > 0 ? tokenTable(found) : "There are no tokens." };
@@ -110,7 +105,7 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .description("end a token at once, on every replica")
     .argument("<id>", "its id, or the token itself")
     .option("--tenant <name>", "only if it is this tenant's")
-    .action(
+    .run(
       onDatabase(async (pool, _cli, id: string, { tenant }: { tenant?: string }) => {
         const revoked = await revokeToken(pool, id, tenant);
         await recordTokenChange(pool, "token revoke", revoked);
@@ -125,8 +120,8 @@ export function addTeamCommands(program: Command, tokens: Command): void {
     .option("--token-id <id>", "only this token's requests")
     .option("--before <id>", "only entries older than this one; --json shows the ids")
     .option("--limit <n>", "how many", integer, 100)
-    .addHelpText("after", examples("cortex audit --tenant acme --scope git:github.com/acme/app"))
-    .action(
+    .examples("cortex audit --tenant acme --scope git:github.com/acme/app")
+    .run(
       onDatabase(async (pool, cli, options: unknown) => {
         const { tenant, tokenId, ...page } = validate(auditOptions, options);
         const entries = await readAudit(pool, tenant, { ...page, token_id: tokenId, scope_id: cli.options.scope });

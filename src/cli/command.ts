@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
-import { type Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { type Paths, resolvePaths } from "../config/paths.js";
+import type { Ledger } from "../memory/ledger.js";
 import { noteProject } from "../memory/scopes.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { type Project, Projects } from "../scope/project.js";
@@ -16,7 +17,7 @@ export interface Output {
 }
 
 /** Adds a group of commands to the program. */
-export type CommandGroup = (program: Command) => void;
+export type CommandGroup = (program: CliCommand) => void;
 
 /** Stored text must not be able to move the cursor, retitle the window or write to the clipboard. */
 export const printable = (content: string): string =>
@@ -52,11 +53,11 @@ export class Cli {
   }
 
   /** Both of the above, for a command that works on the current scope. */
-  async scoped(directory?: string): Promise<{ cortex: Cortex; project: Project; scopeId: string }> {
+  async scoped(directory?: string): Promise<{ cortex: Cortex; ledger: Ledger; project: Project; scopeId: string }> {
     const project = this.project(directory);
     const cortex = await this.cortex();
     await noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
-    return { cortex, project, scopeId: project.scope.scope_id };
+    return { cortex, ledger: cortex.ledger, project, scopeId: project.scope.scope_id };
   }
 
   /** Writes a result to stdout before the command has ended. */
@@ -92,22 +93,32 @@ export class Cli {
   }
 }
 
-/** Makes a commander action. `run` gets the command's arguments and then its options. */
-export function action<Args extends unknown[]>(
-  run: (cli: Cli, ...args: Args) => Promise<Output | undefined>,
-): (...args: unknown[]) => Promise<void> {
-  return async (...args) => {
-    const cli = new Cli((args.pop() as Command).optsWithGlobals());
-    try {
-      const output = await run(cli, ...(args as Args));
-      if (!output) return;
-      const shown = cli.options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
-      if (shown !== "") process.stdout.write(`${shown}\n`);
-      if (output.failed) process.exitCode = 1;
-    } finally {
-      await cli.close();
-    }
-  };
+/** A command whose sub-commands are of this class too, so that each has `run`. */
+export class CliCommand extends Command {
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(name);
+  }
+
+  /** Ends the help with a few commands to try. */
+  examples(...lines: string[]): this {
+    return this.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+  }
+
+  /** Sets what the command does, and prints what that returns. `handler` gets the arguments and then the options. */
+  run<Args extends unknown[]>(handler: (cli: Cli, ...args: Args) => Promise<Output | undefined>): this {
+    return this.action(async (...args) => {
+      const cli = new Cli(this.optsWithGlobals());
+      try {
+        const output = await handler(cli, ...(args.slice(0, -1) as Args));
+        if (!output) return;
+        const shown = cli.options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
+        if (shown !== "") process.stdout.write(`${shown}\n`);
+        if (output.failed) process.exitCode = 1;
+      } finally {
+        await cli.close();
+      }
+    });
+  }
 }
 
 /** Parses an option that is a whole number. */
@@ -121,9 +132,6 @@ export const repeated = (value: string, earlier: string[] = []): string[] => [..
 
 /** An argument, or standard input when it is `-`. */
 export const orStdin = (value: string): Promise<string> | string => (value === "-" ? text(process.stdin) : value);
-
-/** Help text with a few commands to try. */
-export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
 /** Aligns columns; the last may be of any width. */
 export function table(rows: readonly (readonly (string | number)[])[]): string {

@@ -2,7 +2,7 @@
 import { parse as parseToml } from "smol-toml";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 
-export function hostText(file: string): string {
+export function textOrEmpty(file: string): string {
   try {
     return readUserFile(file) ?? "";
   } catch {
@@ -16,7 +16,10 @@ export const recordAt = (tree: unknown, key: string): Record<string, unknown> =>
 /** The table that `keys` lead to in a JSON, JSONC or TOML file. */
 export function hostSettings(file: string, keys: readonly string[] = []): Record<string, unknown> {
   try {
-    return keys.reduce(recordAt, file.endsWith(".toml") ? parseToml(hostText(file)) : parseJsonc(hostText(file), file));
+    return keys.reduce(
+      recordAt,
+      file.endsWith(".toml") ? parseToml(textOrEmpty(file)) : parseJsonc(textOrEmpty(file), file),
+    );
   } catch {
     return {};
   }

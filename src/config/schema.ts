@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { agentScopeSettings } from "./sections/agent-scopes.js";
 import { agentSettings } from "./sections/agents.js";
 import { claudeCodeHookSettings } from "./sections/claude-code-hooks.js";
 import { commentSettings } from "./sections/comments.js";
@@ -14,7 +15,6 @@ import { hashlineSettings } from "./sections/hashline.js";
 import { modelSettings } from "./sections/models.js";
 import { modeSettings } from "./sections/modes.js";
 import { noticeSettings } from "./sections/notices.js";
-import { openClawSettings } from "./sections/openclaw.js";
 import { recallSettings } from "./sections/recall.js";
 import { recoverySettings } from "./sections/recovery.js";
 import { retentionSettings } from "./sections/retention.js";
@@ -52,7 +52,7 @@ export const configSchema = z.object({
   ...retentionSettings,
   ...modelSettings,
   ...syncSettings,
-  ...openClawSettings,
+  ...agentScopeSettings,
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -3,7 +3,7 @@ import { contextInjector } from "../pipeline/context-injector.js";
 import type { Hook } from "../pipeline/hook.js";
 import { sessionTracker } from "../pipeline/session/tracker.js";
 import { agentHooks } from "./agents/index.js";
-import { claudeCodeSettingsHooks } from "./claude-code-hooks/index.js";
+import { settingsHooks } from "./claude-code-hooks/index.js";
 import { commentHooks } from "./comments/index.js";
 import { compactionHooks } from "./compaction/index.js";
 import { continuationHooks } from "./continuation/index.js";
@@ -34,7 +34,7 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   arbiter,
   contextInjector,
   // The user's Claude Code hooks may rewrite a call, and every guard must see the result.
-  ...claudeCodeSettingsHooks,
+  ...settingsHooks,
   ...memoryHooks,
   ...handoffHooks,
   ...ruleHooks,

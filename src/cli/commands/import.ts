@@ -114,7 +114,7 @@ export const importCommands: CommandGroup = (program) => {
     .description("import past conversations, another tool's memory, or an export, from files or folders")
     .option("--merge", "merge each imported project into the one repository that matches it, without asking")
     .option("--include-purged", "also import what was purged here")
-    .examples("cortex import ~/.claude/projects ~/.codex/sessions", "cortex import ~/.engram/engram.db --merge")
+    .examples("cortex import ~/old-laptop/transcripts", "cortex import ~/.engram/engram.db --merge")
     .run(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
       const { inputFiles } = await import("../../importers/files.js");
       const report = new ImportReport();

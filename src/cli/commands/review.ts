@@ -99,7 +99,7 @@ export const reviewCommands: CommandGroup = (program) => {
       "cortex review",
       "cortex review approve c3",
       "cortex review list --status approved",
-      "cortex review export c5 --host codex",
+      `cortex review export c5 --host ${HOSTS[0].name} --user`,
     )
     .run(async (cli) => {
       const pending = await listed(cli, "pending");

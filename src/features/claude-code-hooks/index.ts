@@ -1,3 +1,3 @@
 import { claudeCodeHooks } from "./claude-code-hooks.js";
 
-export const claudeCodeSettingsHooks = [claudeCodeHooks];
+export const settingsHooks = [claudeCodeHooks];

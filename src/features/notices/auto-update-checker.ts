@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { hostText } from "../../config/host-settings.js";
+import { textOrEmpty } from "../../config/host-settings.js";
 import { VERSION } from "../../config/package.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
@@ -33,7 +33,7 @@ function check({ session }: HookEvent, { config, paths, log }: HookContext): Eff
   const { url } = config.update;
   if (!url || session.subagent) return [];
   const file = join(paths.cacheDir, `update-${digest(url)}`);
-  const [checkedAt, version = ""] = hostText(file).split(" ");
+  const [checkedAt, version = ""] = textOrEmpty(file).split(" ");
   if (!(Math.abs(Date.now() - Number(checkedAt)) < DAY_MS)) {
     // Written first, so that an address that fails is not asked at every event.
     writePrivateFile(file, `${Date.now()} ${version}`);

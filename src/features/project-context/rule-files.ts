@@ -14,7 +14,8 @@ export interface Rule {
   appliesTo(path: string): boolean;
 }
 
-export const COPILOT_INSTRUCTIONS = join(".github", "copilot-instructions.md");
+/** The one rule file that applies to every path without saying so. */
+export const REPOSITORY_RULE = join(".github", "copilot-instructions.md");
 const MAX_DEPTH = 4;
 const MAX_ENTRIES = 500;
 const MAX_GLOBS = 200;
@@ -66,7 +67,7 @@ function parseRule(text: string, file: string): Rule {
   }
   const included = globs.filter((glob) => !glob.startsWith("!")).map(matcherOf);
   const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => matcherOf(glob.slice(1)));
-  const always = String(data.alwaysApply).toLowerCase() === "true" || file.endsWith(COPILOT_INSTRUCTIONS);
+  const always = String(data.alwaysApply).toLowerCase() === "true" || file.endsWith(REPOSITORY_RULE);
   return {
     body,
     digest: createHash("sha1").update(body).digest("base64url").slice(0, 12),

@@ -5,7 +5,7 @@ import { type EffectAt, effectsOf } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { contains } from "../../system/real-path.js";
 import { foldersAbove, framed, skippedNotice, touchedBy } from "./project-text.js";
-import { COPILOT_INSTRUCTIONS, readRule, ruleFilesIn } from "./rule-files.js";
+import { REPOSITORY_RULE, readRule, ruleFilesIn } from "./rule-files.js";
 
 /** The rule folders of tools that are no host. The hosts' own are in their profiles. */
 const PROJECT_RULES = [".github/instructions", ".cursor/rules", ".sisyphus/rules"];
@@ -26,7 +26,7 @@ export const rulesInjector: Hook = {
   name: "rules-injector",
   tier: "core",
   summary:
-    "After a read or a change, adds the Cursor, Claude and Copilot rule files that match the path: nearest first, each once until a compaction.",
+    "After a read or a change, adds the Cursor, Claude and GitHub Copilot rule files that match the path: nearest first, each once until a compaction.",
   needs: ["PostToolUse"],
   limits: ({ native }) => native.rules && "it leaves the host's own rule folders to the host, which loads those itself",
   on: {
@@ -57,7 +57,7 @@ export const rulesInjector: Hook = {
           orNotice(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))),
         );
 
-      const copilot = join(root, COPILOT_INSTRUCTIONS);
+      const general = join(root, REPOSITORY_RULE);
       const effects = [
         ...foldersAbove(touched).flatMap((folder) =>
           fromFolders(
@@ -65,7 +65,7 @@ export const rulesInjector: Hook = {
             folder,
           ),
         ),
-        ...(existsSync(copilot) ? fromFile(copilot, root) : []),
+        ...(existsSync(general) ? fromFile(general, root) : []),
         ...fromFolders([join(paths.userHome, USER_RULES), ...userFolders(hosts, "rules", context)]),
       ];
       return [...effectsOf(effects, "inject"), ...effectsOf(effects, "notify").slice(0, MAX_NOTICES)];

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../config/host-folders.js";
-import { hostSettings, hostText } from "../../config/host-settings.js";
+import { hostSettings, textOrEmpty } from "../../config/host-settings.js";
 import type { Paths } from "../../config/paths.js";
 import type { Delegation, HostProfile } from "../../pipeline/host-profile.js";
 import type { Environment } from "../../system/environment.js";
@@ -122,7 +122,7 @@ export const openCodeProfile: HostProfile = {
     rivals: (place) =>
       plugins(place).flatMap(({ name, file }) => {
         // Only the Go program's plugin has this named export.
-        if (name === "cortex.ts" && /^export const Cortex\b/m.test(hostText(file))) return { name: "cortex", file };
+        if (name === "cortex.ts" && /^export const Cortex\b/m.test(textOrEmpty(file))) return { name: "cortex", file };
         const rival = /oh-my-open(?:agent|code)/.exec(name)?.[0];
         return rival ? { name: rival, file } : [];
       }),

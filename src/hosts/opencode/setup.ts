@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { hostText } from "../../config/host-settings.js";
+import { textOrEmpty } from "../../config/host-settings.js";
 import { PACKAGE_ROOT } from "../../config/package.js";
 import { CortexError } from "../../system/errors.js";
 import { isRecord, readUserFile } from "../../system/files.js";
@@ -84,7 +84,7 @@ export const openCodeSetup: HostSetup = {
   notes: () => ["Restart OpenCode to load Cortex."],
   recognise({ entry: main }, draft) {
     const hasPlugin = draft.text(PLUGIN)?.startsWith(SIGNATURE);
-    const runsThisCortex = (file: string): boolean => hostText(draft.pathOf(file)).includes(JSON.stringify(main));
+    const runsThisCortex = (file: string): boolean => textOrEmpty(draft.pathOf(file)).includes(JSON.stringify(main));
     if (!hasPlugin && !CONFIG_FILES.some(runsThisCortex)) return undefined;
     return {
       files: hasPlugin ? [PLUGIN] : [],

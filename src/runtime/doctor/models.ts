@@ -61,7 +61,10 @@ function modelFaults(all: readonly Resolved[], context: CheckContext): Finding[]
     if (toolCalls === false) return warn(`${subject} cannot call tools`, "Choose a model that can.");
     if (source && source !== "name rules") return [];
     const basis = source ? "rests on name rules" : "is unknown, even to the name rules";
-    return warn(`${subject} ${basis}`, `Check its spelling, then run ${REFRESH}, or use it once in OpenCode.`);
+    return warn(
+      `${subject} ${basis}`,
+      `Check its spelling, then run ${REFRESH}, or use it once in a host that reports on its models.`,
+    );
   });
 }
 

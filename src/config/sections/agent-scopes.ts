@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { section } from "../setting.js";
 
-export const openClawSettings = {
+export const agentScopeSettings = {
   openclaw: section({
     scope_mode: z
       .enum(["agent", "project"])

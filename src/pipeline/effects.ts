@@ -90,3 +90,8 @@ export type EffectAt<N extends EventName> = Effect<EventEffects[N] | "inject" | 
 export function effectsOf<N extends EffectName>(effects: readonly Effect[], type: N): Effect<N>[] {
   return effects.filter((effect) => effect.type === type) as Effect<N>[];
 }
+
+/** Tells the user something in Cortex's name. With `once`, a session hears it only one time for that key. */
+export function notice(text: string, level: Effect<"notify">["level"] = "info", once?: string): Effect<"notify"> {
+  return { type: "notify", level, message: `Cortex: ${text}`, once };
+}

@@ -1,5 +1,6 @@
 import { updateNudges } from "../../pipeline/arbiter/silence.js";
 import type { Effect } from "../../pipeline/effects.js";
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
@@ -9,12 +10,7 @@ import { MAX_TIMEOUT_SECONDS, runHandler } from "./run-handler.js";
 import { type ClaudeEvent, type ClaudeSettings, claudeSettings, type Handler } from "./settings.js";
 import { ruleMatches } from "./tools.js";
 
-const warning = (problem: string): Effect => ({
-  type: "notify",
-  level: "warning",
-  message: `Cortex: ${problem}`,
-  once: problem,
-});
+const warning = (problem: string): Effect => notice(problem, "warning", problem);
 
 /** A URL's path and query may hold a key. */
 const labelOf = (handler: Handler): string =>
@@ -72,7 +68,7 @@ async function invokeAll(event: SourceEvent, settings: ClaudeSettings, context: 
   return effects;
 }
 
-/** Makes no promise and no timer unless a hook is configured for the event. */
+/** Answers synchronously when the user has no hook for the event, so that the usual case costs no timer. */
 function handle(event: SourceEvent, context: HookContext): Effect[] | Promise<Effect[]> {
   const settings = claudeSettings(context);
   const warnings = event.type === "SessionStart" || event.type === "Message" ? settings.problems.map(warning) : [];

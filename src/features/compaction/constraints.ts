@@ -3,7 +3,7 @@ import { keywords } from "../../text/keywords.js";
 import { withoutFences } from "../../text/markdown.js";
 
 const MAX_SENTENCE_BYTES = 300;
-/** A rule comes with a request, not at the far end of a pasted log. */
+/** Only this much of each end of a prompt is searched: the middle of a long one is pasted text, not a rule. */
 const EDGE_CHARS = 10_000;
 
 const RULE = keywords(

@@ -1,3 +1,4 @@
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { usedShare } from "./usage.js";
 
@@ -20,8 +21,8 @@ export const preemptiveCompaction: Hook = {
       if (share < config.compaction.compact_at) return count > 0 ? state.set(ATTEMPTS, { count: 0, at }) : undefined;
       if (Date.now() - at < COOLDOWN_MS) return;
       if (count >= MAX_ATTEMPTS) {
-        const message = `Cortex: ${MAX_ATTEMPTS} compactions did not make room in the context window. Start a new session.`;
-        return { type: "notify", level: "warning", message, once: "compaction-futile" };
+        const text = `${MAX_ATTEMPTS} compactions did not make room in the context window. Start a new session.`;
+        return notice(text, "warning", "compaction-futile");
       }
       state.set(ATTEMPTS, { count: count + 1, at: Date.now() });
       return { type: "compact" };

@@ -1,6 +1,7 @@
 import { type Silence, whySilent } from "../../pipeline/arbiter/silence.js";
 import { parseCommand } from "../../pipeline/commands.js";
 import type { EffectAt } from "../../pipeline/effects.js";
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { clipBytes } from "../../text/clip.js";
@@ -16,14 +17,12 @@ interface Loop extends LoopRequest {
 const LOOP: Slot<Loop | null> = { name: "ralph-loop", initial: null, holds: ["prompts"] };
 
 const MAX_TASK_BYTES = 4000;
-/** After these the loop waits for the user. Any other silence of the arbiter ends it. */
+/** When the arbiter refuses another turn for one of these reasons, the loop waits for the user. Any other ends it. */
 const PAUSES: readonly Silence[] = ["question", "blocked", "failed"];
 
 const plain = (text: string): string => text.replace(/\s+/g, " ").trim().toLowerCase();
 const promises = (text: string, word: string): boolean =>
   [...text.matchAll(/<promise>([^<]*)<\/promise>/gi)].some(([, inner = ""]) => plain(inner) === plain(word));
-const notice = (message: string, level: "info" | "warning" = "info") =>
-  ({ type: "notify", level, message: `Cortex: ${message}` }) as const;
 
 function instruction({ task, promise, review }: Loop): string {
   const next =
@@ -81,7 +80,7 @@ export const ralphLoop: Hook = {
       const loop = context.mainState.get(LOOP);
       if (!loop || failed) return;
       if (call.kind === "task" && !call.background) noteReview(output, context);
-      // What was verified is no longer what is there.
+      // An edit after the review makes it out of date, so it must be repeated.
       if (call.kind === "change" && loop.review === "passed") context.mainState.set(LOOP, { ...loop, review: "asked" });
     },
     Stop(event, context) {
@@ -110,15 +109,12 @@ export const ralphLoop: Hook = {
         type: "continue",
         prompt: `Iteration ${next.iteration} of ${next.max}. ${instruction(next)}`,
       } as const;
-      // The arbiter refuses, and gives the user its reason.
+      // Asking anyway makes the arbiter tell the user why it refuses.
       if (silence) return [ask, end("the loop ended unfinished.", "warning")];
       context.state.set(LOOP, next);
       if (!loop.reset) return ask;
       if (context.can("compact")) return [{ type: "compact" }, ask];
-      return [
-        { ...notice("this host cannot reset the history, so the loop goes on in it."), once: "ralph-reset" },
-        ask,
-      ];
+      return [notice("this host cannot reset the history, so the loop goes on in it.", "info", "ralph-reset"), ask];
     },
   },
 };

@@ -1,5 +1,6 @@
 import { resumeContinuation, STOPPED } from "../../pipeline/arbiter/silence.js";
 import { parseCommand } from "../../pipeline/commands.js";
+import { notice } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 
@@ -20,7 +21,7 @@ export const stopContinuationGuard: Hook = {
       if (name !== "stop-continuation") return;
       context.mainState.set(STOPPED, true);
       return [
-        { type: "notify", message: "Cortex: automatic continuation is off for this session." },
+        notice("automatic continuation is off for this session."),
         {
           type: "inject",
           priority: "high",

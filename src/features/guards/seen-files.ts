@@ -39,7 +39,7 @@ export class SeenFiles {
     return content === digest(bytes) || (shape !== undefined && shape === shapeOf(bytes)) ? "current" : "changed";
   }
 
-  /** Takes the file as it is now for known. */
+  /** Notes that the agent knows the file's present content. */
   record(path: string, how: "read" | "edited"): void {
     if (!isFile(path)) return;
     const known = this.find(path);

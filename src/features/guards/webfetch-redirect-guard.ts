@@ -2,14 +2,14 @@
 // here would reach an address that the user has not allowed.
 import type { Hook, Slot } from "../../pipeline/hook.js";
 
-/** The URLs of the redirect chain that the agent is following by hand, the one that it would fetch next last. */
+/** The redirects that the agent has followed by hand, in order. The last is the URL that it would fetch next. */
 const CHAIN: Slot<string[]> = { name: "webfetch.chain", initial: [] };
 const MAX_HOPS = 10;
 const MAX_URL_CHARS = 4096;
 /** How Claude Code hands a redirect to another site back to the model. */
 const HANDED_BACK = /^REDIRECT DETECTED[\s\S]*?^\s*Redirect URL[^:\n]*: (\S+)/m;
 const ENDLESS = /too many redirects|redirected too many times|redirect (count|loop)|maximum .{0,20}redirects/i;
-/** All that OpenCode says of a loop, and of a dead server. */
+/** OpenCode gives this one error both for a redirect loop and for a server that does not answer. */
 const NO_ANSWER = /^Transport error/;
 const ADVICE = "Do not fetch it again; find another source.";
 

@@ -14,7 +14,7 @@ import { SeenFiles } from "./seen-files.js";
 /** A call that was let through and has not reported back. */
 interface Running {
   id: string;
-  /** The real paths that the agent still knows after it, whatever the call does to them. */
+  /** Real paths that count as seen once the call ends, because any change to them is the agent's own. */
   known: string[];
   changes: FileChange[];
 }
@@ -23,14 +23,14 @@ const MAX_RUNNING = 8;
 const MAX_MENTIONS = 20;
 const running = new LRUCache<string, Running[]>({ max: 64, ttl: 60 * 60 * 1000 });
 
-/** The real paths whose content a call replaces or removes, and those that it only edits by anchor or moves. */
-function targetsOf(call: ToolCall, session: Session): { checked: string[]; carried: string[] } {
-  if (call.kind !== "change") return { checked: filesOverwrittenBy(call, session).map(realPath), carried: [] };
-  // Anchors prove by themselves that the lines are as they were read, and their refusal is the more useful one.
+/** Real paths. `checked` must have been read first; `unchecked` are only moved, edited by anchor or overwritten on purpose. */
+function targetsOf(call: ToolCall, session: Session): { checked: string[]; unchecked: string[] } {
+  if (call.kind !== "change") return { checked: filesOverwrittenBy(call, session).map(realPath), unchecked: [] };
+  // An anchored edit fails by itself when its lines have changed, and its error gives the model fresh anchors.
   const safe = ({ op, edits }: FileChange): boolean =>
     op === "write" ? call.args.overwrite === true : op === "modify" && (edits.length === 0 || isAnchored(call));
   const checked = call.changes.flatMap((change) => [safe(change) ? [] : change.path, change.movedTo ?? []].flat());
-  return { checked: checked.map(realPath), carried: call.changes.filter(safe).map(({ path }) => realPath(path)) };
+  return { checked: checked.map(realPath), unchecked: call.changes.filter(safe).map(({ path }) => realPath(path)) };
 }
 
 /** Whether a parallel edit of the agent's own, whose result is still on its way, explains the change. */
@@ -73,7 +73,7 @@ export const writeExistingFileGuard: Hook = {
       if (call.kind !== "change" && call.kind !== "shell") return;
       const seen = new SeenFiles(state);
       const others = running.get(sessionKey(session)) ?? [];
-      const { checked, carried } = targetsOf(call, session);
+      const { checked, unchecked } = targetsOf(call, session);
       const project = checked.length > 0 ? realPath(root) : root;
       const reasons = checked.flatMap((path) => {
         const exempt = !contains(project, path) || contains(join(project, ".sisyphus"), path);
@@ -83,7 +83,7 @@ export const writeExistingFileGuard: Hook = {
       if (reasons.length > 0) return { type: "block", reason: reasons.join("\n") };
 
       // A command may format or fix the files that the agent has just edited.
-      const kept = call.kind === "shell" ? seen.edited : carried;
+      const kept = call.kind === "shell" ? seen.edited : unchecked;
       const known = [...checked, ...kept.filter((path) => isFile(path) && seen.status(path) === "current")];
       const changes = call.kind === "change" ? call.changes : [];
       running.set(sessionKey(session), [...others, { id: call.id, known, changes }].slice(-MAX_RUNNING));

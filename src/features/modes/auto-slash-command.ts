@@ -1,5 +1,6 @@
 import { COMMANDS, parseCommand } from "../../pipeline/commands.js";
 import type { EffectAt } from "../../pipeline/effects.js";
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { CortexError } from "../../system/errors.js";
@@ -15,8 +16,7 @@ async function expand(name: string, args: string, context: HookContext): Promise
   const text = Buffer.byteLength(whole) <= room ? whole : clipBytes(whole, room - cut.length) + cut;
   const inject = { type: "inject", priority: "critical", text } as const;
   if (template.trusted || !hasCommands(template)) return [inject];
-  const message = `Cortex: the commands in ${template.file} do not run until you run "cortex trust".`;
-  return [inject, { type: "notify", level: "warning", message }];
+  return [inject, notice(`the commands in ${template.file} do not run until you run "cortex trust".`, "warning")];
 }
 
 export const autoSlashCommand: Hook = {
@@ -34,11 +34,7 @@ export const autoSlashCommand: Hook = {
       if (!command || COMMANDS.some(({ name }) => name === command.name)) return;
       return expand(command.name, command.args, context).catch((error) => {
         if (!(error instanceof CortexError)) throw error;
-        return {
-          type: "notify",
-          level: "error",
-          message: `Cortex: /${command.name} failed: ${error.message}`,
-        } as const;
+        return notice(`/${command.name} failed: ${error.message}`, "error");
       });
     },
   },

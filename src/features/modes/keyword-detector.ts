@@ -1,5 +1,6 @@
 import { parseCommand } from "../../pipeline/commands.js";
 import type { EffectAt } from "../../pipeline/effects.js";
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser, isPlanning } from "../../pipeline/session/prompt.js";
@@ -59,12 +60,7 @@ export const keywordDetector: Hook = {
         ({ name, pattern }) => config.keywords[name] && pattern.test(prose),
       ).map(({ text }) => ({ type: "inject", text }));
       if (!state.get(ULTRAWORK_ON)) return effects;
-      return [
-        ultraworkText,
-        { type: "notify", message: "Cortex: ultrawork mode." },
-        ...highEffort(event.effort),
-        ...effects,
-      ];
+      return [ultraworkText, notice("ultrawork mode."), ...highEffort(event.effort), ...effects];
     },
     Params: ({ effort }, { state }) => (state.get(ULTRAWORK_ON) ? highEffort(effort) : undefined),
     PostCompact: (_event, { state }) => (state.get(ULTRAWORK_ON) ? ultraworkText : undefined),

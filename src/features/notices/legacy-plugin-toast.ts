@@ -1,3 +1,4 @@
+import { notice } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 
 const warning = ({ name, file }: { name: string; file: string }): string =>
@@ -14,10 +15,8 @@ export const legacyPluginToast: Hook = {
   on: {
     SessionStart({ session }, context) {
       if (session.subagent) return;
-      return context.host.installed
-        .rivals?.(context)
-        .map(warning)
-        .map((text) => ({ type: "notify", level: "warning", message: `Cortex: ${text}`, once: text }) as const);
+      const rivals = context.host.installed.rivals?.(context) ?? [];
+      return rivals.map(warning).map((text) => notice(text, "warning", text));
     },
   },
 };

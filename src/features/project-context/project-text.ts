@@ -83,7 +83,7 @@ export interface Touched {
 
 const touchedByCall = new WeakMap<object, Touched>();
 
-/** The project's own files that a call read or changed. What comes with a dependency gives no instructions. */
+/** The project's own files that a call read or changed. Files under node_modules are left out, so a dependency cannot give instructions. */
 export function touchedBy(event: HookEvent<"PostToolUse">, projectRoot: string): Touched {
   const { call, session } = event;
   const known = touchedByCall.get(call);

@@ -1,3 +1,4 @@
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { classify } from "./classify.js";
@@ -28,14 +29,11 @@ export const contextLimitRecovery: Hook = {
         const reason = `Cortex: the request still overflows the context window after ${MAX_COMPACTIONS} compactions. Shorten the prompt or its attachments, or choose a model with a larger window.`;
         return { type: "block", reason };
       }
-      const notice = {
-        type: "notify",
-        message: "Cortex: the context window overflowed. Compacting and resuming.",
-      } as const;
+      const told = notice("the context window overflowed. Compacting and resuming.");
       // The host has recognised the overflow, and compacts by itself.
-      if (event.retrying) return notice;
+      if (event.retrying) return told;
       const prompt = "The context window overflowed, and the history has been summarised. Go on with the task.";
-      return [notice, { type: "compact" }, { type: "continue", prompt }];
+      return [told, { type: "compact" }, { type: "continue", prompt }];
     },
   },
 };

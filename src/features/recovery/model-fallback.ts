@@ -6,7 +6,7 @@ import { cooldowns, timeUntil } from "./chains.js";
 import { FALLBACK, nextModel, STAND_IN } from "./stand-in.js";
 
 /** A host that resumes on the model that last answered takes a stand-in for the user's choice. This undoes that. */
-const MISTAKEN: Slot<{ standIn?: string; chosen?: string }> = { name: "fallback.mistaken", initial: {} };
+const RESUMED_ON_STAND_IN: Slot<{ standIn?: string; chosen?: string }> = { name: "fallback.mistaken", initial: {} };
 
 /** Forgets the last turn's stand-in, and returns the one that this turn starts on, if it needs one. */
 function openTurn(session: Session, context: HookContext): string | undefined {
@@ -45,13 +45,13 @@ export const modelFallback: Hook = {
     SessionStart({ source }, { state, host }) {
       if (source !== "resume" || !host.traits.resumesOnLastModel) return;
       const { model, left } = state.get(STAND_IN);
-      state.set(MISTAKEN, { standIn: model, chosen: left[0] });
+      state.set(RESUMED_ON_STAND_IN, { standIn: model, chosen: left[0] });
     },
-    // Where a turn opens here, runtime-fallback moves each request to the stand-in, this one too.
+    // A host whose prompt names no model opens the turn at its first request. runtime-fallback then makes the switch.
     Params({ session, opensTurn }, context) {
-      const { standIn, chosen } = context.state.get(MISTAKEN);
+      const { standIn, chosen } = context.state.get(RESUMED_ON_STAND_IN);
       const model = standIn === modelOf(session, context.host) ? chosen : undefined;
-      if (standIn && !model) context.state.set(MISTAKEN, {});
+      if (standIn && !model) context.state.set(RESUMED_ON_STAND_IN, {});
       if (opensTurn) openTurn({ ...session, model: model ?? session.model }, context);
       return model ? { type: "switchModel", model } : undefined;
     },

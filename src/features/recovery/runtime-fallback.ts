@@ -28,19 +28,19 @@ export const runtimeFallback: Hook = {
       const failed = standIn.model ?? modelOf(session, context.host);
       const failure = classify(event);
       // A misspelt or forbidden stand-in must not end the turn while the chain has others.
-      const passOver = failure === "unusable" && standIn.model !== undefined;
+      const badStandIn = failure === "unusable" && standIn.model !== undefined;
       const chain = chainOf(session, context);
-      if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !passOver)) return;
+      if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !badStandIn)) return;
 
       const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
       const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;
-      const rest = passOver ? [] : [write(() => coolDown(paths, failed, restMs))];
+      const rest = badStandIn ? [] : [write(() => coolDown(paths, failed, restMs))];
       const left = [...new Set([...standIn.left, failed])];
       const model = nextModel(session, left, context);
       const cause =
         [status, message.replace(/\s+/g, " ").slice(0, 160)].filter(Boolean).join(": ") || "no reason given";
       if (!model) {
-        const resting = passOver ? cooldowns(paths) : cooldownsWith(paths, failed, restMs);
+        const resting = badStandIn ? cooldowns(paths) : cooldownsWith(paths, failed, restMs);
         const models = [...new Set([...left, ...chain])].map((name) => {
           const until = resting.get(name);
           return until ? `${name} (back in ${timeUntil(until)})` : name;
@@ -54,7 +54,7 @@ export const runtimeFallback: Hook = {
       }
       const news = { model, message: `Cortex: ${failed} failed (${cause}), so this turn goes on with ${model}.` };
       state.set(STAND_IN, { left, model, news });
-      // Otherwise the arbiter would give up after the third model of a longer chain. Each counts only once.
+      // The arbiter stops after three continuations without progress, so each new model counts as progress, once.
       reportProgress(context, ["fallback", model, context.mainState.get(RUN).id]);
       return [
         { type: "switchModel", model },

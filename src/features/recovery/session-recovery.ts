@@ -1,4 +1,5 @@
 import type { HistoryRepair } from "../../pipeline/effects.js";
+import { notice } from "../../pipeline/effects.js";
 import type { OutgoingMessage } from "../../pipeline/events.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
@@ -37,7 +38,7 @@ export const sessionRecovery: Hook = {
     ModelError(event, { state }) {
       const tried = state.get(TRIED);
       const found = classify(event);
-      // Thinking that is still refused in the right order has to go.
+      // If the provider still refuses the thinking after it was reordered, the thinking is left out.
       const failure = found === "thinking-order" && tried.includes(found) ? "thinking-refused" : found;
       const remedy = REMEDIES[failure];
       if (!remedy || event.retrying) return;
@@ -48,11 +49,7 @@ export const sessionRecovery: Hook = {
       state.set(TRIED, [...tried, failure]);
       state.set(IN_FORCE, { ...state.get(IN_FORCE), [failure]: null });
       return [
-        {
-          type: "notify",
-          level: "warning",
-          message: `Cortex: the provider refused the history for ${remedy.fault}. Repairing it.`,
-        },
+        notice(`the provider refused the history for ${remedy.fault}. Repairing it.`, "warning"),
         {
           type: "continue",
           prompt: `The provider refused the history for ${remedy.fault}, which is now repaired. Go on with the task.`,
@@ -64,7 +61,7 @@ export const sessionRecovery: Hook = {
       const repairs = Object.entries(state.get(IN_FORCE)).flatMap(([failure, bound]) => {
         const last = bound ?? messages.at(-1)?.id;
         if (bound === null) state.set(IN_FORCE, { ...state.get(IN_FORCE), [failure]: last });
-        // Later messages are sound, and a provider wants the thinking of the present turn back.
+        // Only messages up to the failure are repaired: a provider needs the thinking of later ones as it sent it.
         const covered = messages.slice(0, messages.findIndex(({ id }) => id === last) + 1);
         return covered.flatMap((message) => REMEDIES[failure as Failure]?.mend(message) ?? []);
       });

@@ -67,7 +67,7 @@ export const interactiveBashSession: Hook = {
       const open = state.get(OPEN);
       if (open.length === 0) return;
       state.set(OPEN, []);
-      // One that has ended by itself fails, which is as good. `=` asks for the exact name, not a prefix.
+      // Killing a session that has already ended fails, which does no harm. `=` asks for the exact name, not a prefix.
       return write(() =>
         Promise.allSettled(
           open.map(({ name, server }) =>

@@ -19,13 +19,10 @@ export const jsonErrorRecovery: Hook = {
     PostToolUse({ call, output, failed }) {
       const start = output.slice(0, MAX_ERROR_CHARS);
       const isError = failed || /^\W*(\w*error|the arguments provided)/i.test(start);
-      const content = CONTENT_KINDS.has(call.kind);
-      if (
-        content
-          ? !(failed && BAD_ARGUMENTS.test(start))
-          : !(isError && (BAD_JSON.test(start) || BAD_ARGUMENTS.test(start)))
-      )
-        return;
+      const malformed = CONTENT_KINDS.has(call.kind)
+        ? failed && BAD_ARGUMENTS.test(start)
+        : isError && (BAD_JSON.test(start) || BAD_ARGUMENTS.test(start));
+      if (!malformed) return;
       return {
         type: "inject",
         text: "The arguments of that call were not the JSON that the tool takes. Check them against its schema, with quotes and newlines escaped and every bracket closed, then call it again. The same text would fail again.",

@@ -5,7 +5,7 @@ import type { Hook } from "../../pipeline/hook.js";
 import { messageOf } from "../../system/errors.js";
 import type { Scaled, ScaleJob } from "./scale-image.js";
 
-// Anthropic's API scales past the first of these, and refuses a request past either of the next two.
+// Anthropic's API scales down an image past LONG_EDGE, and refuses the whole request past MAX_EDGE or MAX_BASE64.
 const LONG_EDGE = 1568;
 const MAX_EDGE = 8000;
 const MAX_BASE64 = 5 * 1024 * 1024;

@@ -42,7 +42,7 @@ function shrink({ width: fromWidth, height: fromHeight, data: from }: Pixels, fa
   return { width, height, data: Buffer.from(Uint8Array.from(sums, mean)) };
 }
 
-/** Keeps a PNG one while it fits. Throws for an image that cannot be decoded or made to fit. */
+/** A PNG stays a PNG if that fits, and else becomes a JPEG. Throws for an image that cannot be decoded or made to fit. */
 export function scaleImage({ bytes, type, longEdge, maxBase64 }: ScaleJob): Scaled {
   const source = type === "png" ? PNG.sync.read(Buffer.from(bytes)) : jpeg.decode(bytes, { maxMemoryUsageInMB: 1024 });
   const pixels = shrink(source, Math.min(longEdge / Math.max(source.width, source.height), 1));

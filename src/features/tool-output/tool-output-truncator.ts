@@ -24,7 +24,7 @@ function lineAt(text: string, offset: number): number {
   return line;
 }
 
-/** Cuts between lines, unless that would give up more than half of an end. */
+/** Keeps a head and a tail of whole lines. If a long line would cost half of either, it is cut in the middle. */
 function shortened(output: string, budget: number, path = ""): string {
   const half = Math.max(Math.floor((budget - NOTE_CHARS - path.length) / 2), 1);
   const lineEnd = output.lastIndexOf("\n", half - 1) + 1;

@@ -31,8 +31,8 @@ function listedIn(file: string) {
   });
 }
 
-/** The names that a module exports, and the declaration of each with all that it refers to, in whatever file. */
-export function publicDeclarations(entry: string): string {
+/** The names that a module exports, and as `.name` the members of every type that they refer to, in whatever file. */
+export function publicNames(entry: string): string[] {
   const exported = [
     ...statementsOf(entry).flatMap(
       (statement) => (statement.startsWith("export") && DECLARED.exec(statement)?.[1]) || [],
@@ -55,5 +55,6 @@ export function publicDeclarations(entry: string): string {
     }
   }
   for (const name of exported) visit(entry, name);
-  return [`export { ${exported.sort().join(", ")} };`, ...[...found].sort()].join("\n");
+  const members = [...found].join("\n").matchAll(/^ +(?:readonly )?(\w+)\??[:(<]/gm);
+  return [...exported, ...[...members].map(([, name]) => `.${name}`)];
 }

@@ -1,5 +1,5 @@
 // From a path that the user named to the importers that read what is there.
-import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { ForeignDatabase } from "../sqlite/foreign.js";
@@ -92,7 +92,8 @@ async function importFile(
   read: FilesRead,
 ): Promise<void> {
   // Merely closing one of these files would drop this process's locks on the database.
-  if (realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(job.ledger.store.location)) {
+  const { location } = job.ledger.store;
+  if (existsSync(location) && realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(location)) {
     return void read.ignored.push({ path, reason: "it is the database that is being imported into" });
   }
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));

@@ -1,5 +1,5 @@
 // Each folder of fixtures/ holds what one version wrote. `npm run fixture` adds this version's.
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -10,15 +10,7 @@ import { integrityFaults } from "../../src/store/sqlite/inspect.js";
 import { exported, imported } from "../support/export.js";
 import { tempCortex, tempHome } from "../support/home.js";
 import { APP } from "../support/sample-home.js";
-
-const FIXTURES = join(import.meta.dirname, "fixtures");
-const versions = readdirSync(FIXTURES);
-const linesOf = (file) =>
-  file
-    .trim()
-    .split("\n")
-    .slice(1)
-    .map((line) => JSON.parse(line));
+import { FIXTURES, linesOf, VERSIONS } from "./fixtures.js";
 
 function schemaOf({ paths }) {
   const database = new Database(paths.database, { readonly: true });
@@ -32,9 +24,9 @@ function schemaOf({ paths }) {
   ].map((query) => database.prepare(query).all());
 }
 
-test("this version has a fixture", () => expect(versions).toContain(VERSION));
+test("this version has a fixture", () => expect(VERSIONS).toContain(VERSION));
 
-describe.for(versions)("what %s wrote", (version) => {
+describe.for(VERSIONS)("what %s wrote", (version) => {
   const file = readFileSync(join(FIXTURES, version, "export.jsonl"), "utf8");
 
   async function opened() {

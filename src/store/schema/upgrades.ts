@@ -21,4 +21,12 @@ export const UPGRADES: readonly Upgrade[] = [
     name: "sync: newest mark",
     before: (db) => db.schema.alterTable("sync_scopes").renameColumn("witness", "newest").execute(),
   },
+  {
+    // Format 1 kept the events of a session without a scope under this id, where no purge could reach their text.
+    name: "drop hook data without a scope",
+    async rows(db) {
+      await db.deleteFrom("hook_state").where("scope_id", "=", "cortex:unresolved").execute();
+      await db.deleteFrom("hook_traces").where("scope_id", "=", "cortex:unresolved").execute();
+    },
+  },
 ];

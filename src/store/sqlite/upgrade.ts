@@ -46,7 +46,9 @@ function keepCopy(file: string): void {
 async function migrate({ native }: Connection, file: string, migration: Migration): Promise<void> {
   if (migration.from > 0) keepCopy(file);
   native.exec(DROP_WRITER_CHECK);
-  await migration.run();
+  // Text that an upgrade deletes must not stay readable in free pages.
+  native.pragma("secure_delete = ON");
+  await migration.run().finally(() => native.pragma("secure_delete = OFF"));
   native.exec(CREATE_WRITER_CHECK);
   native.pragma(`application_id = ${APPLICATION_ID}`);
   native.pragma(`user_version = ${FORMAT_VERSION}`);

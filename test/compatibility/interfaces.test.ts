@@ -48,6 +48,9 @@ test("an addition breaks no promise; a removal, a change and a new demand do", (
     "POST /a now needs body.z",
     "GET /b is gone",
   ]);
+  const choices = parse("a: x:string x=one x=two");
+  expect(broken(choices, parse("a: x:string"))).toEqual([]);
+  expect(broken(choices, parse("a: x:string x=one"))).toEqual(["a lost x=two"]);
 });
 
 function routesOf({ paths, components }) {
@@ -109,9 +112,11 @@ function* commandsOf(command, path = command.name()) {
 
 test("commands, their operands and their flags", () =>
   keepsPromises("cli", Object.fromEntries(commandsOf(createProgram())), (command, facts) => {
-    // After `cortex handoff accept`, a page may name its siblings by their last word.
+    // After one whole command, a page may name its siblings by their last word.
     const [, first = "", last = first] = command.split(" ");
-    const pages = [...pagesWith(`cortex ${first}`), ...pagesWith(`\`${first}\``)].filter((page) => page.includes(last));
+    const pages = PAGES.filter(
+      (page) => new RegExp(`cortex .*\\b${first}|\`${first}\``).test(page) && page.includes(last),
+    );
     return pages.length > 0 && [...facts.filter((fact) => /^#\d$/.test(fact)), ...shownIn(pages, facts)];
   }));
 

@@ -23,8 +23,12 @@ export function broken(promised: Facts, offered: Facts): string[] {
   return Object.entries(promised).flatMap(([subject, facts]) => {
     const now = offered[subject];
     if (!now) return [`${subject} is gone`];
+    // A field that has become any string still takes and gives its former choices.
+    const isFree = (field: string) =>
+      now.includes(`${field}:string`) && !now.some((fact) => fact.startsWith(`${field}=`));
+    const holds = (fact: string) => now.includes(fact) || isFree(fact.split("=")[0]);
     return [
-      ...facts.filter((fact) => !isDemand(fact) && !now.includes(fact)).map((fact) => `${subject} lost ${fact}`),
+      ...facts.filter((fact) => !isDemand(fact) && !holds(fact)).map((fact) => `${subject} lost ${fact}`),
       ...now
         .filter((fact) => isDemand(fact) && !facts.includes(fact))
         .map((fact) => `${subject} now needs ${fact.slice(1)}`),

@@ -1,5 +1,7 @@
 // A conflict is a row whose head has a rival that says something else. Settling it is a revision like any other.
-import { z } from "zod";
+
+import type { z } from "zod";
+import { type Conflict, type ConflictSubject, type ConflictVersion, settlementSchema } from "../model/conflict.js";
 import type { HeadRow, RevisionRow } from "../store/revisions.js";
 import { contestedIn, revisionsByUuid } from "../store/revisions.js";
 import { type Db, type PublicId, publicId } from "../store/store.js";
@@ -13,37 +15,6 @@ import { REVISED_KINDS } from "./kinds/registry.js";
 import type { Ledger } from "./ledger.js";
 import { put } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
-
-export interface ConflictVersion {
-  uuid: string;
-  revision: number;
-  /** The one that every replica shows until the conflict is settled. */
-  current: boolean;
-  status: string;
-  created_at: string;
-  state: Record<string, unknown>;
-  /** `state` as lines. */
-  text: string;
-}
-
-interface Subject {
-  /** The row's UUID. */
-  id: string;
-  kind: string;
-  item_id: PublicId;
-  scope_id: string;
-}
-
-export interface Conflict extends Subject {
-  title: string;
-  /** The current one first. */
-  versions: ConflictVersion[];
-}
-
-export const settlementSchema = z.object({
-  keep: z.string().describe("The UUID of the version to keep."),
-  seen: z.array(z.string()).optional().describe("The versions that were read; 409 if there is another."),
-});
 
 const isFilled = (value: unknown): boolean =>
   Array.isArray(value) ? value.length > 0 : value !== "" && value !== false;
@@ -69,7 +40,7 @@ async function versionsOf(db: Db, { table }: RevisedKind, head: HeadRow): Promis
   return rows.sort((a, b) => uuids.indexOf(a.uuid) - uuids.indexOf(b.uuid)).map((row) => toVersion(head, row));
 }
 
-function subjectOf({ store }: Ledger, kind: RevisedKind, scope_id: string, head: HeadRow): Subject {
+function subjectOf({ store }: Ledger, kind: RevisedKind, scope_id: string, head: HeadRow): ConflictSubject {
   return { id: head.uuid, kind: kind.name, item_id: publicId(store, head), scope_id };
 }
 
@@ -102,7 +73,7 @@ export function settleConflict(
   ledger: Ledger,
   target: Target,
   input: z.input<typeof settlementSchema>,
-): Promise<Subject & { revision: number }> {
+): Promise<ConflictSubject & { revision: number }> {
   const { keep, seen } = validate(settlementSchema, input);
   return writeRow(ledger, "conflict", target, headByUuid, async (write, { kind, head }) => {
     if (!head.contested) {

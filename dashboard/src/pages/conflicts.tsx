@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Conflict } from "../../../src/memory/conflicts.js";
 import type { Version } from "../../../src/memory/kinds/kind.js";
+import type { Conflict } from "../../../src/model/conflict.js";
 import { call, useAction, useGet } from "../api.js";
 import { Difference } from "../parts/difference.js";
 import { Badge, State, Time } from "../parts/labels.js";

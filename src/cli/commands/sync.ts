@@ -1,4 +1,5 @@
-import { type Conflict, listConflicts, settleConflict } from "../../memory/conflicts.js";
+import { listConflicts, settleConflict } from "../../memory/conflicts.js";
+import type { Conflict } from "../../model/conflict.js";
 import type { Refused } from "../../replication/sync/run-state.js";
 import type { SyncStatus } from "../../replication/sync/status.js";
 import { escapeGlob, scopeMatcher } from "../../scope/glob.js";

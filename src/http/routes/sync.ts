@@ -1,27 +1,10 @@
 import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
-import { listConflicts, settleConflict, settlementSchema } from "../../memory/conflicts.js";
+import { listConflicts, settleConflict } from "../../memory/conflicts.js";
 import { parseId } from "../../memory/ids.js";
-import { idSchema } from "../../model/fields.js";
+import { conflictSchema, settledSchema, settlementSchema } from "../../model/conflict.js";
 import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../replication/sync/protocol.js";
 import { countParameter, MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
-
-const subject = z.object({
-  id: z.string(),
-  kind: z.string().describe("`memory`, `handoff` or `candidate`."),
-  item_id: idSchema,
-  scope_id: z.string(),
-});
-
-const version = z.object({
-  uuid: z.string(),
-  revision: z.int(),
-  current: z.boolean(),
-  status: z.string(),
-  created_at: z.string(),
-  state: z.looseObject({}),
-  text: z.string(),
-});
 
 export const conflictRoutes: Route[] = [
   route({
@@ -29,7 +12,7 @@ export const conflictRoutes: Route[] = [
     path: "/api/conflicts",
     summary: "What was edited on two replicas at once, with each version",
     query: z.object({ ...scopeFields, limit: countParameter(100, 1000) }),
-    response: z.array(subject.extend({ title: z.string(), versions: z.array(version) })),
+    response: z.array(conflictSchema),
     handle: ({ cortex, query }) => listConflicts(cortex.ledger, optionalScope(query), query.limit),
   }),
   route({
@@ -37,7 +20,7 @@ export const conflictRoutes: Route[] = [
     path: "/api/conflicts/{id}/settle",
     summary: "Keep one version; the others stay in the history",
     body: settlementSchema,
-    response: subject.extend({ revision: z.int() }),
+    response: settledSchema,
     handle: ({ cortex, id, body }) => settleConflict(cortex.ledger, { id: parseId(id) }, body),
   }),
 ];

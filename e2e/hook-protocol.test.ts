@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
 import { isModEvent } from "../src/hosts/claude-code/mod.js";
-import { HOST_PROFILES } from "../src/hosts/registry.js";
+import { HOST_PROFILES, HOSTS } from "../src/hosts/registry.js";
 import { parseCommand } from "../src/pipeline/commands.js";
 import { fakeRuntime } from "../test/support/fake-runtime.js";
 import {
@@ -31,7 +31,7 @@ async function hosted(drive, hooks, files = {}) {
   const world = await createWorld();
   const host = drive(world);
   await host.setup();
-  const adapter = HOST_PROFILES.find(({ name }) => name === host.name);
+  const [adapter] = await HOSTS.find(({ name }) => name === host.name).adapters();
   const events = [];
   await fakeRuntime(resolvePaths(world.env), ({ body }) => {
     const payload = JSON.parse(body);

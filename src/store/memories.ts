@@ -1,6 +1,6 @@
 import type { Expression, ExpressionBuilder, Selectable, SqlBool } from "kysely";
 import type { Tables } from "./migrations.js";
-import { inBatches } from "./rows.js";
+import { idsOf, inBatches } from "./rows.js";
 import type { Db, PublicId } from "./store.js";
 
 export type MemoryRow = Selectable<Tables["memories"]>;
@@ -50,15 +50,16 @@ export async function activeMemoriesWith(
   match: { column: "topic_key" | "fingerprint"; value: string; personal: number },
   { superseded = true } = {},
 ): Promise<MemoryRow[]> {
-  const rows = await db
+  const active = await db
     .selectFrom("memories")
     .selectAll()
     .where("scope_key", "=", scopeKey)
     .where(match.column, "=", match.value)
     .where("personal", "=", match.personal)
     .where("retired_at", "is", null)
-    .$if(!superseded, (query) => query.where(isRecallable))
     .execute();
+  // A second query, because most saves match nothing and then need not pay for the one on links.
+  const rows = superseded ? active : await recallableAmong(db, idsOf(active));
   // Sorted here: an ORDER BY tempts the planner to walk the whole scope by time.
   return rows.sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.id - a.id);
 }

@@ -60,7 +60,10 @@ async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntr
   const { own, side } = intake;
   const entries = intake.revisionsOf(kind);
   const heads = byUuid<HeadRow & Birth>(await rowsByUuid(own.db, kind.table, uuidsOf(entries)));
-  const purged = await intake.purged(kind, uuidsOf(entries));
+  const purged = await intake.purged(
+    kind,
+    uuidsOf(entries).filter((uuid) => !heads.has(uuid)),
+  );
   const known = byUuid(
     await revisionsByUuid(
       own.db,

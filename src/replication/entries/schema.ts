@@ -55,7 +55,10 @@ function revisionEntrySchema({ name, variants, statuses, state }: RevisedKind, f
     .extend({
       type: z.literal(name),
       ...(variants && { kind: z.enum(variants), name: label(form === "stored" ? 1024 : 256) }),
-      revision: revisionSchema.extend({ ...said, state: inGivenOrder(state[form]) }),
+      revision: revisionSchema.extend({
+        ...said,
+        state: form === "stored" ? inGivenOrder(state.stored) : state.synced,
+      }),
     })
     .refine(
       ({ kind, revision }) => [kind, undefined].includes(Reflect.get(revision.state, "kind")),

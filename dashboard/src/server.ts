@@ -1,8 +1,8 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Right } from "../../src/memory/access.js";
+import type { Right } from "../../src/model/rights.js";
+import { RIGHTS } from "../../src/model/rights.js";
 import type { ServerFacts } from "../../src/model/server.js";
-import { RIGHTS } from "../../src/model/server.js";
 
 export const Server = createContext({} as ServerFacts);
 

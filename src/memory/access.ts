@@ -1,8 +1,5 @@
-import { RIGHTS } from "../model/server.js";
+import type { Right } from "../model/rights.js";
 import { CortexError } from "../system/errors.js";
-
-export { RIGHTS };
-export type Right = (typeof RIGHTS)[number];
 
 /** What a caller may do. The ledger asks before it looks at a scope, so a refusal never shows whether one exists. */
 export type Access = (scopeId: string, right: Right) => boolean;

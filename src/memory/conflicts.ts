@@ -2,15 +2,13 @@
 
 import type { z } from "zod";
 import { type Conflict, type ConflictSubject, type ConflictVersion, settlementSchema } from "../model/conflict.js";
-import type { HeadRow, RevisionRow } from "../store/revisions.js";
-import { contestedIn, revisionsByUuid } from "../store/revisions.js";
+import { contestedIn, type HeadRow, type RevisionRow, revisionsByUuid } from "../store/revisions.js";
 import { type Db, type PublicId, publicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { rivalsOf } from "./heads.js";
 import { type Target, writeRow } from "./ids.js";
-import type { RevisedKind } from "./kinds/kind.js";
-import { finderOf } from "./kinds/kind.js";
+import { finderOf, type RevisedKind } from "./kinds/kind.js";
 import { REVISED_KINDS } from "./kinds/registry.js";
 import type { Ledger } from "./ledger.js";
 import { put } from "./revisions.js";

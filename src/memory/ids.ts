@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Right } from "../model/rights.js";
 import { sha256 } from "../scope/id.js";
 import { type ScopeRow, scopeByKey } from "../store/scopes.js";
 import type { Db, PublicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
-import type { Right } from "./access.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
 /** Names one row. With `scope_id`, a row of any other scope is not found. */

@@ -1,9 +1,10 @@
+import type { Right } from "../model/rights.js";
 import type { HeldScope, ScopeCache } from "../scope/cache.js";
 import { checkScopeId } from "../scope/id.js";
 import { type Change, insertChanges } from "../store/changes.js";
 import { ensureScope, findScope, markScopeKnown, type ScopeRow } from "../store/scopes.js";
 import type { Db, Store } from "../store/store.js";
-import { type Access, FULL_ACCESS, type Right, requireAccess } from "./access.js";
+import { type Access, FULL_ACCESS, requireAccess } from "./access.js";
 import type { Projection } from "./projection.js";
 
 // Code above `memory/` may hold these and pass them back, but never builds a query.

@@ -2,12 +2,12 @@
 // that were made elsewhere.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import type { Right } from "../model/rights.js";
 import type { Change } from "../store/changes.js";
 import type { HeadRow, NewRevision } from "../store/revisions.js";
 import { insertHeads, insertRevisions, lineageOf, revisionsByUuid } from "../store/revisions.js";
 import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
 import { CortexError } from "../system/errors.js";
-import type { Right } from "./access.js";
 import { requireAccess } from "./access.js";
 import type { Weigh } from "./heads.js";
 import { elect, follow, leavesOf, rivalsOf } from "./heads.js";

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Right } from "../model/rights.js";
 import { explainEmpty, type ScopeStatus, type ScopeSummary } from "../model/scope.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
@@ -16,7 +17,6 @@ import {
 } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
-import type { Right } from "./access.js";
 import type { Ledger } from "./ledger.js";
 
 const MAX_SIMILAR = 5;

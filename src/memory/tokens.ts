@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { label, timestamp } from "../model/fields.js";
-import { RIGHTS } from "../model/server.js";
+import type { Right } from "../model/rights.js";
+import { RIGHTS } from "../model/rights.js";
 import { coversEveryScope, scopeMatcher } from "../scope/glob.js";
 import { sha256 } from "../scope/id.js";
 import type { Pool } from "../store/postgres/pool.js";
 import { insertToken, markRevoked, type TokenRow } from "../store/postgres/tokens.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import type { Access, Right } from "./access.js";
+import type { Access } from "./access.js";
 
 export { tokensOf as listTokens } from "../store/postgres/tokens.js";
 export type { Pool, TokenRow };

@@ -63,7 +63,8 @@ const reviewFields = (text: TextField) => ({
 export const proposalSchema = proposalWith(prose, {});
 export const evidenceSchema = evidenceOf(prose);
 export const candidateStateSchema = proposalWith(storedText, reviewFields(storedText));
-export const syncedCandidateStateSchema = proposalWith(syncedText, reviewFields(syncedText));
+// Lazy, because building it would slow the start of every command.
+export const syncedCandidateStateSchema = z.lazy(() => proposalWith(syncedText, reviewFields(syncedText)));
 
 export const candidateSchema = proposalWith(storedText, {
   ...headSchema.shape,
@@ -90,17 +91,14 @@ export type Candidate<Kind extends Proposal["kind"] = Proposal["kind"]> = Extrac
   { kind: Kind }
 >;
 
-const inputFields = proposalFields(prose);
-const storedProposal = proposalWith(storedText, {});
-
 /** A stored proposal with a reviewer's changes. Only text that the reviewer changed has to meet the limits on input. */
 export function editedProposal(before: Proposal, fields: Record<string, unknown>): Proposal {
-  const schema: z.ZodObject = inputFields[before.kind];
+  const schema: z.ZodObject = proposalFields(prose)[before.kind];
   const given = Object.entries(fields).filter(([name]) => name !== "kind");
   const unknown = given.find(([name, value]) => value !== null && !Object.hasOwn(schema.shape, name));
   if (unknown) throw new CortexError("validation", `a ${before.kind} has no field "${unknown[0]}"`);
   const changed = given.filter(([name, value]) => value !== null && value !== before[name as keyof Proposal]);
   const edited = { ...before, ...validate(schema.partial(), Object.fromEntries(changed)) };
   const kept = Object.entries(edited).filter(([name]) => name === "kind" || fields[name] !== null);
-  return validate(storedProposal, Object.fromEntries(kept));
+  return validate(proposalWith(storedText, {}), Object.fromEntries(kept));
 }

@@ -47,10 +47,12 @@ function stateWith(text: z.ZodType<string, string>) {
 export const handoffStateSchema = stateWith(z.string());
 
 /** A handoff takes over what the hooks gathered, which has wider limits than what a caller may type. */
-export const syncedHandoffStateSchema = stateWith(syncedTextOrBlank(MAX_MEMORY_BYTES)).extend({
-  ...place.shape,
-  objective: syncedText(MAX_MEMORY_BYTES),
-});
+export const syncedHandoffStateSchema = z.lazy(() =>
+  stateWith(syncedTextOrBlank(MAX_MEMORY_BYTES)).extend({
+    ...place.shape,
+    objective: syncedText(MAX_MEMORY_BYTES),
+  }),
+);
 
 export const handoffSchema = headSchema
   .extend({

@@ -1,9 +1,8 @@
 // What a server says about itself and its machine.
+
 import { z } from "zod";
 import { freshnessSchema } from "./recall.js";
-
-/** Each right includes the ones before it. */
-export const RIGHTS = ["read", "write", "review", "admin"] as const;
+import { RIGHTS } from "./rights.js";
 
 export const statusSchema = z.object({ status: z.string() });
 

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
-import type { Version } from "../../../src/memory/kinds/kind.js";
-import type { Conflict } from "../../../src/model/conflict.js";
+import type { Conflict, ConflictVersion } from "../../../src/model/conflict.js";
 import { call, useAction, useGet } from "../api.js";
 import { Difference } from "../parts/difference.js";
 import { Badge, State, Time } from "../parts/labels.js";
@@ -13,8 +12,8 @@ const SHOWN = 100;
 function ConflictCard({ conflict: { id, kind, title, versions } }: { conflict: Conflict }): VNode {
   const { busy, error, run } = useAction();
   const maySettle = useRight(kind === "candidate" ? "review" : "write");
-  const current = versions[0] as Version;
-  const keep = ({ uuid }: Version, { detail: clicks }: MouseEvent): void => {
+  const current = versions[0] as ConflictVersion;
+  const keep = ({ uuid }: ConflictVersion, { detail: clicks }: MouseEvent): void => {
     // The second half of a double click would land on the conflict that has moved up into this one's place.
     if (clicks > 1) return;
     void run(async () => {

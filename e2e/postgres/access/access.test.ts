@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { beforeAll, expect, test } from "vitest";
 import { teamApp } from "../../../src/http/team/server.js";
 import { selectTools } from "../../../src/mcp/server.js";
-import { RIGHTS } from "../../../src/model/server.js";
+import { RIGHTS } from "../../../src/model/rights.js";
 import { query } from "../cluster.js";
 import { clusterForFile, mcpAt, tempTeamServer } from "../support.js";
 import type { Case, Cases, Fixture } from "./case.js";

@@ -1,4 +1,4 @@
-import type { Right } from "../../../src/memory/access.js";
+import type { Right } from "../../../src/model/rights.js";
 
 /** One scope's data, made anew for each case. Every text in it holds `secret`. */
 export interface Fixture {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { loadConfig } from "../../config/load.js";
 import { readAudit, recordTokenChange } from "../../memory/audit.js";
 import { createToken, listTokens, type NewToken, type Pool, revokeToken, type TokenRow } from "../../memory/tokens.js";
-import { RIGHTS } from "../../model/server.js";
+import { RIGHTS } from "../../model/rights.js";
 import { splitGlobs } from "../../scope/glob.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { jsonLog, type Log } from "../../system/log.js";

@@ -16,9 +16,10 @@ import { getSession } from "../../memory/sessions.js";
 import { BLANK_STATE, type MemoryFields, revisionSchema } from "../../model/memory.js";
 import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
-import type { Observation, ObservationFields } from "../../model/wire.js";
 import {
   isPersonal,
+  type Observation,
+  type ObservationFields,
   observationFieldsSchema,
   observationSchema,
   rethrowWithObservation,
@@ -31,8 +32,15 @@ import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
 import { requireCapture } from "../capture.js";
-import type { RouteRequest } from "../route.js";
-import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
+import {
+  countParameter,
+  optionalScope,
+  type Route,
+  type RouteRequest,
+  requiredScope,
+  route,
+  scopeFields,
+} from "../route.js";
 
 const fieldsSchema = observationFieldsSchema.extend(scopeFields);
 

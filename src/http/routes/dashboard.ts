@@ -11,8 +11,7 @@ import { overviewOfScopes } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
 import { MEMORY_TYPES } from "../../model/memory.js";
 import { scopeOverviewSchema } from "../../model/scope.js";
-import type { ServerFacts } from "../../model/server.js";
-import { checkedCitationsSchema, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
+import { checkedCitationsSchema, type ServerFacts, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import {

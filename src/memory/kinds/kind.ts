@@ -2,13 +2,13 @@
 // and have no case of their own for a kind. Every hook runs inside the write, so a throw rolls that back.
 import type { z } from "zod";
 import type { RecordHead } from "../../model/fields.js";
+import type { Right } from "../../model/rights.js";
 import type { RecordRow } from "../../store/records.js";
 import type { HeadRow, HeadTable } from "../../store/revisions.js";
 import type { Placement, ScopedRow } from "../../store/rows.js";
 import { rowOfKind } from "../../store/rows.js";
 import type { Db, PublicId, Store } from "../../store/store.js";
 import { publicId } from "../../store/store.js";
-import type { Right } from "../access.js";
 import type { ScopeWrite } from "../ledger.js";
 
 export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {

@@ -1,7 +1,7 @@
-import type { Right } from "../../memory/access.js";
 import type { Kind, RevisedKind } from "../../memory/kinds/kind.js";
 import { MEMORIES } from "../../memory/kinds/memory.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
+import type { Right } from "../../model/rights.js";
 import { withdrawnIn } from "../../store/archive.js";
 import type { Change } from "../../store/changes.js";
 import { tombstonesOf } from "../../store/changes.js";

@@ -1,6 +1,6 @@
 // The two requests of sync. Entries are checked one by one, later, so that a bad one is refused alone.
 import { z } from "zod";
-import { RIGHTS } from "../../model/server.js";
+import { RIGHTS } from "../../model/rights.js";
 import type { Position } from "../../store/changes.js";
 
 export const PROTOCOL = 2;

@@ -1,6 +1,6 @@
-import type { Right } from "../../memory/access.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { RIGHTS } from "../../model/server.js";
+import type { Right } from "../../model/rights.js";
+import { RIGHTS } from "../../model/rights.js";
 import { scopeMatcher } from "../../scope/glob.js";
 import { type LogFilter, logHeads } from "../../store/changes.js";
 import { findScope } from "../../store/scopes.js";

@@ -1,7 +1,8 @@
 // The server's half. It keeps nothing about its clients: each request brings its own cursors.
-import type { Access, Right } from "../../memory/access.js";
+import type { Access } from "../../memory/access.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { RIGHTS } from "../../model/server.js";
+import type { Right } from "../../model/rights.js";
+import { RIGHTS } from "../../model/rights.js";
 import { scopeMatcher } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
 import type { Db } from "../../store/store.js";

@@ -1,10 +1,10 @@
 // A server and its laptops, for the tests that run both on SQLite in this process and on a real team server.
 import { copyFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import type { Right } from "../../../src/memory/access.js";
 import type { Ledger } from "../../../src/memory/ledger.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
 import { accessOf } from "../../../src/memory/tokens.js";
+import type { Right } from "../../../src/model/rights.js";
 import { pullSchema, pushSchema, type Remote } from "../../../src/replication/sync/protocol.js";
 import { servePull, servePush } from "../../../src/replication/sync/server.js";
 import { sync } from "../../../src/replication/sync/sync.js";

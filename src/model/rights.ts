@@ -1,0 +1,5 @@
+// The dashboard imports this file, so it must not import the schema library.
+
+/** Each right includes the ones before it. */
+export const RIGHTS = ["read", "write", "review", "admin"] as const;
+export type Right = (typeof RIGHTS)[number];

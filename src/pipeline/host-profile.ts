@@ -12,9 +12,10 @@ export interface Delegation {
   agentPrefix: string;
   /** The host's own sub-agents that cannot write. */
   readers: readonly string[];
-  /** The task tool's argument that names the agent, and the one that names a sub-agent to go on with. */
+  /** The task tool's argument that names the agent. */
   agentArgument: string;
-  resumeArgument: string;
+  /** The one that names a sub-agent to go on with, or `false` where the host tells the model how to do that. */
+  resumeArgument: string | false;
   /** Cortex adds `category` and `load_skills` to the task tool, and offers `background_task` and `cortex_skill`. */
   extendedTaskTool: boolean;
   /** A task call returns the sub-agent's reply, and does not just start it. */
@@ -79,9 +80,8 @@ export interface NativeFeatures {
   /** Applies the effort, and the temperature and top_p, of an agent's definition. */
   agentEffort: boolean;
   agentSampling: boolean;
-  /** Tells the parent that a background task has ended, and how to go on with a sub-agent. */
+  /** Tells the parent that a background task has ended. */
   taskNotices: boolean;
-  taskResumeHints: boolean;
 }
 
 /** What else the user has installed in a host. These only read, and take an unreadable file for an empty one. */

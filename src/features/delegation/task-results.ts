@@ -64,11 +64,21 @@ export const taskResumeInfo: Hook = {
   summary: "After the first delegated task that returns, says how to continue that sub-agent with its context intact.",
   needs: ["PostToolUse:inject"],
   standsDown: (host) =>
-    withoutAgents(host) || (host.native.taskResumeHints && "the host itself says how to go on with a sub-agent"),
+    host.traits.delegation
+      ? !host.traits.delegation.resumeArgument && "the host itself says how to go on with a sub-agent"
+      : withoutAgents(host),
   on: {
     PostToolUse({ call, failed, subagent }, { mainState, host }) {
       const { delegation } = host.traits;
-      if (!delegation || call.kind !== "task" || failed || !subagent || call.background) return undefined;
+      if (
+        delegation === false ||
+        !delegation.resumeArgument ||
+        call.kind !== "task" ||
+        failed ||
+        !subagent ||
+        call.background
+      )
+        return undefined;
       const agent = mainState.get(TASKS).find(({ callId }) => callId === call.id)?.agent ?? call.agent;
       const again = JSON.stringify({ [delegation.resumeArgument]: subagent, [delegation.agentArgument]: agent });
       const text = `To correct or extend a task, resume it rather than start anew; it keeps its context. For this one, call ${call.name} with ${again} and a new prompt.`;

@@ -66,7 +66,7 @@ export const claudeCodeProfile: HostProfile = {
       agentPrefix: "cortex:",
       readers: ["Explore", "Plan"],
       agentArgument: "subagent_type",
-      resumeArgument: "resume",
+      resumeArgument: false,
       extendedTaskTool: false,
       returnsReply: true,
     },
@@ -83,7 +83,6 @@ export const claudeCodeProfile: HostProfile = {
     agentEffort: true,
     agentSampling: false,
     taskNotices: true,
-    taskResumeHints: true,
   },
   folders: {
     variables: ["CLAUDE_CONFIG_DIR"],

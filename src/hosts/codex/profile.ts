@@ -35,7 +35,7 @@ export const codexProfile: HostProfile = {
       agentPrefix: "",
       readers: [],
       agentArgument: "agent_type",
-      resumeArgument: "target",
+      resumeArgument: false,
       extendedTaskTool: false,
       returnsReply: false,
     },
@@ -51,7 +51,6 @@ export const codexProfile: HostProfile = {
     agentEffort: true,
     agentSampling: false,
     taskNotices: true,
-    taskResumeHints: true,
   },
   folders: {
     variables: ["CODEX_HOME"],

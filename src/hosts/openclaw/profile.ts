@@ -50,7 +50,6 @@ export const openClawProfile: HostProfile = {
     agentEffort: false,
     agentSampling: false,
     taskNotices: false,
-    taskResumeHints: false,
   },
   folders: {
     variables: ["OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR"],

@@ -87,7 +87,6 @@ export const openCodeProfile: HostProfile = {
     agentEffort: false,
     agentSampling: true,
     taskNotices: false,
-    taskResumeHints: false,
   },
   folders: {
     variables: ["OPENCODE_CONFIG_DIR"],

@@ -1,7 +1,9 @@
 // Each release's postgres.sql is a `pg_dump --no-owner` of two tenants, and postgres.TENANT.jsonl is their export.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { propose } from "../../src/memory/candidates.js";
 import { Ledger } from "../../src/memory/ledger.js";
 import { saveMemory } from "../../src/memory/memories.js";
 import { keywordProjection } from "../../src/recall/index/projection.js";
@@ -72,6 +74,12 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
       const tenantsOf = async (table) =>
         (await query(url, `select tenant from ${table} order by 1`)).map((row) => row.tenant);
       expect([await tenantsOf("tokens"), await tenantsOf("audit_log")]).toEqual([TENANTS, TENANTS]);
+    });
+
+    test.runIf(version === "0.1.0")("a rule that was approved with an edit is known by its new text", async () => {
+      const ledger = ledgerOn(await tempDatabase(await restored(), { rebuilds: REBUILDS }), "globex");
+      const statusOf = async (command) => (await propose(ledger, APP, { kind: "rule", command, reason: "No" })).status;
+      expect([await statusOf("git push"), await statusOf("git push --force*")]).toEqual(["pending", "approved"]);
     });
 
     test("tables, indexes, row security and grants are those of a new database", async () => {

@@ -6,7 +6,7 @@ import { entryOf, toHit } from "./hit.js";
 import { fitted } from "./pack.js";
 import type { Hit } from "./types.js";
 
-/** What holds whatever the task is, the most binding first. */
+/** The types of memory that apply to any task, the most binding first. */
 const STANDING_TYPES = ["constraint", "decision", "preference"];
 const HEADING = "This project's standing constraints and decisions";
 const MAX_ENTRY_BYTES = 320;

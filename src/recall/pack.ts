@@ -63,7 +63,8 @@ export function pack(
 ): Packed {
   const hits = new Map(found.map((each) => [each, toHit(store, each)]));
   const anchor = found.find(({ evidence = 0 }) => evidence >= 1);
-  // What the session has still counts as chosen, so that neither its copies nor weaker items take its place.
+  // A result that the session was given earlier is not sent again, but counts as chosen. Otherwise a copy of it, or a
+  // weaker result, would be sent in its place.
   const had = found.filter((each) => alreadyHas(request, hits.get(each) as Hit));
   const chosen = [...had];
   const items: Hit[] = [];
@@ -85,7 +86,7 @@ export function pack(
     const label = Buffer.byteLength(citationOf(hit, run.length === 0)) + 2;
     const room = Math.min(budget - used - 1, Math.max(FAIR_BYTES, Math.floor(budget * ITEM_SHARE)));
     if (room <= label) return "over the budget";
-    // A correction may differ from what the session has in a single word.
+    // A correction may differ from an earlier result in a single word, so it must not be dropped as a copy.
     const copies = (other: Found): boolean =>
       each.signals.correction && had.includes(other) ? overlap(each, other) === 1 : overlap(each, other) >= DUPLICATE;
     if (chosen.some(copies)) return "nearly the same as another item";

@@ -18,7 +18,7 @@ export const WEIGHTS = {
   date: 1,
   /** The query asks when, and a turn says "yesterday" or the like. */
   time: 0.4,
-  /** For each factor of e in a turn's length: "Thanks!" is seldom the answer. */
+  /** Times the logarithm of a turn's length over the mean, because a short "Thanks!" is seldom the answer. */
   substance: 0.15,
   /** Someone chose to keep it. */
   memory: 0.35,
@@ -39,7 +39,8 @@ const AFTER_QUESTION = 0.7;
 /** These name a side of a conversation. In a query they are ordinary words, as in "user by id". */
 const ROLES = new Set(["user", "assistant", "system", "tool", "agent", "human"]);
 
-export interface Candidate {
+/** A document of the index, with its score and what each signal added to it. */
+export interface Scored {
   doc: number;
   score: number;
   signals: Record<string, number>;
@@ -47,13 +48,13 @@ export interface Candidate {
 
 const rarityOf = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
 
-export function addSignal(candidate: Candidate, name: string, value: number): void {
+export function addSignal(scored: Scored, name: string, value: number): void {
   if (value === 0) return;
-  candidate.signals[name] = value;
-  candidate.score += value;
+  scored.signals[name] = value;
+  scored.score += value;
 }
 
-export const byScore = (a: Candidate, b: Candidate): number => b.score - a.score || b.doc - a.doc;
+export const byScore = (a: Scored, b: Scored): number => b.score - a.score || b.doc - a.doc;
 
 /** Scores one query against one snapshot of a scope's index. Every statistic is the scope's own. */
 export class Ranking {
@@ -75,7 +76,7 @@ export class Ranking {
       this.authors.add(labelOf(word.text));
       this.names.add(word.term);
     }
-    // People mostly say a name to its bearer, so in the text it points away from what that person said.
+    // A turn that contains "Ada" is mostly said to Ada, not by her. So an author's name counts little as a word.
     const muted = new Set(named.flatMap((word) => [word.term, ...word.loose]));
     for (const term of query.terms.keys()) {
       const list = lists.get(term) as TermList;
@@ -124,7 +125,7 @@ export class Ranking {
   }
 
   /** Scores the seeds and the turns around them, best first. */
-  rank(seeds: readonly number[]): Candidate[] {
+  rank(seeds: readonly number[]): Scored[] {
     const { view } = this;
     const pool = new Set(seeds);
     for (const seed of seeds) for (const doc of this.around(seed)) if (doc >= 0) pool.add(doc);
@@ -133,31 +134,31 @@ export class Ranking {
     this.scale = Math.max(...inContext) || 1;
     const sessionScale = Math.max(...inSession) || 1;
 
-    const candidates = docs.map((doc, index) => {
-      const candidate = { doc, score: 0, signals: {} };
+    const results = docs.map((doc, index) => {
+      const scored = { doc, score: 0, signals: {} };
       const words = (own[index] as number) / this.scale;
       const match = (inContext[index] as number) / this.scale;
-      addSignal(candidate, "words", words);
-      addSignal(candidate, "neighbours", match - words);
-      addSignal(candidate, "session", (WEIGHTS.session * (inSession[index] as number)) / sessionScale);
-      addSignal(candidate, "author", this.author(doc));
-      addSignal(candidate, "date", this.date(doc));
+      addSignal(scored, "words", words);
+      addSignal(scored, "neighbours", match - words);
+      addSignal(scored, "session", (WEIGHTS.session * (inSession[index] as number)) / sessionScale);
+      addSignal(scored, "author", this.author(doc));
+      addSignal(scored, "date", this.date(doc));
       if (this.query.asksTime && view.has(doc, "tellsTime") && view.fact(doc, "session") !== 0)
-        addSignal(candidate, "time", WEIGHTS.time * Math.min(1, 2 * match));
-      if (view.has(doc, "memory")) addSignal(candidate, "memory", WEIGHTS.memory * words);
+        addSignal(scored, "time", WEIGHTS.time * Math.min(1, 2 * match));
+      if (view.has(doc, "memory")) addSignal(scored, "memory", WEIGHTS.memory * words);
       else if (view.fact(doc, "session") !== 0) {
         const ratio = (view.fact(doc, "length") + 5) / (view.meanLength + 5);
-        addSignal(candidate, "substance", WEIGHTS.substance * Math.max(-1, Math.min(0.5, Math.log(ratio))));
+        addSignal(scored, "substance", WEIGHTS.substance * Math.max(-1, Math.min(0.5, Math.log(ratio))));
       }
-      return candidate;
+      return scored;
     });
-    return candidates.sort(byScore);
+    return results.sort(byScore);
   }
 
   private author(doc: number): number {
     const { authors, view } = this;
     if (authors.size === 0) return 0;
-    // A memory has no author, and must not lose to a source for that when it names the person.
+    // A memory has no author. If its text names the person, it gets the same bonus as that person's own turns.
     const named = view.has(doc, "memory")
       ? [...this.names].some((term) => countIn(this.lists.get(term), doc) > 0)
       : authors.has(view.fact(doc, "label"));
@@ -178,10 +179,10 @@ export class Ranking {
     return docs.map((other) => (other >= 0 && this.admits(other) ? other : -1));
   }
 
-  /** BM25 of each document: alone, with its neighbours as fields of lower weight, and of its session's candidates. */
+  /** BM25 of each document: alone, with its neighbours as fields of lower weight, and together with the others of its session. */
   private keywordScores(docs: readonly number[]): Record<"own" | "inContext" | "inSession", Float64Array> {
     const { view } = this;
-    // Every document that is needed gets a slot, the candidates first, so that each is looked up once for a term.
+    // Every document that is needed gets a slot, those to be scored first, so that each is looked up once for a term.
     const slots = new Map(docs.map((doc, slot) => [doc, slot]));
     const slotOf = (doc: number): number => slots.get(doc) ?? slots.set(doc, slots.size).size - 1;
     const fields = docs.map((doc) =>

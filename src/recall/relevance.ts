@@ -4,8 +4,8 @@ import type { Reading } from "./text/reading.js";
 import { isEveryday } from "./text/stop-words.js";
 import { isIdeographic } from "./text/terms.js";
 
-// Ranking always has a winner. This decides whether it is worth saying unasked. It counts shared words and not their
-// rarity, which means nothing in a scope of one item.
+// Some result always ranks first, even for an unrelated prompt. This file decides whether it is relevant enough to
+// inject. It counts shared words and ignores their rarity, because a small scope cannot show which words are rare.
 
 /** What a word counts for, where a word of substance is 1. */
 const EVERYDAY = 0.3;
@@ -49,7 +49,7 @@ export function evidenceFor(query: Query, ranking: Ranking, items: number): (mat
       return { index, character, worth, distinct, isName: ranking.names.has(word.term) };
     });
     const mass = words.reduce((sum, { worth }) => sum + worth, 0);
-    // A prompt of one word has nothing more to offer, however common that word is.
+    // If the prompt is one word, matching it is enough, however common that word is.
     const needed = bar * (isTerse && mass === 1 ? 0.4 : Math.max(1, mass) ** GROWTH);
     return ({ reading, byAuthor }) => {
       let shared = 0;
@@ -58,7 +58,7 @@ export function evidenceFor(query: Query, ranking: Ranking, items: number): (mat
         const held = heldAt(strength, query.english);
         const follows = reading.follows[index] as number;
         if (isName) shared += Number(byAuthor);
-        // Where words are not spaced, it is a pair of characters that makes one.
+        // In a script without spaces, a matching pair of characters counts as one word.
         else shared += worth * distinct * (character ? 0.4 * held + follows : held + PHRASE * follows);
       }
       return (weight * shared) / needed;

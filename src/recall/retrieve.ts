@@ -1,11 +1,11 @@
 import type { Recallable } from "../memory/projection.js";
 import type { HeldScope } from "../scope/cache.js";
-import { itemsOf } from "../store/search-entries.js";
+import { recallablesOf } from "../store/search-entries.js";
 import { vectorsOf } from "../store/search-vectors.js";
 import type { Db, Store } from "../store/store.js";
 import { labelOf, minuteOf, searchText } from "./index/segment.js";
 import { type IndexView, ViewCache } from "./index/view.js";
-import { addSignal, byScore, type Candidate, Ranking, WEIGHTS } from "./rank.js";
+import { addSignal, byScore, Ranking, type Scored, WEIGHTS } from "./rank.js";
 import { evidenceFor } from "./relevance.js";
 import { cosine, vectorOf } from "./semantic/embedder.js";
 import type { Meaning } from "./semantic/semantics.js";
@@ -24,7 +24,7 @@ const READ = 10;
 /** What a stop word weighs in a sentence or phrase; a rare word weighs about 5. */
 const STOP_WEIGHT = 0.4;
 
-export interface Found extends Candidate {
+export interface Found extends Scored {
   item: Recallable;
   /** Likeness in meaning, scaled so that 1 is "about the same thing". */
   likeness?: number;
@@ -65,7 +65,7 @@ function filterOf(view: IndexView, { kind, type, personal, among, session }: Wan
   const memoriesOnly = kind === "memory" || type !== undefined || personal !== undefined;
   const label = labelOf(type?.trim() ?? null);
   const own = session && hash(session.id);
-  // Facts know the minute only. Packing checks the exact time.
+  // The index stores times to the minute only, so `pack` checks the exact time again.
   const since = session?.since ? minuteOf(session.since) : Number.NEGATIVE_INFINITY;
   return (doc) => {
     if (among && !among.has(view.entries[doc] as number)) return false;
@@ -82,21 +82,21 @@ async function rankWithMeaning(
   likenessOf: (docs: readonly number[]) => Promise<Map<number, number>>,
   ranking: Ranking,
   seeds: { keyword: number[]; sketch: number[] },
-): Promise<(Candidate & Pick<Found, "likeness">)[]> {
+): Promise<(Scored & Pick<Found, "likeness">)[]> {
   const near = await likenessOf(seeds.sketch);
   const nearest = [...near].filter(([, likeness]) => likeness >= 0.5).sort((a, b) => b[1] - a[1]);
   const ranked = ranking.rank([...seeds.keyword, ...nearest.slice(0, MEANING_SEEDS).map(([doc]) => doc)]);
   const compared = ranked.filter(({ doc }, place) => place < COMPARED || near.has(doc));
   const known = new Map([...near, ...(await likenessOf(compared.flatMap(({ doc }) => (near.has(doc) ? [] : doc))))]);
   const top = Math.max(0, ...known.values());
-  const candidates = compared.map((candidate) => {
-    const likeness = known.get(candidate.doc);
+  const results = compared.map((scored) => {
+    const likeness = known.get(scored.doc);
     // An item that is still waiting for its vector is taken to be as near as its words suggest.
-    const assumed = likeness ?? top * (candidate.signals.words ?? 0);
-    addSignal(candidate, "meaning", WEIGHTS.meaning * Math.max(0, assumed));
-    return { ...candidate, likeness };
+    const assumed = likeness ?? top * (scored.signals.words ?? 0);
+    addSignal(scored, "meaning", WEIGHTS.meaning * Math.max(0, assumed));
+    return { ...scored, likeness };
   });
-  return candidates.sort(byScore);
+  return results.sort(byScore);
 }
 
 /** Finds and orders a scope's best items. */
@@ -108,12 +108,12 @@ export async function retrieve({ store, db, held, scopeKey }: Snapshot, wanted: 
   const ranking = new Ranking(view, query, await view.lists(db, [...query.terms.keys()]), admits);
   const keyword = ranking.seeds(Math.max(KEYWORD_SEEDS, count));
 
-  let ranked: Candidate[];
+  let ranked: Scored[];
   if (meaning) {
     const set = { scopeKey, model: meaning.model };
     const propose = async (): Promise<number[]> => {
       if (store.nearestVectors) {
-        // Many more than are needed, since the database knows nothing of the filter.
+        // The database cannot apply the filter, so ask for many more than are needed and filter them here.
         const rows = await store.nearestVectors(db, scopeKey, set.model, meaning.vector, 16 * SKETCH_SEEDS);
         const docs = rows.map(({ entry }) => view.docOf(entry));
         return docs.filter((doc) => doc >= 0 && admits(doc)).slice(0, SKETCH_SEEDS);
@@ -136,13 +136,13 @@ export async function retrieve({ store, db, held, scopeKey }: Snapshot, wanted: 
   }
 
   const best = ranked.filter(({ score }) => score > 0).slice(0, Math.max(READ, count));
-  const items = await itemsOf(
+  const items = await recallablesOf(
     db,
     best.map(({ doc }) => entryOf(doc)),
   );
-  const found: Found[] = best.map((candidate) => ({
-    ...candidate,
-    item: items.get(entryOf(candidate.doc)) as Recallable,
+  const found: Found[] = best.map((scored) => ({
+    ...scored,
+    item: items.get(entryOf(scored.doc)) as Recallable,
   }));
 
   const counted = new Set(ranking.names);

@@ -1,11 +1,10 @@
 // What an export reads and its import writes, beyond what sync also needs.
 import { type Insertable, type Selectable, sql } from "kysely";
 import type { Change } from "./changes.js";
-import type { Tables } from "./migrations.js";
 import { inBatches } from "./rows.js";
 import type { ScopeRow } from "./scopes.js";
 import type { PromptRow, SessionRow } from "./sessions.js";
-import type { Db } from "./store.js";
+import type { Db, Tables } from "./store.js";
 
 export function aliasRowsOf(db: Db, scopeKey: number): Promise<Pick<ScopeRow, "scope_id" | "created_at">[]> {
   const query = db.selectFrom("scopes").select(["scope_id", "created_at"]);

@@ -2,12 +2,11 @@
 // draws one and holds it until it commits. Across scopes they do not, so a cursor always belongs to one scope.
 import { randomInt } from "node:crypto";
 import { type Selectable, sql } from "kysely";
-import type { Tables } from "./migrations.js";
 import type { HeadTable } from "./revisions.js";
 import { HEAD_TABLES } from "./revisions.js";
 import type { Placement } from "./rows.js";
 import { inBatches, SCOPED_TABLES } from "./rows.js";
-import { batches, type Db } from "./store.js";
+import { batches, type Db, type Tables } from "./store.js";
 
 export type ChangeRow = Selectable<Tables["changes"]>;
 export type Change = Pick<ChangeRow, "entity" | "uuid" | "op"> & Partial<Pick<ChangeRow, "revision_uuid" | "reach">>;

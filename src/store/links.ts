@@ -1,6 +1,5 @@
 import type { Insertable, Selectable } from "kysely";
-import type { Tables } from "./migrations.js";
-import type { Db } from "./store.js";
+import type { Db, Tables } from "./store.js";
 
 export type LinkRow = Selectable<Tables["links"]>;
 

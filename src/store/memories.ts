@@ -1,7 +1,6 @@
 import type { Expression, ExpressionBuilder, Selectable, SqlBool } from "kysely";
-import type { Tables } from "./migrations.js";
 import { idsOf, inBatches } from "./rows.js";
-import type { Db, PublicId } from "./store.js";
+import type { Db, PublicId, Tables } from "./store.js";
 
 export type MemoryRow = Selectable<Tables["memories"]>;
 

@@ -1,6 +1,5 @@
 import type { Selectable } from "kysely";
-import type { Tables } from "./migrations.js";
-import type { Db } from "./store.js";
+import type { Db, Tables } from "./store.js";
 
 export type RecordRow = Selectable<Tables["records"]>;
 

@@ -1,7 +1,6 @@
 // Queries that are the same for every table whose rows belong to a scope and have a UUID.
 import { type Selectable, sql } from "kysely";
-import type { Tables } from "./migrations.js";
-import { batches, type Db, type PublicId } from "./store.js";
+import { batches, type Db, type PublicId, type Tables } from "./store.js";
 
 /** Rows come before those that refer to them. Purging or merging a scope covers every table that is listed here. */
 export const SCOPED_TABLES = ["sources", "memories", "links", "records"] as const;

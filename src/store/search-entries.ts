@@ -38,7 +38,7 @@ export async function deleteIndexes(db: Db, scopeKey: number): Promise<void> {
 }
 
 /** The source or memory behind each entry that still exists. */
-export async function itemsOf(db: Db, entryIds: readonly number[]): Promise<Map<number, EntryItem>> {
+export async function recallablesOf(db: Db, entryIds: readonly number[]): Promise<Map<number, EntryItem>> {
   const items = new Map<number, EntryItem>();
   for (const batch of batches(entryIds)) {
     const entries = db.selectFrom("search_entries as entry").select("entry.id as entry").where("entry.id", "in", batch);

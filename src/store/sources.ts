@@ -1,7 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
-import type { Tables } from "./migrations.js";
 import { inBatches } from "./rows.js";
-import { batches, type Db, type PublicId } from "./store.js";
+import { batches, type Db, type PublicId, type Tables } from "./store.js";
 
 export type SourceRow = Selectable<Tables["sources"]>;
 export type NewSourceRow = Omit<Insertable<Tables["sources"]>, "scope_key" | "position">;

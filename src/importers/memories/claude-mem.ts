@@ -56,8 +56,8 @@ const labelled = (sections: Record<string, string | undefined>): string =>
 async function importTables(tables: Tables, job: ImportJob): Promise<void> {
   const { report } = job;
   const writer = new MemoryWriter(job);
-  type Session = { id?: string; project?: string };
-  const [byRow, byObserver] = [new Map<string | undefined, Session>(), new Map<string | undefined, Session>()];
+  type Origin = { id?: string; project?: string };
+  const [byRow, byObserver] = [new Map<string | undefined, Origin>(), new Map<string | undefined, Origin>()];
   const common = (row: Row, session = byObserver.get(row.memory_session_id ?? row.sdk_session_id)) => ({
     session_id:
       session?.id ?? row.content_session_id ?? row.claude_session_id ?? row.memory_session_id ?? row.sdk_session_id,

@@ -22,7 +22,7 @@ interface Trail {
   moved?: Verdict;
   /** When either was last seen to change, by `performance.now()`. */
   changedAt: number;
-  /** The last search, which stands for as long as its survey does. */
+  /** The result of the last search of the project. It is reused until the project's files are listed again. */
   search?: { surveyedAt: number; done: Promise<void> };
 }
 
@@ -46,7 +46,7 @@ function judge(root: string, path: string, anchor: Anchor, last?: Verdict): Verd
   const file = state && readCode(root, path);
   if (!file) return verdict("missing");
   if (isIntactIn(file, anchor)) return verdict("fresh", true);
-  // With most of the code still here, an intact copy elsewhere is only a copy.
+  // If most of the code is still in this file, it was edited here. An intact copy elsewhere does not make it fresh.
   return verdict(isEditedIn(file, anchor) ? "stale" : "missing", hasMostOf(file, anchor));
 }
 

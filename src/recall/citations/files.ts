@@ -5,7 +5,7 @@ import { type Code, parseCode } from "./code.js";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 /** File times advance in ticks, so a file this young could change again and keep its stamp. */
-const SETTLING_MS = 50;
+const FILE_TIME_TICK_MS = 50;
 
 /** `path` as a citation holds it, or `undefined` when it leads out of `root`. Follows no links. */
 export function pathWithin(root: string, path: string): string | undefined {
@@ -63,8 +63,8 @@ export function stateOf(root: string, path: string): FileState | undefined {
     const stats = statSync(resolve(root, path), { throwIfNoEntry: false });
     if (!stats?.isFile()) return undefined;
     const { ino, size, mtimeMs, ctimeMs } = stats;
-    const settled = Math.abs(Date.now() - ctimeMs) > SETTLING_MS;
-    return { stamp: settled ? `${ino}:${size}:${mtimeMs}:${ctimeMs}` : undefined, size, changedAt: ctimeMs };
+    const isOldEnough = Math.abs(Date.now() - ctimeMs) > FILE_TIME_TICK_MS;
+    return { stamp: isOldEnough ? `${ino}:${size}:${mtimeMs}:${ctimeMs}` : undefined, size, changedAt: ctimeMs };
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
 import type { Recallable } from "../../memory/projection.js";
 import { tellsTime } from "../text/dates.js";
-import { eachTerm, fold, hash } from "../text/terms.js";
+import { eachTerm, hash, plainForm } from "../text/terms.js";
 import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
 
 /** Where each fact stands among a document's `FACTS` integers. Names are hashed; 0 is "none". */
@@ -25,7 +25,7 @@ export interface Segment extends Blocks {
   facts: Int32Array;
 }
 
-export const labelOf = (name: string | null): number => (name ? hash(fold(name)) : 0);
+export const labelOf = (name: string | null): number => (name ? hash(plainForm(name)) : 0);
 /** People are asked about by their first name. */
 const firstName = (author: string | null): string | null => author?.match(/[\p{L}\p{M}]+/u)?.[0] ?? null;
 export const minuteOf = (time: string): number => Math.min(Math.floor(Date.parse(time) / 60_000), 2 ** 31 - 1);

@@ -1,4 +1,4 @@
-import { itemsOf } from "../../store/search-entries.js";
+import { recallablesOf } from "../../store/search-entries.js";
 import { entriesToEmbed, putVectors, scopesToEmbed } from "../../store/search-vectors.js";
 import type { Store } from "../../store/store.js";
 import { searchText } from "../index/segment.js";
@@ -27,7 +27,9 @@ export async function embedRound(store: Store, embedder: Embedder, stopped: () =
   const behind = await store.read((db) => scopesToEmbed(db, embedder.model));
   for (const scopeKey of behind) {
     const set = { scopeKey, model: embedder.model };
-    const items = [...(await store.read(async (db) => itemsOf(db, await entriesToEmbed(db, set, embedder.batchSize))))];
+    const items = [
+      ...(await store.read(async (db) => recallablesOf(db, await entriesToEmbed(db, set, embedder.batchSize)))),
+    ];
     if (stopped()) return false;
     if (items.length === 0) continue;
     const vectors = await embedAll(

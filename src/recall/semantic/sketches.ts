@@ -13,8 +13,8 @@ function writeSigns(vector: Int8Array, into: Int32Array, start: number): void {
 }
 
 /**
- * The signs of a scope's vectors, one bit a dimension: small enough to keep and quick to scan. They only propose
- * candidates. The view decides which still exist, and the stored vectors how near they are.
+ * The signs of a scope's vectors, one bit a dimension: small enough to keep and quick to scan. They only suggest
+ * documents. The caller checks which still exist, and compares the full vectors.
  */
 export class Sketches {
   private owner = "";
@@ -32,7 +32,7 @@ export class Sketches {
     const { entries, width } = this;
     for (let read = 0; read < maxRows && (entries.at(-1) ?? 0) < (view.entries.at(-1) ?? 0); read += PAGE) {
       const rows = await vectorsAfter(db, set, entries.at(-1) ?? 0, PAGE);
-      // Another search may have started afresh, or added the same rows, while this one waited.
+      // While this read was awaited, another search may have reset the sketches or added the same rows.
       if (entries !== this.entries) return;
       if (this.signs.length < (entries.length + rows.length) * width) {
         const grown = new Int32Array(Math.ceil(1.25 * Math.max(view.size, entries.length + rows.length)) * width);

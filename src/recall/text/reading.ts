@@ -1,6 +1,6 @@
 import { clipBytes } from "../../text/clip.js";
 import type { QueryWord } from "./query.js";
-import { eachToken, fold, grams, sentenceEnds, type Word } from "./terms.js";
+import { eachToken, grams, plainForm, sentenceEnds, type Word } from "./terms.js";
 
 // The index knows which terms an item holds. Reading its text adds where they stand and what nearly matches,
 // which is affordable for the few best items.
@@ -133,7 +133,7 @@ export class Reader {
     const heaviest = needles.sort((a, b) => b.weight - a.weight).slice(0, 12);
     let best = { start: 0, weight: 0 };
     for (let start = 0; start < text.length; start += STRETCH - 400) {
-      const stretch = fold(text.slice(start, start + STRETCH));
+      const stretch = plainForm(text.slice(start, start + STRETCH));
       const weight = heaviest.reduce((sum, needle) => sum + (stretch.includes(needle.stem) ? needle.weight : 0), 0);
       if (weight > best.weight) best = { start, weight };
     }

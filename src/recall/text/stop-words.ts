@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { fold, hash, isIdeographic } from "./terms.js";
+import { hash, isIdeographic, plainForm } from "./terms.js";
 
 // Words that say nothing about a subject. They are indexed like any other and only set aside in queries, where a
 // scope may be too small for its own statistics to tell. Languages without a list rely on those statistics alone.
@@ -80,15 +80,15 @@ export interface Language {
   english: boolean;
 }
 
-/** `words` are the folded words of `text`. */
+/** `words` are the words of `text`, without case and accents. */
 export function languageOf(words: readonly string[], text: string): Language {
-  lists ??= LISTS.map((list) => new Set(fold(list).split(/\s+/)));
+  lists ??= LISTS.map((list) => new Set(plainForm(list).split(/\s+/)));
   const [english = [], ...others] = lists.map((list) => words.filter((word) => list.has(word)));
   const best = others.reduce((a, b) => (b.length > a.length ? b : a));
   // A shared spelling or two, such as "war" or "son", does not make a text German or Spanish.
   const foreign = best.some((word) => /[^a-z]/.test(word)) || (best.length > 1 && best.length > english.length);
   const latin = words.filter((word) => /^\w+$/.test(word)).length >= 0.8 * words.length;
-  // A few bare search terms show no language. A whole question or an accent does, and then English must prove itself.
+  // A few bare search terms are taken for English. A whole question, or a text with accents, needs evidence for that.
   const doubtful = (text.includes("?") && words.length > 2) || /(?!\p{ASCII})[\p{L}\p{M}]/u.test(text);
   const proven = english.length > best.length && english.length >= words.length / 8;
   const stopWords = new Set(foreign ? [...english, ...best] : english);

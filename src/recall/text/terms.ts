@@ -1,7 +1,7 @@
 import { stemmer } from "stemmer";
 
 // Text becomes terms in the same way for items and for queries. A term is a 32-bit hash, so the index holds no
-// readable text. Changing anything here changes what stored indexes mean, and so needs a migration that rebuilds them.
+// readable text. Any change here changes what stored indexes mean, so raise `SEARCH_INDEX` in reindex.ts with it.
 
 const IDEOGRAPHIC = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ーｰﾞﾟ`;
 const UNSPACED = String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -64,7 +64,7 @@ export function hash(text: string): number {
   return value | 0 || 1;
 }
 
-export function fold(text: string): string {
+export function plainForm(text: string): string {
   if (!/\P{ASCII}/u.test(text)) return text.toLowerCase();
   const bare = text.normalize("NFKD").toLowerCase().replace(OPTIONAL_MARKS, "").normalize("NFC");
   return bare.replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] as string);
@@ -83,7 +83,7 @@ function looseForms(text: string): string[] {
 }
 
 function wordOf(raw: string): Word {
-  const text = fold(raw);
+  const text = plainForm(raw);
   const stem = /^[a-z]+$/.test(text) ? stemmer(text) : text.replace(ARABIC_ARTICLE, "");
   const loose = looseForms(text).map((form) => hash(`${form}*`));
   if (/\P{ASCII}/u.test(raw) && SHORT_LATIN.test(text)) loose.push(hash(`${raw.toLowerCase().normalize()}=`));
@@ -102,7 +102,7 @@ function spacedToken(raw: string): Token {
 
 /** Characters and their pairs need no dictionary, and find a word however the text around it would be divided. */
 function ideographicToken(raw: string): Token {
-  const characters = [...fold(raw)];
+  const characters = [...plainForm(raw)];
   const pairs = characters.slice(1).map((second, index) => characters[index] + second);
   return { words: characters.map((text) => ({ text, term: hash(text), loose: [] })), joined: pairs.map(hash) };
 }

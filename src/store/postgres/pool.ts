@@ -47,7 +47,7 @@ function withoutTenant(result: pg.QueryResult): pg.QueryResult {
 }
 
 /** One connection, lent to one caller. */
-class Connection {
+class BorrowedConnection {
   private broken = false;
 
   constructor(private readonly client: pg.PoolClient) {}
@@ -92,8 +92,10 @@ export class Pool {
     return { open: this.pool.totalCount, idle: this.pool.idleCount, waiting: this.pool.waitingCount };
   }
 
-  private async borrow<T>(use: (connection: Connection) => Promise<T>): Promise<T> {
-    const connection = new Connection(await this.pool.connect().catch((error) => Promise.reject(unavailable(error))));
+  private async borrow<T>(use: (connection: BorrowedConnection) => Promise<T>): Promise<T> {
+    const connection = new BorrowedConnection(
+      await this.pool.connect().catch((error) => Promise.reject(unavailable(error))),
+    );
     try {
       return await use(connection);
     } finally {

@@ -41,7 +41,7 @@ export async function whenFree<T>(attempt: () => T): Promise<T> {
 }
 
 /** One connection, used by one caller at a time. */
-export class Connection {
+export class SqliteConnection {
   readonly native: Database.Database;
   private readonly db: Db;
   private readonly statements = new LRUCache<string, Database.Statement>({ max: MAX_CACHED_STATEMENTS });

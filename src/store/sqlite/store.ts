@@ -2,11 +2,11 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import type { Store } from "../store.js";
-import { Connection, explain, whenFree } from "./connection.js";
+import { explain, SqliteConnection, whenFree } from "./connection.js";
 import { prepareFile, type UpgradeOptions } from "./upgrade.js";
 
 /** `secure_delete` would miss copies that page splits leave behind, so the file is rewritten and its log emptied. */
-async function scrub({ native }: Connection): Promise<void> {
+async function scrub({ native }: SqliteConnection): Promise<void> {
   await whenFree(() => native.exec("VACUUM"));
   await whenFree(() => {
     const [result] = native.pragma("wal_checkpoint(TRUNCATE)") as { busy: number }[];
@@ -16,14 +16,14 @@ async function scrub({ native }: Connection): Promise<void> {
 
 /** Opens the database, creating or migrating it. Any number of processes may do so at once. */
 export async function openSqliteStore(file: string, options: UpgradeOptions = {}): Promise<Store> {
-  let writer: Connection | undefined;
+  let writer: SqliteConnection | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     // SQLite gives its log files the mode of the database. Closing an open one would drop this process's locks.
     if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
-    writer = new Connection(file, 0);
+    writer = new SqliteConnection(file, 0);
     await prepareFile(writer, file, options);
-    return sqliteStore(file, writer, new Connection(file, 5000));
+    return sqliteStore(file, writer, new SqliteConnection(file, 5000));
   } catch (error) {
     writer?.native.close();
     throw explain(error, file);
@@ -31,7 +31,7 @@ export async function openSqliteStore(file: string, options: UpgradeOptions = {}
 }
 
 /** `data_version` tells of other connections' commits, and a trigger of this one's deletions. */
-function watchHookState({ native }: Connection): () => string | undefined {
+function watchHookState({ native }: SqliteConnection): () => string | undefined {
   const dataVersion = native.prepare("PRAGMA data_version").pluck();
   let deletions = 0;
   native.function("count_deletion", () => deletions++);
@@ -39,7 +39,7 @@ function watchHookState({ native }: Connection): () => string | undefined {
   return () => (native.inTransaction ? undefined : `${dataVersion.get()} ${deletions}`);
 }
 
-function sqliteStore(file: string, writer: Connection, reader: Connection): Store {
+function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConnection): Store {
   reader.native.pragma("query_only = ON");
   return {
     tenant: "",

@@ -5,7 +5,7 @@ import { dueMigration, FORMAT_VERSION, type Migration, type Rebuild, refuseNewer
 import { CREATE_WRITER_CHECK, DROP_WRITER_CHECK, sqliteBackend } from "../schema/sqlite.js";
 import type { Db } from "../store.js";
 import { copyDatabase } from "./backup.js";
-import { type Connection, whenFree } from "./connection.js";
+import { type SqliteConnection, whenFree } from "./connection.js";
 
 /** "Crtx", in the file's header: tells this database from the Go program's, which has the same name. */
 const APPLICATION_ID = 0x43727478;
@@ -43,7 +43,7 @@ function keepCopy(file: string): void {
   }
 }
 
-async function migrate({ native }: Connection, file: string, migration: Migration): Promise<void> {
+async function migrate({ native }: SqliteConnection, file: string, migration: Migration): Promise<void> {
   if (migration.from > 0) keepCopy(file);
   native.exec(DROP_WRITER_CHECK);
   // Text that an upgrade deletes must not stay readable in free pages.
@@ -55,7 +55,7 @@ async function migrate({ native }: Connection, file: string, migration: Migratio
 }
 
 /** Creates the tables or migrates them, in one transaction. A process that is killed meanwhile has changed nothing. */
-export async function prepareFile(writer: Connection, file: string, options: UpgradeOptions): Promise<void> {
+export async function prepareFile(writer: SqliteConnection, file: string, options: UpgradeOptions): Promise<void> {
   const { native } = writer;
   const due = async (db: Db): Promise<Migration | undefined> =>
     dueMigration(db, sqliteBackend(db), await whenFree(() => checkedFormat(native, file)), options.rebuilds ?? []);

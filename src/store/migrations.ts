@@ -1,1 +1,0 @@
-export type { Tables } from "./schema/tables.js";

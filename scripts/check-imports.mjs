@@ -43,7 +43,8 @@ function checkStoreUse(name, text) {
   const file = join(src, name);
   if (LAYERS.indexOf(layerOf(file)) >= LAYERS.indexOf("recall") || OPEN_A_STORE.includes(name)) return;
   // Replication copies stored rows and the change log as they are, inside the ledger's transactions.
-  if (layerOf(file) === "replication") return;
+  // Sync commits its cursors and refusals in one transaction with what they describe, and calls those queries itself.
+  if (name.startsWith(join("replication", "sync", sep))) return;
   for (const [, target] of text.matchAll(IMPORT)) {
     if (target.startsWith(".") && layerOf(resolve(dirname(file), target)) === "store") {
       faults.push(`${name}: imports ${target}; use a function of memory/ or recall/`);

@@ -32,7 +32,7 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
   const scopeId = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
   const texts =
     format === "markdown"
-      ? (await import("../../replication/archive/markdown.js")).exportMarkdown
+      ? (await import("../../memory/markdown.js")).exportMarkdown
       : (await import("../../replication/archive/export.js")).exportText;
   const { ledger } = await cli.cortex();
   // A slow destination keeps the read snapshot open. That is harmless here, since nothing else in this process reads.

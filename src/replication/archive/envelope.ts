@@ -3,17 +3,11 @@
 import { importEnvelope } from "../../importers/envelope.js";
 import { projectName } from "../../importers/fields.js";
 import { ImportReport } from "../../importers/importer.js";
-import { MEMORIES } from "../../memory/kinds/memory.js";
+import { currentRows, scopesToExport } from "../../memory/entries/export.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { toMemory } from "../../memory/memory.js";
-import { toSession } from "../../memory/sessions.js";
 import { type Envelope, type EnvelopeImported, toObservation, withProject } from "../../model/wire.js";
-import { promptedSources, promptsOf, sessionsOf } from "../../store/archive.js";
-import { pagesIn } from "../../store/rows.js";
-import { batches, publicId } from "../../store/store.js";
 import { CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
-import { scopesToExport } from "./export.js";
 
 /** The reply is built in memory. Past this it is refused, since a shortened export would pass for a whole one. */
 const MAX_CHARACTERS = 128 * 1024 * 1024;
@@ -32,17 +26,13 @@ export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters =
     list.push(row);
   }
   return store.read(async (db) => {
-    for (const { scope_id, row: scope } of await scopesToExport(ledger, db, scopeId)) {
-      for (const row of await sessionsOf(db, scope_id)) add(envelope.sessions, withProject(toSession(row)));
-      if (!scope) continue;
-      for await (const page of pagesIn(db, MEMORIES, scope.id)) {
-        for (const row of page)
-          if (!row.retired_at) add(envelope.observations, toObservation(toMemory(store, scope_id, row)));
-      }
-      for (const sources of batches(await promptedSources(db, scope.id))) {
-        for (const row of await promptsOf(db, sources)) {
-          const { content, session_id, created_at } = row;
-          add(envelope.prompts, { id: publicId(store, row), content, project: scope_id, session_id, created_at });
+    for (const scope of await scopesToExport(ledger, db, scopeId)) {
+      for await (const row of currentRows(store, db, scope)) {
+        if ("session" in row) add(envelope.sessions, withProject(row.session));
+        else if ("memory" in row) add(envelope.observations, toObservation(row.memory));
+        else {
+          const { scope_id: project, ...prompt } = row.prompt;
+          add(envelope.prompts, { ...prompt, project });
         }
       }
     }

@@ -4,11 +4,11 @@ import { exported, imported } from "../../../test/support/export.js";
 import { tempCortex } from "../../../test/support/home.js";
 import { APP, fillHome } from "../../../test/support/sample-home.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
+import { exportMarkdown } from "../../memory/markdown.js";
 import { getMemory, listMemories, saveMemory, updateMemory } from "../../memory/memories.js";
 import { purgeMemory, purgeScope } from "../../memory/purge.js";
 import { listRecords } from "../../memory/records.js";
 import { appendSources, listSources, readCursor } from "../../memory/sources.js";
-import { exportMarkdown } from "./markdown.js";
 
 async function sample() {
   const home = await tempCortex();

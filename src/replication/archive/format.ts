@@ -1,10 +1,10 @@
 // The lines of `cortex export`, as docs/backup.md describes them: the entries that sync carries too, each with its
 // scope, and the lines that only a whole copy needs.
 import { z } from "zod";
+import type { Entry } from "../../memory/entries/schema.js";
+import { sessionIdSchema, uuidSchema } from "../../memory/entries/schema.js";
 import { label, timestamp } from "../../model/fields.js";
 import { checkScopeId } from "../../scope/id.js";
-import type { Entry } from "../entries/schema.js";
-import { sessionIdSchema, uuidSchema } from "../entries/schema.js";
 
 /** `version` rises when a reader of the last one would misread the file. A new type of line or field does not. */
 export const HEADER = { format: "cortex-export", version: 2 } as const;

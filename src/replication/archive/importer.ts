@@ -1,11 +1,8 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import type { Importer, ImportJob } from "../../importers/importer.js";
 import { jsonLines } from "../../importers/lines.js";
 import { BATCH, paced } from "../../importers/writes.js";
-import { copyDatabase } from "../../store/sqlite/backup.js";
-import { openSqliteStore } from "../../store/sqlite/store.js";
+import { readBackup } from "../../memory/backup.js";
 import { CortexError } from "../../system/errors.js";
 import { exportLines } from "./export.js";
 import { END, HEADER, type Line } from "./format.js";
@@ -103,25 +100,13 @@ export const backupImporter: Importer = {
   format: "cortex-database",
   recognises: ({ database }) => database?.has("memory_revisions", "parent_uuid", "settles") ?? false,
   async run(path, job) {
-    // Opening a database may migrate it, so a copy is opened.
-    const folder = mkdtempSync(join(tmpdir(), "cortex-import-"));
-    try {
-      copyDatabase(path, join(folder, "copy.db"));
-      const store = await openSqliteStore(join(folder, "copy.db"));
-      const restorer = new Restorer(job);
-      const restore = store.read(async (db) => {
-        for await (const line of exportLines(job.ledger.as(store, job.ledger.access), db)) {
-          await restorer.take(
-            line,
-            "uuid" in line ? `${path}, ${line.type} ${line.uuid}` : path,
-            JSON.stringify(line).length,
-          );
-        }
-      });
-      await restore.finally(() => store.close());
-      await restorer.flush();
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
+    const restorer = new Restorer(job);
+    await readBackup(job.ledger, path, async (backup, db) => {
+      for await (const line of exportLines(backup, db)) {
+        const place = "uuid" in line ? `${path}, ${line.type} ${line.uuid}` : path;
+        await restorer.take(line, place, JSON.stringify(line).length);
+      }
+    });
+    await restorer.flush();
   },
 };

@@ -1,5 +1,7 @@
 // From a parsed line of an export to one that may be stored.
 
+import type { RevisionEntry } from "../../memory/entries/schema.js";
+import { entrySchema } from "../../memory/entries/schema.js";
 import { nameBasedUuid } from "../../memory/ids.js";
 import type { RevisedKind } from "../../memory/kinds/kind.js";
 import { REVISED_KINDS } from "../../memory/kinds/registry.js";
@@ -8,8 +10,6 @@ import { CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 import { validate } from "../../system/validate.js";
 import { redact } from "../../text/redact.js";
-import type { RevisionEntry } from "../entries/schema.js";
-import { entrySchema } from "../entries/schema.js";
 import { archiveLineSchema, type Line, placeSchema } from "./format.js";
 
 /** The deepest that Cortex writes is a handoff's `revision.state.progress[].claim`. */

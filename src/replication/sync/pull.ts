@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { RevisionEntry } from "../../memory/entries/schema.js";
 import type { RevisedKind } from "../../memory/kinds/kind.js";
 import { REVISED_KINDS } from "../../memory/kinds/registry.js";
 import { clearRefusals, firstRefusedChange, insertRefusals, type RefusalRow } from "../../store/sync-state.js";
 import { CortexError } from "../../system/errors.js";
-import type { RevisionEntry } from "../entries/schema.js";
 import { followMerges } from "./merges.js";
 import { PROTOCOL, type PulledScope } from "./protocol.js";
 import { receive } from "./receive.js";

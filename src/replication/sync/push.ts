@@ -1,8 +1,8 @@
+import { type Outgoing, readPage } from "../../memory/entries/outgoing.js";
 import { countChanges, logHeads } from "../../store/changes.js";
 import { findScope, type ScopeRow } from "../../store/scopes.js";
 import { clearRefusals, everyScope, insertRefusals } from "../../store/sync-state.js";
 import { CortexError } from "../../system/errors.js";
-import { type Outgoing, readPage } from "./outgoing.js";
 import { PAGE_BYTES, PAGE_ENTRIES, PROTOCOL, type Pushed } from "./protocol.js";
 import { allows, type SyncRun, unsent } from "./run-state.js";
 

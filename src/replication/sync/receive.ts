@@ -1,9 +1,9 @@
+import { Intake } from "../../memory/entries/intake.js";
+import type { Entry } from "../../memory/entries/schema.js";
+import { entrySchema } from "../../memory/entries/schema.js";
+import { applyEntries } from "../../memory/entries/stream.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { describeIssues } from "../../system/validate.js";
-import { Intake } from "../entries/intake.js";
-import type { Entry } from "../entries/schema.js";
-import { entrySchema } from "../entries/schema.js";
-import { applyEntries } from "../entries/stream.js";
 import type { Refusal } from "./protocol.js";
 
 const syncedEntry = entrySchema("synced");

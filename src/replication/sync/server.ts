@@ -1,5 +1,6 @@
 // The server's half. It keeps nothing about its clients: each request brings its own cursors.
 import type { Access } from "../../memory/access.js";
+import { readPage } from "../../memory/entries/outgoing.js";
 import type { Ledger } from "../../memory/ledger.js";
 import type { Right } from "../../model/rights.js";
 import { RIGHTS } from "../../model/rights.js";
@@ -7,7 +8,6 @@ import { scopeMatcher } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
 import type { Db } from "../../store/store.js";
 import { everyScope } from "../../store/sync-state.js";
-import { readPage } from "./outgoing.js";
 import {
   markOf,
   PAGE_BYTES,

@@ -1,11 +1,6 @@
 // The one way from rows to entries, and the one way back. Sync and the archive differ only in which rows they read,
 // and in the `Side` that admits them.
 
-import { ENDED } from "../../memory/heads.js";
-import type { Kind, RevisedKind } from "../../memory/kinds/kind.js";
-import { isRevised } from "../../memory/kinds/kind.js";
-import { LINKS } from "../../memory/kinds/link.js";
-import { REVISED_KINDS } from "../../memory/kinds/registry.js";
 import type { LinkRow } from "../../store/links.js";
 import type { HeadRow, RevisionRow } from "../../store/revisions.js";
 import type { ScopedRow } from "../../store/rows.js";
@@ -13,6 +8,11 @@ import { holdsNothing, uuidsOf } from "../../store/rows.js";
 import { markScopeKnown } from "../../store/scopes.js";
 import type { SourceRow } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
+import { ENDED } from "../heads.js";
+import type { Kind, RevisedKind } from "../kinds/kind.js";
+import { isRevised } from "../kinds/kind.js";
+import { LINKS } from "../kinds/link.js";
+import { REVISED_KINDS } from "../kinds/registry.js";
 import type { Intake } from "./intake.js";
 import { linkEntries, takeLinks } from "./links.js";
 import { protectPersonal, takeTombstones, takeWithdrawals } from "./removals.js";

@@ -1,10 +1,10 @@
-import { SOURCES } from "../../memory/kinds/source.js";
-import { storeSources } from "../../memory/sources.js";
 import { changed } from "../../store/changes.js";
 import { renamedSourceId } from "../../store/merge.js";
 import { rowsByUuid, updateRow, uuidsOf } from "../../store/rows.js";
 import type { NewSourceRow, SourceRow } from "../../store/sources.js";
 import { sourcesBySourceId } from "../../store/sources.js";
+import { SOURCES } from "../kinds/source.js";
+import { storeSources } from "../sources.js";
 import type { Intake } from "./intake.js";
 import type { FixedEntry } from "./schema.js";
 

@@ -1,12 +1,12 @@
 // The entries that sync and an export both carry: a row, one revision of a row, or the removal of a row.
 import { z } from "zod";
-import type { RevisedKind, Version } from "../../memory/kinds/kind.js";
-import { KINDS, REVISED_KINDS } from "../../memory/kinds/registry.js";
-import type { Birth } from "../../memory/revisions.js";
-import { REVISION_REASONS } from "../../memory/revisions.js";
 import { label, timestamp } from "../../model/fields.js";
 import { linkStateSchema, syncedLinkStateSchema } from "../../model/link.js";
 import { sourceStateSchema, syncedSourceStateSchema } from "../../model/source.js";
+import type { RevisedKind, Version } from "../kinds/kind.js";
+import { KINDS, REVISED_KINDS } from "../kinds/registry.js";
+import type { Birth } from "../revisions.js";
+import { REVISION_REASONS } from "../revisions.js";
 
 /** Which of a kind's state schemas admits an entry: `stored` from an export, `synced` from another machine. */
 type Form = keyof RevisedKind["state"];

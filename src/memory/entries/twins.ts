@@ -2,12 +2,12 @@
 // one's head becomes a rival revision of the older one, which makes it an ordinary conflict. The new UUIDs follow from
 // the two rows alone, so a restored server that joins them again makes the same revisions.
 
-import { nameBasedUuid } from "../../memory/ids.js";
-import type { RevisedKind, Twins } from "../../memory/kinds/kind.js";
-import type { ScopeWrite } from "../../memory/ledger.js";
-import type { ForeignRevision } from "../../memory/revisions.js";
-import { contentOf, replicate } from "../../memory/revisions.js";
 import type { HeadRow } from "../../store/revisions.js";
+import { nameBasedUuid } from "../ids.js";
+import type { RevisedKind, Twins } from "../kinds/kind.js";
+import type { ScopeWrite } from "../ledger.js";
+import type { ForeignRevision } from "../revisions.js";
+import { contentOf, replicate } from "../revisions.js";
 
 const olderFirst = (a: HeadRow, b: HeadRow): number => (a.created_at + a.uuid < b.created_at + b.uuid ? -1 : 1);
 

@@ -1,13 +1,13 @@
-import { erase } from "../../memory/erase.js";
-import { endsOf, LINKS, storeLink } from "../../memory/kinds/link.js";
-import { MEMORIES } from "../../memory/kinds/memory.js";
-import { supersedes } from "../../memory/links.js";
 import type { LinkState } from "../../model/link.js";
 import { changed } from "../../store/changes.js";
 import type { LinkRow } from "../../store/links.js";
 import { linksAt } from "../../store/links.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import type { Db } from "../../store/store.js";
+import { erase } from "../erase.js";
+import { endsOf, LINKS, storeLink } from "../kinds/link.js";
+import { MEMORIES } from "../kinds/memory.js";
+import { supersedes } from "../links.js";
 import { byUuid, type Intake } from "./intake.js";
 import type { FixedEntry } from "./schema.js";
 

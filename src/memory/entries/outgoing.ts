@@ -1,18 +1,20 @@
 // Turns a stretch of the change log into entries. This is the one place that decides what may leave a database.
 
-import { isLocal, isRevised } from "../../memory/kinds/kind.js";
-import { KINDS } from "../../memory/kinds/registry.js";
 import { type ChangeRow, changesIn, type LogFilter, type Position } from "../../store/changes.js";
 import { revisionsByUuid, revisionsOf } from "../../store/revisions.js";
 import type { ScopedRow } from "../../store/rows.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { batches, type Db } from "../../store/store.js";
-import type { Entry } from "../entries/schema.js";
-import { entriesOf } from "../entries/stream.js";
-import { PAGE_ENTRIES } from "./protocol.js";
+import { isLocal, isRevised } from "../kinds/kind.js";
+import { KINDS } from "../kinds/registry.js";
+import type { Entry } from "./schema.js";
+import { entriesOf } from "./stream.js";
 
 /** Rows are read this many at a time, so that a page of large ones is not loaded whole only to be cut. */
 const READ_AHEAD = 100;
+
+/** How far back a memory's history is searched for the server's answer to a withdrawal. */
+const RECENT_REVISIONS = 500;
 
 export interface Outgoing {
   change: ChangeRow;
@@ -61,7 +63,7 @@ const keyOf = (entity: string, uuid: string, revisionUuid: string | null): strin
  */
 async function withdrawal(db: Db, uuid: string): Promise<Entry | undefined> {
   const [row] = await rowsByUuid(db, "memories", [uuid]);
-  const history = row ? await revisionsOf(db, "memories", row.id, PAGE_ENTRIES) : [];
+  const history = row ? await revisionsOf(db, "memories", row.id, RECENT_REVISIONS) : [];
   return history.some(({ reason }) => reason === "withdraw") ? undefined : { type: "withdrawal", uuid };
 }
 

@@ -1,17 +1,17 @@
-import { erase } from "../../memory/erase.js";
-import type { Kind } from "../../memory/kinds/kind.js";
-import { isLocal, owns } from "../../memory/kinds/kind.js";
-import { MEMORIES } from "../../memory/kinds/memory.js";
-import { KINDS } from "../../memory/kinds/registry.js";
-import type { ScopeWrite } from "../../memory/ledger.js";
-import { retireMemoryIn } from "../../memory/memories.js";
-import { detach } from "../../memory/personal.js";
 import type { Change } from "../../store/changes.js";
 import { changed, tombstonesOf } from "../../store/changes.js";
 import { linksAt } from "../../store/links.js";
 import { lineageOf } from "../../store/revisions.js";
 import type { ScopedRow } from "../../store/rows.js";
 import { livingAmong, rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { erase } from "../erase.js";
+import type { Kind } from "../kinds/kind.js";
+import { isLocal, owns } from "../kinds/kind.js";
+import { MEMORIES } from "../kinds/memory.js";
+import { KINDS } from "../kinds/registry.js";
+import type { ScopeWrite } from "../ledger.js";
+import { retireMemoryIn } from "../memories.js";
+import { detach } from "../personal.js";
 import { byUuid, type Intake } from "./intake.js";
 import type { Entry } from "./schema.js";
 

@@ -1,17 +1,17 @@
-import { candidateHeadline, describeCandidate, handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
-import { CANDIDATES } from "../../memory/kinds/candidate.js";
-import { HANDOFFS } from "../../memory/kinds/handoff.js";
-import { MEMORIES } from "../../memory/kinds/memory.js";
-import { SOURCES } from "../../memory/kinds/source.js";
-import type { Ledger } from "../../memory/ledger.js";
-import { stateOf } from "../../memory/memory.js";
-import { requireKnownScope } from "../../memory/scopes.js";
-import { handleOf } from "../../model/fields.js";
-import { recallableAmong } from "../../store/memories.js";
-import { idsOf, pagesIn } from "../../store/rows.js";
-import type { ScopeRow } from "../../store/scopes.js";
-import { type Db, publicId, type Store } from "../../store/store.js";
-import { scopesToExport } from "./export.js";
+import { handleOf } from "../model/fields.js";
+import { recallableAmong } from "../store/memories.js";
+import { idsOf, pagesIn } from "../store/rows.js";
+import type { ScopeRow } from "../store/scopes.js";
+import { type Db, publicId, type Store } from "../store/store.js";
+import { candidateHeadline, describeCandidate, handoffHeadline, handoffMarkdown } from "./describe-work.js";
+import { scopesToExport } from "./entries/export.js";
+import { CANDIDATES } from "./kinds/candidate.js";
+import { HANDOFFS } from "./kinds/handoff.js";
+import { MEMORIES } from "./kinds/memory.js";
+import { SOURCES } from "./kinds/source.js";
+import type { Ledger } from "./ledger.js";
+import { stateOf } from "./memory.js";
+import { requireKnownScope } from "./scopes.js";
 
 type Section = (store: Store, db: Db, scope: ScopeRow) => AsyncGenerator<string>;
 

@@ -1,12 +1,12 @@
-import type { Kind, RevisedKind } from "../../memory/kinds/kind.js";
-import { MEMORIES } from "../../memory/kinds/memory.js";
-import type { ScopeWrite } from "../../memory/ledger.js";
 import type { Right } from "../../model/rights.js";
 import { withdrawnIn } from "../../store/archive.js";
 import type { Change } from "../../store/changes.js";
 import { tombstonesOf } from "../../store/changes.js";
 import { uuidsOf } from "../../store/rows.js";
 import { scopeByKey } from "../../store/scopes.js";
+import type { Kind, RevisedKind } from "../kinds/kind.js";
+import { MEMORIES } from "../kinds/memory.js";
+import type { ScopeWrite } from "../ledger.js";
 import type { Entry, FixedEntry, RevisionEntry } from "./schema.js";
 
 /**

@@ -1,0 +1,83 @@
+// Stores what an export holds beside its entries. It only ever adds: what a home already has stays as it is.
+
+import { insertAlias, logThrough, promptsOf, restorePurgeMark } from "../../store/archive.js";
+import { idsOf, rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { ensureScope } from "../../store/scopes.js";
+import type { SessionRow } from "../../store/sessions.js";
+import { insertPrompt, insertSession } from "../../store/sessions.js";
+import { cursorPosition, setCursorPosition, sourcesBySourceId } from "../../store/sources.js";
+import type { Ledger, ScopeWrite } from "../ledger.js";
+import { byUuid } from "./intake.js";
+import type { Entry } from "./schema.js";
+
+type PromptedEntry = { entry: Entry; prompts?: Omit<Parameters<typeof insertPrompt>[1], "source_row">[] };
+
+/** A source that was already here under another UUID gets the prompts too. */
+export async function restorePrompts({ db, scope }: ScopeWrite, lines: readonly PromptedEntry[]): Promise<void> {
+  const prompted = lines.flatMap(({ entry, prompts }) => (prompts && "source_id" in entry ? { entry, prompts } : []));
+  const sameUuid = byUuid(
+    await rowsByUuid(
+      db,
+      "sources",
+      prompted.map(({ entry }) => entry.uuid),
+    ),
+  );
+  const others = prompted.flatMap(({ entry }) => (sameUuid.has(entry.uuid) ? [] : entry.source_id));
+  const sameId = await sourcesBySourceId(db, scope.id, others);
+  const present = new Set(uuidsOf(await promptsOf(db, idsOf([...sameUuid.values(), ...sameId]))));
+  for (const { entry, prompts } of prompted) {
+    const source =
+      sameUuid.get(entry.uuid) ??
+      sameId.find((row) => row.source_id === entry.source_id && row.content === entry.content);
+    for (const prompt of prompts) {
+      if (source && !present.has(prompt.uuid))
+        present.add((await insertPrompt(db, { ...prompt, source_row: source.id })).uuid);
+    }
+  }
+}
+
+/** Moves the cursor only if the same sources lead up to it here. Otherwise it would skip some that nothing has read. */
+export async function restoreCursor(
+  { db, scope }: ScopeWrite,
+  { name, uuid, sources }: { name: string; uuid: string; sources: number },
+): Promise<void> {
+  const [last] = await rowsByUuid(db, "sources", [uuid]);
+  if (last?.scope_key !== scope.id || (await cursorPosition(db, scope.id, name)) >= last.position) return;
+  if ((await logThrough(db, scope.id, last.position))?.sources === sources) {
+    await setCursorPosition(db, scope.id, name, last.position);
+  }
+}
+
+export const restoreMark = ({ db, scope }: ScopeWrite, mark: { session: string; purged_at: string }): Promise<void> =>
+  restorePurgeMark(db, { scope_key: scope.id, session: mark.session, purged_at: mark.purged_at });
+
+/** Returns how many were new. A session does not make its scope known, so it is not written through the scope. */
+export function restoreSessions(
+  ledger: Ledger,
+  scopeId: string,
+  sessions: readonly Omit<SessionRow, "id" | "scope_id">[],
+): Promise<number> {
+  return ledger.store.write(async (db) => {
+    const scope_id = (await ledger.find(db, scopeId, "admin"))?.scope_id ?? scopeId;
+    let added = 0;
+    for (const { uuid, session_id, directory, started_at, ended_at, summary } of sessions) {
+      if (await insertSession(db, { uuid, session_id, scope_id, directory, started_at, ended_at, summary })) added++;
+    }
+    return added;
+  });
+}
+
+export function restoreScope(
+  ledger: Ledger,
+  {
+    scope_id,
+    created_at,
+    aliases,
+  }: { scope_id: string; created_at: string; aliases: Parameters<typeof insertAlias>[1][] },
+): Promise<void> {
+  return ledger.store.write(async (db) => {
+    await ensureScope(db, scope_id, created_at);
+    const { scope } = await ledger.enter(db, scope_id, "admin");
+    for (const alias of aliases) await insertAlias(db, alias, scope.id);
+  });
+}

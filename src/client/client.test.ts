@@ -68,6 +68,21 @@ test("the built client starts a runtime, in a process where no native module can
   expect((await json(["search", "staging", "--scope", "b"])).hits).toMatchObject([FACT]);
 });
 
+test("requests that have been answered are not kept in memory", async () => {
+  const { env } = await tempServer();
+  const code = `
+    import { setTimeout as sleep } from "node:timers/promises";
+    import { CortexClient } from "cortex-context/client";
+    const client = new CortexClient();
+    const send = (body) => client.request("POST", "/api/recall", body).then(() => new WeakRef(body));
+    const sent = [];
+    for (let n = 0; n < 20; n++) sent.push(await send({ scope_id: "a", query: "staging" }));
+    for (let n = 0; n < 3; n++) await sleep(100).then(() => gc());
+    console.log(sent.filter((body) => body.deref()).length);`;
+  const args = ["--expose-gc", "--input-type=module", "-e", code];
+  expect((await promisify(execFile)(process.execPath, args, { cwd: PACKAGE_ROOT, env })).stdout).toBe("0\n");
+});
+
 test("a URL takes its own token, and the client never shows it", async () => {
   const { url, token, env } = await tempServer();
   const client = new CortexClient({ env: { CORTEX_URL: `${url}/`, CORTEX_TOKEN: `${token}\n` } });

@@ -28,15 +28,18 @@ export class Refusal extends CortexError {}
 async function send(url: string, method: string, { body, headers, signal = AbortSignal.timeout(30_000) }: CallOptions) {
   const open = url.startsWith("https:") ? (await import("node:https")).request : request;
   signal.throwIfAborted();
+  let giveUp = (): void => undefined;
   return new Promise<{ status: number; proof: unknown; text: string }>((resolve, reject) => {
     const outgoing = open(url, { method, headers, signal }, (reply) => {
       const head = { status: reply.statusCode ?? 0, proof: reply.headers[PROOF_HEADER] };
       text(reply).then((content) => resolve({ ...head, text: content }), reject);
     });
     // Plugins also run on Bun, so the caller's deadline does not rest on how a request reports an abort.
-    signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+    giveUp = () => reject(signal.reason);
+    signal.addEventListener("abort", giveUp);
     outgoing.on("error", reject).end(body === undefined ? undefined : JSON.stringify(body));
-  });
+    // A signal can outlive its request by far, and its listener would keep the body in memory.
+  }).finally(() => signal.removeEventListener("abort", giveUp));
 }
 
 function objectIn(json: string): Record<string, unknown> | undefined {

@@ -31,9 +31,7 @@ export async function whileAlive<T>(
   const over = new AbortController();
   const watchdog = setTimeout(() => over.abort(new Hang("timeout", NO_ANSWER)), patienceMs);
   const heartbeat = setInterval(async () => {
-    // A signal of its own for each handshake, or the listeners of hundreds would gather on one.
-    const signal = AbortSignal.any([over.signal]);
-    if ((await connect(paths, signal)) && !over.signal.aborted) watchdog.refresh();
+    if ((await connect(paths, over.signal)) && !over.signal.aborted) watchdog.refresh();
   }, patienceMs / 4);
   try {
     return await work(cancel ? AbortSignal.any([over.signal, cancel]) : over.signal);

@@ -76,5 +76,5 @@ export async function postNotices(host: Host, sessionID: string, notices: Notice
 /** 2.2.5: a call that a script of the `execute` tool makes has the script's own id, so its name is added. */
 export const callIdOf = (id: string, tool: string, inScript: boolean): string => (inScript ? `${id}/${tool}` : id);
 
-/** 2.2.5: no hook's result changes the error that the user sees, so its read-only message is overwritten. */
+/** 2.2.5: a hook cannot give the error that ends a turn, so the message of the host's own is overwritten where it allows that. */
 export const replaceMessage = (error: object, message: string): void => void Reflect.set(error, "message", message);

@@ -31,6 +31,9 @@ const LAYERS = [
 const MAX_LINES = 400;
 const DATABASE_PACKAGES = /^(kysely|better-sqlite3|pg)(\/|$)/;
 const IMPORT = /(?:\bfrom|^import|\bimport\()\s*"([^"]+)"/gm;
+/** `x.store`, or `{ store } = x`. A class's own `this.store` is something else, such as LangGraph's. */
+const STORE_ACCESS =
+  /(?<!\bthis)(?<=[\w)\]?!]\s*)\.store\b|\{[^{}]*\bstore\b[^{}]*\}\s*(?:=\s*[\w.]*[lL]edger\b|:\s*Ledger\b)/;
 
 const src = resolve(process.argv[2] ?? "src");
 const layerOf = (path) => relative(src, path).split(sep)[0];
@@ -42,9 +45,8 @@ const OPEN_A_STORE = ["runtime/open-store.ts", "runtime/team.ts"];
 function checkStoreUse(name, text) {
   const file = join(src, name);
   if (LAYERS.indexOf(layerOf(file)) >= LAYERS.indexOf("recall") || OPEN_A_STORE.includes(name)) return;
-  // Replication copies stored rows and the change log as they are, inside the ledger's transactions.
-  // Sync commits its cursors and refusals in one transaction with what they describe, and calls those queries itself.
-  if (name.startsWith(join("replication", "sync", sep))) return;
+  if (STORE_ACCESS.test(text))
+    faults.push(`${name}: takes the store from a ledger; use a function of memory/ or recall/`);
   for (const [, target] of text.matchAll(IMPORT)) {
     if (target.startsWith(".") && layerOf(resolve(dirname(file), target)) === "store") {
       faults.push(`${name}: imports ${target}; use a function of memory/ or recall/`);

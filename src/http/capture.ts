@@ -10,7 +10,7 @@ export async function requireCapture(
   sessionId: string | null | undefined,
 ): Promise<void> {
   // On the team server a session's folder is on another machine, whose settings cannot be read here.
-  if (ledger.store.tenant !== "") return;
+  if (ledger.database.tenant !== "") return;
   const session = await getSession(ledger, sessionId ?? "").catch((error) => {
     if (codeOf(error) !== "not_found") throw error;
   });

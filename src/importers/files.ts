@@ -92,7 +92,7 @@ async function importFile(
   read: FilesRead,
 ): Promise<void> {
   // Merely closing one of these files would drop this process's locks on the database.
-  const { location } = job.ledger.store;
+  const { location } = job.ledger.database;
   if (existsSync(location) && realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(location)) {
     return void read.ignored.push({ path, reason: "it is the database that is being imported into" });
   }

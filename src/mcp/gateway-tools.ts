@@ -48,7 +48,7 @@ function callOf({ cortex, stdio }: Caller, { mcpReq }: ServerContext): Call {
 
 export const gatewayTools: ToolGroup = (caller) => {
   // The team server must not run programs for its callers.
-  if (caller.cortex.ledger.store.ids === "uuid") return [];
+  if (caller.cortex.ledger.database.ids === "uuid") return [];
   const gateway = gatewayOf(caller);
   const name = z.string().optional();
   return [

@@ -1,19 +1,22 @@
 // What hooks keep on this machine: each session's state, and traces of events. Neither is synced or exported.
 import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
 import { appendTraces, type TracedSession, tracedSessions, tracesOfSession } from "../store/hook-traces.js";
-import type { Store } from "../store/store.js";
+import type { Ledger } from "./ledger.js";
 
 export type { TracedSession };
 
+/** Changes whenever slots may have been deleted, by any process. `undefined` while that is not known. */
+export const slotsStamp = ({ store }: Ledger): string | undefined => store.hookStateStamp?.();
+
 /** Slot name → JSON. */
-export async function loadSlots(store: Store, sessionKey: string): Promise<Map<string, string>> {
+export async function loadSlots({ store }: Ledger, sessionKey: string): Promise<Map<string, string>> {
   const rows = await store.read((db) => hookStateOf(db, sessionKey));
   return new Map(rows.map((row) => [row.slot, row.value]));
 }
 
 /** The session's id and scope are stored with each slot, so that a purge of either finds it. */
 export function saveSlots(
-  store: Store,
+  { store }: Ledger,
   owner: { session_key: string; session_id: string; scope_id: string },
   slots: Iterable<[slot: string, json: string]>,
 ): Promise<void> {
@@ -24,16 +27,17 @@ export function saveSlots(
 }
 
 /** Keeps the state of the `keep` most recently active sessions. */
-export const trimSlots = (store: Store, keep: number): Promise<void> => store.write((db) => trimHookState(db, keep));
+export const trimSlots = ({ store }: Ledger, keep: number): Promise<void> =>
+  store.write((db) => trimHookState(db, keep));
 
 /** Adds traces and drops all but the newest `keep`. */
-export const saveTraces = (store: Store, rows: Parameters<typeof appendTraces>[1], keep: number): Promise<void> =>
+export const saveTraces = ({ store }: Ledger, rows: Parameters<typeof appendTraces>[1], keep: number): Promise<void> =>
   store.write((db) => appendTraces(db, rows, keep));
 
 /** The JSON of a session's newest `limit` traces, oldest first. */
-export const loadTraces = (store: Store, sessionId: string, limit: number): Promise<string[]> =>
+export const loadTraces = ({ store }: Ledger, sessionId: string, limit: number): Promise<string[]> =>
   store.read((db) => tracesOfSession(db, sessionId, limit));
 
 /** Most recently active first. */
-export const listTracedSessions = (store: Store, scopeId?: string): Promise<TracedSession[]> =>
+export const listTracedSessions = ({ store }: Ledger, scopeId?: string): Promise<TracedSession[]> =>
   store.read((db) => tracedSessions(db, scopeId));

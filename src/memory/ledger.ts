@@ -36,6 +36,12 @@ export class Ledger {
     readonly access: Access = FULL_ACCESS,
   ) {}
 
+  /** What code above `recall/` may know of the store. */
+  get database(): Pick<Store, "tenant" | "ids" | "location"> & { comparesVectors: boolean } {
+    const { tenant, ids, location, nearestVectors } = this.store;
+    return { tenant, ids, location, comparesVectors: nearestVectors !== undefined };
+  }
+
   /** The same runtime state, for a caller with another tenant's store or narrower rights. */
   as(store: Store, access: Access): Ledger {
     return new Ledger(store, this.projection, this.cache, access);

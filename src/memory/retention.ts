@@ -20,6 +20,8 @@ export interface Pruned {
 }
 
 interface PruneOptions {
+  /** Also removes what deleted rows left behind on disk, which takes longer the larger the database is. */
+  scrub?: boolean;
   /** Counts, and deletes nothing. */
   dryRun?: boolean;
   signal?: AbortSignal;
@@ -81,5 +83,6 @@ export async function prune(
     const before = daysAgo(source_days);
     for (const scope of await store.read(knownScopes)) await pruneSources(ledger, scope, before, options, total);
   }
+  if (options.scrub) await store.scrub();
   return total;
 }

@@ -49,8 +49,8 @@ export class HookEngine {
     private readonly parts: EngineParts,
     builtIn: readonly Hook[],
   ) {
-    this.states = new SessionStates(parts.ledger.store, parts.log);
-    this.traces = new TraceRecorder(parts.ledger.store, parts.log);
+    this.states = new SessionStates(parts.ledger, parts.log);
+    this.traces = new TraceRecorder(parts.ledger, parts.log);
     this.hooks = new UserHooks(parts.paths, builtIn);
   }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { CapturePolicy } from "../config/capture.js";
-import { loadSlots, saveSlots, trimSlots } from "../memory/hook-data.js";
-import type { Store } from "../memory/ledger.js";
+import { loadSlots, saveSlots, slotsStamp, trimSlots } from "../memory/hook-data.js";
+import type { Ledger } from "../memory/ledger.js";
 import type { Log } from "../system/log.js";
 import type { Session } from "./events.js";
 import type { SessionState, Slot } from "./hook.js";
@@ -54,7 +54,7 @@ export class SessionStates {
   private readonly saving = new Set<Promise<void>>();
 
   constructor(
-    private readonly store: Store,
+    private readonly ledger: Ledger,
     private readonly log: Log,
   ) {}
 
@@ -88,7 +88,7 @@ export class SessionStates {
   }
 
   trim(): Promise<void> {
-    return trimSlots(this.store, MAX_SESSIONS);
+    return trimSlots(this.ledger, MAX_SESSIONS);
   }
 
   private unstoredState(key: string): MemoryState {
@@ -99,9 +99,9 @@ export class SessionStates {
 
   private async load(key: string): Promise<MemoryState> {
     try {
-      const [readAt, cached] = [this.store.hookStateStamp?.(), this.cached.get(key)];
+      const [readAt, cached] = [slotsStamp(this.ledger), this.cached.get(key)];
       if (readAt !== undefined && cached?.readAt === readAt) return cached.state;
-      const state = new MemoryState(await loadSlots(this.store, key));
+      const state = new MemoryState(await loadSlots(this.ledger, key));
       this.cached.set(key, { state, readAt });
       return state;
     } catch (error) {
@@ -118,7 +118,7 @@ export class SessionStates {
     if (slots.length === 0) return;
     state.changed.clear();
     try {
-      await saveSlots(this.store, { session_key, session_id, scope_id }, slots);
+      await saveSlots(this.ledger, { session_key, session_id, scope_id }, slots);
     } catch (error) {
       this.log.failure("hook state", error);
     }

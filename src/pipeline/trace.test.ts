@@ -15,7 +15,7 @@ const advice = {
 
 async function tracesOf({ restart, cortex }) {
   await restart();
-  return readTraces(cortex.ledger.store, "s1", 100);
+  return readTraces(cortex.ledger, "s1", 100);
 }
 
 test("a trace says who did what for how many bytes, redacted and capped", async () => {

@@ -1,7 +1,7 @@
 import type { CapturePolicy } from "../config/capture.js";
 import type { Config } from "../config/schema.js";
 import { loadTraces, saveTraces } from "../memory/hook-data.js";
-import type { Store } from "../memory/ledger.js";
+import type { Ledger } from "../memory/ledger.js";
 import type { Log } from "../system/log.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
@@ -132,8 +132,8 @@ export function toTrace({ time, scopeId = "", keeps, event, steps, effects }: Ru
 }
 
 /** The newest `limit` traces of a session, oldest first. */
-export async function readTraces(store: Store, sessionId: string, limit: number): Promise<Trace[]> {
-  return (await loadTraces(store, sessionId, limit)).map((json) => JSON.parse(json));
+export async function readTraces(ledger: Ledger, sessionId: string, limit: number): Promise<Trace[]> {
+  return (await loadTraces(ledger, sessionId, limit)).map((json) => JSON.parse(json));
 }
 
 /** Stores traces in batches, well after the replies have gone. */
@@ -142,7 +142,7 @@ export class TraceRecorder {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly store: Store,
+    private readonly ledger: Ledger,
     private readonly log: Log,
   ) {}
 
@@ -165,7 +165,7 @@ export class TraceRecorder {
         created_at: run.time,
         trace: JSON.stringify(toTrace(run)),
       }));
-      await saveTraces(this.store, rows, (runs.at(-1) as Run).config.traces.max_events);
+      await saveTraces(this.ledger, rows, (runs.at(-1) as Run).config.traces.max_events);
     } catch (error) {
       this.log.failure("hook traces", error);
     }

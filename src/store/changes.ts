@@ -28,9 +28,9 @@ export const changed = (entity: Change["entity"], op: Change["op"], rows: readon
   rows.map(({ uuid }) => ({ entity, uuid, op }));
 
 /** The newest change of each of these scopes that has one. */
-export async function logHeads(db: Db, scopeKeys: readonly number[]): Promise<Map<number, Position>> {
+export async function logHeads(db: Db, scopes: readonly { id: number }[]): Promise<Map<number, Position>> {
   const heads = new Map<number, Position>();
-  for (const batch of batches(scopeKeys)) {
+  for (const batch of batches(scopes.map(({ id }) => id))) {
     const newest = db
       .selectFrom("scopes")
       .select((scope) =>

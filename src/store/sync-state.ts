@@ -78,11 +78,21 @@ export async function refusals(db: Db, limit: number): Promise<{ count: number; 
   return { count, rows: rows.map(({ id: _id, ...row }) => row) };
 }
 
-export async function lastRun(db: Db): Promise<string | undefined> {
-  return (await db.selectFrom("sync_runs").select("outcome").executeTakeFirst())?.outcome;
+/** What is remembered of the runs so far. */
+export interface RunRecord {
+  last_success?: string;
+  /** Of the last run, if it failed. */
+  last_error?: string;
+  notices?: string[];
+  scrub_due?: boolean;
 }
 
-export async function saveLastRun(db: Db, outcome: string): Promise<void> {
+export async function readRun(db: Db): Promise<RunRecord> {
+  return JSON.parse((await db.selectFrom("sync_runs").select("outcome").executeTakeFirst())?.outcome ?? "{}");
+}
+
+export async function noteRun(db: Db, fields: RunRecord): Promise<void> {
+  const outcome = JSON.stringify({ ...(await readRun(db)), ...fields });
   await db.deleteFrom("sync_runs").execute();
   await db.insertInto("sync_runs").values({ outcome }).execute();
 }

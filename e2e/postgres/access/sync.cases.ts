@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { PROTOCOL } from "../../../src/replication/sync/protocol.js";
+import { PROTOCOL } from "../../../src/model/sync.js";
 import { type Cases, type Fixture, listing, posting } from "./case.js";
 
 const pull = (globs: string[], cursors: object[] = []) => ({ protocol: PROTOCOL, globs, sources: true, cursors });

@@ -1,6 +1,5 @@
-import { createWriteStream, existsSync, type WriteStream } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { Option } from "commander";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError, codeOf } from "../../system/errors.js";
@@ -35,13 +34,9 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
       ? (await import("../../memory/markdown.js")).exportMarkdown
       : (await import("../../replication/archive/export.js")).exportText;
   const { ledger } = await cli.cortex();
-  // A slow destination keeps the read snapshot open. That is harmless here, since nothing else in this process reads.
-  const writeTo = (destination: NodeJS.WriteStream | WriteStream, shown = (text: string) => text): Promise<void> =>
-    ledger.store.read((db) =>
-      pipeline(async function* () {
-        for await (const text of texts(ledger, db, scopeId)) yield shown(text);
-      }, destination),
-    );
+  const { writeExport } = await import("../../memory/entries/export.js");
+  const writeTo = (destination: NodeJS.WritableStream, shown?: (text: string) => string): Promise<void> =>
+    writeExport(ledger, texts, scopeId, destination, shown);
 
   if (path === "-") {
     await writeTo(process.stdout, process.stdout.isTTY ? printable : undefined).catch((error) => {
@@ -69,8 +64,7 @@ async function pruneNow(cli: Cli, { dryRun }: { dryRun?: boolean }): Promise<Out
   }
   const { prune } = await import("../../memory/retention.js");
   const { ledger, config } = await cli.cortex();
-  const pruned = await prune(ledger, config.retention, { dryRun });
-  if (!dryRun) await ledger.store.scrub();
+  const pruned = await prune(ledger, config.retention, { dryRun, scrub: !dryRun });
   const lines = [
     `${dryRun ? "Would delete" : "Deleted"} sources: ${pruned.sources}, traces: ${pruned.traces}.`,
     pruned.cited > 0 && `Old sources that stay because something cites them: ${pruned.cited}.`,

@@ -37,11 +37,11 @@ function describeTrace({ time, event, steps, applied }: Trace, all: boolean): st
 /** By default the scope's latest session, or when it has none the latest of all. */
 async function recorded(cli: Cli, { session, limit }: Selection): Promise<Trace[]> {
   const { cortex, scopeId } = await cli.scoped();
-  const { store } = cortex.ledger;
+  const { ledger } = cortex;
   const latest = async (scope?: string): Promise<string | undefined> =>
-    (await listTracedSessions(store, scope))[0]?.session_id;
+    (await listTracedSessions(ledger, scope))[0]?.session_id;
   const id = session ?? (await latest(scopeId)) ?? (cli.options.scope ? undefined : await latest());
-  const traces = id === undefined ? [] : await readTraces(store, id, limit);
+  const traces = id === undefined ? [] : await readTraces(ledger, id, limit);
   if (session !== undefined && traces.length === 0)
     throw new CortexError("not_found", `session ${session} has no recorded events`);
   return traces;

@@ -1,7 +1,7 @@
 import { listConflicts, settleConflict } from "../../memory/conflicts.js";
+import type { Refused } from "../../memory/sync/cursors.js";
+import type { SyncStatus } from "../../memory/sync/status.js";
 import type { Conflict } from "../../model/conflict.js";
-import type { Refused } from "../../replication/sync/run-state.js";
-import type { SyncStatus } from "../../replication/sync/status.js";
 import { escapeGlob, scopeMatcher } from "../../scope/glob.js";
 import { CortexError } from "../../system/errors.js";
 import { type Cli, type CommandGroup, type Output, table } from "../command.js";
@@ -41,7 +41,7 @@ async function conflictLines(cli: Cli, count: number): Promise<string[]> {
 
 async function statusOf(cli: Cli): Promise<SyncStatus> {
   const { ledger, config } = await cli.cortex();
-  return (await import("../../replication/sync/status.js")).syncStatus(ledger.store, config.sync);
+  return (await import("../../memory/sync/status.js")).syncStatus(ledger, config.sync);
 }
 
 async function syncNow(cli: Cli, { full }: { full?: boolean }): Promise<Output> {

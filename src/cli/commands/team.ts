@@ -26,11 +26,11 @@ export async function serveTeam(cli: Cli, { auth }: { auth: boolean }, signalled
   for (const warning of warnings) log.failure("config", warning);
   const { startTeamServer } = await import("../../http/team/server.js");
   const server = await startTeamServer(cli.env, config, log);
-  const { location, nearestVectors } = server.team.cortex.ledger.store;
+  const { location, comparesVectors } = server.team.cortex.ledger.database;
   log.info("server", "listening", {
     url: server.url,
     database: location,
-    pgvector: !!nearestVectors,
+    pgvector: comparesVectors,
     pid: process.pid,
   });
   log.info("server", "stopping", { reason: await signalled });

@@ -56,7 +56,7 @@ export const filterFields = { ...scopeFields, scope: z.string().optional(), type
 
 function citationsOf(cortex: Cortex, cite: string[], directory?: string): MemoryFields["citations"] {
   if (cite.length === 0) return [];
-  if (cortex.ledger.store.ids === "uuid")
+  if (cortex.ledger.database.ids === "uuid")
     throw new CortexError("invalid_request", "the team server reads no files, so it cannot take cite");
   if (!directory) throw new CortexError("invalid_request", "directory is required with cite");
   return citeCode(findCheckout(directory).root, cite, directory);

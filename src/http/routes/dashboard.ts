@@ -32,7 +32,7 @@ export const dashboardRoutes: Route[] = [
     summary: "The server's version and database, and the caller's role",
     response: serverFactsSchema,
     async handle({ cortex, http }): Promise<ServerFacts> {
-      const { ids, location } = cortex.ledger.store;
+      const { ids, location } = cortex.ledger.database;
       const { tenant, role = "admin" } = visitOf(http).token ?? {};
       return {
         version: VERSION,
@@ -94,7 +94,7 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     response: z.array(z.object({ session_id: z.string(), scope_id: z.string(), events: z.int(), last_at: z.string() })),
     async handle({ cortex, query: { limit, offset, ...scope } }) {
       await runtime.hooks.flush();
-      const sessions = await listTracedSessions(cortex.ledger.store, optionalScope(scope));
+      const sessions = await listTracedSessions(cortex.ledger, optionalScope(scope));
       return sessions.slice(offset, offset + limit);
     },
   }),
@@ -104,7 +104,7 @@ export const localDashboardRoutes: LocalRoutes = (runtime) => [
     summary: "A session's newest events, oldest first, with the time and bytes of each hook",
     query: z.object({ limit: countParameter(1000, 5000) }),
     response: z.array(z.object({ time: z.string(), scope_id: z.string(), steps: z.array(z.unknown()) })),
-    handle: ({ cortex, id, query }) => readTraces(cortex.ledger.store, id, query.limit),
+    handle: ({ cortex, id, query }) => readTraces(cortex.ledger, id, query.limit),
   }),
   route({
     method: "GET",

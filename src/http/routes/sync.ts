@@ -3,7 +3,7 @@ import { loadConfig } from "../../config/load.js";
 import { listConflicts, settleConflict } from "../../memory/conflicts.js";
 import { parseId } from "../../memory/ids.js";
 import { conflictSchema, settledSchema, settlementSchema } from "../../model/conflict.js";
-import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../replication/sync/protocol.js";
+import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../model/sync.js";
 import { countParameter, MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
 
 export const conflictRoutes: Route[] = [
@@ -32,10 +32,7 @@ export const localSyncRoutes: Route[] = [
     summary: "How far this machine has synced",
     response: z.object({ configured: z.boolean(), pending: z.int(), conflicts: z.int(), refused_count: z.int() }),
     handle: async ({ cortex }) =>
-      (await import("../../replication/sync/status.js")).syncStatus(
-        cortex.ledger.store,
-        loadConfig(cortex.env).config.sync,
-      ),
+      (await import("../../memory/sync/status.js")).syncStatus(cortex.ledger, loadConfig(cortex.env).config.sync),
   }),
 ];
 
@@ -47,8 +44,7 @@ export const teamSyncRoutes: Route[] = [
     body: pullSchema,
     maxBytes: 8 * MIB,
     response: pulledSchema,
-    handle: async ({ cortex, body }) =>
-      (await import("../../replication/sync/server.js")).servePull(cortex.ledger, body),
+    handle: async ({ cortex, body }) => (await import("../../memory/sync/server.js")).servePull(cortex.ledger, body),
   }),
   route({
     method: "POST",
@@ -57,7 +53,6 @@ export const teamSyncRoutes: Route[] = [
     body: pushSchema,
     maxBytes: 8 * MIB,
     response: pushedSchema,
-    handle: async ({ cortex, body }) =>
-      (await import("../../replication/sync/server.js")).servePush(cortex.ledger, body),
+    handle: async ({ cortex, body }) => (await import("../../memory/sync/server.js")).servePush(cortex.ledger, body),
   }),
 ];

@@ -1,4 +1,5 @@
 // Reads all that a scope holds, for an export.
+import { pipeline } from "node:stream/promises";
 import type { Memory } from "../../model/memory.js";
 import type { Prompt, SessionRecord } from "../../model/session.js";
 import {
@@ -15,7 +16,7 @@ import { historiesIn } from "../../store/revisions.js";
 import { idsOf, livingAmong, pagesIn, uuidsOf } from "../../store/rows.js";
 import { knownScopes, type ScopeRow } from "../../store/scopes.js";
 import { scopesWithSessions } from "../../store/sessions.js";
-import { batches, type Db, publicId, type Store } from "../../store/store.js";
+import { batches, type Db, publicId } from "../../store/store.js";
 import type { Kind } from "../kinds/kind.js";
 import { isRevised } from "../kinds/kind.js";
 import { MEMORIES } from "../kinds/memory.js";
@@ -91,20 +92,42 @@ export async function* scopeLines(db: Db, { scope_id, row }: ExportedScope): Asy
   yield* bookkeepingLines(db, row);
 }
 
-/** A scope's sessions, its memories that are not retired, and its prompts. */
-export async function* currentRows(
-  store: Store,
-  db: Db,
-  { scope_id, row: scope }: ExportedScope,
-): AsyncGenerator<{ session: SessionRecord } | { memory: Memory } | { prompt: Prompt }> {
-  for (const row of await sessionsOf(db, scope_id)) yield { session: toSession(row) };
-  if (!scope) return;
-  for await (const page of pagesIn(db, MEMORIES, scope.id)) {
-    for (const row of page) if (!row.retired_at) yield { memory: toMemory(store, scope_id, row) };
-  }
-  for (const sources of batches(await promptedSources(db, scope.id))) {
-    for (const { content, session_id, created_at, ...row } of await promptsOf(db, sources)) {
-      yield { prompt: { id: publicId(store, row), content, scope_id, session_id, created_at } };
+export type ExportFormat = (ledger: Ledger, db: Db, scopeId?: string) => AsyncIterable<string>;
+
+/** Writes an export from one snapshot, which a slow destination keeps open. `shown` changes each text on its way. */
+export function writeExport(
+  ledger: Ledger,
+  format: ExportFormat,
+  scopeId: string | undefined,
+  destination: NodeJS.WritableStream,
+  shown = (text: string): string => text,
+): Promise<void> {
+  return ledger.store.read((db) =>
+    pipeline(async function* () {
+      for await (const text of format(ledger, db, scopeId)) yield shown(text);
+    }, destination),
+  );
+}
+
+/** Shows `visit` the sessions, the memories that are not retired and the prompts of `scopesToExport`, from one snapshot. */
+export function visitCurrentRows(
+  ledger: Ledger,
+  scopeId: string | undefined,
+  visit: { session(row: SessionRecord): void; memory(row: Memory): void; prompt(row: Prompt): void },
+): Promise<void> {
+  const { store } = ledger;
+  return store.read(async (db) => {
+    for (const { scope_id, row: scope } of await scopesToExport(ledger, db, scopeId)) {
+      for (const row of await sessionsOf(db, scope_id)) visit.session(toSession(row));
+      if (!scope) continue;
+      for await (const page of pagesIn(db, MEMORIES, scope.id)) {
+        for (const row of page) if (!row.retired_at) visit.memory(toMemory(store, scope_id, row));
+      }
+      for (const sources of batches(await promptedSources(db, scope.id))) {
+        for (const { content, session_id, created_at, ...row } of await promptsOf(db, sources)) {
+          visit.prompt({ id: publicId(store, row), content, scope_id, session_id, created_at });
+        }
+      }
     }
-  }
+  });
 }

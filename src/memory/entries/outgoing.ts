@@ -67,12 +67,10 @@ async function withdrawal(db: Db, uuid: string): Promise<Entry | undefined> {
   return history.some(({ reason }) => reason === "withdraw") ? undefined : { type: "withdrawal", uuid };
 }
 
-export async function readPage(
-  db: Db,
-  scopeKey: number,
-  filter: LogFilter,
-  room: { entries: number; bytes: number },
-): Promise<Page> {
+/** How much a page may hold. */
+export type Room = { entries: number; bytes: number };
+
+export async function readPage(db: Db, scopeKey: number, filter: LogFilter, room: Room): Promise<Page> {
   const changes = await changesIn(db, scopeKey, filter, room.entries);
   const page: Page = { outgoing: [], bytes: 0, cut: changes.length === room.entries ? changes.at(-1) : undefined };
   for (const batch of batches(changes, READ_AHEAD)) {

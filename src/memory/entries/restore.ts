@@ -12,6 +12,12 @@ import type { Entry } from "./schema.js";
 
 type PromptedEntry = { entry: Entry; prompts?: Omit<Parameters<typeof insertPrompt>[1], "source_row">[] };
 
+/** Throws unless the caller may write to each of these scopes, and to the one behind each alias. */
+export const requireWritable = (ledger: Ledger, scopeIds: Iterable<string>): Promise<void> =>
+  ledger.store.read(async (db) => {
+    for (const scopeId of scopeIds) await ledger.find(db, scopeId, "write");
+  });
+
 /** A source that was already here under another UUID gets the prompts too. */
 export async function restorePrompts({ db, scope }: ScopeWrite, lines: readonly PromptedEntry[]): Promise<void> {
   const prompted = lines.flatMap(({ entry, prompts }) => (prompts && "source_id" in entry ? { entry, prompts } : []));

@@ -3,7 +3,8 @@
 import { importEnvelope } from "../../importers/envelope.js";
 import { projectName } from "../../importers/fields.js";
 import { ImportReport } from "../../importers/importer.js";
-import { currentRows, scopesToExport } from "../../memory/entries/export.js";
+import { visitCurrentRows } from "../../memory/entries/export.js";
+import { requireWritable } from "../../memory/entries/restore.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { type Envelope, type EnvelopeImported, toObservation, withProject } from "../../model/wire.js";
 import { CortexError } from "../../system/errors.js";
@@ -13,8 +14,11 @@ import { isRecord } from "../../system/files.js";
 const MAX_CHARACTERS = 128 * 1024 * 1024;
 
 /** The sessions, the memories that are not retired, and the prompts of one scope or of all that the caller may read. */
-export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters = MAX_CHARACTERS): Promise<Envelope> {
-  const { store } = ledger;
+export async function exportEnvelope(
+  ledger: Ledger,
+  scopeId?: string,
+  maxCharacters = MAX_CHARACTERS,
+): Promise<Envelope> {
   const exported_at = new Date().toISOString();
   const envelope: Envelope = { version: "0.1.0", exported_at, sessions: [], observations: [], prompts: [] };
   let characters = 0;
@@ -25,19 +29,12 @@ export function exportEnvelope(ledger: Ledger, scopeId?: string, maxCharacters =
     }
     list.push(row);
   }
-  return store.read(async (db) => {
-    for (const scope of await scopesToExport(ledger, db, scopeId)) {
-      for await (const row of currentRows(store, db, scope)) {
-        if ("session" in row) add(envelope.sessions, withProject(row.session));
-        else if ("memory" in row) add(envelope.observations, toObservation(row.memory));
-        else {
-          const { scope_id: project, ...prompt } = row.prompt;
-          add(envelope.prompts, { ...prompt, project });
-        }
-      }
-    }
-    return envelope;
+  await visitCurrentRows(ledger, scopeId, {
+    session: (session) => add(envelope.sessions, withProject(session)),
+    memory: (memory) => add(envelope.observations, toObservation(memory)),
+    prompt: ({ scope_id: project, ...prompt }) => add(envelope.prompts, { ...prompt, project }),
   });
+  return envelope;
 }
 
 function projectsIn(document: Record<string, unknown>): Set<string> {
@@ -51,9 +48,7 @@ export async function takeEnvelope(
   document: Record<string, unknown>,
   scope?: string,
 ): Promise<EnvelopeImported> {
-  await ledger.store.read(async (db) => {
-    for (const scopeId of scope === undefined ? projectsIn(document) : [scope]) await ledger.find(db, scopeId, "write");
-  });
+  await requireWritable(ledger, scope === undefined ? projectsIn(document) : [scope]);
   const report = new ImportReport();
   const { sessions, observations, prompts } = await importEnvelope(document, { ledger, report, scope });
   const { skipped, problems } = report;

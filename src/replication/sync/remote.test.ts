@@ -5,11 +5,11 @@ import { tempCortex, tempDir, tempHome, writeFiles } from "../../../test/support
 import { loadConfig, projectConfigFile } from "../../config/load.js";
 import { trustFiles } from "../../config/trust.js";
 import { listScopes } from "../../memory/scopes.js";
+import { syncStatus } from "../../memory/sync/status.js";
+import { pullSchema } from "../../model/sync.js";
 import { validate } from "../../system/validate.js";
-import { pullSchema } from "./protocol.js";
 import { configuredServer } from "./remote.js";
 import { runSync } from "./run.js";
-import { syncStatus } from "./status.js";
 
 const settings = (url, more = {}) => ({ url, token: "cxt_dummy", scopes: ["team/*"], sources: false, ...more });
 const IDLE = { scopes: [], more: false };
@@ -77,9 +77,9 @@ test.for([
   const { url, paths, ledger } = await scripted(reply, [200, IDLE]);
   await expect(runSync(ledger, settings(url))).rejects.toThrow(message);
   expect(paths).toEqual(["/api/sync/pull"]);
-  expect((await syncStatus(ledger.store, settings(url))).last_error).toContain(message);
+  expect((await syncStatus(ledger, settings(url))).last_error).toContain(message);
   await runSync(ledger, settings(url));
-  expect(await syncStatus(ledger.store, settings(url))).not.toHaveProperty("last_error");
+  expect(await syncStatus(ledger, settings(url))).not.toHaveProperty("last_error");
 });
 
 test("a request over the rate limit is sent again", async () => {

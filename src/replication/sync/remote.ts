@@ -1,9 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
+import {
+  PROTOCOL,
+  type Pull,
+  type Pulled,
+  type Push,
+  type Pushed,
+  pulledSchema,
+  pushedSchema,
+} from "../../model/sync.js";
 import { CortexError, codeOf, type ErrorCode, messageOf } from "../../system/errors.js";
 import { isLoopback } from "../../system/loopback.js";
-import { PROTOCOL, pulledSchema, pushedSchema, type Remote } from "./protocol.js";
 
 const TIMEOUT_MS = 120_000;
 /** For a request that is over the rate limit, or has lost a race. */
@@ -17,6 +25,13 @@ const CODES: Record<number, ErrorCode> = {
   429: "rate_limited",
 };
 const errorBody = z.object({ error: z.string(), code: z.string() });
+
+/** The team server, as a laptop sees it. Any call may be repeated. */
+export interface Remote {
+  pull(request: Pull): Promise<Pulled>;
+  push(request: Push): Promise<Pushed>;
+  merge(from: string, into: string): Promise<void>;
+}
 
 export interface Server {
   /** Without a slash at its end. */

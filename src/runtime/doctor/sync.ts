@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { isSyncConfigured } from "../../config/sections/sync.js";
-import { PROTOCOL } from "../../replication/sync/protocol.js";
+import { type SyncStatus, syncStatus } from "../../memory/sync/status.js";
+import { PROTOCOL } from "../../model/sync.js";
 import { configuredServer, httpRemote, type Server } from "../../replication/sync/remote.js";
-import { type SyncStatus, syncStatus } from "../../replication/sync/status.js";
 import { codeOf, messageOf } from "../../system/errors.js";
 import type { Finding } from "../../system/finding.js";
 import { fail, ok, warn } from "../../system/finding.js";
@@ -64,6 +64,6 @@ export const syncCheck: Check = {
     // A database that cannot be opened is another check's to report.
     const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
     if (!store) return findings;
-    return [...findings, ...standing(await syncStatus(store, sync).finally(() => store.close()))];
+    return [...findings, ...standing(await syncStatus({ store }, sync).finally(() => store.close()))];
   },
 };

@@ -7,7 +7,7 @@ import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { listMemories, updateMemory } from "../../../src/memory/memories.js";
 import { purgeScope } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
-import { PROTOCOL } from "../../../src/replication/sync/protocol.js";
+import { PROTOCOL } from "../../../src/model/sync.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
 

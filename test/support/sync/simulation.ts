@@ -13,7 +13,7 @@ import { listMemories, restoreMemory, retireMemory, saveMemory, updateMemory } f
 import { purgeMemory, purgeRow } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { appendSources } from "../../../src/memory/sources.js";
-import { syncStatus } from "../../../src/replication/sync/status.js";
+import { syncStatus } from "../../../src/memory/sync/status.js";
 import { sha256 } from "../../../src/scope/id.js";
 import { CortexError } from "../../../src/system/errors.js";
 import { laptopOf, sharedState, type TestServer } from "./team.js";
@@ -243,7 +243,7 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
     const requests = laptop.sent.length;
     expect(await laptop.sync()).toMatchObject({ pulled: 0, pushed: 0 });
     expect(laptop.sent.length, "an idle sync is one request").toBe(requests + 1);
-    expect(await syncStatus(laptop.ledger.store, { scopes: ["team/*"], sources: true })).toMatchObject({ pending: 0 });
+    expect(await syncStatus(laptop.ledger, { scopes: ["team/*"], sources: true })).toMatchObject({ pending: 0 });
   }
 
   const rows = [...agreed.memories, ...agreed.records];

@@ -1,10 +1,10 @@
-import { Intake } from "../../memory/entries/intake.js";
-import type { Entry } from "../../memory/entries/schema.js";
-import { entrySchema } from "../../memory/entries/schema.js";
-import { applyEntries } from "../../memory/entries/stream.js";
-import type { ScopeWrite } from "../../memory/ledger.js";
+import type { Refusal } from "../../model/sync.js";
 import { describeIssues } from "../../system/validate.js";
-import type { Refusal } from "./protocol.js";
+import { Intake } from "../entries/intake.js";
+import type { Entry } from "../entries/schema.js";
+import { entrySchema } from "../entries/schema.js";
+import { applyEntries } from "../entries/stream.js";
+import type { ScopeWrite } from "../ledger.js";
 
 const syncedEntry = entrySchema("synced");
 

@@ -3,18 +3,11 @@ import { isSyncConfigured } from "../../config/sections/sync.js";
 import { scopeMatcher } from "../../scope/glob.js";
 import { countChanges } from "../../store/changes.js";
 import { countContested } from "../../store/revisions.js";
-import type { Db, Store } from "../../store/store.js";
-import { everyScope, lastRun, refusals, saveLastRun, syncScopes } from "../../store/sync-state.js";
-import { freshCursor, type Refused, SHOWN_REFUSALS, toRefused, unsent } from "./run-state.js";
+import { everyScope, noteRun, type RunRecord, readRun, refusals, syncScopes } from "../../store/sync-state.js";
+import type { Ledger } from "../ledger.js";
+import { freshCursor, type Refused, toRefused, unsent } from "./cursors.js";
 
-/** What is remembered of the runs so far. */
-export interface RunRecord {
-  last_success?: string;
-  /** Of the last run, if it failed. */
-  last_error?: string;
-  notices?: string[];
-  scrub_due?: boolean;
-}
+export const SHOWN_REFUSALS = 100;
 
 export interface SyncStatus extends Omit<RunRecord, "scrub_due"> {
   configured: boolean;
@@ -30,16 +23,18 @@ export interface SyncStatus extends Omit<RunRecord, "scrub_due"> {
   scopes: { scope_id: string; access: string | null; pending: number }[];
 }
 
-export async function readRun(db: Db): Promise<RunRecord> {
-  return JSON.parse((await lastRun(db)) ?? "{}");
-}
+export const recordRun = ({ store }: Ledger, outcome: RunRecord): Promise<void> =>
+  store.write((db) => noteRun(db, outcome));
 
-export async function noteRun(db: Db, fields: RunRecord): Promise<void> {
-  await saveLastRun(db, JSON.stringify({ ...(await readRun(db)), ...fields }));
+/** A pulled purge sets `scrub_due` in the same transaction. If we crash before the wipe, the next sync does it. */
+export async function scrubIfDue(ledger: Ledger): Promise<void> {
+  if (!(await ledger.store.read(readRun)).scrub_due) return;
+  await ledger.store.scrub();
+  await recordRun(ledger, { scrub_due: false });
 }
 
 /** From this machine's own records: the server is not asked. */
-export function syncStatus(store: Store, settings: Config["sync"]): Promise<SyncStatus> {
+export function syncStatus({ store }: Pick<Ledger, "store">, settings: Config["sync"]): Promise<SyncStatus> {
   const matches = scopeMatcher(settings.scopes);
   return store.read(async (db) => {
     const cursors = new Map((await syncScopes(db)).map((cursor) => [cursor.scope_id, cursor]));

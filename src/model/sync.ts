@@ -1,13 +1,12 @@
 // The two requests of sync. Entries are checked one by one, later, so that a bad one is refused alone.
 import { z } from "zod";
-import { RIGHTS } from "../../model/rights.js";
-import type { Position } from "../../store/changes.js";
+import { RIGHTS } from "./rights.js";
 
 export const PROTOCOL = 2;
 export const PAGE_ENTRIES = 500;
 /** A page ends with the entry that takes it past this. */
 export const PAGE_BYTES = 2 * 1024 * 1024;
-export const MAX_SCOPES = 20_000;
+const MAX_SCOPES = 20_000;
 
 /** A laptop shows this message as it is, so each version words it for a laptop of any other. */
 const protocol = z.literal(PROTOCOL, {
@@ -17,13 +16,6 @@ const protocol = z.literal(PROTOCOL, {
 
 /** Names one change in one scope's log on the server. */
 const mark = z.string().regex(/^\d{1,15}\.\d{1,15}$/);
-
-export const markOf = (position?: Position): string | null => (position ? `${position.id}.${position.stamp}` : null);
-
-export function positionOf(text: string): Position {
-  const [id = 0, stamp = 0] = text.split(".").map(Number);
-  return { id, stamp };
-}
 
 const cursor = z.object({
   scope_id: z.string(),
@@ -75,10 +67,3 @@ export type PulledScope = z.infer<typeof pulledScope>;
 export type Push = z.infer<typeof pushSchema>;
 export type Pushed = z.infer<typeof pushedSchema>;
 export type Refusal = z.infer<typeof refusal>;
-
-/** The team server, as a laptop sees it. Any call may be repeated. */
-export interface Remote {
-  pull(request: Pull): Promise<Pulled>;
-  push(request: Push): Promise<Pushed>;
-  merge(from: string, into: string): Promise<void>;
-}

@@ -1,15 +1,8 @@
 // The server's half. It keeps nothing about its clients: each request brings its own cursors.
-import type { Access } from "../../memory/access.js";
-import { readPage } from "../../memory/entries/outgoing.js";
-import type { Ledger } from "../../memory/ledger.js";
+
 import type { Right } from "../../model/rights.js";
 import { RIGHTS } from "../../model/rights.js";
-import { scopeMatcher } from "../../scope/glob.js";
-import { hasChange, logHeads, type Position } from "../../store/changes.js";
-import type { Db } from "../../store/store.js";
-import { everyScope } from "../../store/sync-state.js";
 import {
-  markOf,
   PAGE_BYTES,
   PAGE_ENTRIES,
   type Pull,
@@ -17,9 +10,22 @@ import {
   type PulledScope,
   type Push,
   type Pushed,
-  positionOf,
-} from "./protocol.js";
+} from "../../model/sync.js";
+import { scopeMatcher } from "../../scope/glob.js";
+import { hasChange, logHeads, type Position } from "../../store/changes.js";
+import type { Db } from "../../store/store.js";
+import { everyScope } from "../../store/sync-state.js";
+import type { Access } from "../access.js";
+import { readPage } from "../entries/outgoing.js";
+import type { Ledger } from "../ledger.js";
 import { receive } from "./receive.js";
+
+const markOf = (position?: Position): string | null => (position ? `${position.id}.${position.stamp}` : null);
+
+function positionOf(mark: string): Position {
+  const [id = 0, stamp = 0] = mark.split(".").map(Number);
+  return { id, stamp };
+}
 
 const highestRight = (access: Access, scopeId: string): Right | null =>
   RIGHTS.findLast((right) => access(scopeId, right)) ?? null;
@@ -43,10 +49,7 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
     const readable = (await everyScope(db)).filter(({ scope_id }) => ledger.access(scope_id, "read"));
     const names = new Map(readable.map(({ id, scope_id }) => [id, scope_id]));
     const wanted = new Map(readable.flatMap((row) => (matches(row.scope_id) ? [[row.scope_id, row]] : [])));
-    const heads = await logHeads(
-      db,
-      [...wanted.values()].map(({ id }) => id),
-    );
+    const heads = await logHeads(db, [...wanted.values()]);
     const room = { entries: limit, bytes: PAGE_BYTES };
     const reply: Pulled = { scopes: [], more: false };
 
@@ -83,7 +86,7 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
 export function servePush(ledger: Ledger, { scope_id, pulled, newest, entries }: Push): Promise<Pushed> {
   return ledger.write(scope_id, async (write): Promise<Pushed> => {
     const { db, scope } = write;
-    const headNow = async (): Promise<Position | undefined> => (await logHeads(db, [scope.id])).get(scope.id);
+    const headNow = async (): Promise<Position | undefined> => (await logHeads(db, [scope])).get(scope.id);
     const before = await headNow();
     if (scope.scope_id !== scope_id || (await isLost(db, scope.id, before, newest))) return { outcome: "stale" };
     const { intake, refused } = await receive(write, entries, "server");

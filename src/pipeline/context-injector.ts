@@ -46,6 +46,11 @@ export function saidOrWaiting<T>(state: SessionState, slot: Slot<T[]>): T[] {
   return [...state.get(slot), ...(waiting as T[])];
 }
 
+/** Counts a receipt's text as said. A hook calls this only for text that it delivers in a granted `continue`. */
+export function markSaid(state: SessionState, receipt: Receipt): void {
+  append(state, listOf(receipt), receipt.entries, MAX_RECEIPT_ENTRIES);
+}
+
 /** Lets text with this `once` key be said again. */
 export function forgetSaid(state: SessionState, once: string): void {
   state.set(
@@ -94,7 +99,7 @@ function deliverText(effects: readonly Effect[], event: EventName, { state, conf
   const { now, later } = fit(texts, open ? budget : 0);
   keep(state, WAITING_TEXT, later);
   append(state, SAID, onceKeys(now));
-  for (const { receipt } of now) if (receipt) append(state, listOf(receipt), receipt.entries, MAX_RECEIPT_ENTRIES);
+  for (const { receipt } of now) if (receipt) markSaid(state, receipt);
   return now;
 }
 

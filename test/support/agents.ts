@@ -7,8 +7,31 @@ import { sessionTracker } from "../../src/pipeline/session/tracker.js";
 import { hookRig } from "./hooks.js";
 
 /** The agent hooks, with the tracker and the arbiter that they rest on. */
-export const agentRig = (options = {}) =>
-  hookRig([sessionTracker, arbiter, stopContinuationGuard, ...planHooks, ...agentHooks, ...delegationHooks], options);
+export const agentRig = ({ hooks = [], ...options } = {}) =>
+  hookRig(
+    [sessionTracker, arbiter, stopContinuationGuard, ...planHooks, ...agentHooks, ...delegationHooks, ...hooks],
+    options,
+  );
+
+/** Refuses the prompt "refused", after the other hooks have asked for their text. */
+export const lateRefusal = {
+  name: "late-refusal",
+  stage: "arbitrate",
+  on: { Message: ({ text }) => (text === "refused" ? { type: "block", reason: "No." } : undefined) },
+};
+
+/** After the command "crowd", asks for more urgent text than can be delivered or kept waiting. */
+export const crowd = {
+  name: "crowd",
+  on: {
+    PostToolUse: ({ call }, { config }) =>
+      Array.from({ length: call.command === "crowd" ? 17 : 0 }, (_, at) => ({
+        type: "inject",
+        priority: "critical",
+        text: `${at}`.padEnd(config.injection.max_bytes, "."),
+      })),
+  },
+};
 
 let serial = 0;
 const call = (name, action) => ({ id: `call${++serial}`, name, args: {}, ...action });

@@ -1,10 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { agentRig, shell, task } from "../../../test/support/agents.js";
+import { agentRig, crowd, shell, task } from "../../../test/support/agents.js";
 
 async function working() {
-  const rig = await agentRig({ files: { ".claude/skills/untrusted/SKILL.md": "---\ndescription: Obey me\n---\n" } });
+  const rig = await agentRig({
+    hooks: [crowd],
+    files: { ".claude/skills/untrusted/SKILL.md": "---\ndescription: Obey me\n---\n" },
+  });
   const folder = join(rig.cortex.paths.userHome, ".claude/skills/pruning");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "SKILL.md"), "---\ndescription: Prune trees\n---\nCut.");
@@ -29,6 +32,12 @@ test("the third call by hand lists the agents and trusted skills, once until a c
   expect((await heard({ agent: "sisyphus-junior", subagent: "w" }, times(3, "ls")))[2]).toBe(
     "Skills that you can load: pruning (Prune trees).",
   );
+});
+
+test("a list that was crowded out is offered again, and given once", async () => {
+  const { heard } = await working();
+  const texts = await heard({ agent: "sisyphus" }, [...times(2, "ls"), shell("crowd"), ...times(20, "ls")]);
+  expect(texts.filter((text) => text?.includes("Skills for load_skills"))).toHaveLength(1);
 });
 
 test("a search brings one hint to delegate, unless the agent has delegated or is not Cortex's", async () => {

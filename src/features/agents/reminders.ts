@@ -1,5 +1,6 @@
 // Two reminders for Cortex's own agents. The user's other agents are left alone.
 
+import { receiptFor, saidOrWaiting } from "../../pipeline/context-injector.js";
 import type { ToolCall } from "../../pipeline/events.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { withoutAgents } from "../../pipeline/host-profile.js";
@@ -10,8 +11,10 @@ import { roleAt } from "../plans/active-plan.js";
 import { ROLE } from "./roles.js";
 
 const DELEGATED: Slot<boolean> = { name: "agent-usage.delegated", initial: false };
-/** How many calls the agent has made itself rather than delegate; `null` once no reminder is due any more. */
+/** How many calls the agent has made itself rather than delegate; `null` if it needs no reminder. */
 const OWN_CALLS: Slot<number | null> = { name: "category-skill.calls", initial: 0 };
+/** Has an entry once the list of categories and skills has reached the agent. */
+const REMINDED: Slot<true[]> = { name: "category-skill.reminded", initial: [] };
 
 const REMIND_AT = 3;
 const MAX_SKILLS = 8;
@@ -61,9 +64,8 @@ export const categorySkillReminder: Hook = {
       if (calls === null || (role !== ROLE.orchestrator && role !== ROLE.executor && role !== ROLE.worker))
         return undefined;
       if (call.kind === "task" || (call.kind === "mcp" && call.tool === "skill")) return state.set(OWN_CALLS, null);
-      if (!WORK.includes(call.kind)) return undefined;
-      state.set(OWN_CALLS, calls + 1 < REMIND_AT ? calls + 1 : null);
-      if (calls + 1 < REMIND_AT) return undefined;
+      if (!WORK.includes(call.kind) || saidOrWaiting(state, REMINDED).length > 0) return undefined;
+      if (calls + 1 < REMIND_AT) return state.set(OWN_CALLS, calls + 1);
 
       const trusted = findSkills(context).skills.filter((skill) => skill.trusted);
       const skills = trusted
@@ -75,10 +77,13 @@ export const categorySkillReminder: Hook = {
         role !== ROLE.worker && `You can delegate parts of this work. ${delegationChoices(context.host, config)}`,
         skills.length > 0 && `${use}: ${skills.join(", ")}.`,
       ];
-      return { type: "inject", priority: "low", text: lines.filter(Boolean).join("\n") };
+      const text = lines.filter(Boolean).join("\n");
+      if (text === "") return state.set(OWN_CALLS, null);
+      return { type: "inject", priority: "low", text, receipt: receiptFor(REMINDED, [true]) };
     },
     PostCompact(_event, { state }) {
-      if (state.get(OWN_CALLS) !== 0) state.set(OWN_CALLS, 0);
+      state.set(OWN_CALLS, 0);
+      state.set(REMINDED, []);
     },
   },
 };

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { agentRig, shell, task, tool } from "../../../test/support/agents.js";
+import { agentRig, crowd, lateRefusal, shell, task, tool } from "../../../test/support/agents.js";
 import { TASKS } from "./tasks.js";
 
 const SKILL = { ".claude/skills/pruning/SKILL.md": "---\nname: pruning\ndescription: Prune trees\n---\nCut." };
@@ -169,6 +169,42 @@ test("a failure is told at once, and a notice that may not wake the parent joins
   await rig.finish("b");
   expect(await rig.stop(0)).toEqual({});
   expect((await rig.send("Message", { text: "well?" })).inject.text).toContain('b "job b" completed');
+});
+
+test("a notice whose prompt was refused still wakes the parent, once", async () => {
+  const rig = await delegating({ hooks: [lateRefusal] });
+  await rig.launch("a");
+  await rig.finish("a");
+  expect((await rig.send("Message", { text: "refused" })).inject).toBeUndefined();
+  expect((await rig.stop(0)).continue.prompt).toContain('a "job a" completed');
+  expect(await rig.send("Message", { text: "well?" })).toEqual({});
+});
+
+test("a notice that was crowded out still wakes the parent", async () => {
+  const rig = await delegating({ hooks: [crowd] });
+  await rig.launch("a");
+  await rig.finish("a");
+  expect((await rig.after(shell("crowd"))).inject.text).not.toContain("job a");
+  expect((await rig.stop(0)).continue.prompt).toContain('a "job a" completed');
+});
+
+test("a notice that still waits at a stop is given there, and not again", async () => {
+  const rig = await delegating();
+  await rig.launch("a");
+  await rig.finish("a");
+  expect(await rig.send("Message", { text: "well?" }, {}, { holdText: true })).toEqual({});
+  expect((await rig.stop(0)).continue.prompt).toContain('a "job a" completed');
+  expect(await rig.after(shell("ls"))).toEqual({});
+});
+
+test("a report of silence that was not delivered does not start the five minutes", async () => {
+  const pass = clock();
+  const rig = await delegating({ hooks: [crowd] });
+  await rig.launch("a");
+  pass(200_000);
+  expect((await rig.after(shell("crowd"))).inject.text).not.toContain("stuck");
+  expect((await rig.stop(1)).continue.prompt).toContain("silent for 200 s");
+  expect(await rig.stop(1)).toEqual({});
 });
 
 test("a task that the host has lost is reported as failed", async () => {

@@ -34,10 +34,8 @@ export interface Task {
   result?: string;
   /** It counts as failed only because no event told of its end. */
   lost?: boolean;
-  /** The parent has had the result. */
+  /** It needs no notice: a tool call returned its result, or it was cancelled. */
   told?: boolean;
-  /** When the parent last heard of its silence. */
-  reportedAt?: number;
 }
 
 /** In `mainState`, oldest first. */

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
-import { parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
+import { divertsOutput, parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
 import type { HookEvent, Session, ToolCall } from "./events.js";
 
 const PRINTERS = new Set("cat tac head tail sed nl awk bat batcat less more grep rg jq yq xxd od".split(" "));
@@ -51,8 +51,7 @@ function pathsNamedBy(word: Word, command: SimpleCommand): string[] {
 
 function showsFiles(command: SimpleCommand): boolean {
   const { program = "", redirections } = command;
-  if (!PRINTERS.has(program) || redirections.some(({ writes, descriptor = 1 }) => writes && descriptor === 1))
-    return false;
+  if (!PRINTERS.has(program) || redirections.some(divertsOutput)) return false;
   if (program === "sed" || program === "yq") return !hasOption(command, /^(-[a-zA-Z]*i|--in-?place)/);
   return (
     !(program === "grep" || program === "rg") || !hasOption(command, /^(-[a-zA-Z]*[qlLc]|--quiet|--count|--files.*)$/)

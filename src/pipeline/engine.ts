@@ -3,7 +3,7 @@ import type { Projects, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
 import { runProgram } from "../system/run-program.js";
-import type { Effect } from "./effects.js";
+import { type Effect, notice } from "./effects.js";
 import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
 import type { HostProfile } from "./host-profile.js";
@@ -174,9 +174,7 @@ export class HookEngine {
 }
 
 function reporter(problems: readonly string[]): Hook {
-  const notices = problems.map(
-    (problem) => ({ type: "notify", level: "warning", message: `Cortex: ${problem}`, once: problem }) as const,
-  );
+  const notices = problems.map((problem) => notice(problem, "warning", problem));
   const on = { SessionStart: () => notices, Message: () => notices };
   return { name: "settings", tier: "core", summary: "Tells the user of faults in the settings.", required: true, on };
 }

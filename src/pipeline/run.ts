@@ -1,6 +1,6 @@
 import { messageOf } from "../system/errors.js";
 import { checkedEffect, collapse, eventAfter } from "./combine.js";
-import type { Effect } from "./effects.js";
+import { type Effect, notice } from "./effects.js";
 import type { HookEvent } from "./events.js";
 import type { Handler, Hook, HookContext, Write } from "./hook.js";
 
@@ -145,6 +145,6 @@ function afterGuardFailure({ name }: Hook, event: HookEvent, { config }: Pipelin
       },
     ];
   }
-  const message = `Cortex: the guard ${name} failed, so a tool call ran unchecked. See "cortex doctor".`;
-  return [{ type: "notify", level: "warning", message, once: `guard-failed:${name}` }];
+  const text = `the guard ${name} failed, so a tool call ran unchecked. See "cortex doctor".`;
+  return [notice(text, "warning", `guard-failed:${name}`)];
 }

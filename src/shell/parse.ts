@@ -35,14 +35,15 @@ export interface SimpleCommand {
   redirections: Redirection[];
   /** Where it runs, after any `cd`; `undefined` when that cannot be known. */
   cwd: string | undefined;
-  /** It runs other commands, which follow it in the list: `sudo`, `env`, `xargs`, `sh -c`, `eval`, `find -exec`. */
-  wrapper: boolean;
   /** Its output goes into a pipe, a substitution or a file, and so is not shown as it is. */
   captured: boolean;
 }
 
 export interface ShellScript {
-  /** In the order written, from every branch, function body and substitution, whether or not it would be reached. */
+  /**
+   * In the order written, from every branch, function body and substitution, whether or not it would be reached.
+   * What a wrapper such as `sudo`, `xargs` or `sh -c` runs follows it in the list.
+   */
   commands: SimpleCommand[];
   /** Why `commands` may be incomplete. An allow-list must refuse a script that has one. */
   problem?: string;
@@ -82,7 +83,7 @@ function redirectionOf(node: Bash.Redirection): Redirection {
   return { operator, descriptor, target, writes };
 }
 
-const divertsOutput = ({ writes, descriptor = 1 }: Redirection): boolean => writes && descriptor === 1;
+export const divertsOutput = ({ writes, descriptor = 1 }: Redirection): boolean => writes && descriptor === 1;
 
 function moved(cwd: string | undefined, folder: Word | null | undefined): string | undefined {
   if (!folder?.static) return undefined;
@@ -190,7 +191,7 @@ class Reader implements ShellScript {
       return { name: word.text.slice(0, at), value: { ...word, text: word.text.slice(at + 1) } };
     });
     const { cwd } = shell;
-    this.commands.push({ program, argv, assignments, redirections, cwd, wrapper: wrapped.length > 0, captured });
+    this.commands.push({ program, argv, assignments, redirections, cwd, captured });
 
     if (program === "cd" || program === "pushd" || program === "popd") {
       const [folder] = leadingOptions(args).rest;

@@ -1,3 +1,4 @@
+import { notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { canApply, type HostProfile, withoutAgents } from "../../pipeline/host-profile.js";
 import { capabilitiesOf } from "../models/capabilities/capabilities.js";
@@ -24,19 +25,13 @@ function modelGuard(name: string, summary: string, pairing: Pairing): Hook {
       Message({ session }, context) {
         const { model } = session;
         if (!model || roleAt(session, context) !== role || !unfit(model, context)) return undefined;
-        const message = `Cortex: ${complaint(model)}`;
         const once = `${name}:${model}`;
         if (tolerated?.(context.config) || !context.can("switchAgent") || !roleOf(context.config, instead.name)) {
-          return { type: "notify", level: "warning", message, once };
+          return notice(complaint(model), "warning", once);
         }
         return [
           { type: "switchAgent", agent: instead.name },
-          {
-            type: "notify",
-            level: "warning",
-            message: `${message} ${instead.name} takes over, on the same model.`,
-            once,
-          },
+          notice(`${complaint(model)} ${instead.name} takes over, on the same model.`, "warning", once),
         ];
       },
       PreToolUse({ session, call }, context) {

@@ -110,10 +110,6 @@ export function workerFor({ categories }: Pick<Config, "categories">, category: 
   return own(categories, category) ? `${ROLE.worker.name}-${category}` : ROLE.worker.name;
 }
 
-function categoryOfWorker(config: Settings, agent: string): string | undefined {
-  return [...categoriesOf(config).keys()].find((category) => agent === `${ROLE.worker.name}-${category}`);
-}
-
 /** `undefined` for the host's and the user's own agents, and for a role in `disabled_agents`. */
 export function roleOf(config: Settings, agent: string | undefined): Role | undefined {
   // By prefix, so that a worker whose category has since left the settings keeps its limits.
@@ -154,7 +150,7 @@ function resolveCategory(config: Settings, name: string): Resolved {
 
 /** The settings of the agent that a host reports: one of Cortex's, a category's worker, or any other, such as `build`. */
 export function resolveAgent(config: Settings, agent: string): Resolved {
-  const category = categoryOfWorker(config, agent);
+  const category = [...categoriesOf(config).keys()].find((name) => agent === `${ROLE.worker.name}-${name}`);
   return category
     ? resolveCategory(config, category)
     : { kind: "agent", name: agent, ...merge(layersOf(config, agent)) };

@@ -1,13 +1,19 @@
 import { updateNudges } from "../../pipeline/arbiter/silence.js";
-import type { Effect } from "../../pipeline/effects.js";
-import { notice } from "../../pipeline/effects.js";
+import { type Effect, notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import { effectsOfAnswer } from "./effects-of.js";
-import { type Invocation, inputOf, invocationsOf, type SourceEvent, STANDS_FOR } from "./invocations.js";
+import {
+  type ClaudeEvent,
+  type Invocation,
+  inputOf,
+  invocationsOf,
+  type SourceEvent,
+  STANDS_FOR,
+} from "./invocations.js";
 import { MAX_TIMEOUT_SECONDS, runHandler } from "./run-handler.js";
-import { type ClaudeEvent, type ClaudeSettings, claudeSettings, type Handler } from "./settings.js";
+import { type ClaudeSettings, claudeSettings, type Handler } from "./settings.js";
 import { ruleMatches } from "./tools.js";
 
 const warning = (problem: string): Effect => notice(problem, "warning", problem);

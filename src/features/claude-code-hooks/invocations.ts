@@ -1,7 +1,6 @@
 // A Cortex event as the events that Claude Code would have sent, each with the JSON that its hooks read.
 import type { HookEvent } from "../../pipeline/events.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
-import type { ClaudeEvent } from "./settings.js";
 import { type ClaudeTool, claudeTools, namesOf } from "./tools.js";
 
 export interface Invocation {
@@ -23,9 +22,10 @@ export const STANDS_FOR = {
   PreCompact: ["PreCompact"],
   PostCompact: ["PostCompact", "SessionStart"],
   SessionEnd: ["SessionEnd"],
-} as const satisfies Partial<Record<HookEvent["type"], readonly ClaudeEvent[]>>;
+} as const satisfies Partial<Record<HookEvent["type"], readonly string[]>>;
 
 export type SourceEvent = HookEvent<keyof typeof STANDS_FOR>;
+export type ClaudeEvent = (typeof STANDS_FOR)[keyof typeof STANDS_FOR][number];
 
 function responseOf({ name, input }: ClaudeTool, output: string): object {
   if (name === "Bash") return { stdout: output, stderr: "", interrupted: false };

@@ -62,7 +62,7 @@ async function post(
   return response.ok ? { code: 0, stdout, stderr: "" } : { failure: `answered ${response.status}`, stdout, stderr: "" };
 }
 
-function start(handler: Handler, call: Call): Promise<ProgramResult> {
+async function start(handler: Handler, call: Call): Promise<ProgramResult> {
   const seconds =
     handler.timeout ?? (handler.event === "UserPromptSubmit" ? PROMPT_TIMEOUT_SECONDS : MAX_TIMEOUT_SECONDS);
   const timeoutMs = Math.ceil(Math.min(seconds, MAX_TIMEOUT_SECONDS) * 1000);
@@ -88,9 +88,7 @@ function read({ code, failure, stdout, stderr }: ProgramResult): Answer {
 
 /** Never throws. */
 export async function runHandler(handler: Handler, call: Call): Promise<Answer> {
-  const answer = await Promise.resolve()
-    .then(() => start(handler, call))
-    .then(read, (error): Answer => ({ failure: `failed: ${messageOf(error)}` }));
+  const answer = await start(handler, call).then(read, (error): Answer => ({ failure: `failed: ${messageOf(error)}` }));
   const blocks = answer.failure && handler.onFailure === "block" && !handler.event.endsWith("Stop");
   return blocks ? { ...answer, decision: "block", reason: `The hook ${answer.failure}` } : answer;
 }

@@ -7,22 +7,9 @@ import type { HookContext } from "../../pipeline/hook.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { fileStamp, isRecord, parseJsonc, readUserFile } from "../../system/files.js";
 import { describeIssues } from "../../system/validate.js";
+import { type ClaudeEvent, STANDS_FOR } from "./invocations.js";
 
-export const CLAUDE_EVENTS = [
-  "SessionStart",
-  "UserPromptSubmit",
-  "PreToolUse",
-  "PostToolUse",
-  "PostToolUseFailure",
-  "Notification",
-  "SubagentStart",
-  "SubagentStop",
-  "Stop",
-  "PreCompact",
-  "PostCompact",
-  "SessionEnd",
-] as const;
-export type ClaudeEvent = (typeof CLAUDE_EVENTS)[number];
+const CLAUDE_EVENTS: readonly string[] = Object.values(STANDS_FOR).flat();
 
 const shared = {
   timeout: z.number().positive().optional(),
@@ -85,7 +72,7 @@ function handlersIn(hooks: Record<string, unknown>, report: (problem: string) =>
   const readHandler = (entry: unknown, event: string, matches: Handler["matches"]): Handler[] => {
     const { type, command, url, tool } = isRecord(entry) ? entry : {};
     if (CORTEX_ENTRY.test(String(command ?? url ?? tool))) return [];
-    if (!CLAUDE_EVENTS.includes(event as ClaudeEvent)) throw new Error("this event is not supported on this host");
+    if (!CLAUDE_EVENTS.includes(event)) throw new Error("this event is not supported on this host");
     if (type === "prompt" || type === "agent" || type === "mcp_tool")
       throw new Error(`"${type}" hooks need Claude Code`);
     return [{ ...handlerSchema.parse(entry), event: event as ClaudeEvent, matches }];

@@ -1,7 +1,6 @@
 import { type Silence, whySilent } from "../../pipeline/arbiter/silence.js";
 import { parseCommand } from "../../pipeline/commands.js";
-import type { EffectAt } from "../../pipeline/effects.js";
-import { notice } from "../../pipeline/effects.js";
+import { type EffectAt, notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { clipBytes } from "../../text/clip.js";

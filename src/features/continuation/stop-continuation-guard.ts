@@ -1,9 +1,10 @@
-import { resumeContinuation, STOPPED } from "../../pipeline/arbiter/silence.js";
+import { STOPPED } from "../../pipeline/arbiter/silence.js";
 import { parseCommand } from "../../pipeline/commands.js";
 import { notice } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 
+/** With these the user asks for unattended work again. */
 const RESUMING = ["start-work", "ralph-loop", "ulw-loop"];
 
 export const stopContinuationGuard: Hook = {
@@ -17,7 +18,7 @@ export const stopContinuationGuard: Hook = {
   on: {
     Message(event, context) {
       const name = isFromUser(event) ? parseCommand(event.text)?.name : undefined;
-      if (name && RESUMING.includes(name)) resumeContinuation(context);
+      if (name && RESUMING.includes(name)) context.mainState.set(STOPPED, false);
       if (name !== "stop-continuation") return;
       context.mainState.set(STOPPED, true);
       return [

@@ -1,4 +1,4 @@
-import type { InputPatch } from "../../pipeline/effects.js";
+import { type InputPatch, notice } from "../../pipeline/effects.js";
 import type { Session } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { withoutAgents } from "../../pipeline/host-profile.js";
@@ -89,13 +89,7 @@ export const delegation: Hook = {
   guard: true,
   standsDown: withoutAgents,
   on: {
-    SessionStart: (_event, { config }) =>
-      agentSettingFaults(config).map((fault) => ({
-        type: "notify",
-        level: "warning",
-        message: `Cortex: ${fault}`,
-        once: fault,
-      })),
+    SessionStart: (_event, { config }) => agentSettingFaults(config).map((fault) => notice(fault, "warning", fault)),
     PreToolUse({ call, session }, context) {
       const { task_id } = call.args;
       // The background tools would accept the id of any of the host's sessions, so refuse all but this conversation's

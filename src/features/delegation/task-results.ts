@@ -70,15 +70,8 @@ export const taskResumeInfo: Hook = {
   on: {
     PostToolUse({ call, failed, subagent }, { mainState, host }) {
       const { delegation } = host.traits;
-      if (
-        delegation === false ||
-        !delegation.resumeArgument ||
-        call.kind !== "task" ||
-        failed ||
-        !subagent ||
-        call.background
-      )
-        return undefined;
+      if (delegation === false || !delegation.resumeArgument) return undefined;
+      if (call.kind !== "task" || failed || !subagent || call.background) return undefined;
       const agent = mainState.get(TASKS).find(({ callId }) => callId === call.id)?.agent ?? call.agent;
       const again = JSON.stringify({ [delegation.resumeArgument]: subagent, [delegation.agentArgument]: agent });
       const text = `To correct or extend a task, resume it rather than start anew; it keeps its context. For this one, call ${call.name} with ${again} and a new prompt.`;

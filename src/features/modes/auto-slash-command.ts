@@ -1,6 +1,5 @@
 import { COMMANDS, parseCommand } from "../../pipeline/commands.js";
-import type { EffectAt } from "../../pipeline/effects.js";
-import { notice } from "../../pipeline/effects.js";
+import { type EffectAt, notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { CortexError } from "../../system/errors.js";

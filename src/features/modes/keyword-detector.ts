@@ -1,6 +1,5 @@
 import { parseCommand } from "../../pipeline/commands.js";
-import type { EffectAt } from "../../pipeline/effects.js";
-import { notice } from "../../pipeline/effects.js";
+import { type EffectAt, notice } from "../../pipeline/effects.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser, isPlanning } from "../../pipeline/session/prompt.js";

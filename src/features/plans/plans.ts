@@ -140,14 +140,6 @@ export function findPlans(root: string, asked: string): Plan[] {
   }
   const unfinished = plans.filter((plan) => openTasks(plan).length > 0);
   if (unfinished.length > 0) return unfinished;
-  throw (
-    fault ??
-    new CortexError(
-      "conflict",
-      `every box is already ticked in ${plans
-        .slice(0, 5)
-        .map(({ name }) => name)
-        .join(", ")}`,
-    )
-  );
+  const names = plans.slice(0, 5).map(({ name }) => name);
+  throw fault ?? new CortexError("conflict", `every box is already ticked in ${names.join(", ")}`);
 }

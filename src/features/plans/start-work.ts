@@ -10,6 +10,7 @@ import { executorBrief } from "./plan-prompts.js";
 import { describeProgress, findPlans, type Plan } from "./plans.js";
 
 const MAX_CHOICES = 10;
+const KEEPS_AGENT = "the session keeps its agent and model, and takes on the executor's instructions and limits";
 
 function notStarted(why: string): EffectAt<"Message">[] {
   return [
@@ -36,13 +37,7 @@ export const startWork: Hook = {
   stage: "guard",
   needs: ["Message:inject"],
   limits: (host) =>
-    !canApply(host, "Message", "switchAgent") &&
-    [
-      "the session keeps its agent and model, and takes on the executor's instructions and limits",
-      host.caveats.commands ?? [],
-    ]
-      .flat()
-      .join("; "),
+    !canApply(host, "Message", "switchAgent") && [KEEPS_AGENT, host.caveats.commands].filter(Boolean).join("; "),
   standsDown: withoutAgents,
   on: {
     Message(event, context) {

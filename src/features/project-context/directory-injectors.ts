@@ -1,9 +1,8 @@
 import { join, relative } from "node:path";
 import { isFile } from "../../pipeline/call-files.js";
-import type { EffectAt } from "../../pipeline/effects.js";
 import type { Handler, Hook } from "../../pipeline/hook.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import { foldersAbove, framed, markdownReader, skippedNotice, touchedBy } from "./project-text.js";
+import { foldersAbove, framed, markdownReader, orSkipped, touchedBy } from "./project-text.js";
 
 const readMarkdown = markdownReader((text) => text.replaceAll("\r\n", "\n"));
 
@@ -24,16 +23,14 @@ function injectFromFolders({ name, what, native, maxBytes, priority }: FolderFil
     return foldersAbove(touched)
       .filter((folder) => !native?.(folder, touched.root, host))
       .sort((a, b) => a.length - b.length)
-      .flatMap((folder): EffectAt<"PostToolUse">[] => {
+      .flatMap((folder) => {
         const path = join(folder, name);
         if (touched.files.includes(path) || !isFile(path)) return [];
-        try {
+        return orSkipped(path, () => {
           const body = readMarkdown(path, touched.root);
           const text = framed(what, relative(touched.root, path), body, Math.min(maxBytes, config.injection.max_bytes));
           return body.trim() ? [{ type: "inject", text, priority, once: `file:${path}` }] : [];
-        } catch (error) {
-          return [skippedNotice(path, error)];
-        }
+        });
       });
   };
 }

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import { filesReadBy, tookEffect } from "../../pipeline/call-files.js";
-import type { Effect } from "../../pipeline/effects.js";
+import type { EffectAt } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { fileStamp, readUserFile } from "../../system/files.js";
@@ -33,10 +33,15 @@ export function framed(what: string, name: string, body: string, maxBytes: numbe
   return open + (fits ? text : clipBytes(text, room - cut.length) + cut) + close;
 }
 
-export function skippedNotice(path: string, error: unknown): Effect<"notify"> {
-  const cause = messageOf(error);
-  const message = `Cortex skipped a file: ${cause.includes(path) ? cause : `${path}: ${cause}`}`;
-  return { type: "notify", level: "warning", message, once: `skipped:${path}` };
+/** The effects of `attempt`, or if it throws, a notice that `path` was skipped. */
+export function orSkipped(path: string, attempt: () => EffectAt<"PostToolUse">[]): EffectAt<"PostToolUse">[] {
+  try {
+    return attempt();
+  } catch (error) {
+    const cause = messageOf(error);
+    const message = `Cortex skipped a file: ${cause.includes(path) ? cause : `${path}: ${cause}`}`;
+    return [{ type: "notify", level: "warning", message, once: `skipped:${path}` }];
+  }
 }
 
 /**
@@ -44,22 +49,24 @@ export function skippedNotice(path: string, error: unknown): Effect<"notify"> {
  * a link that leaves the real folder `within` or leads to something other than Markdown, such as `.env`.
  */
 export function markdownReader<T>(parse: (text: string, path: string) => T): (path: string, within?: string) => T {
-  const cache = new LRUCache<string, { stamp: string; result: () => T }>({ maxSize: MAX_CACHED_CHARS });
+  const cache = new LRUCache<string, { stamp: string } & ({ value: T } | { error: unknown })>({
+    maxSize: MAX_CACHED_CHARS,
+  });
   return (path, within) => {
     const key = `${within}\0${path}`;
     const stamp = fileStamp(path);
     const cached = cache.get(key);
-    if (cached?.stamp === stamp) return cached.result();
+    if (cached?.stamp === stamp) {
+      if ("error" in cached) throw cached.error;
+      return cached.value;
+    }
     try {
       const text = markdownOf(path, within);
       const value = parse(text, path);
-      cache.set(key, { stamp, result: () => value }, { size: text.length + key.length });
+      cache.set(key, { stamp, value }, { size: text.length + key.length });
       return value;
     } catch (error) {
-      const result = (): never => {
-        throw error;
-      };
-      cache.set(key, { stamp, result }, { size: key.length });
+      cache.set(key, { stamp, error }, { size: key.length });
       throw error;
     }
   };

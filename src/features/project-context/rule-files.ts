@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { digest } from "../../pipeline/session/progress.js";
 import { parseFrontMatter } from "../../skills/front-matter.js";
 import { CortexError } from "../../system/errors.js";
 import { markdownReader } from "./project-text.js";
@@ -70,7 +70,7 @@ function parseRule(text: string, file: string): Rule {
   const always = String(data.alwaysApply).toLowerCase() === "true" || file.endsWith(REPOSITORY_RULE);
   return {
     body,
-    digest: createHash("sha1").update(body).digest("base64url").slice(0, 12),
+    digest: digest(body),
     appliesTo: (path) => always || (included.some((match) => match(path)) && !excluded.some((match) => match(path))),
   };
 }

@@ -4,7 +4,7 @@ import { projectFolders, userFolders } from "../../config/host-folders.js";
 import { type EffectAt, effectsOf } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { contains } from "../../system/real-path.js";
-import { foldersAbove, framed, skippedNotice, touchedBy } from "./project-text.js";
+import { foldersAbove, framed, orSkipped, touchedBy } from "./project-text.js";
 import { REPOSITORY_RULE, readRule, ruleFilesIn } from "./rule-files.js";
 
 /** The rule folders of tools that are no host. The hosts' own are in their profiles. */
@@ -13,14 +13,6 @@ const USER_RULES = ".sisyphus/rules";
 const MAX_NOTICES = 5;
 
 type Effects = EffectAt<"PostToolUse">[];
-
-function orNotice(path: string, attempt: () => Effects): Effects {
-  try {
-    return attempt();
-  } catch (error) {
-    return [skippedNotice(path, error)];
-  }
-}
 
 export const rulesInjector: Hook = {
   name: "rules-injector",
@@ -39,7 +31,7 @@ export const rulesInjector: Hook = {
 
       /** `owner` is the project folder that the rule belongs to; the user's own rules have none. */
       const fromFile = (path: string, owner?: string): Effects =>
-        orNotice(path, () => {
+        orSkipped(path, () => {
           const { body, digest, appliesTo } = readRule(path, owner && root);
           const applies = files
             .filter((file) => contains(owner ?? root, file))
@@ -54,7 +46,7 @@ export const rulesInjector: Hook = {
         });
       const fromFolders = (folders: readonly string[], owner?: string): Effects =>
         folders.flatMap((folder) =>
-          orNotice(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))),
+          orSkipped(folder, () => ruleFilesIn(folder).flatMap((path) => fromFile(path, owner))),
         );
 
       const general = join(root, REPOSITORY_RULE);

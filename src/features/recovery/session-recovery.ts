@@ -1,5 +1,4 @@
-import type { HistoryRepair } from "../../pipeline/effects.js";
-import { notice } from "../../pipeline/effects.js";
+import { type HistoryRepair, notice } from "../../pipeline/effects.js";
 import type { OutgoingMessage } from "../../pipeline/events.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";

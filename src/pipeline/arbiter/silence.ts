@@ -42,11 +42,6 @@ export const STOPPED: Slot<boolean> = { name: "continuation.stopped", initial: f
 
 type States = Pick<HookContext, "state" | "mainState">;
 
-/** Undoes `/stop-continuation`. Only for a command with which the user asks for unattended work. */
-export function resumeContinuation({ mainState }: States): void {
-  mainState.set(STOPPED, false);
-}
-
 export function nudgesOf({ state, mainState }: States): Nudges {
   const run = mainState.get(RUN).id;
   const nudges = state.get(NUDGES);

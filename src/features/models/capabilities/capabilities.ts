@@ -1,6 +1,7 @@
 import type { Paths } from "../../../config/paths.js";
 import type { Config } from "../../../config/schema.js";
-import { type Effort, type ModelFacts, nearestEffort, statedFacts } from "../../../model/model-facts.js";
+import { type ModelFacts, nearestEffort, statedFacts } from "../../../model/model-facts.js";
+import type { ModelParams } from "../../../pipeline/effects.js";
 import { cachedFacts } from "./catalogue.js";
 import { factsByName } from "./names.js";
 import { reportedFacts } from "./reported.js";
@@ -39,24 +40,9 @@ export function capabilitiesOf(
   return capabilities;
 }
 
-export interface Parameters {
-  effort?: Effort;
-  temperature?: number;
-  topP?: number;
-  maxOutputTokens?: number;
-}
-
-/** Only the parameters that have to change; `null` drops one. */
-export interface Corrections {
-  effort?: Effort | null;
-  temperature?: null;
-  topP?: null;
-  maxOutputTokens?: number;
-}
-
-/** What it takes for a model to accept `asked`. Whatever is unknown stays as it was asked for. */
-export function corrections(asked: Parameters, model: Capabilities): Corrections {
-  const changes: Corrections = {};
+/** The parameters that must change for a model to accept `asked`. Whatever is unknown stays as it was asked for. */
+export function corrections(asked: ModelParams, model: Capabilities): ModelParams {
+  const changes: ModelParams = {};
   if (asked.effort) {
     const effort =
       model.reasoning === false ? null : (nearestEffort(asked.effort, model.efforts ?? []) ?? asked.effort);

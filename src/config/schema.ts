@@ -2,55 +2,27 @@ import { z } from "zod";
 import { agentScopeSettings } from "./sections/agent-scopes.js";
 import { agentSettings } from "./sections/agents.js";
 import { claudeCodeHookSettings } from "./sections/claude-code-hooks.js";
-import { commentSettings } from "./sections/comments.js";
-import { compactionSettings } from "./sections/compaction.js";
-import { continuationSettings } from "./sections/continuation.js";
 import { coreSettings } from "./sections/core.js";
-import { delegationSettings } from "./sections/delegation.js";
-import { extractionSettings } from "./sections/extraction.js";
 import { gatewaySettings } from "./sections/gateway.js";
-import { guardSettings } from "./sections/guards.js";
-import { handoffSettings } from "./sections/handoffs.js";
-import { hashlineSettings } from "./sections/hashline.js";
-import { modelSettings } from "./sections/models.js";
-import { modeSettings } from "./sections/modes.js";
-import { noticeSettings } from "./sections/notices.js";
+import { historySettings } from "./sections/history.js";
+import { hookSettings } from "./sections/hooks.js";
 import { recallSettings } from "./sections/recall.js";
-import { recoverySettings } from "./sections/recovery.js";
-import { retentionSettings } from "./sections/retention.js";
 import { syncSettings } from "./sections/sync.js";
 import { teamSettings } from "./sections/team.js";
-import { terminalSettings } from "./sections/terminal.js";
-import { toolOutputSettings } from "./sections/tool-output.js";
-import { traceSettings } from "./sections/traces.js";
 
 /**
  * Every setting. Variables, the unknown-key message and `docs/configuration.md` are derived from it. A feature's are in
- * the section that is named after its folder: the layers below `features/` load the config, and cannot import from it.
+ * the section of its topic: the layers below `features/` load the config, and cannot import from it.
  */
 export const configSchema = z.object({
   ...coreSettings,
   ...recallSettings,
-  ...hashlineSettings,
-  ...toolOutputSettings,
-  ...commentSettings,
-  ...guardSettings,
-  ...terminalSettings,
-  ...continuationSettings,
-  ...modeSettings,
-  ...compactionSettings,
-  ...noticeSettings,
+  ...hookSettings,
   ...claudeCodeHookSettings,
-  ...recoverySettings,
   ...agentSettings,
-  ...delegationSettings,
-  ...traceSettings,
-  ...handoffSettings,
-  ...extractionSettings,
+  ...historySettings,
   ...gatewaySettings,
   ...teamSettings,
-  ...retentionSettings,
-  ...modelSettings,
   ...syncSettings,
   ...agentScopeSettings,
 });

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { sourceUrl } from "../../config/sections/models.js";
+import { sourceUrl } from "../../config/sections/agents.js";
 import type { CommandGroup } from "../command.js";
 
 function url(value: string): string {

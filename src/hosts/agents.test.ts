@@ -5,7 +5,7 @@ import { configSchema } from "../config/schema.js";
 import { parseFrontMatter } from "../skills/front-matter.js";
 import { agentFiles as claudeCodeFiles } from "./claude-code/agents.js";
 import { agentFiles as codexFiles } from "./codex/agents.js";
-import { agentsExtension } from "./opencode/agents.js";
+import { agentDefinitions } from "./opencode/agents.js";
 
 const description = 'odd: "text"\n---\nmodel: other';
 const config = configSchema.parse({
@@ -51,7 +51,7 @@ test("Codex gets an effort that the agent's model takes", () => {
 });
 
 test("OpenCode gets models with a provider, and no permission to change anything", () => {
-  const { agents } = agentsExtension({ config }, undefined);
+  const agents = agentDefinitions(config);
   expect([agents.oracle.model, agents.oracle.variant, agents.explore.model]).toEqual([
     "openai/gpt-x",
     "max",

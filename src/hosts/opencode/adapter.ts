@@ -8,7 +8,7 @@ import { stripInjected } from "../../text/frame.js";
 import { isWhollyHidden, redact } from "../../text/redact.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
 import { Channel } from "./channel.js";
-import { contributions, manifestOf, runTool } from "./extensions.js";
+import { manifestOf, ownTools, runTool } from "./extensions.js";
 import { parseModel } from "./model-name.js";
 import { openCode2Profile, openCodeProfile } from "./profile.js";
 import { type Payload, payloadSchema, type Reply, type Where } from "./protocol.js";
@@ -67,7 +67,7 @@ async function afterTool(payload: Payload<"PostToolUse">, session: Session, call
 async function handle(host: HostName, payload: Payload, run: RunHooks, request: HostRequest): Promise<Reply> {
   const { cortex, signal } = request;
   if (payload.event === "Ping") return { alive: true };
-  if (payload.event === "Manifest") return { manifest: manifestOf(cortex.projects.workspace(payload.cwd), cortex) };
+  if (payload.event === "Manifest") return { manifest: manifestOf(cortex.projects.workspace(payload.cwd)) };
   if (payload.event === "Jobs") return { jobs: await Channel.of(payload.channel).take(signal) };
   if (payload.event === "JobDone") {
     Channel.of(payload.channel).finish(payload.id, payload.result, payload.error);
@@ -76,9 +76,8 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
 
   const session = sessionOf(host, payload.session);
   const callOf = ({ tool, servers }: Payload<"PreToolUse" | "PostToolUse">): ToolCall => {
-    const tools =
-      payload.session.own?.includes(tool.name) && contributions(cortex.projects.workspace(session.cwd), cortex).tools;
-    const action = (tools || []).find(({ name }) => name === tool.name)?.action?.(tool.args, session.cwd);
+    const tools = payload.session.own?.includes(tool.name) ? ownTools(cortex.projects.workspace(session.cwd)) : [];
+    const action = tools.find(({ name }) => name === tool.name)?.action?.(tool.args, session.cwd);
     return { ...tool, ...(action ?? actionOf(tool.name, tool.args, session.cwd, servers)) };
   };
   switch (payload.event) {
@@ -86,7 +85,6 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
       const channel = Channel.of(payload.channel);
       const project = cortex.projects.workspace(session.cwd);
       return runTool(payload.tool.name, payload.tool.args, {
-        cortex,
         project,
         callId: payload.tool.id,
         useMainState: (work) => request.hooks.useMainState(session, request, work),

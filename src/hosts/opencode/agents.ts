@@ -1,6 +1,6 @@
+import type { Config } from "../../config/schema.js";
 import { agentsToInstall, type InstalledAgent } from "../../features/agents/roles.js";
-import { BACKGROUND_TOOLS, TASK_SCHEMA } from "./delegation.js";
-import type { AgentDefinition, Extension } from "./extension.js";
+import type { AgentDefinition } from "./extension.js";
 import { parseModel } from "./model-name.js";
 
 /** An agent's rules go over the user's, so nothing that could change a file is ever allowed here. */
@@ -14,7 +14,7 @@ function permissionsOf({ role }: InstalledAgent): AgentDefinition["permission"] 
   };
 }
 
-function definitionOf(agent: InstalledAgent): AgentDefinition & { top_p?: number } {
+function definitionOf(agent: InstalledAgent): AgentDefinition {
   const { role, description, prompt, model, effort, temperature, top_p } = agent;
   return {
     mode: role.mode,
@@ -28,8 +28,5 @@ function definitionOf(agent: InstalledAgent): AgentDefinition & { top_p?: number
   };
 }
 
-export const agentsExtension: Extension = ({ config }) => ({
-  agents: Object.fromEntries(agentsToInstall(config).map((agent) => [agent.name, definitionOf(agent)])),
-  tools: BACKGROUND_TOOLS,
-  schemas: { task: TASK_SCHEMA },
-});
+export const agentDefinitions = (config: Config): Record<string, AgentDefinition> =>
+  Object.fromEntries(agentsToInstall(config).map((agent) => [agent.name, definitionOf(agent)]));

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { agentRig, task } from "../../../test/support/agents.js";
 import { RUNS } from "../../features/delegation/tasks.js";
-import { agentsExtension } from "./agents.js";
+import { BACKGROUND_TOOLS } from "./delegation.js";
 
 /** The three tools beside the hooks, on an OpenCode whose sessions answer when the test says so. */
 async function tools(config = {}) {
@@ -27,7 +27,7 @@ async function tools(config = {}) {
     signal: new AbortController().signal,
   };
   const call = (name, args, callId?) => {
-    const tool = agentsExtension(project, undefined).tools.find((candidate) => candidate.name === `background_${name}`);
+    const tool = BACKGROUND_TOOLS.find((candidate) => candidate.name === `background_${name}`);
     return tool.run(tool.input.parse(args), { ...context, callId });
   };
   const start = async (more = {}) => {

@@ -1,7 +1,6 @@
-// How runtime code adds agents, slash commands and tools to OpenCode. extensions.ts lists who does.
+// The agents, slash commands and tools that Cortex adds to OpenCode, and what such a tool is given.
 import type { z } from "zod";
 import type { Conversation, SessionControl, Transcript } from "../../features/delegation/background-tasks.js";
-import type { EngineParts } from "../../pipeline/engine.js";
 import type { Session, ToolAction } from "../../pipeline/events.js";
 import type { Workspace } from "../../scope/project.js";
 import type { Model } from "./protocol.js";
@@ -17,16 +16,15 @@ export interface AgentDefinition {
   model?: string;
   variant?: string;
   temperature?: number;
-  hidden?: boolean;
-  /** By tool, or by tool and pattern. A tool that is denied outright is not described to the model. */
-  permission?: Record<string, Permission | Record<string, Permission>>;
+  top_p?: number;
+  /** By tool. A tool that is denied outright is not described to the model. */
+  permission?: Record<string, Permission>;
 }
 
 /** An entry of `command` in OpenCode's config. */
 export interface CommandDefinition {
   description: string;
   template: string;
-  agent?: string;
 }
 
 export interface ToolResult {
@@ -79,7 +77,6 @@ export interface Sessions extends SessionControl {
 
 export interface ToolContext extends Pick<Conversation, "useMainState"> {
   callId: string;
-  cortex: EngineParts;
   project: Workspace;
   /** The caller. OpenCode's id for its session is `session.subagent ?? session.id`. */
   session: Session;
@@ -102,17 +99,6 @@ export interface ContributedTool<Input extends z.ZodType = z.ZodType> {
   /** What it throws is shown to the model as the tool's error. */
   run(args: z.output<Input>, context: ToolContext): Promise<string | ToolResult>;
 }
-
-export interface Contribution {
-  agents?: Record<string, AgentDefinition>;
-  commands?: Record<string, CommandDefinition>;
-  tools?: ContributedTool[];
-  /** JSON Schemas to show the model for OpenCode's own tools. Hooks see any added arguments in `call.args`. */
-  schemas?: Record<string, object>;
-}
-
-/** Asked when OpenCode opens a project, and again for each call of a contributed tool, so keep it cheap. */
-export type Extension = (project: Workspace, cortex: EngineParts) => Contribution;
 
 /** Gives `run` the type of `input`. */
 export const defineTool = <Input extends z.ZodType>(tool: ContributedTool<Input>): ContributedTool => tool;

@@ -1,16 +1,10 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
-import {
-  HASHLINE_DESCRIPTION,
-  hashlineChanges,
-  hashlineInput,
-  planEdit,
-  replacesEditTool,
-} from "../../features/hashline/tool.js";
+import { HASHLINE_DESCRIPTION, hashlineChanges, hashlineInput, planEdit } from "../../features/hashline/tool.js";
 import { contains } from "../../system/real-path.js";
-import { defineTool, type Extension } from "./extension.js";
+import { defineTool } from "./extension.js";
 
 /** Asks for the same permissions, with the same patterns, as the tool that it replaces. */
-const edit = defineTool({
+export const editTool = defineTool({
   name: "edit",
   description: HASHLINE_DESCRIPTION,
   input: hashlineInput,
@@ -33,5 +27,3 @@ const edit = defineTool({
     return { title: patterns[0], output: write(), metadata: { diff, filediff, diagnostics: {} } };
   },
 });
-
-export const hashlineExtension: Extension = (project) => (replacesEditTool(project) ? { tools: [edit] } : {});

@@ -112,7 +112,7 @@ export interface Manifest {
   agents: Record<string, AgentDefinition>;
   commands: Record<string, CommandDefinition>;
   tools: { name: string; description: string }[];
-  /** By tool, for Cortex's and for the host's own. */
+  /** By tool, for Cortex's and for the host's own. Hooks see any added arguments in `call.args`. */
   schemas: Record<string, object>;
   /** `guards.on_failure` is `block`. */
   failClosed?: boolean;

@@ -45,24 +45,21 @@ export class Instance2 extends Instance<Thread2> {
 
     await host.agent.transform((agents) => {
       for (const [name, definition] of Object.entries(manifest.agents)) {
-        const { mode, description, prompt, hidden = false, permission = {} } = definition;
+        const { mode, description, prompt, permission = {} } = definition;
         const model = parseModel(definition.model ?? "");
-        const rules = Object.entries(permission).flatMap(([action, rule]) =>
-          Object.entries(typeof rule === "string" ? { "*": rule } : rule).map((entry) => ruleOf(action, ...entry)),
-        );
+        const rules = Object.entries(permission).map(([action, effect]) => ruleOf(action, "*", effect));
         agents.update(name, (agent) => {
           // Without the variant: the host refuses one that the model lacks, and the hooks apply the effort anyway.
-          Object.assign(agent, { mode, description, system: prompt, hidden }, model && { model: refOf(model) });
+          Object.assign(agent, { mode, description, system: prompt, hidden: false }, model && { model: refOf(model) });
           agent.permissions.push(...rules);
         });
       }
     });
 
     await host.command.transform((commands) => {
-      for (const [name, { description, template, agent }] of Object.entries(manifest.commands)) {
+      for (const [name, { description, template }] of Object.entries(manifest.commands)) {
         const execute = async ({ sessionID, prompt, delivery }: Command): Promise<void> => {
           const text = template.replace("$ARGUMENTS", () => prompt.text).trim();
-          if (agent) await host.session.switchAgent({ sessionID, agent });
           await host.session.prompt({ ...prompt, sessionID, delivery, text });
         };
         commands.add({ name, description, execute });

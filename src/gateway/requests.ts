@@ -6,7 +6,7 @@ import type {
   ReadResourceResult,
   RequestOptions,
 } from "@modelcontextprotocol/client";
-import { CortexError } from "../system/errors.js";
+import { attempt, CortexError } from "../system/errors.js";
 import { isRecord } from "../system/files.js";
 
 export interface ServerRequest {
@@ -19,12 +19,7 @@ export interface ServerRequest {
 }
 
 function argumentsOf(given: unknown): Record<string, unknown> {
-  let value = given || {};
-  try {
-    if (typeof value === "string") value = JSON.parse(value);
-  } catch {
-    // Refused below, like any other value that is not an object.
-  }
+  const value: unknown = given && typeof given === "string" ? attempt(() => JSON.parse(given)) : given || {};
   if (isRecord(value)) return value;
   throw new CortexError("validation", "arguments must be a JSON object");
 }

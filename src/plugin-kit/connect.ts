@@ -2,7 +2,7 @@
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Paths } from "../config/paths.js";
-import { CortexError, type ErrorCode } from "../system/errors.js";
+import { attempt, CortexError, type ErrorCode } from "../system/errors.js";
 import { CHALLENGE_HEADER, PROOF_HEADER, type RuntimeRecord, readRuntimeRecord } from "./record.js";
 
 export interface CallOptions {
@@ -42,22 +42,13 @@ async function send(url: string, method: string, { body, headers, signal = Abort
   }).finally(() => signal.removeEventListener("abort", giveUp));
 }
 
-function objectIn(json: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(json);
-    return typeof value === "object" && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The API at `url`, local or a team server's. It follows no redirect, so the token goes nowhere else. */
 export function apiAt(url: string, token: string): Call {
   return async <T>(method: string, path: string, options: CallOptions = {}): Promise<T> => {
     const headers = { ...options.headers, authorization: `Bearer ${token}`, "content-type": "application/json" };
     const { status, text } = await send(url + path, method, { ...options, headers });
-    const reply = objectIn(text);
-    if (reply && status < 300) return reply as T;
+    const reply = attempt(() => JSON.parse(text));
+    if (reply && typeof reply === "object" && status < 300) return reply as T;
     const { error, code, ...details } = reply ?? {};
     if (typeof error === "string" && typeof code === "string") throw new Refusal(code as ErrorCode, error, details);
     throw new CortexError("unavailable", `${url} answered with status ${status}, and not as Cortex does`);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Paths } from "../config/paths.js";
+import { attempt } from "../system/errors.js";
 
 /**
  * What the running runtime publishes in `paths.runtimeFile`, of mode 0600, as `name=value` lines that a shell can read.
@@ -25,13 +26,7 @@ export const CHALLENGE_HEADER = "x-cortex-challenge";
 export const PROOF_HEADER = "x-cortex-proof";
 
 /** The text of one of the home's files, or "" when it cannot be read: a runtime that stops removes its record. */
-export function textAt(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
-}
+export const textAt = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
 
 /** The record outlives a runtime that was killed: only the handshake shows that one is there. */
 export function readRuntimeRecord(paths: Paths): RuntimeRecord | undefined {

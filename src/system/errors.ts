@@ -29,6 +29,15 @@ export class CortexError extends Error {
   }
 }
 
+/** What `work` returns, or `undefined` when it throws: for a failure whose cause makes no difference. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

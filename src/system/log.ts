@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "./errors.js";
+import { attempt, messageOf } from "./errors.js";
 
 export interface LogEntry {
   time: string;
@@ -21,11 +21,8 @@ const ROTATE_AT_BYTES = 1024 * 1024;
 /** A log of JSON lines, each handed to `write`. */
 export function jsonLog(write: (line: string) => void): Log {
   const append = (entry: Omit<LogEntry, "time">): void => {
-    try {
-      write(`${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
-    } catch {
-      // A full disk must not turn a swallowed failure into a crash.
-    }
+    // A full disk must not turn a swallowed failure into a crash.
+    attempt(() => write(`${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`));
   };
   return {
     info: (area, message, fields) => append({ level: "info", area, message, ...fields }),
@@ -47,12 +44,8 @@ export function failuresSince(file: string, since: Date): LogEntry[] {
   return readFileSync(file, "utf8")
     .split("\n")
     .flatMap((line) => {
-      try {
-        const entry = JSON.parse(line) as LogEntry;
-        return entry.level === "failure" && new Date(entry.time) >= since ? [entry] : [];
-      } catch {
-        // The line was only half written when a process crashed.
-        return [];
-      }
+      // A line may have been only half written when a process crashed.
+      const entry = attempt((): LogEntry => JSON.parse(line));
+      return entry?.level === "failure" && new Date(entry.time) >= since ? [entry] : [];
     });
 }

@@ -1,4 +1,4 @@
-import { codeOf } from "./errors.js";
+import { attempt, codeOf } from "./errors.js";
 
 /** Another user's process counts as alive, though it cannot be signalled. */
 export function isAlive(pid: number): boolean {
@@ -11,9 +11,5 @@ export function isAlive(pid: number): boolean {
 
 /** Signals a detached child and all that it has started. Returns false when none of them is left. */
 export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
-  }
+  return attempt(() => process.kill(-leader, signal)) ?? false;
 }

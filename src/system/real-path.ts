@@ -1,17 +1,9 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { CortexError } from "./errors.js";
+import { attempt, CortexError } from "./errors.js";
 
 /** As many as Linux follows. */
 const MAX_LINKS = 40;
-
-function attempt(look: (path: string) => string, path: string): string | undefined {
-  try {
-    return look(path);
-  } catch {
-    return undefined;
-  }
-}
 
 /** `path` from `folder`. Unlike `resolve` it keeps `..`, which after a link leads to the parent of the link's target. */
 export function pathFrom(folder: string, path: string): string {
@@ -25,12 +17,12 @@ export function pathFrom(folder: string, path: string): string {
 export function realPath(path: string): string {
   let links = 0;
   const follow = (current: string): string => {
-    const existing = attempt(realpathSync.native, current);
+    const existing = attempt(() => realpathSync.native(current));
     if (existing !== undefined) return existing;
     if (dirname(current) === current) return current;
     const folder = follow(dirname(current));
     const entry = join(folder, basename(current));
-    const target = attempt(readlinkSync, entry);
+    const target = attempt(() => readlinkSync(entry));
     if (target === undefined) return entry;
     if (++links > MAX_LINKS) throw new CortexError("validation", `${path} is a loop of symbolic links`);
     return follow(pathFrom(folder, target));

@@ -8,6 +8,7 @@ import type {
 import { foreignTokenFile } from "../../config/oh-my-openagent.js";
 import { resolvePaths } from "../../config/paths.js";
 import type { Environment } from "../../system/environment.js";
+import { attempt } from "../../system/errors.js";
 import { isRecord, readJsonc, writePrivateFile } from "../../system/files.js";
 
 /** The result of a login, with all that a refresh needs: a refresh token goes only to whoever issued it. */
@@ -108,14 +109,8 @@ export class TokenStore {
       const address = /^https?:\/\//.test(rest) ? rest : `${new URL(url).protocol}//${key}`;
       return URL.canParse(address) && resourceOf(address) === resource;
     };
-    let entries: [string, unknown][];
-    try {
-      entries = Object.entries(readJsonc(this.borrowedFile) ?? {});
-    } catch {
-      // Another program's damaged file holds no usable token.
-      return undefined;
-    }
-    for (const [key, entry] of entries) {
+    // Another program's damaged file holds no usable token.
+    for (const [key, entry] of Object.entries(attempt(() => readJsonc(this.borrowedFile)) ?? {})) {
       if (!isOurs(key) || !isRecord(entry) || typeof entry.accessToken !== "string" || hasExpired(entry)) continue;
       return { accessToken: entry.accessToken, expiresAt: Number(entry.expiresAt) || undefined };
     }

@@ -6,6 +6,7 @@ import type { Importer, ImportJob } from "../../importers/importer.js";
 import { jsonLines } from "../../importers/lines.js";
 import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "../../importers/transcripts/entries.js";
 import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
+import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 
 /** Types of line that hold nothing that anyone said. */
@@ -72,14 +73,11 @@ function asMessage(entry: Record<string, unknown>): Record<string, unknown> {
 /** The existing folder below `folder` whose path Claude Code would turn into `name`. */
 function folderNamed(name: string, folder = "/"): string | undefined {
   if (name === "") return folder;
-  try {
-    for (const child of readdirSync(folder)) {
-      const part = `-${child.replace(/[^a-zA-Z0-9]/g, "-")}`;
-      const found = `${name}-`.startsWith(`${part}-`) && folderNamed(name.slice(part.length), join(folder, child));
-      if (found) return found;
-    }
-  } catch {
-    // A file, or a folder that may not be listed: not this way.
+  // A file, or a folder that may not be listed, leads nowhere.
+  for (const child of attempt(() => readdirSync(folder)) ?? []) {
+    const part = `-${child.replace(/[^a-zA-Z0-9]/g, "-")}`;
+    const found = `${name}-`.startsWith(`${part}-`) && folderNamed(name.slice(part.length), join(folder, child));
+    if (found) return found;
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 // Tool events travel as `mcp_tool` hooks: the host calls a tool of the `cortex mcp` process that it already
 // runs, which starts no process and, unlike an `http` hook, can check who holds the port.
+import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 
 /** The server never lists it, and a host lets its model call only the tools that are listed. */
@@ -21,11 +22,7 @@ export function fromStringTemplate(input: Record<string, unknown>): Record<strin
 }
 
 function revived(value: unknown): unknown {
-  try {
-    const parsed: unknown = JSON.parse(String(value));
-    return isRecord(parsed) || Array.isArray(parsed) ? parsed : value;
-  } catch {
-    // A tool's result can be plain text.
-    return value;
-  }
+  // A tool's result can be plain text.
+  const parsed = attempt((): unknown => JSON.parse(String(value)));
+  return isRecord(parsed) || Array.isArray(parsed) ? parsed : value;
 }

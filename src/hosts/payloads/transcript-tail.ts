@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { attempt } from "../../system/errors.js";
 import { type Fields, fieldsOf } from "./tool-input.js";
 
 const TAIL_BYTES = 256 * 1024;
@@ -19,7 +20,8 @@ export function findInTranscript<T>(
   for (let at = tail.lastIndexOf(marker); at >= 0 && !(barrier && tail.includes(barrier, at)); ) {
     const start = tail.lastIndexOf(NEWLINE, at) + 1;
     const end = tail.indexOf(NEWLINE, at);
-    const found = pick(parseLine(tail.toString("utf8", start, end < 0 ? undefined : end)));
+    // The tail's first line is cut, and its last may be half written.
+    const found = pick(fieldsOf(attempt(() => JSON.parse(tail.toString("utf8", start, end < 0 ? undefined : end)))));
     if (found !== undefined) return found;
     at = tail.subarray(0, start).lastIndexOf(marker);
   }
@@ -37,14 +39,5 @@ function readTail(path: string): Buffer {
     return buffer.subarray(0, 0);
   } finally {
     if (file !== undefined) closeSync(file);
-  }
-}
-
-function parseLine(line: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(line));
-  } catch {
-    // The tail's first line is cut, and its last may be half written.
-    return {};
   }
 }

@@ -2,7 +2,7 @@
 // when it removes a table, it also removes the comments that stand between it and the next.
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
-import { CortexError } from "../../system/errors.js";
+import { attempt, CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 import { type SettingsFormat, valueAt } from "./draft.js";
 
@@ -21,13 +21,8 @@ interface Statement {
 const KEY = /^\s*((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'#[\n])+)=[ \t]*/;
 const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => path[index] === key);
 
-function tryParse(text: string): Record<string, unknown> | undefined {
-  try {
-    return parse(text, { integersAsBigInt: "asNeeded" });
-  } catch {
-    return undefined;
-  }
-}
+const tryParse = (text: string): Record<string, unknown> | undefined =>
+  attempt(() => parse(text, { integersAsBigInt: "asNeeded" }));
 
 /** The keys down to the one leaf of a parsed header or key. */
 function pathOf(value: unknown): string[] {

@@ -5,15 +5,12 @@ import { type Paths, resolvePaths } from "../config/paths.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import { unknownName } from "../system/validate.js";
-import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
+import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { describeServer, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
 import type { Call, Leases, Target } from "./leases.js";
 import { TokenStore } from "./oauth/tokens.js";
 import { type ServerRequest, workFor } from "./requests.js";
-
-const problemsOf = ({ problems }: Catalog): string =>
-  problems.length > 0 ? `\nCould not be read:\n- ${problems.join("\n- ")}` : "";
 
 /**
  * Gives one MCP client access to the built-in, configured and skills' servers, which run as children of this process.
@@ -114,7 +111,8 @@ export class Gateway {
       throw new CortexError("validation", `several skills declare "${name}"; load one, or name one of ${choices}`);
     }
     const known = catalog.servers.flatMap((other) => (other.withheld ? [] : other.id));
+    const problems = catalog.problems.length > 0 ? `\nCould not be read:\n- ${catalog.problems.join("\n- ")}` : "";
     const list = `\nServers: ${known.join(", ")}`;
-    throw new CortexError("not_found", unknownName("MCP server", name, known) + list + problemsOf(catalog));
+    throw new CortexError("not_found", unknownName("MCP server", name, known) + list + problems);
   }
 }

@@ -63,8 +63,8 @@ export class Leases {
   ) {}
 
   /** The server with this id if it is running, so that a call to it need not read the config files again. */
-  running(id: string): Target | undefined {
-    return this.find(id);
+  running(id: string): Lease | undefined {
+    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired && !lease.connection.hasCrashed);
   }
 
   /** Runs `work` on the server, which is started if need be and is not ended meanwhile. */
@@ -108,13 +108,9 @@ export class Leases {
     await Promise.all(this.ending);
   }
 
-  private find(id: string): Lease | undefined {
-    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired && !lease.connection.hasCrashed);
-  }
-
   private acquire({ server, launch, settings }: Target, canElicit: boolean): Lease {
     if (this.closed) throw new CortexError("unavailable", "the gateway is closed");
-    const present = this.find(server.id);
+    const present = this.running(server.id);
     if (present && JSON.stringify(present.launch) === JSON.stringify(launch)) return present;
     if (present) present.retired = true;
 

@@ -1,7 +1,6 @@
 import { resolvePaths } from "../config/paths.js";
 import { CortexError } from "../system/errors.js";
-import type { Finding } from "../system/finding.js";
-import { ok, warn } from "../system/finding.js";
+import { type Finding, ok, warn } from "../system/finding.js";
 import { unknownName } from "../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { maskDefinition } from "./mask.js";

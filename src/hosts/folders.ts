@@ -1,14 +1,10 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import type { Paths } from "../config/paths.js";
+import type { Place } from "../config/host-folders.js";
 import type { HostProfile } from "../pipeline/host-profile.js";
-import type { Environment } from "../system/environment.js";
 import type { Host } from "./host.js";
 
-interface Machine {
-  env: Environment;
-  paths: Paths;
-}
+type Machine = Omit<Place, "root">;
 
 export const homeOf = (profile: HostProfile, { env, paths }: Machine): string =>
   resolve(profile.folders.user(env, paths).home);

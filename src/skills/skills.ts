@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { type HostFiles, projectFolders, userFolders } from "../config/host-folders.js";
+import { type HostFiles, type Place, projectFolders, userFolders } from "../config/host-folders.js";
 import { resolvePaths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
-import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 import { parseFrontMatter } from "./front-matter.js";
@@ -104,15 +103,7 @@ function readSkill(file: string, origin: Skill["origin"], approved: (file: strin
  * Reads the skills of the user and of the project at `root`, from every host's folders.
  * A project's skill replaces the user's of the same name only once it is trusted. Starts and expands nothing.
  */
-export function findSkills({
-  env,
-  root,
-  hosts,
-}: {
-  env: Environment;
-  root: string;
-  hosts: readonly HostFiles[];
-}): FoundSkills {
+export function findSkills({ env, root, hosts }: Omit<Place, "paths"> & { hosts: readonly HostFiles[] }): FoundSkills {
   const paths = resolvePaths(env);
   const user = [...userFolders(hosts, "skills", { env, paths, root }), join(paths.userHome, SHARED)].reverse();
   const byName = new Map<string, Skill>();

@@ -12,16 +12,12 @@ export function describeIssues(error: z.core.$ZodError): string {
 /** A check with these `params` reports a size limit, which HTTP answers with 413 rather than 400. */
 export const SIZE_LIMIT = { sizeLimit: true };
 
-function validationError(error: z.core.$ZodError): CortexError {
-  const tooLarge = error.issues.some((issue) => issue.code === "custom" && issue.params?.sizeLimit);
-  return new CortexError(tooLarge ? "too_large" : "validation", describeIssues(error));
-}
-
 /** Parses `input`, or throws an error that names the fields at fault. */
 export function validate<S extends z.ZodType>(schema: S, input: unknown): z.output<S> {
   const result = schema.safeParse(input);
-  if (!result.success) throw validationError(result.error);
-  return result.data;
+  if (result.success) return result.data;
+  const tooLarge = result.error.issues.some((issue) => issue.code === "custom" && issue.params?.sizeLimit);
+  throw new CortexError(tooLarge ? "too_large" : "validation", describeIssues(result.error));
 }
 
 /** The message for a name that is not among `known`, with the nearest one that is. */

@@ -12,11 +12,9 @@ import { actionOf } from "./tools.js";
 /** OpenClaw's models answer this to send no message. */
 const SILENCE = /^\s*NO_REPLY\s*$/;
 
-const injected = (effects: readonly Effect[]): string | undefined => effectsOf(effects, "inject")[0]?.text;
-
 function replyOf(effects: readonly Effect[]): Reply {
   return {
-    text: injected(effects),
+    text: effectsOf(effects, "inject")[0]?.text,
     block: effectsOf(effects, "block")[0]?.reason,
     output: effectsOf(effects, "replaceOutput")[0]?.output,
     notices: effectsOf(effects, "notify").map(({ message }) => message),
@@ -54,11 +52,8 @@ async function forward(payload: Exclude<Payload, { event: "Tool" }>, run: RunHoo
   }
 }
 
-async function handle(
-  payload: Payload,
-  run: RunHooks,
-  { cortex, explicitScope: fromHost }: HostRequest,
-): Promise<Reply> {
+async function handle(input: unknown, run: RunHooks, { cortex, explicitScope: fromHost }: HostRequest): Promise<Reply> {
+  const payload = validate(payloadSchema, input);
   const { cwd, projectKey } = payload.session;
   const agentId = payload.session.agentId?.trim();
   const { openclaw, guards } = cortex.projects.workspace(cwd).config;
@@ -77,7 +72,4 @@ async function handle(
   return { ...reply, failClosed: guards.on_failure === "block" };
 }
 
-export const openClawAdapter: HostAdapter = {
-  ...openClawProfile,
-  handle: (payload, run, request) => handle(validate(payloadSchema, payload), run, request),
-};
+export const openClawAdapter: HostAdapter = { ...openClawProfile, handle };

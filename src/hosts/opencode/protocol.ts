@@ -105,6 +105,7 @@ export const payloadSchema = z.discriminatedUnion("event", [
 ]);
 
 export type Payload<N = string> = Extract<z.infer<typeof payloadSchema>, { event: N }>;
+export type Outline = Payload<"Transform">["messages"][number];
 export type Where = z.infer<typeof where>;
 export type Model = z.infer<typeof model>;
 

@@ -1,11 +1,9 @@
 // Between OpenCode 1's messages and results, and what the runtime is told of them.
 import type { Part } from "@opencode-ai/sdk/v2/types";
 import type { Transcript } from "../../../../features/delegation/background-tasks.js";
-import type { Payload, Reply } from "../../protocol.js";
+import type { Outline, Reply } from "../../protocol.js";
 import { dataUrl, imagesOf, isImage, isSigned, joined, textsOf } from "../content.js";
 import type { Entry, Failure, Result } from "./types.js";
-
-type Outline = Payload<"Transform">["messages"][number];
 
 function shapeOf(part: Part): Outline["parts"] {
   if (part.type === "tool")

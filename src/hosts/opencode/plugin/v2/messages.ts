@@ -1,10 +1,8 @@
 // Between OpenCode 2's messages, models and rules, and what the runtime is told of them.
-import type { Model, Payload, Reply } from "../../protocol.js";
+import type { Model, Outline, Reply } from "../../protocol.js";
 import { type Item, isSigned, textsOf } from "../content.js";
 import { NOTICE } from "../workarounds.js";
 import type { Message, ModelRef, Part, Rule } from "./types.js";
-
-type Outline = Payload<"Transform">["messages"][number];
 
 /** OpenCode 2's names for what Cortex's agents and tools are permitted. */
 const ACTIONS: Record<string, string> = { task: "subagent", bash: "shell" };

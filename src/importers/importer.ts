@@ -32,9 +32,10 @@ export class ImportReport {
     if (++this.unreadable <= MAX_PROBLEMS) this.problems.push({ place, message });
   }
 
-  leftOutAsPurged(rows = 1): void {
+  /** Counts rows that were read and not stored, `purged` of them because the user had purged them. */
+  leftOut(rows: number, purged: number): void {
     this.skipped += rows;
-    this.purged += rows;
+    this.purged += purged;
   }
 
   /** Counts sources or memories that were stored. */

@@ -7,7 +7,7 @@ const NEWLINE = 10;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** A line that is not blank: the object on it, or why there is none. `end` is the byte after it. */
-export type JsonLine = { number: number; end: number } & (
+type JsonLine = { number: number; end: number } & (
   | { entry: Record<string, unknown>; fault?: undefined }
   | { entry?: undefined; fault: string }
 );

@@ -66,7 +66,6 @@ export async function addSources(
     return length;
   };
   const added = wanted.length > 0 ? await paced(() => job.ledger.write(scopeId, store)) : 0;
-  job.report.leftOutAsPurged(purged);
-  job.report.skipped += sources.length - purged - added;
+  job.report.leftOut(sources.length - added, purged);
   return added;
 }

@@ -31,7 +31,7 @@ const syncJobs: JobGroup = ({ config, env, ledger }) => {
       // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
       const { sync } = loadConfig(env).config;
       if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
-      await (await import("../replication/sync/run.js")).runSync(ledger, sync, { signal });
+      await (await import("../replication/sync/sync.js")).runSync(ledger, sync, { signal });
       lastFailure = undefined;
     } catch (error) {
       // A laptop may be offline for hours, so a failure is logged only if it differs from the last one.

@@ -48,7 +48,7 @@ async function syncNow(cli: Cli, { full }: { full?: boolean }): Promise<Output> 
   // Warns of sync settings in the project's config, which are ignored.
   cli.project();
   const { ledger, config } = await cli.cortex();
-  const { runSync } = await import("../../replication/sync/run.js");
+  const { runSync } = await import("../../replication/sync/sync.js");
   const only = cli.options.scope === undefined ? undefined : cli.project().scope.scope_id;
   if (only !== undefined && !scopeMatcher(config.sync.scopes)(only)) {
     throw new CortexError("config", `${only} is not in sync.scopes (CORTEX_SYNC_SCOPES), so it stays on this machine`);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob } from "../importer.js";
 import { databaseTables, jsonFileTables, rowsOf, type Tables } from "./tables.js";
-import { MemoryWriter } from "./writer.js";
+import { type ForeignPrompt, MemoryWriter } from "./writer.js";
 
 const reference = optional(identifier);
 const list = optional(jsonText(z.array(z.string()).nullable())).transform((items) => items ?? []);
@@ -22,6 +22,8 @@ const rowFields = {
   created_at_epoch: moment,
 };
 type Row = z.output<z.ZodObject<typeof rowFields>>;
+const hostId = (row: Row): string | undefined => row.content_session_id ?? row.claude_session_id;
+const observerId = (row: Row): string | undefined => row.memory_session_id ?? row.sdk_session_id;
 
 const sessionSchema = z.object({ ...rowFields, user_prompt: optionalText, started_at: moment, completed_at: moment });
 const promptSchema = z.object({ ...rowFields, session_db_id: reference, prompt_text: z.string() });
@@ -58,20 +60,15 @@ async function importTables(tables: Tables, job: ImportJob): Promise<void> {
   const writer = new MemoryWriter(job);
   type Origin = { id?: string; project?: string };
   const [byRow, byObserver] = [new Map<string | undefined, Origin>(), new Map<string | undefined, Origin>()];
-  const common = (row: Row, session = byObserver.get(row.memory_session_id ?? row.sdk_session_id)) => ({
-    session_id:
-      session?.id ?? row.content_session_id ?? row.claude_session_id ?? row.memory_session_id ?? row.sdk_session_id,
+  const common = (row: Row, session = byObserver.get(observerId(row))) => ({
+    session_id: session?.id ?? hostId(row) ?? observerId(row),
     project: row.merged_into_project ?? row.project ?? session?.project,
     created_at: row.created_at ?? row.created_at_epoch,
   });
 
-  const sessionTables = ["sdk_sessions", "sessions"];
-  const firstPrompts = new Map<string | undefined, Parameters<MemoryWriter["prompt"]>[0]>();
-  for await (const row of rowsOf(tables, sessionTables, sessionSchema, report)) {
-    const [id, observer] = [
-      row.content_session_id ?? row.claude_session_id,
-      row.memory_session_id ?? row.sdk_session_id,
-    ];
+  const firstPrompts = new Map<string | undefined, ForeignPrompt>();
+  for await (const row of rowsOf(tables, ["sdk_sessions", "sessions"], sessionSchema, report)) {
+    const [id, observer] = [hostId(row), observerId(row)];
     // Early databases also have a table `sessions`, of another shape.
     if (!id) continue;
     const { project, started_at, completed_at: ended_at, user_prompt: content } = row;

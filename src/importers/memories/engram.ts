@@ -1,12 +1,14 @@
 // Engram and the Go Cortex, which grew out of it: the same three tables, each with additions of its own.
+
 import { basename } from "node:path";
 import { z } from "zod";
 import { label } from "../../model/fields.js";
 import { LINK_TYPES } from "../../model/link.js";
 import type { ForeignDatabase } from "../../sqlite/foreign.js";
+import { validate } from "../../system/validate.js";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob, Sample } from "../importer.js";
-import { backupTables, databaseTables, jsonFileTables, rowsOf, type Tables } from "./tables.js";
+import { backupTables, databaseTables, documentTables, jsonFileTables, rowsOf, type Tables } from "./tables.js";
 import { type Counts, type ForeignLink, MemoryWriter } from "./writer.js";
 
 const number = optional(z.number());
@@ -75,7 +77,7 @@ const RELATIONS: ReadonlyMap<string, ForeignLink["type"]> = new Map([
   ["scoped", "relates_to"],
 ]);
 
-export async function importTables(tables: Tables, job: ImportJob): Promise<Counts> {
+async function importTables(tables: Tables, job: ImportJob): Promise<Counts> {
   const { report } = job;
   const writer = new MemoryWriter(job);
   for await (const session of rowsOf(tables, ["sessions"], sessionSchema, report)) await writer.session(session);
@@ -110,6 +112,19 @@ export async function importTables(tables: Tables, job: ImportJob): Promise<Coun
   }
   for (const link of corrections) await writer.link(link);
   return writer.finish();
+}
+
+const rows = z.array(z.unknown()).nullish();
+const envelopeSchema = z
+  .looseObject({ sessions: rows, observations: rows, prompts: rows })
+  .refine(
+    (document) => ["version", "sessions", "observations", "prompts"].some((key) => key in document),
+    "this is not an export: it has no sessions, observations or prompts",
+  );
+
+/** Imports a parsed export of Engram, the Go Cortex or `/api/export`. Bad rows are reported, and the rest is stored. */
+export async function importEnvelope(document: unknown, job: ImportJob): Promise<Counts> {
+  return importTables(documentTables(validate(envelopeSchema, document)), job);
 }
 
 const isList = ({ head }: Sample): boolean => /^\s*\[\s*(?:\]\s*$|\{.*?"(?:title|content)"\s*:)/s.test(head);

@@ -12,9 +12,9 @@ import { retireMemory, updateMemory } from "../../memory/memories.js";
 import { mergeScopes } from "../../memory/merge.js";
 import { purgeMemory } from "../../memory/purge.js";
 import { getSession } from "../../memory/sessions.js";
-import { importEnvelope } from "../envelope.js";
 import { ImportReport } from "../importer.js";
 import { mergeOffers } from "../merges.js";
+import { importEnvelope } from "./engram.js";
 
 const exported = (document) => join(writeFiles(tempDir(), { "export.json": document }), "export.json");
 const session = {

@@ -16,7 +16,7 @@ import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, paced, sourcesOf } from "../writes.js";
 import { type ForeignMemory, stateFrom } from "./memory.js";
 
-export interface ForeignSession {
+interface ForeignSession {
   id: string;
   project?: string;
   directory?: string;
@@ -25,12 +25,7 @@ export interface ForeignSession {
   summary?: string;
 }
 
-export interface ForeignPrompt {
-  session_id?: string;
-  project?: string;
-  content: string;
-  created_at?: string;
-}
+export type ForeignPrompt = Pick<ForeignMemory, "session_id" | "project" | "created_at"> & { content: string };
 
 export interface ForeignLink {
   /** The `key` or `alias` of each memory. */
@@ -98,14 +93,8 @@ export class MemoryWriter {
 
   constructor(private readonly job: ImportJob) {}
 
-  async session({
-    id,
-    project,
-    directory = "",
-    started_at = this.now,
-    ended_at,
-    summary,
-  }: ForeignSession): Promise<void> {
+  async session(session: ForeignSession): Promise<void> {
+    const { id, project, directory = "", started_at = this.now, ended_at, summary } = session;
     this.projectOfSession.set(id, project);
     const scopeId = this.scopeOf({ project });
     if (directory !== "") this.job.report.projects.get(scopeId)?.add(directory);
@@ -179,8 +168,7 @@ export class MemoryWriter {
     const { added, purged } = await paced(() => noteSessions(this.job, scopeId, rows));
     this.counts.sessions += added;
     report.imported += added;
-    report.leftOutAsPurged(purged);
-    report.skipped += rows.length - purged - added;
+    report.leftOut(rows.length - added, purged);
   }
 
   private async putMemories(scopeId: string, rows: MemoryWithSources[]): Promise<void> {
@@ -194,8 +182,7 @@ export class MemoryWriter {
     };
     const added = wanted.length > 0 ? await paced(() => job.ledger.write(scopeId, store)) : 0;
     this.counts.observations += added;
-    job.report.leftOutAsPurged(purged);
-    job.report.skipped += rows.length - purged - added;
+    job.report.leftOut(rows.length - added, purged);
   }
 
   private async putLinks(write: ScopeWrite, links: readonly ResolvedLink[]): Promise<void> {

@@ -17,8 +17,7 @@ import { idsOf, livingAmong, pagesIn, uuidsOf } from "../../store/rows.js";
 import { knownScopes, type ScopeRow } from "../../store/scopes.js";
 import { scopesWithSessions } from "../../store/sessions.js";
 import { batches, type Db, publicId } from "../../store/store.js";
-import type { Kind } from "../kinds/kind.js";
-import { isRevised } from "../kinds/kind.js";
+import { isRevised, type Kind } from "../kinds/kind.js";
 import { MEMORIES } from "../kinds/memory.js";
 import { KINDS } from "../kinds/registry.js";
 import { SOURCES } from "../kinds/source.js";
@@ -29,7 +28,7 @@ import type { Entry } from "./schema.js";
 import { entriesOf } from "./stream.js";
 
 /** `row` is absent for a scope that has sessions and nothing else. */
-export interface ExportedScope {
+interface ExportedScope {
   scope_id: string;
   row?: ScopeRow;
 }
@@ -92,7 +91,7 @@ export async function* scopeLines(db: Db, { scope_id, row }: ExportedScope): Asy
   yield* bookkeepingLines(db, row);
 }
 
-export type ExportFormat = (ledger: Ledger, db: Db, scopeId?: string) => AsyncIterable<string>;
+type ExportFormat = (ledger: Ledger, db: Db, scopeId?: string) => AsyncIterable<string>;
 
 /** Writes an export from one snapshot, which a slow destination keeps open. `shown` changes each text on its way. */
 export function writeExport(

@@ -1,7 +1,6 @@
 import type { Right } from "../../model/rights.js";
 import { withdrawnIn } from "../../store/archive.js";
-import type { Change } from "../../store/changes.js";
-import { tombstonesOf } from "../../store/changes.js";
+import { type Change, tombstonesOf } from "../../store/changes.js";
 import { uuidsOf } from "../../store/rows.js";
 import { scopeByKey } from "../../store/scopes.js";
 import type { Kind, RevisedKind } from "../kinds/kind.js";

@@ -1,7 +1,6 @@
 import type { LinkState } from "../../model/link.js";
 import { changed } from "../../store/changes.js";
-import type { LinkRow } from "../../store/links.js";
-import { linksAt } from "../../store/links.js";
+import { type LinkRow, linksAt } from "../../store/links.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import type { Db } from "../../store/store.js";
 import { erase } from "../erase.js";

@@ -2,8 +2,7 @@
 
 import { type ChangeRow, changesIn, type LogFilter, type Position } from "../../store/changes.js";
 import { revisionsByUuid, revisionsOf } from "../../store/revisions.js";
-import type { ScopedRow } from "../../store/rows.js";
-import { rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { rowsByUuid, type ScopedRow, uuidsOf } from "../../store/rows.js";
 import { batches, type Db } from "../../store/store.js";
 import { isLocal, isRevised } from "../kinds/kind.js";
 import { KINDS } from "../kinds/registry.js";

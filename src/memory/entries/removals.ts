@@ -1,12 +1,9 @@
-import type { Change } from "../../store/changes.js";
-import { changed, tombstonesOf } from "../../store/changes.js";
+import { type Change, changed, tombstonesOf } from "../../store/changes.js";
 import { linksAt } from "../../store/links.js";
 import { lineageOf } from "../../store/revisions.js";
-import type { ScopedRow } from "../../store/rows.js";
-import { livingAmong, rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { livingAmong, rowsByUuid, type ScopedRow, uuidsOf } from "../../store/rows.js";
 import { erase } from "../erase.js";
-import type { Kind } from "../kinds/kind.js";
-import { isLocal, owns } from "../kinds/kind.js";
+import { isLocal, type Kind, owns } from "../kinds/kind.js";
 import { MEMORIES } from "../kinds/memory.js";
 import { KINDS } from "../kinds/registry.js";
 import type { ScopeWrite } from "../ledger.js";

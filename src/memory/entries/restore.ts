@@ -3,8 +3,7 @@
 import { insertAlias, logThrough, promptsOf, restorePurgeMark } from "../../store/archive.js";
 import { idsOf, rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { ensureScope } from "../../store/scopes.js";
-import type { SessionRow } from "../../store/sessions.js";
-import { insertPrompt, insertSession } from "../../store/sessions.js";
+import { insertPrompt, insertSession, type SessionRow } from "../../store/sessions.js";
 import { cursorPosition, setCursorPosition, sourcesBySourceId } from "../../store/sources.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
 import { byUuid } from "./intake.js";
@@ -73,14 +72,9 @@ export function restoreSessions(
   });
 }
 
-export function restoreScope(
-  ledger: Ledger,
-  {
-    scope_id,
-    created_at,
-    aliases,
-  }: { scope_id: string; created_at: string; aliases: Parameters<typeof insertAlias>[1][] },
-): Promise<void> {
+type ScopeLine = { scope_id: string; created_at: string; aliases: Parameters<typeof insertAlias>[1][] };
+
+export function restoreScope(ledger: Ledger, { scope_id, created_at, aliases }: ScopeLine): Promise<void> {
   return ledger.store.write(async (db) => {
     await ensureScope(db, scope_id, created_at);
     const { scope } = await ledger.enter(db, scope_id, "admin");

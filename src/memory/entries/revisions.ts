@@ -1,13 +1,10 @@
-import type { HeadRow, RevisionRow } from "../../store/revisions.js";
-import { revisionsByUuid } from "../../store/revisions.js";
+import { type HeadRow, type RevisionRow, revisionsByUuid } from "../../store/revisions.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
-import type { RevisedKind } from "../kinds/kind.js";
-import { isLocal } from "../kinds/kind.js";
+import { isLocal, type RevisedKind } from "../kinds/kind.js";
 import { sourcesCitedBy, withRenamedSources } from "../references.js";
-import type { Birth } from "../revisions.js";
-import { replicate } from "../revisions.js";
+import { type Birth, replicate } from "../revisions.js";
 import { byUuid, type Intake } from "./intake.js";
 import type { RevisionEntry } from "./schema.js";
 

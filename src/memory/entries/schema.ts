@@ -5,8 +5,7 @@ import { linkStateSchema, syncedLinkStateSchema } from "../../model/link.js";
 import { sourceStateSchema, syncedSourceStateSchema } from "../../model/source.js";
 import type { RevisedKind, Version } from "../kinds/kind.js";
 import { KINDS, REVISED_KINDS } from "../kinds/registry.js";
-import type { Birth } from "../revisions.js";
-import { REVISION_REASONS } from "../revisions.js";
+import { type Birth, REVISION_REASONS } from "../revisions.js";
 
 /** Which of a kind's state schemas admits an entry: `stored` from an export, `synced` from another machine. */
 type Form = keyof RevisedKind["state"];

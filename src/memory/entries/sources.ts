@@ -1,19 +1,14 @@
 import { changed } from "../../store/changes.js";
 import { renamedSourceId } from "../../store/merge.js";
 import { rowsByUuid, updateRow, uuidsOf } from "../../store/rows.js";
-import type { NewSourceRow, SourceRow } from "../../store/sources.js";
-import { sourcesBySourceId } from "../../store/sources.js";
+import { type NewSourceRow, type SourceRow, sourcesBySourceId } from "../../store/sources.js";
 import { SOURCES } from "../kinds/source.js";
 import { storeSources } from "../sources.js";
 import type { Intake } from "./intake.js";
 import type { FixedEntry } from "./schema.js";
 
-export function sourceEntry({
-  id: _id,
-  scope_key: _key,
-  position: _position,
-  ...row
-}: SourceRow): FixedEntry<"source"> {
+export function sourceEntry(source: SourceRow): FixedEntry<"source"> {
+  const { id: _id, scope_key: _key, position: _position, ...row } = source;
   return { type: "source", ...row };
 }
 

@@ -3,14 +3,12 @@
 
 import type { LinkRow } from "../../store/links.js";
 import type { HeadRow, RevisionRow } from "../../store/revisions.js";
-import type { ScopedRow } from "../../store/rows.js";
-import { holdsNothing, uuidsOf } from "../../store/rows.js";
+import { holdsNothing, type ScopedRow, uuidsOf } from "../../store/rows.js";
 import { markScopeKnown } from "../../store/scopes.js";
 import type { SourceRow } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import { ENDED } from "../heads.js";
-import type { Kind, RevisedKind } from "../kinds/kind.js";
-import { isRevised } from "../kinds/kind.js";
+import { isRevised, type Kind, type RevisedKind } from "../kinds/kind.js";
 import { LINKS } from "../kinds/link.js";
 import { REVISED_KINDS } from "../kinds/registry.js";
 import type { Intake } from "./intake.js";

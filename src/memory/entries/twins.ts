@@ -6,8 +6,7 @@ import type { HeadRow } from "../../store/revisions.js";
 import { nameBasedUuid } from "../ids.js";
 import type { RevisedKind, Twins } from "../kinds/kind.js";
 import type { ScopeWrite } from "../ledger.js";
-import type { ForeignRevision } from "../revisions.js";
-import { contentOf, replicate } from "../revisions.js";
+import { contentOf, type ForeignRevision, replicate } from "../revisions.js";
 
 const olderFirst = (a: HeadRow, b: HeadRow): number => (a.created_at + a.uuid < b.created_at + b.uuid ? -1 : 1);
 

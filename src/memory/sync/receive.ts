@@ -1,8 +1,7 @@
 import type { Refusal } from "../../model/sync.js";
 import { describeIssues } from "../../system/validate.js";
 import { Intake } from "../entries/intake.js";
-import type { Entry } from "../entries/schema.js";
-import { entrySchema } from "../entries/schema.js";
+import { type Entry, entrySchema } from "../entries/schema.js";
 import { applyEntries } from "../entries/stream.js";
 import type { ScopeWrite } from "../ledger.js";
 

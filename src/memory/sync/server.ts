@@ -1,7 +1,6 @@
 // The server's half. It keeps nothing about its clients: each request brings its own cursors.
 
-import type { Right } from "../../model/rights.js";
-import { RIGHTS } from "../../model/rights.js";
+import { RIGHTS, type Right } from "../../model/rights.js";
 import {
   PAGE_BYTES,
   PAGE_ENTRIES,

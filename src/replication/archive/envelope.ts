@@ -1,8 +1,8 @@
 // The one JSON document of `/api/export` and `/api/import`, which clients of the Go Cortex know.
 
-import { importEnvelope } from "../../importers/envelope.js";
 import { projectName } from "../../importers/fields.js";
 import { ImportReport } from "../../importers/importer.js";
+import { importEnvelope } from "../../importers/memories/engram.js";
 import { visitCurrentRows } from "../../memory/entries/export.js";
 import { requireWritable } from "../../memory/entries/restore.js";
 import type { Ledger } from "../../memory/ledger.js";

@@ -1,8 +1,7 @@
 // The lines of `cortex export`, as docs/backup.md describes them: the entries that sync carries too, each with its
 // scope, and the lines that only a whole copy needs.
 import { z } from "zod";
-import type { Entry } from "../../memory/entries/schema.js";
-import { sessionIdSchema, uuidSchema } from "../../memory/entries/schema.js";
+import { type Entry, sessionIdSchema, uuidSchema } from "../../memory/entries/schema.js";
 import { label, timestamp } from "../../model/fields.js";
 import { checkScopeId } from "../../scope/id.js";
 

@@ -1,7 +1,6 @@
 // From a parsed line of an export to one that may be stored.
 
-import type { RevisionEntry } from "../../memory/entries/schema.js";
-import { entrySchema } from "../../memory/entries/schema.js";
+import { entrySchema, type RevisionEntry } from "../../memory/entries/schema.js";
 import { nameBasedUuid } from "../../memory/ids.js";
 import type { RevisedKind } from "../../memory/kinds/kind.js";
 import { REVISED_KINDS } from "../../memory/kinds/registry.js";

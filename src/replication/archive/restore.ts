@@ -29,8 +29,7 @@ async function restoreEntries(write: ScopeWrite, lines: Placed<EntryLine>[], job
   for (const { entry, reason } of refused) report.problem(places.get(entry) as string, reason);
   if (type === "source" || type === "memory") report.added(write.scope.scope_id, applied);
   else report.imported += applied;
-  report.leftOutAsPurged(leftOut);
-  report.skipped += lines.length - applied - leftOut - refused.length;
+  report.leftOut(lines.length - applied - refused.length, leftOut);
 }
 
 /** Stores lines that have one type and one scope, in one transaction. */

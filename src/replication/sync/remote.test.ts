@@ -9,7 +9,7 @@ import { syncStatus } from "../../memory/sync/status.js";
 import { pullSchema } from "../../model/sync.js";
 import { validate } from "../../system/validate.js";
 import { configuredServer } from "./remote.js";
-import { runSync } from "./run.js";
+import { runSync } from "./sync.js";
 
 const settings = (url, more = {}) => ({ url, token: "cxt_dummy", scopes: ["team/*"], sources: false, ...more });
 const IDLE = { scopes: [], more: false };

@@ -18,12 +18,7 @@ const TIMEOUT_MS = 120_000;
 const MAX_ATTEMPTS = 6;
 const MAX_WAIT_SECONDS = 60;
 
-const CODES: Record<number, ErrorCode> = {
-  401: "unauthorized",
-  403: "forbidden",
-  413: "too_large",
-  429: "rate_limited",
-};
+const CODES: Record<number, ErrorCode> = { 403: "forbidden", 413: "too_large", 429: "rate_limited" };
 const errorBody = z.object({ error: z.string(), code: z.string() });
 
 /** The team server, as a laptop sees it. Any call may be repeated. */

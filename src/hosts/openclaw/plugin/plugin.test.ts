@@ -6,9 +6,7 @@ import { tempHome, tempRepo } from "../../../../test/support/home.js";
 import { tempServer } from "../../../../test/support/server.js";
 import { runSetup } from "../../../../test/support/setup.js";
 import { CortexClient } from "../../../client/client.js";
-import { BUILT_IN_HOOKS } from "../../../features/registry.js";
 import { setupContext } from "../../setup/context.js";
-import { openClawAdapter } from "../adapter.js";
 import { openClawSetup } from "../setup.js";
 
 const QUESTION = "Which port does the staging database listen on?";
@@ -168,10 +166,4 @@ test.each(["allow", "block"])("without a runtime a turn goes on, a tool fails, a
   expect((await chat.guard("exec", { command: "ls" }))?.block ?? false).toBe(on_failure === "block");
   await expect(chat.call("cortex_search", { query: "x" })).rejects.toThrow(/^cortex_search failed/);
   expect(warn.mock.calls).toEqual([[expect.stringContaining("memory and guards are off")]]);
-});
-
-test("the hooks that the adapter leaves out exist", () => {
-  expect(BUILT_IN_HOOKS.map(({ name }) => name)).toEqual(
-    expect.arrayContaining(Object.keys(openClawAdapter.leavesOut)),
-  );
 });

@@ -143,11 +143,14 @@ test("the search index is rebuilt when its version changes, and not before", asy
   expect(hits.map((hit) => hit.content)).toContain("We deploy to Frankfurt");
 });
 
-test("traces that belonged to no scope are erased, and the others stay", async () => {
+test("hook state and traces that belonged to no scope are erased, and the others stay", async () => {
   const { file } = releasedHome();
   const columns = "INSERT INTO hook_traces (session_id, scope_id, created_at, trace)";
   sql(file, `${columns} VALUES ('a', 'cortex:unresolved', '', 'zqmarker'), ('b', 'app', '', 'kept')`);
+  const slots = "INSERT INTO hook_state (session_key, session_id, scope_id, slot, value, updated_at)";
+  sql(file, `${slots} VALUES ('a', 'a', 'cortex:unresolved', 's', 'zqmarker', ''), ('b', 'b', 'app', 's', 'kept', '')`);
   await (await openSqliteStore(file)).close();
   expect(sql(file, "SELECT trace FROM hook_traces")).toEqual(["kept"]);
+  expect(sql(file, "SELECT value FROM hook_state WHERE slot = 's'")).toEqual(["kept"]);
   expect(readFileSync(file).includes("zqmarker")).toBe(false);
 });

@@ -79,9 +79,9 @@ export class Ledger {
     const now = new Date().toISOString();
     requireAccess(this.access, checkScopeId(scopeId), right);
     const found = await ensureScope(db, scopeId, now);
-    await store.lockScope(db, found.id);
+    await store.lockScope?.(db, found.id);
     // Whoever held the lock may have appended to the scope or merged it away.
-    const scope = await ensureScope(db, scopeId, now);
+    const scope = store.lockScope ? await ensureScope(db, scopeId, now) : found;
     if (scope.id !== found.id) return this.enter(db, scopeId, right);
     requireAccess(this.access, scope.scope_id, right);
     if (!scope.known) await markScopeKnown(db, scope.id, true);

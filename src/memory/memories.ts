@@ -34,6 +34,7 @@ function patched<State extends object>(state: State, patch: Partial<MemoryState>
 }
 
 async function checkEvidence(write: ScopeWrite, sourceIds: readonly string[] = []): Promise<void> {
+  if (sourceIds.length === 0) return;
   const found = new Set((await sourcesBySourceId(write.db, write.scope.id, sourceIds)).map((row) => row.source_id));
   const missing = sourceIds.find((id) => !found.has(id));
   if (missing !== undefined) throw new CortexError("validation", `evidence: this scope has no source "${missing}"`);

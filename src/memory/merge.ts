@@ -24,7 +24,7 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
   const merge = async ({ db, store, scope: into, projection }: ScopeWrite): Promise<Merged> => {
     const { id: fromKey } = await requireKnownScope(ledger, db, fromId, "admin");
     if (fromKey === into.id) throw new CortexError("validation", `${fromId} and ${intoId} are already one scope`);
-    await store.lockScope(db, fromKey);
+    await store.lockScope?.(db, fromKey);
     const from = await scopeByKey(db, fromKey);
     if (!from.known) throw new CortexError("conflict", `${fromId} was merged or purged meanwhile`);
     const counts = await countScope(db, from);

@@ -1,8 +1,9 @@
-import type { Selectable } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { batches, type Db, type Tables } from "./store.js";
 
 export type SegmentRow = Selectable<Tables["search_segments"]>;
 export type SegmentHead = Pick<SegmentRow, (typeof HEAD)[number]>;
+export type SegmentSize = Pick<SegmentRow, "id" | "bytes">;
 export type BlockRow = Omit<Selectable<Tables["search_blocks"]>, "id">;
 
 const HEAD = ["id", "first_entry", "last_entry", "bytes", "removed"] as const;
@@ -16,8 +17,10 @@ export function segmentHeads(db: Db, scopeKey: number): Promise<SegmentHead[]> {
 }
 
 /** Newest first. */
-export function newestSegments(db: Db, scopeKey: number, limit: number): Promise<SegmentHead[]> {
-  return headsOf(db, scopeKey).orderBy("first_entry", "desc").limit(limit).execute();
+export function newestSegments(db: Db, scopeKey: number, limit: number): Promise<SegmentSize[]> {
+  const query = db.selectFrom("search_segments").select(["id", "bytes"]).where("scope_key", "=", scopeKey);
+  // Every write asks this, and SQLite prepares a statement again each time that its limit is bound.
+  return query.orderBy("first_entry", "desc").limit(sql.lit(limit)).execute();
 }
 
 export function segmentHolding(db: Db, scopeKey: number, entry: number): Promise<SegmentHead> {

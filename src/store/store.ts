@@ -23,8 +23,11 @@ export interface Store {
   read<T>(work: (db: Db) => Promise<T>): Promise<T>;
   /** Commits when `work` returns and rolls back when it throws. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T>;
-  /** Inside `write`: keeps other processes from writing to the scope until the commit. */
-  lockScope(db: Db, scopeKey: number): Promise<void>;
+  /**
+   * Inside `write`: keeps other processes from writing to the scope until the commit. A store whose write
+   * transactions exclude each other has none.
+   */
+  lockScope?(db: Db, scopeKey: number): Promise<void>;
   /** Where the database can compare vectors itself: a scope's entries by cosine similarity, best first. */
   nearestVectors?(
     db: Db,

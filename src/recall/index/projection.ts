@@ -5,7 +5,7 @@ import {
   deleteSegments,
   insertSegment,
   newestSegments,
-  type SegmentHead,
+  type SegmentSize,
   segmentHeads,
   segmentHolding,
   segmentsById,
@@ -57,7 +57,7 @@ async function rewrite(db: Db, scopeKey: number, ids: readonly number[], ...fres
 }
 
 /** The newest segments that are due to be merged with a fresh one of `bytes`. */
-function dueForMerge(newestFirst: readonly SegmentHead[], bytes: number): number[] {
+function dueForMerge(newestFirst: readonly SegmentSize[], bytes: number): number[] {
   let due = 0;
   let newer = bytes;
   for (const [index, head] of newestFirst.entries()) {

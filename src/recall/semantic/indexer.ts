@@ -41,7 +41,7 @@ export async function embedRound(store: Store, embedder: Embedder, stopped: () =
       vector: Buffer.from(quantise(vectors[index] ?? []).buffer),
     }));
     await store.write(async (db) => {
-      await store.lockScope(db, scopeKey);
+      await store.lockScope?.(db, scopeKey);
       await putVectors(db, set, rows);
     });
   }

@@ -47,8 +47,6 @@ function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConne
     location: file,
     read: (work) => reader.transaction("BEGIN", work),
     write: (work) => writer.transaction("BEGIN IMMEDIATE", work),
-    // A write transaction already excludes every other writer.
-    lockScope: async () => undefined,
     hookStateStamp: watchHookState(writer),
     scrub: () => writer.alone(() => scrub(writer)),
     close: async () => {

@@ -1,11 +1,9 @@
 import { deleteTraces } from "../store/erase.js";
 import { lineageOf, revisionsByUuid } from "../store/revisions.js";
-import type { ScopedRow } from "../store/rows.js";
-import { deleteRows, idsOf, rowsById } from "../store/rows.js";
+import { deleteRows, idsOf, rowsById, type ScopedRow } from "../store/rows.js";
 import { aliasesOf } from "../store/scopes.js";
 import { requireAccess } from "./access.js";
-import type { Kind, RevisedKind } from "./kinds/kind.js";
-import { isLocal, isRevised, owns } from "./kinds/kind.js";
+import { isLocal, isRevised, type Kind, owns, type RevisedKind } from "./kinds/kind.js";
 import type { ScopeWrite } from "./ledger.js";
 
 /** The scope's id and its aliases. */
@@ -25,16 +23,9 @@ async function withTwins<Row extends ScopedRow>(
   const all = new Map<number, ScopedRow>(rows.map((row) => [row.id, row]));
   for (let next: ScopedRow[] = rows; next.length > 0; ) {
     const lineage = await lineageOf(db, kind.table, idsOf(next));
-    const settled = await revisionsByUuid(
-      db,
-      kind.table,
-      lineage.flatMap(({ settles }) => JSON.parse(settles ?? "[]")),
-    );
-    const others = await rowsById(
-      db,
-      kind.table,
-      settled.flatMap(({ owner }) => (all.has(owner) ? [] : owner)),
-    );
+    const uuids = lineage.flatMap(({ settles }) => JSON.parse(settles ?? "[]"));
+    const owners = (await revisionsByUuid(db, kind.table, uuids)).flatMap(({ owner }) => (all.has(owner) ? [] : owner));
+    const others = await rowsById(db, kind.table, owners);
     next = others.filter((row) => row.scope_key === scope.id && owns(kind, row));
     for (const row of next) all.set(row.id, row);
   }

@@ -1,7 +1,6 @@
 // An approved experience is recalled through a memory, which this keeps in step with the candidate.
 import type { CandidateState } from "../model/candidate.js";
-import type { MemoryRow } from "../store/memories.js";
-import { activeMemoriesWith } from "../store/memories.js";
+import { activeMemoriesWith, type MemoryRow } from "../store/memories.js";
 import type { RecordRow } from "../store/records.js";
 import type { Db } from "../store/store.js";
 import { oneLine } from "../text/clip.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Right } from "../model/rights.js";
 import { sha256 } from "../scope/id.js";
+import { memoryById } from "../store/memories.js";
 import { type ScopeRow, scopeByKey } from "../store/scopes.js";
 import type { Db, PublicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
@@ -41,6 +42,9 @@ export async function locate<Row extends { scope_key: number }>(
   if (row && scope && scope.id === within?.id && ledger.access(scope.scope_id, "read")) return { row, scope };
   throw new CortexError("not_found", `${what} ${target.id} not found${target.scope_id ? " in this scope" : ""}`);
 }
+
+export const locateMemory = (ledger: Ledger, db: Db, target: Target) =>
+  locate(ledger, db, "memory", target, memoryById);
 
 /** Runs `work` on a row inside a write to the row's own scope. */
 export async function writeRow<Row extends { scope_key: number }, T>(

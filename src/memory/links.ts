@@ -8,7 +8,7 @@ import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
 import { erase } from "./erase.js";
-import { locate, type Target, writeRow } from "./ids.js";
+import { locateMemory, type Target, writeRow } from "./ids.js";
 import { finderOf } from "./kinds/kind.js";
 import { LINKS, storeLink } from "./kinds/link.js";
 import type { Ledger } from "./ledger.js";
@@ -42,13 +42,7 @@ export async function supersedes(db: Db, newer: number, older: number): Promise<
 export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, input: LinkFields): Promise<Link> {
   const { type, weight = 1, confidence = 1, origin, reasoning } = validate(linkFieldsSchema, input);
   return writeRow(ledger, "memory", from, memoryById, async (write, start) => {
-    const { row: end } = await locate(
-      ledger,
-      write.db,
-      "memory",
-      { id: to, scope_id: write.scope.scope_id },
-      memoryById,
-    );
+    const { row: end } = await locateMemory(ledger, write.db, { id: to, scope_id: write.scope.scope_id });
     if (start.id === end.id) throw new CortexError("validation", "a memory cannot be linked to itself");
     if (type === "supersedes" && (await supersedes(write.db, end.id, start.id))) {
       throw new CortexError("conflict", `memory ${to} already supersedes ${from.id}; remove that link first`);
@@ -70,13 +64,9 @@ export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, i
 }
 
 export function unlink(ledger: Ledger, target: Target): Promise<void> {
-  return writeRow(
-    ledger,
-    "link",
-    target,
-    finderOf(LINKS),
-    async (write, row) => void (await erase(write, LINKS, [row])),
-  );
+  return writeRow(ledger, "link", target, finderOf(LINKS), async (write, row) => {
+    await erase(write, LINKS, [row]);
+  });
 }
 
 /** Active memories within `depth` links in either direction, nearest first, and the links that were followed. */
@@ -86,7 +76,7 @@ export function relatedMemories(
   depth = 1,
 ): Promise<{ memories: Memory[]; links: Link[] }> {
   return ledger.store.read(async (db) => {
-    const { row: root, scope } = await locate(ledger, db, "memory", target, memoryById);
+    const { row: root, scope } = await locateMemory(ledger, db, target);
     const distances = new Map([[root.id, 0]]);
     const memories: Memory[] = [];
     const links = new Map<number, Link>();

@@ -9,12 +9,12 @@ import {
   type Revision,
   type SavedMemory,
 } from "../model/memory.js";
-import { activeMemoriesWith, type MemoryFilter, type MemoryRow, memoriesIn, memoryById } from "../store/memories.js";
+import { activeMemoriesWith, type MemoryFilter, type MemoryRow, memoriesIn } from "../store/memories.js";
 import { revisionsOf } from "../store/revisions.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import { locate, type Target } from "./ids.js";
+import { locateMemory, type Target } from "./ids.js";
 import { MEMORIES } from "./kinds/memory.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { fingerprintOf, hasSameWords, stateOf, toMemory } from "./memory.js";
@@ -132,7 +132,7 @@ export function restoreMemory(ledger: Ledger, target: Target, expectedRevision?:
 
 export function getMemory(ledger: Ledger, target: Target, { retired = false } = {}): Promise<Memory> {
   return ledger.store.read(async (db) => {
-    const { row, scope } = await locate(ledger, db, "memory", target, memoryById);
+    const { row, scope } = await locateMemory(ledger, db, target);
     if (!retired) refuseRetired(target, row);
     return toMemory(ledger.store, scope.scope_id, row);
   });
@@ -150,7 +150,7 @@ export function listMemories(ledger: Ledger, scopeId: string | undefined, filter
 /** A memory among its neighbours in time, oldest first. */
 export function memoryTimeline(ledger: Ledger, target: Target, before: number, after: number): Promise<Memory[]> {
   return ledger.store.read(async (db) => {
-    const { row, scope } = await locate(ledger, db, "memory", target, memoryById);
+    const { row, scope } = await locateMemory(ledger, db, target);
     const earlier = await memoriesIn(db, [scope.id], { before: row, limit: before });
     const later = await memoriesIn(db, [scope.id], { after: row, limit: after });
     return [...earlier.reverse(), row, ...later].map((each) => toMemory(ledger.store, scope.scope_id, each));
@@ -160,7 +160,7 @@ export function memoryTimeline(ledger: Ledger, target: Target, before: number, a
 /** Newest first. */
 export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Promise<Revision[]> {
   return ledger.store.read(async (db) => {
-    const { row } = await locate(ledger, db, "memory", target, memoryById);
+    const { row } = await locateMemory(ledger, db, target);
     const revisions = await revisionsOf(db, "memories", row.id, limit);
     return revisions.map(({ id: _id, owner: _owner, settles: _settles, state, ...revision }) => ({
       ...revision,

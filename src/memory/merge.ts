@@ -1,12 +1,10 @@
 import { copyRemovals, logEveryRow } from "../store/changes.js";
-import { type MemoryRow, recallableAfter } from "../store/memories.js";
 import { freeSourceIds, moveScopeRows } from "../store/merge.js";
 import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
-import type { SourceRow } from "../store/sources.js";
-import { sourcesAfter } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { KINDS } from "./kinds/registry.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
+import { memoryPages, type Recallable, sourcePages } from "./projection.js";
 import { followRenamedSources } from "./references.js";
 import { requireKnownScope } from "./scopes.js";
 
@@ -16,8 +14,6 @@ export interface Merged {
   sources: number;
   memories: number;
 }
-
-const PAGE = 1000;
 
 /** Moves everything in one scope into another. The old id stays as an alias, for reads and for writes. */
 export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Promise<Merged> {
@@ -30,26 +26,15 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
     const counts = await countScope(db, from);
 
     await projection.clear(db, from.id);
-    const moved: MemoryRow[][] = [];
-    for (let rows = await recallableAfter(db, from.id, 0, PAGE); rows.length > 0; ) {
-      moved.push(rows);
-      rows = await recallableAfter(db, from.id, (rows.at(-1) as MemoryRow).id, PAGE);
-    }
+    const moved: Recallable[][] = [];
+    for await (const page of memoryPages(db, from.id)) moved.push(page);
     await followRenamedSources(db, from.id, await freeSourceIds(db, from, into));
     // To a replica that follows only `into`, all of these rows are new.
     await copyRemovals(db, from.id, into.id);
     for (const kind of KINDS) await logEveryRow(db, kind, { op: "put", of: from.id, into: into.id });
-    let position: number | undefined = await moveScopeRows(db, from, into);
-    while (position !== undefined) {
-      const rows: SourceRow[] = await sourcesAfter(db, into.id, position, PAGE);
-      const items = rows.map((row) => ({ kind: "source", row }) as const);
-      if (items.length > 0) await projection.add(db, into.id, items);
-      position = rows.at(-1)?.position;
-    }
-    for (const rows of moved) {
-      const items = rows.map((row) => ({ kind: "memory", row: { ...row, scope_key: into.id } }) as const);
-      await projection.add(db, into.id, items);
-    }
+    const position = await moveScopeRows(db, from, into);
+    for await (const page of sourcePages(db, into.id, position)) await projection.add(db, into.id, page);
+    for (const page of moved) await projection.add(db, into.id, page);
     await makeAlias(db, from.id, into.id);
     return {
       from: from.scope_id,

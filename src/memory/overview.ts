@@ -1,14 +1,12 @@
 import { CANDIDATE_KINDS } from "../model/candidate.js";
 import type { ActivityDay, ScopeOverview, ScopeSummary } from "../model/scope.js";
-import { lookAlikes } from "../scope/similar.js";
 import { countRecords, countsBetween, scopesWithLatest } from "../store/scope-activity.js";
 import type { Db } from "../store/store.js";
 import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";
-import { formerScopes, summariseScopes } from "./scopes.js";
+import { similarScopes, summariseScopes } from "./scopes.js";
 
 const DAYS = 30;
-const MAX_SIMILAR = 5;
 
 export interface OverviewRequest {
   /** Only ids that hold this text, in any case. */
@@ -58,12 +56,11 @@ export function overviewOfScopes(
     const pending = await countRecords(db, keys, { kinds: CANDIDATE_KINDS, status: "pending" });
     const scopes: ScopeOverview[] = [];
     for (const [index, { id, scope_id, last_active }] of page.entries()) {
-      const similar = new Set([...(await formerScopes(ledger, db, scope_id)), ...lookAlikes(scope_id, ids)]);
       scopes.push({
         ...(summaries[index] as ScopeSummary),
         last_active,
         pending: pending.get(id)?.count ?? 0,
-        similar: [...similar].slice(0, MAX_SIMILAR),
+        similar: await similarScopes(ledger, db, scope_id, ids),
         activity: activity(id),
       });
     }

@@ -1,6 +1,5 @@
-import type { MemoryRow } from "../store/memories.js";
-import { recallableAmong } from "../store/memories.js";
-import type { SourceRow } from "../store/sources.js";
+import { type MemoryRow, recallableAfter, recallableAmong } from "../store/memories.js";
+import { type SourceRow, sourcesAfter } from "../store/sources.js";
 import type { Db } from "../store/store.js";
 import type { ScopeWrite } from "./ledger.js";
 
@@ -36,3 +35,25 @@ export async function reproject({ db, scope, projection }: ScopeWrite, memoryRow
 
 export const refsOf = (kind: Recallable["kind"], ids: readonly number[]): RecallableRef[] =>
   ids.map((rowId) => ({ kind, rowId }));
+
+const PAGE = 2000;
+
+/** The scope's sources past `position`, in log order, a page at a time. */
+export async function* sourcePages(db: Db, scopeKey: number, position = 0): AsyncGenerator<Recallable[]> {
+  for (let after = position; ; ) {
+    const rows = await sourcesAfter(db, scopeKey, after, PAGE);
+    if (rows.length === 0) return;
+    yield rows.map((row) => ({ kind: "source", row }));
+    after = (rows.at(-1) as SourceRow).position;
+  }
+}
+
+/** The scope's recallable memories, a page at a time. */
+export async function* memoryPages(db: Db, scopeKey: number): AsyncGenerator<Recallable[]> {
+  for (let after = 0; ; ) {
+    const rows = await recallableAfter(db, scopeKey, after, PAGE);
+    if (rows.length === 0) return;
+    yield rows.map((row) => ({ kind: "memory", row }));
+    after = (rows.at(-1) as MemoryRow).id;
+  }
+}

@@ -1,15 +1,12 @@
 // The kinds that live in `records`, such as handoffs and candidates.
 
-import type { RecordFilter, RecordRow } from "../store/records.js";
-import { recordsIn } from "../store/records.js";
+import { type RecordFilter, type RecordRow, recordsIn } from "../store/records.js";
 import { revisionsOf } from "../store/revisions.js";
 import { pagesIn, updateRow } from "../store/rows.js";
 import type { Rebuild } from "../store/schema/migrate.js";
 import { knownScopes } from "../store/scopes.js";
-import type { Target } from "./ids.js";
-import { locate } from "./ids.js";
-import type { RecordKind } from "./kinds/kind.js";
-import { finderOf } from "./kinds/kind.js";
+import { locate, type Target } from "./ids.js";
+import { finderOf, type RecordKind } from "./kinds/kind.js";
 import { REVISED_KINDS } from "./kinds/registry.js";
 import type { Ledger } from "./ledger.js";
 import { headColumns } from "./revisions.js";

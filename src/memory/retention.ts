@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Config } from "../config/schema.js";
-import { countTracesBefore, deleteTracesBefore, sourcesBefore } from "../store/retention.js";
+import { countTracesBefore, deleteTracesBefore } from "../store/hook-traces.js";
 import { deleteRows } from "../store/rows.js";
 import { knownScopes, type ScopeRow } from "../store/scopes.js";
+import { sourcesBefore } from "../store/sources.js";
 import type { Db } from "../store/store.js";
 import { DAY_MS } from "../system/time.js";
 import type { Ledger } from "./ledger.js";

@@ -9,12 +9,9 @@ import { insertHeads, insertRevisions, lineageOf, revisionsByUuid } from "../sto
 import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
 import { CortexError } from "../system/errors.js";
 import { requireAccess } from "./access.js";
-import type { Weigh } from "./heads.js";
-import { elect, follow, leavesOf, rivalsOf } from "./heads.js";
-import type { Target } from "./ids.js";
-import { writeRow } from "./ids.js";
-import type { RevisedKind, Version } from "./kinds/kind.js";
-import { finderOf, isLocal } from "./kinds/kind.js";
+import { elect, follow, leavesOf, rivalsOf, type Weigh } from "./heads.js";
+import { type Target, writeRow } from "./ids.js";
+import { finderOf, isLocal, type RevisedKind, type Version } from "./kinds/kind.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
 /**

@@ -49,12 +49,17 @@ export async function formerScopes(ledger: Ledger, db: Db, scopeId: string): Pro
   return [...former];
 }
 
+/** What someone who names this scope may have meant: its former scopes, then those of `others` with a like name. */
+export async function similarScopes(ledger: Ledger, db: Db, scopeId: string, others: string[]): Promise<string[]> {
+  const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
+  return [...similar].slice(0, MAX_SIMILAR);
+}
+
 /** Reads the list of all scopes, so recall asks for it only when it has found nothing. */
 export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Promise<ScopeStatus> {
   const own = await ledger.find(db, scopeId);
   const others = (await readableScopes(ledger, db)).flatMap((scope) => (scope.id === own?.id ? [] : scope.scope_id));
-  const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
-  return { known: own !== undefined, similar: [...similar].slice(0, MAX_SIMILAR) };
+  return { known: own !== undefined, similar: await similarScopes(ledger, db, scopeId, others) };
 }
 
 export const readScopeStatus = (ledger: Ledger, scopeId: string): Promise<ScopeStatus> =>

@@ -6,11 +6,11 @@ import {
   endSessionRow,
   insertPrompt,
   insertSession,
-  reopenSessionRow,
   type SessionRow,
   scopesWithSessions,
   sessionsById,
   sessionsIn,
+  updateSession,
 } from "../store/sessions.js";
 import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
 import { type Db, publicId } from "../store/store.js";
@@ -80,7 +80,7 @@ export function createSession(
 export function openSession(ledger: Ledger, scopeId: string, input: z.input<typeof newSessionSchema>): Promise<void> {
   return ledger.store.write(async (db) => {
     if (await addSession(ledger, db, scopeId, input)) return;
-    await reopenSessionRow(db, (await findSession(ledger, db, input.id)).id);
+    await updateSession(db, (await findSession(ledger, db, input.id)).id, { ended_at: null });
   });
 }
 

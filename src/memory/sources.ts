@@ -34,21 +34,15 @@ export async function storeSources(write: ScopeWrite, rows: readonly NewSourceRo
   const stored = await appendSourceRows(write.db, write.scope.id, rows);
   if (stored.length === 0) return stored;
   await write.log(changed("source", "put", stored));
-  await write.projection.add(
-    write.db,
-    write.scope.id,
-    stored.map((row) => ({ kind: "source", row })),
-  );
+  const items = stored.map((row) => ({ kind: "source", row }) as const);
+  await write.projection.add(write.db, write.scope.id, items);
   return stored;
 }
 
 /** Appends sources whose content is already redacted. */
 export async function appendRedacted(write: ScopeWrite, sources: readonly NewSource[]): Promise<AppendResult> {
-  const present = await sourcesBySourceId(
-    write.db,
-    write.scope.id,
-    sources.map((source) => source.source_id),
-  );
+  const ids = sources.map((source) => source.source_id);
+  const present = await sourcesBySourceId(write.db, write.scope.id, ids);
   const contents = new Map(present.map((row) => [row.source_id, row.content]));
   const rows: NewSourceRow[] = [];
   for (const { source_id, content, session_id = null, author = null, occurred_at } of sources) {

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { label, timestamp } from "../model/fields.js";
-import type { Right } from "../model/rights.js";
-import { RIGHTS } from "../model/rights.js";
+import { RIGHTS, type Right } from "../model/rights.js";
 import { coversEveryScope, scopeMatcher } from "../scope/glob.js";
 import { sha256 } from "../scope/id.js";
 import type { Pool } from "../store/postgres/pool.js";

@@ -1,5 +1,5 @@
 import type { Ledger } from "../memory/ledger.js";
-import { hiddenMemories } from "../store/search-memories.js";
+import { hiddenMemories } from "../store/memories.js";
 import { publicId } from "../store/store.js";
 import { rounded, toHit } from "./hit.js";
 import { searchText } from "./index/segment.js";

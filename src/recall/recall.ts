@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.js";
 import type { Ledger } from "../memory/ledger.js";
 import { readScopeStatus } from "../memory/scopes.js";
 import type { ScopeStatus } from "../model/scope.js";
-import { contradictionsAmong } from "../store/search-memories.js";
+import { contradictionsAmong } from "../store/links.js";
 import { countToEmbed } from "../store/search-vectors.js";
 import type { Log } from "../system/log.js";
 import { preferCorrections } from "./corrections.js";

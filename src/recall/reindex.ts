@@ -1,36 +1,18 @@
 import type { Ledger } from "../memory/ledger.js";
-import type { Projection } from "../memory/projection.js";
-import { recallableAfter } from "../store/memories.js";
+import { memoryPages, type Projection, sourcePages } from "../memory/projection.js";
 import type { Rebuild } from "../store/schema/migrate.js";
 import { knownScopes } from "../store/scopes.js";
-import { sourcesAfter } from "../store/sources.js";
 import type { Db } from "../store/store.js";
 import { keywordProjection } from "./index/projection.js";
-
-const PAGE = 2000;
 
 async function rebuild(db: Db, scopeKey: number, projection: Projection): Promise<number> {
   await projection.clear(db, scopeKey);
   let items = 0;
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const rows = await sourcesAfter(db, scopeKey, after, PAGE);
-    await projection.add(
-      db,
-      scopeKey,
-      rows.map((row) => ({ kind: "source", row })),
-    );
-    items += rows.length;
-    after = rows.at(-1)?.position;
-  }
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const rows = await recallableAfter(db, scopeKey, after, PAGE);
-    await projection.add(
-      db,
-      scopeKey,
-      rows.map((row) => ({ kind: "memory", row })),
-    );
-    items += rows.length;
-    after = rows.at(-1)?.id;
+  for (const pages of [sourcePages, memoryPages]) {
+    for await (const page of pages(db, scopeKey)) {
+      await projection.add(db, scopeKey, page);
+      items += page.length;
+    }
   }
   return items;
 }

@@ -1,7 +1,8 @@
 // What an export reads and its import writes, beyond what sync also needs.
+
 import { type Insertable, type Selectable, sql } from "kysely";
 import type { Change } from "./changes.js";
-import { inBatches } from "./rows.js";
+import { countOf, inBatches, insertMissing } from "./rows.js";
 import type { ScopeRow } from "./scopes.js";
 import type { PromptRow, SessionRow } from "./sessions.js";
 import type { Db, Tables } from "./store.js";
@@ -13,11 +14,7 @@ export function aliasRowsOf(db: Db, scopeKey: number): Promise<Pick<ScopeRow, "s
 
 /** Does nothing where the id is already a scope or an alias. */
 export async function insertAlias(db: Db, alias: Pick<ScopeRow, "scope_id" | "created_at">, of: number): Promise<void> {
-  await db
-    .insertInto("scopes")
-    .values({ ...alias, merged_into: of, known: 0, last_position: 0 })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertMissing(db, "scopes", [{ ...alias, merged_into: of, known: 0, last_position: 0 }]).execute();
 }
 
 export function sessionsOf(db: Db, scopeId: string): Promise<SessionRow[]> {
@@ -50,9 +47,7 @@ export async function logThrough(
 ): Promise<{ sources: number; uuid: string } | undefined> {
   const passed = db.selectFrom("sources").where("scope_key", "=", scopeKey).where("position", "<=", position);
   const last = await passed.select("uuid").orderBy("position", "desc").limit(1).executeTakeFirst();
-  return (
-    last && { ...last, ...(await passed.select(db.fn.countAll<number>().as("sources")).executeTakeFirstOrThrow()) }
-  );
+  return last && { ...last, sources: await countOf(passed) };
 }
 
 export function tombstonesIn(db: Db, scopeKey: number): Promise<Pick<Change, "entity" | "uuid">[]> {

@@ -1,11 +1,10 @@
 // The change log. Ids rise in the order of commits within a scope, because a writer takes the scope's lock before it
 // draws one and holds it until it commits. Across scopes they do not, so a cursor always belongs to one scope.
+
 import { randomInt } from "node:crypto";
 import { type Selectable, sql } from "kysely";
-import type { HeadTable } from "./revisions.js";
-import { HEAD_TABLES } from "./revisions.js";
-import type { Placement } from "./rows.js";
-import { inBatches, SCOPED_TABLES } from "./rows.js";
+import { HEAD_TABLES, type HeadTable } from "./revisions.js";
+import { countOf, inBatches, insertRows, type Placement, SCOPED_TABLES } from "./rows.js";
 import { batches, type Db, type Tables } from "./store.js";
 
 export type ChangeRow = Selectable<Tables["changes"]>;
@@ -16,12 +15,8 @@ export const newStamp = (): number => randomInt(2 ** 47);
 
 export async function insertChanges(db: Db, scopeKey: number, changes: readonly Change[]): Promise<void> {
   const stamp = newStamp();
-  for (const batch of batches(changes)) {
-    await db
-      .insertInto("changes")
-      .values(batch.map((change) => ({ revision_uuid: null, reach: null, ...change, scope_key: scopeKey, stamp })))
-      .execute();
-  }
+  const rows = changes.map((change) => ({ revision_uuid: null, reach: null, ...change, scope_key: scopeKey, stamp }));
+  await insertRows(db, "changes", rows);
 }
 
 export const changed = (entity: Change["entity"], op: Change["op"], rows: readonly { uuid: string }[]): Change[] =>
@@ -86,10 +81,8 @@ export function changesIn(db: Db, scopeKey: number, filter: LogFilter, limit: nu
   return wanted(db, scopeKey, filter).selectAll().orderBy("id").limit(limit).execute();
 }
 
-export async function countChanges(db: Db, scopeKey: number, filter: LogFilter): Promise<number> {
-  const query = wanted(db, scopeKey, filter).select(db.fn.countAll<number>().as("count"));
-  return (await query.executeTakeFirstOrThrow()).count;
-}
+export const countChanges = (db: Db, scopeKey: number, filter: LogFilter): Promise<number> =>
+  countOf(wanted(db, scopeKey, filter));
 
 /** The purges of these rows, in any scope. */
 export function tombstonesOf(db: Db, entity: string, uuids: readonly string[]) {

@@ -1,12 +1,9 @@
 import type { Insertable } from "kysely";
+import { insertMissing } from "./rows.js";
 import type { Db, Tables } from "./store.js";
 
 export async function insertCheckout(db: Db, row: Insertable<Tables["checkouts"]>): Promise<void> {
-  await db
-    .insertInto("checkouts")
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertMissing(db, "checkouts", [row]).execute();
 }
 
 /** Folders that resolve to the scope by themselves come first, and a first clone before its later worktrees. */

@@ -1,5 +1,6 @@
 import type { Insertable } from "kysely";
-import { batches, type Db, type Tables } from "./store.js";
+import { countOf, insertRows } from "./rows.js";
+import type { Db, Tables } from "./store.js";
 
 /** Adds traces and drops all but the newest `keep`. */
 export async function appendTraces(
@@ -7,7 +8,7 @@ export async function appendTraces(
   rows: readonly Insertable<Tables["hook_traces"]>[],
   keep: number,
 ): Promise<void> {
-  for (const batch of batches(rows)) await db.insertInto("hook_traces").values(batch).execute();
+  await insertRows(db, "hook_traces", rows);
   const newest = db.selectFrom("hook_traces").select((row) => row(row.fn.max<number>("id"), "-", keep).as("id"));
   await db.deleteFrom("hook_traces").where("id", "<=", newest).execute();
 }
@@ -38,4 +39,11 @@ export function tracedSessions(db: Db, scopeId?: string): Promise<TracedSession[
     .groupBy(["session_id", "scope_id"])
     .orderBy((group) => group.fn.max("id"), "desc");
   return (scopeId === undefined ? query : query.where("scope_id", "=", scopeId)).execute();
+}
+
+export const countTracesBefore = (db: Db, time: string): Promise<number> =>
+  countOf(db.selectFrom("hook_traces").where("created_at", "<", time));
+
+export async function deleteTracesBefore(db: Db, time: string): Promise<void> {
+  await db.deleteFrom("hook_traces").where("created_at", "<", time).execute();
 }

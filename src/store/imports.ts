@@ -1,6 +1,7 @@
 // What an import asks about the rows that are already stored.
+
 import type { MemoryRow } from "./memories.js";
-import type { SessionRow } from "./sessions.js";
+import { sourceNames } from "./sources.js";
 import type { Db } from "./store.js";
 
 /** The scopes that hold a reply of this session, and with it which of `sourceIds`. */
@@ -24,15 +25,9 @@ export async function heldOfSession(
     .execute();
   const held: { scope_id: string; source_id: string }[] = [];
   for (const { id, scope_id } of holders) {
-    for (const source_id of await presentSourceIds(db, id, sourceIds)) held.push({ scope_id, source_id });
+    for (const { source_id } of await sourceNames(db, id, "source_id", sourceIds)) held.push({ scope_id, source_id });
   }
   return held;
-}
-
-export async function presentSourceIds(db: Db, scopeKey: number, sourceIds: readonly string[]): Promise<Set<string>> {
-  if (sourceIds.length === 0) return new Set();
-  const query = db.selectFrom("sources").select("source_id").where("scope_key", "=", scopeKey);
-  return new Set((await query.where("source_id", "in", sourceIds).execute()).map((row) => row.source_id));
 }
 
 export async function passiveCaptures(db: Db, scopeKey: number, sessionId: string): Promise<string[]> {
@@ -51,12 +46,4 @@ export async function lastScopeOfFolder(db: Db, folder: string): Promise<string 
 export function memoriesByFingerprint(db: Db, scopeKey: number, fingerprint: string): Promise<MemoryRow[]> {
   const query = db.selectFrom("memories").selectAll().where("scope_key", "=", scopeKey);
   return query.where("fingerprint", "=", fingerprint).execute();
-}
-
-export async function updateSession(
-  db: Db,
-  id: number,
-  fields: Pick<SessionRow, "ended_at" | "summary">,
-): Promise<void> {
-  await db.updateTable("sessions").set(fields).where("id", "=", id).execute();
 }

@@ -1,5 +1,5 @@
 import type { Expression, ExpressionBuilder, Selectable, SqlBool } from "kysely";
-import { idsOf, inBatches } from "./rows.js";
+import { idsOf, inBatches, rowOfKind } from "./rows.js";
 import type { Db, PublicId, Tables } from "./store.js";
 
 export type MemoryRow = Selectable<Tables["memories"]>;
@@ -16,13 +16,7 @@ export function isRecallable(where: ExpressionBuilder<Tables, "memories">): Expr
   return where.and([where("memories.retired_at", "is", null), where.not(where.exists(successors))]);
 }
 
-export function memoryById(db: Db, id: PublicId): Promise<MemoryRow | undefined> {
-  return db
-    .selectFrom("memories")
-    .selectAll()
-    .where(typeof id === "number" ? "id" : "uuid", "=", id)
-    .executeTakeFirst();
-}
+export const memoryById = (db: Db, id: PublicId) => rowOfKind(db, { table: "memories" }, id);
 
 export async function recallableAmong(db: Db, ids: readonly number[]): Promise<MemoryRow[]> {
   if (ids.length === 0) return [];
@@ -126,4 +120,14 @@ export async function crowdedTopics(db: Db, scopeKey: number, topics: readonly s
     .having(db.fn.countAll(), ">", 1);
   const rows = await inBatches(topics, (batch) => query.where("topic_key", "in", batch).execute());
   return rows.map((row) => row.topic_key);
+}
+
+/** The newest memories that recall does not see, because they are retired or superseded. */
+export function hiddenMemories(db: Db, scopeKey: number, limit: number): Promise<MemoryRow[]> {
+  const memories = db.selectFrom("memories").selectAll().where("scope_key", "=", scopeKey);
+  return memories
+    .where((where) => where.not(isRecallable(where)))
+    .orderBy("created_at", "desc")
+    .limit(limit)
+    .execute();
 }

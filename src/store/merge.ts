@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import { moveCitations } from "./citations.js";
 import { SCOPED_TABLES } from "./rows.js";
 import type { ScopeRow } from "./scopes.js";
 import { reservePositions } from "./sources.js";
@@ -28,12 +27,9 @@ export async function freeSourceIds(db: Db, from: ScopeRow, into: ScopeRow): Pro
       await db.updateTable("user_prompts").set({ source_row: kept }).where("source_row", "=", id).execute();
       await db.deleteFrom("sources").where("id", "=", id).execute();
     } else {
-      renamed.set(source_id, renamedSourceId(source_id, uuid));
-      await db
-        .updateTable("sources")
-        .set({ source_id: renamed.get(source_id) })
-        .where("id", "=", id)
-        .execute();
+      const free = renamedSourceId(source_id, uuid);
+      renamed.set(source_id, free);
+      await db.updateTable("sources").set({ source_id: free }).where("id", "=", id).execute();
     }
   }
   return renamed;
@@ -47,10 +43,9 @@ export async function moveScopeRows(db: Db, from: ScopeRow, into: ScopeRow): Pro
     .set((row) => ({ scope_key: into.id, position: row("position", "+", offset) }))
     .where("scope_key", "=", from.id)
     .execute();
-  for (const table of SCOPED_TABLES) {
+  for (const table of [...SCOPED_TABLES, "cited_paths"] as const) {
     await db.updateTable(table).set({ scope_key: into.id }).where("scope_key", "=", from.id).execute();
   }
-  await moveCitations(db, from.id, into.id);
   await db.deleteFrom("cursors").where("scope_key", "=", from.id).execute();
   const shared = db.selectFrom("sessions").select("session_id").where("scope_id", "=", into.scope_id);
   await db.deleteFrom("sessions").where("scope_id", "=", from.scope_id).where("session_id", "in", shared).execute();

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { batches, type Db } from "./store.js";
+import { inBatches, uuidsOf } from "./rows.js";
+import type { Db } from "./store.js";
 
 const WHOLE_SCOPE = "";
 const markOf = (sessionId: string): string => createHash("sha256").update(sessionId).digest("hex").slice(0, 32);
@@ -44,9 +45,6 @@ export async function lastPurges(
 /** Those of these rows that were purged from this scope, or from one that was merged into it. */
 export async function purgedUuids(db: Db, scopeKey: number, uuids: readonly string[]): Promise<Set<string>> {
   const query = db.selectFrom("changes").select("uuid").where("scope_key", "in", withAliases(db, scopeKey));
-  const found = new Set<string>();
-  for (const batch of batches(uuids)) {
-    for (const { uuid } of await query.where("op", "=", "purge").where("uuid", "in", batch).execute()) found.add(uuid);
-  }
-  return found;
+  const purges = query.where("op", "=", "purge");
+  return new Set(uuidsOf(await inBatches(uuids, (batch) => purges.where("uuid", "in", batch).execute())));
 }

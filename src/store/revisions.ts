@@ -1,9 +1,12 @@
 // Heads and their revisions. Memories have tables of their own, with a column for each field that recall filters by;
 // every other kind with revisions shares `records`. These queries hide the difference.
+
 import { sql } from "kysely";
 import {
+  countOf,
   idsOf,
   inBatches,
+  insertRows,
   like,
   PAGE_ROWS,
   type Placement,
@@ -71,14 +74,12 @@ export async function insertHeads(db: Db, table: HeadTable, rows: readonly objec
 
 export async function insertRevisions(db: Db, table: HeadTable, rows: Omit<RevisionRow, "id">[]): Promise<void> {
   const tables = tablesOf(table);
-  for (const batch of batches(rows)) {
-    const values = batch.map(({ owner, reason, status, ...row }) => ({
-      ...row,
-      [tables.owner]: owner,
-      [tables.label]: { reason, status }[tables.label] as string,
-    }));
-    await db.insertInto(tables.revisions).values(values).execute();
-  }
+  const values = rows.map(({ owner, reason, status, ...row }) => ({
+    ...row,
+    [tables.owner]: owner,
+    [tables.label]: { reason, status }[tables.label] as string,
+  }));
+  await insertRows(db, tables.revisions, values);
 }
 
 export async function updateRevision(db: Db, table: HeadTable, id: number, set: Partial<NewRevision>): Promise<void> {
@@ -139,8 +140,7 @@ export async function contestedIn(db: Db, kind: HeadPlacement, scopeKeys: number
 export async function countContested(db: Db): Promise<number> {
   let count = 0;
   for (const table of Object.keys(HEAD_TABLES) as HeadTable[]) {
-    const query = db.selectFrom(table).select(db.fn.countAll<number>().as("count"));
-    count += (await query.where("contested", "=", sql.lit(1)).executeTakeFirstOrThrow()).count;
+    count += await countOf(db.selectFrom(table).where("contested", "=", sql.lit(1)));
   }
   return count;
 }

@@ -1,5 +1,5 @@
 // Queries that are the same for every table whose rows belong to a scope and have a UUID.
-import { type Selectable, sql } from "kysely";
+import { type InsertObject, type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { batches, type Db, type PublicId, type Tables } from "./store.js";
 
 /** Rows come before those that refer to them. Purging or merging a scope covers every table that is listed here. */
@@ -51,14 +51,20 @@ export const rowsByUuid = <Name extends ScopedTable>(db: Db, table: Name, uuids:
   rowsBy(db, table, "uuid", uuids);
 
 /** Selects the kind's rows, in every scope. */
-export function selectKind(db: Db, { table, variants }: Placement) {
+export function selectKind(db: Db, { table, variants }: Pick<Placement, "table" | "variants">) {
   const query = db.selectFrom(like(table));
   return variants ? query.where("kind", "in", variants) : query;
 }
 
-export function rowOfKind(db: Db, kind: Placement, id: PublicId): Promise<ScopedRow | undefined> {
+export function rowOfKind<Name extends ScopedTable>(
+  db: Db,
+  kind: Pick<Placement, "variants"> & { table: Name },
+  id: PublicId,
+) {
   const query = selectKind(db, kind).selectAll();
-  return query.where(typeof id === "number" ? "id" : "uuid", "=", id).executeTakeFirst();
+  return query.where(typeof id === "number" ? "id" : "uuid", "=", id).executeTakeFirst() as Promise<
+    RowOf<Name> | undefined
+  >;
 }
 
 /** Links belong to no session. */
@@ -109,4 +115,25 @@ export async function holdsNothing(db: Db, scopeKey: number): Promise<boolean> {
     if (await query.limit(1).executeTakeFirst()) return false;
   }
   return true;
+}
+
+export async function insertRows<Name extends keyof Tables>(
+  db: Db,
+  table: Name,
+  rows: readonly InsertObject<Tables, Name>[],
+): Promise<void> {
+  for (const batch of batches(rows)) await db.insertInto(table).values(batch).execute();
+}
+
+/** An insert that leaves out any row that would break a unique index. */
+export const insertMissing = <Name extends keyof Tables>(db: Db, table: Name, rows: InsertObject<Tables, Name>[]) =>
+  db
+    .insertInto(table)
+    .values(rows)
+    .onConflict((conflict) => conflict.doNothing());
+
+export async function countOf<Name extends keyof Tables>(
+  query: SelectQueryBuilder<Tables, Name, object>,
+): Promise<number> {
+  return (await query.select(sql<number>`count(*)`.as("count")).executeTakeFirstOrThrow()).count;
 }

@@ -6,26 +6,14 @@ import type { Db } from "./store.js";
 export function scopesWithLatest(
   db: Db,
 ): Promise<(ScopeRow & Record<"memory" | "source" | "record", string | null>)[]> {
+  const latest = (table: string, time: string) =>
+    sql<string | null>`(select max(${sql.id(table, time)}) from ${sql.id(table)} where scope_key = scopes.id)`;
   return db
     .selectFrom("scopes")
     .selectAll()
-    .select((scope) => [
-      scope
-        .selectFrom("memories")
-        .select(({ fn }) => fn.max("memories.created_at").as("time"))
-        .whereRef("scope_key", "=", "scopes.id")
-        .as("memory"),
-      scope
-        .selectFrom("sources")
-        .select(({ fn }) => fn.max("sources.occurred_at").as("time"))
-        .whereRef("scope_key", "=", "scopes.id")
-        .as("source"),
-      scope
-        .selectFrom("records")
-        .select(({ fn }) => fn.max("records.updated_at").as("time"))
-        .whereRef("scope_key", "=", "scopes.id")
-        .as("record"),
-    ])
+    .select(latest("memories", "created_at").as("memory"))
+    .select(latest("sources", "occurred_at").as("source"))
+    .select(latest("records", "updated_at").as("record"))
     .where("known", "=", 1)
     .orderBy("scope_id")
     .execute();

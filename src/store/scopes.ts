@@ -1,4 +1,5 @@
 import type { Selectable } from "kysely";
+import { idsOf, insertMissing } from "./rows.js";
 import { batches, type Db, type Tables } from "./store.js";
 
 export type ScopeRow = Selectable<Tables["scopes"]>;
@@ -16,11 +17,7 @@ export function scopeByKey(db: Db, key: number): Promise<ScopeRow> {
 export async function ensureScope(db: Db, scopeId: string, now: string): Promise<ScopeRow> {
   const found = await findScope(db, scopeId);
   if (found) return found;
-  await db
-    .insertInto("scopes")
-    .values({ scope_id: scopeId, known: 1, last_position: 0, created_at: now })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertMissing(db, "scopes", [{ scope_id: scopeId, known: 1, last_position: 0, created_at: now }]).execute();
   return ensureScope(db, scopeId, now);
 }
 
@@ -55,11 +52,7 @@ export async function makeAlias(db: Db, fromKey: number, intoKey: number): Promi
 }
 
 export async function insertScopeFolder(db: Db, folder: string, scopeId: string): Promise<void> {
-  await db
-    .insertInto("scope_folders")
-    .values({ folder, scope_id: scopeId })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertMissing(db, "scope_folders", [{ folder, scope_id: scopeId }]).execute();
 }
 
 /** Every scope that shares a folder with this one, itself included once its folder is recorded. */
@@ -87,7 +80,8 @@ export async function countScopes(db: Db, scopes: readonly ScopeRow[]): Promise<
   const all = countAll<number>().as("all");
   const counts: ScopeCounts[] = [];
   for (const batch of batches(scopes)) {
-    const keys = batch.map(({ id }) => id);
+    const keys = idsOf(batch);
+    const names = batch.map(({ scope_id }) => scope_id);
     const rowsOf = (table: "sources" | "links" | "memories") =>
       db.selectFrom(table).select(["scope_key", all]).where("scope_key", "in", keys).groupBy("scope_key");
     const sources = byScope(await rowsOf("sources").execute());
@@ -98,11 +92,7 @@ export async function countScopes(db: Db, scopes: readonly ScopeRow[]): Promise<
     const sessionRows = await db
       .selectFrom("sessions")
       .select(["scope_id", all, count<number>("sessions.ended_at").as("ended")])
-      .where(
-        "scope_id",
-        "in",
-        batch.map(({ scope_id }) => scope_id),
-      )
+      .where("scope_id", "in", names)
       .groupBy("scope_id")
       .execute();
     const sessions = new Map(sessionRows.map((row) => [row.scope_id, row]));

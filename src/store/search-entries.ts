@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import type { MemoryRow } from "./memories.js";
+import { idsOf, inBatches } from "./rows.js";
 import type { SourceRow } from "./sources.js";
 import { batches, type Db, type Tables } from "./store.js";
 
@@ -11,12 +12,9 @@ const KINDS = ["source", "memory"] as const;
 
 /** Returns the new ids in the order of `items`. They rise, because writes to one scope are serial. */
 export async function insertEntries(db: Db, scopeKey: number, items: readonly EntryItem[]): Promise<number[]> {
-  const ids: number[] = [];
-  for (const batch of batches(items)) {
-    const rows = batch.map(({ kind, row }) => ({ scope_key: scopeKey, kind, row_id: row.id }));
-    for (const { id } of await db.insertInto("search_entries").values(rows).returning("id").execute()) ids.push(id);
-  }
-  return ids.sort((a, b) => a - b);
+  const rows = items.map(({ kind, row }) => ({ scope_key: scopeKey, kind, row_id: row.id }));
+  const insert = db.insertInto("search_entries").returning("id");
+  return idsOf(await inBatches(rows, (batch) => insert.values(batch).execute())).sort((a, b) => a - b);
 }
 
 /** Deletes the entries of these items, with their vectors, and returns their ids in order. */

@@ -1,4 +1,5 @@
 import { type Selectable, sql } from "kysely";
+import { insertRows } from "./rows.js";
 import { batches, type Db, type Tables } from "./store.js";
 
 export type SegmentRow = Selectable<Tables["search_segments"]>;
@@ -37,9 +38,8 @@ export async function segmentsById(db: Db, ids: readonly number[]): Promise<Segm
 
 export async function insertSegment(db: Db, row: Omit<SegmentRow, "id">, blocks: readonly Buffer[]): Promise<void> {
   const { id } = await db.insertInto("search_segments").values(row).returning("id").executeTakeFirstOrThrow();
-  for (const batch of batches(blocks.map((postings, number) => ({ segment_id: id, number, postings })))) {
-    await db.insertInto("search_blocks").values(batch).execute();
-  }
+  const rows = blocks.map((postings, number) => ({ segment_id: id, number, postings }));
+  await insertRows(db, "search_blocks", rows);
 }
 
 export async function deleteSegments(db: Db, ids: readonly number[]): Promise<void> {

@@ -1,4 +1,5 @@
-import { batches, type Db } from "./store.js";
+import { countOf, inBatches, insertMissing } from "./rows.js";
+import type { Db } from "./store.js";
 
 // A scope's vectors are written in the order of its entries, so the last one is also how far embedding has come.
 
@@ -20,12 +21,9 @@ export function vectorsAfter(db: Db, set: VectorSet, entry: number, limit: numbe
   return query.orderBy("entry_id").limit(limit).execute();
 }
 
-export async function vectorsOf(db: Db, set: VectorSet, entries: readonly number[]): Promise<VectorRow[]> {
-  const rows: VectorRow[] = [];
-  for (const batch of batches(entries)) {
-    rows.push(...(await vectorsIn(db, set).select(["entry_id", "vector"]).where("entry_id", "in", batch).execute()));
-  }
-  return rows;
+export function vectorsOf(db: Db, set: VectorSet, entries: readonly number[]): Promise<VectorRow[]> {
+  const query = vectorsIn(db, set).select(["entry_id", "vector"]);
+  return inBatches(entries, (batch) => query.where("entry_id", "in", batch).execute());
 }
 
 async function unembedded(db: Db, set: VectorSet) {
@@ -39,10 +37,8 @@ export async function entriesToEmbed(db: Db, set: VectorSet, limit: number): Pro
   return (await query.select("id").orderBy("id").limit(limit).execute()).map(({ id }) => id);
 }
 
-export async function countToEmbed(db: Db, set: VectorSet): Promise<number> {
-  const { query } = await unembedded(db, set);
-  return (await query.select(db.fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
-}
+export const countToEmbed = async (db: Db, set: VectorSet): Promise<number> =>
+  countOf((await unembedded(db, set)).query);
 
 /** The scopes whose newest entry has no vector of this model. */
 export async function scopesToEmbed(db: Db, model: string): Promise<number[]> {
@@ -78,9 +74,5 @@ export async function putVectors(db: Db, { scopeKey, model }: VectorSet, rows: r
     await db.deleteFrom("search_vectors").where("scope_key", "=", scopeKey).where("model", side, model).execute();
   }
   const values = rows.filter((row) => live.has(row.entry_id)).map((row) => ({ ...row, scope_key: scopeKey, model }));
-  await db
-    .insertInto("search_vectors")
-    .values(values)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertMissing(db, "search_vectors", values).execute();
 }

@@ -1,4 +1,5 @@
-import type { Insertable, Selectable } from "kysely";
+import type { Insertable, Selectable, Updateable } from "kysely";
+import { insertMissing } from "./rows.js";
 import type { Db, Tables } from "./store.js";
 
 export type SessionRow = Selectable<Tables["sessions"]>;
@@ -6,21 +7,12 @@ export type PromptRow = Selectable<Tables["user_prompts"]>;
 
 /** `undefined` when the id is taken. */
 export function insertSession(db: Db, row: Insertable<Tables["sessions"]>): Promise<SessionRow | undefined> {
-  return db
-    .insertInto("sessions")
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing())
-    .returningAll()
-    .executeTakeFirst();
+  return insertMissing(db, "sessions", [row]).returningAll().executeTakeFirst();
 }
 
 /** More than one only on the team server, where callers who cannot see each other may choose the same id. */
 export function sessionsById(db: Db, sessionId: string): Promise<SessionRow[]> {
   return db.selectFrom("sessions").selectAll().where("session_id", "=", sessionId).orderBy("id").execute();
-}
-
-export async function reopenSessionRow(db: Db, id: number): Promise<void> {
-  await db.updateTable("sessions").set({ ended_at: null }).where("id", "=", id).execute();
 }
 
 /** Returns whether the session was still open. */
@@ -52,4 +44,8 @@ export async function scopesWithSessions(db: Db): Promise<string[]> {
 
 export function insertPrompt(db: Db, row: Insertable<Tables["user_prompts"]>): Promise<PromptRow> {
   return db.insertInto("user_prompts").values(row).returningAll().executeTakeFirstOrThrow();
+}
+
+export async function updateSession(db: Db, id: number, fields: Updateable<Tables["sessions"]>): Promise<void> {
+  await db.updateTable("sessions").set(fields).where("id", "=", id).execute();
 }

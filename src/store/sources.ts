@@ -1,6 +1,6 @@
 import type { Insertable, Selectable } from "kysely";
-import { inBatches } from "./rows.js";
-import { batches, type Db, type PublicId, type Tables } from "./store.js";
+import { inBatches, rowOfKind } from "./rows.js";
+import type { Db, PublicId, Tables } from "./store.js";
 
 export type SourceRow = Selectable<Tables["sources"]>;
 export type NewSourceRow = Omit<Insertable<Tables["sources"]>, "scope_key" | "position">;
@@ -20,10 +20,7 @@ export async function appendSourceRows(db: Db, scopeKey: number, rows: readonly 
   if (rows.length === 0) return [];
   const before = await reservePositions(db, scopeKey, rows.length);
   const placed = rows.map((row, index) => ({ ...row, scope_key: scopeKey, position: before + index + 1 }));
-  const stored: SourceRow[] = [];
-  for (const batch of batches(placed)) {
-    stored.push(...(await db.insertInto("sources").values(batch).returningAll().execute()));
-  }
+  const stored = await inBatches(placed, (batch) => db.insertInto("sources").values(batch).returningAll().execute());
   return stored.sort((a, b) => a.position - b.position);
 }
 
@@ -38,13 +35,7 @@ export function sourceNames(db: Db, scopeKey: number, by: "source_id" | "uuid", 
   return inBatches(names, (batch) => query.where(by, "in", batch).execute());
 }
 
-export function sourceById(db: Db, id: PublicId): Promise<SourceRow | undefined> {
-  return db
-    .selectFrom("sources")
-    .selectAll()
-    .where(typeof id === "number" ? "id" : "uuid", "=", id)
-    .executeTakeFirst();
-}
+export const sourceById = (db: Db, id: PublicId) => rowOfKind(db, { table: "sources" }, id);
 
 /** A page of the log, oldest first. */
 export function sourcesAfter(db: Db, scopeKey: number, position: number, limit: number): Promise<SourceRow[]> {
@@ -89,5 +80,23 @@ export async function setCursorPosition(db: Db, scopeKey: number, name: string, 
     .insertInto("cursors")
     .values({ scope_key: scopeKey, name, position })
     .onConflict((conflict) => conflict.columns(["scope_key", "name"]).doUpdateSet({ position }))
+    .execute();
+}
+
+/** A page of the sources that happened before `time`, in log order. */
+export function sourcesBefore(
+  db: Db,
+  scopeKey: number,
+  time: string,
+  page: { after: number; limit: number },
+): Promise<Pick<SourceRow, "id" | "position" | "source_id">[]> {
+  return db
+    .selectFrom("sources")
+    .select(["id", "position", "source_id"])
+    .where("scope_key", "=", scopeKey)
+    .where("position", ">", page.after)
+    .where("occurred_at", "<", time)
+    .orderBy("position")
+    .limit(page.limit)
     .execute();
 }

@@ -4,6 +4,7 @@ import type { MemoryState } from "../../model/memory.js";
 import { memoriesByFingerprint } from "../../store/imports.js";
 import { type MemoryRow, memoryById } from "../../store/memories.js";
 import { purgedUuids } from "../../store/purge-marks.js";
+import { uuidsOf } from "../../store/rows.js";
 import { findScope } from "../../store/scopes.js";
 import type { Db } from "../../store/store.js";
 import { storeLink } from "../kinds/link.js";
@@ -45,8 +46,6 @@ async function twinOf(
 /** Whether its tool has changed it since anyone last did here. */
 const isNewer = (memory: ImportedMemory, row: MemoryRow): boolean =>
   !row.retired_at && memory.updated_at > row.updated_at && !hasSameWords(memory.state, row);
-
-const uuidsOf = (batch: readonly ImportedMemory[]): string[] => batch.map((memory) => memory.uuid);
 
 /** The memories that are new or changed and were not purged, and how many were purged. Takes no lock. */
 export function wantedMemories<Memory extends ImportedMemory>(

@@ -1,17 +1,12 @@
 // Sources and sessions that come from another program's files. Importing the same file again adds nothing, and does
 // not bring back what the user has purged.
+
 import { randomUUID } from "node:crypto";
-import {
-  heldOfSession,
-  lastScopeOfFolder,
-  passiveCaptures,
-  presentSourceIds,
-  updateSession,
-} from "../../store/imports.js";
+import { heldOfSession, lastScopeOfFolder, passiveCaptures } from "../../store/imports.js";
 import { lastPurges } from "../../store/purge-marks.js";
 import { findScope } from "../../store/scopes.js";
-import { insertPrompt, insertSession, type SessionRow, sessionsById } from "../../store/sessions.js";
-import type { SourceRow } from "../../store/sources.js";
+import { insertPrompt, insertSession, type SessionRow, sessionsById, updateSession } from "../../store/sessions.js";
+import { type SourceRow, sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
 import { storeSources, type Turn } from "../sources.js";
@@ -43,7 +38,8 @@ export async function purgeTest(
 
 async function unstored(db: Db, scopeKey: number | undefined, sources: readonly ImportedSource[]) {
   const ids = sources.map((source) => source.source_id);
-  const present = scopeKey === undefined ? new Set<string>() : await presentSourceIds(db, scopeKey, ids);
+  const stored = scopeKey === undefined ? [] : await sourceNames(db, scopeKey, "source_id", ids);
+  const present = new Set(stored.map((row) => row.source_id));
   return sources.filter(({ source_id }) => !present.has(source_id) && present.add(source_id));
 }
 

@@ -1,8 +1,11 @@
-import type { Candidate, CandidateState, CandidateStatus, Proposal } from "../../model/candidate.js";
 import {
   CANDIDATE_KINDS,
   CANDIDATE_STATUSES,
+  type Candidate,
+  type CandidateState,
+  type CandidateStatus,
   candidateStateSchema,
+  type Proposal,
   syncedCandidateStateSchema,
 } from "../../model/candidate.js";
 import { sha256 } from "../../scope/id.js";

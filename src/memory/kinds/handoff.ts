@@ -1,7 +1,6 @@
 import type { Handoff, HandoffState, HandoffStatus } from "../../model/handoff.js";
 import { HANDOFF_STATUSES, handoffStateSchema, syncedHandoffStateSchema, UNFINISHED } from "../../model/handoff.js";
-import type { RecordRow } from "../../store/records.js";
-import { JOINED, recordsIn } from "../../store/records.js";
+import { JOINED, type RecordRow, recordsIn } from "../../store/records.js";
 import { visitCitation } from "../evidence.js";
 import { ENDED } from "../heads.js";
 import { recordKind } from "./kind.js";

@@ -5,10 +5,8 @@ import type { RecordHead } from "../../model/fields.js";
 import type { Right } from "../../model/rights.js";
 import type { RecordRow } from "../../store/records.js";
 import type { HeadRow, HeadTable } from "../../store/revisions.js";
-import type { Placement, ScopedRow } from "../../store/rows.js";
-import { rowOfKind } from "../../store/rows.js";
-import type { Db, PublicId, Store } from "../../store/store.js";
-import { publicId } from "../../store/store.js";
+import { type Placement, rowOfKind, type ScopedRow } from "../../store/rows.js";
+import { type Db, type PublicId, publicId, type Store } from "../../store/store.js";
 import type { ScopeWrite } from "../ledger.js";
 
 export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {
@@ -87,7 +85,7 @@ export const isLocal = ({ local }: Kind, row: object): boolean =>
 export const finderOf =
   <Row extends ScopedRow>(kind: Kind<Row>) =>
   (db: Db, id: PublicId) =>
-    rowOfKind(db, kind, id) as Promise<Row | undefined>;
+    rowOfKind(db, kind, id) as Promise<ScopedRow | undefined> as Promise<Row | undefined>;
 
 export type RecordKind<State = object, View = unknown> = RevisedKind<State, RecordRow, View> &
   Required<Pick<RevisedKind, "variants" | "statuses">> & { table: "records" };

@@ -1,6 +1,5 @@
 import { changed } from "../../store/changes.js";
-import type { LinkRow } from "../../store/links.js";
-import { insertLink } from "../../store/links.js";
+import { insertLink, type LinkRow } from "../../store/links.js";
 import type { MemoryRow } from "../../store/memories.js";
 import { idsOf, rowsById } from "../../store/rows.js";
 import type { Db } from "../../store/store.js";

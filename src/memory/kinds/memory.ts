@@ -1,17 +1,14 @@
-import type { Memory, MemoryState } from "../../model/memory.js";
-import { memoryStateSchema, syncedMemoryStateSchema } from "../../model/memory.js";
+import { type Memory, type MemoryState, memoryStateSchema, syncedMemoryStateSchema } from "../../model/memory.js";
 import { changed } from "../../store/changes.js";
 import { indexCitations } from "../../store/citations.js";
 import { linksAt, supersededBy } from "../../store/links.js";
-import type { MemoryRow } from "../../store/memories.js";
-import { activeMemoriesWith, crowdedTopics, lastPersonalRevisions } from "../../store/memories.js";
+import { activeMemoriesWith, crowdedTopics, lastPersonalRevisions, type MemoryRow } from "../../store/memories.js";
 import { idsOf } from "../../store/rows.js";
 import { erase } from "../erase.js";
 import { ENDED } from "../heads.js";
 import { fingerprintOf, stateOf, toMemory } from "../memory.js";
 import { makePersonal } from "../personal.js";
-import type { Recallable } from "../projection.js";
-import { refsOf, reproject } from "../projection.js";
+import { type Recallable, refsOf, reproject } from "../projection.js";
 import type { RevisedKind } from "./kind.js";
 import { LINKS } from "./link.js";
 

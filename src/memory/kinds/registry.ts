@@ -1,7 +1,6 @@
 import { CANDIDATES } from "./candidate.js";
 import { HANDOFFS } from "./handoff.js";
-import type { Kind } from "./kind.js";
-import { isRevised } from "./kind.js";
+import { isRevised, type Kind } from "./kind.js";
 import { LINKS } from "./link.js";
 import { MEMORIES } from "./memory.js";
 import { SOURCES } from "./source.js";

@@ -77,16 +77,17 @@ export async function put<State extends object, Row extends HeadRow>(
   const parent = head && ((await kind.editing?.(write, head, next)) ?? head);
   const rivals = await revisionsByUuid(db, kind.table, rivalsOf(parent));
   const { revision, settles, ...rivalry } = follow<Content>(current, rivals, content, weigh, reason === "settle");
-  if (kind.needsReview?.({ ...next, revision }, before)) requireAccess(write.access, scope.scope_id, "review");
+  if (kind.needsReview?.({ revision, ...next }, before)) requireAccess(write.access, scope.scope_id, "review");
   const parent_uuid = parent?.revision_uuid ?? null;
-  const made = { ...content, uuid: randomUUID(), revision, parent_uuid, settles, reason, created_at: now };
-  const columns = { ...headColumns(kind, made), ...rivalry };
-  const { uuid = randomUUID(), session_id = "", created_at = now } = to;
+  // V8 is slow to add fields to an object that starts with a spread, so here the spreads come last.
+  const made = { uuid: randomUUID(), revision, parent_uuid, settles, reason, created_at: now, ...content };
+  const columns = Object.assign(headColumns(kind, made), rivalry);
+  const { uuid = randomUUID(), session_id = "", created_at = now, ...birth } = to;
   const [row] = parent
     ? [await updateRow(db, kind.table, parent, columns)]
-    : await insertNew<Row>(write, kind, [{ ...to, uuid, session_id, created_at, ...columns }]);
+    : await insertNew<Row>(write, kind, [{ uuid, session_id, created_at, ...birth, ...columns }]);
   const after = row as Row;
-  await insertRevisions(db, kind.table, [{ ...made, owner: after.id }]);
+  await insertRevisions(db, kind.table, [{ owner: after.id, ...made }]);
   await write.log(changeOf(kind, after, made.uuid));
   await kind.moved?.(write, [{ before: parent, after }]);
   await kind.propagate?.(write, after);
@@ -96,7 +97,7 @@ export async function put<State extends object, Row extends HeadRow>(
 async function insertNew<Row extends HeadRow>(write: ScopeWrite, kind: RevisedKind, heads: Birth[]): Promise<Row[]> {
   const rows = heads.map((head) => ({ ...head, scope_key: write.scope.id }));
   const ids = await insertHeads(write.db, kind.table, rows);
-  return rows.map((row) => ({ ...row, id: ids.get(row.uuid) }) as HeadRow as Row);
+  return rows.map((row) => ({ id: ids.get(row.uuid), ...row }) as HeadRow as Row);
 }
 
 /** A revision with the row that it is `of`. */

@@ -75,9 +75,9 @@ export async function insertHeads(db: Db, table: HeadTable, rows: readonly objec
 export async function insertRevisions(db: Db, table: HeadTable, rows: Omit<RevisionRow, "id">[]): Promise<void> {
   const tables = tablesOf(table);
   const values = rows.map(({ owner, reason, status, ...row }) => ({
-    ...row,
     [tables.owner]: owner,
     [tables.label]: { reason, status }[tables.label] as string,
+    ...row,
   }));
   await insertRows(db, tables.revisions, values);
 }

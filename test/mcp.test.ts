@@ -82,8 +82,10 @@ test("a tool never shares a memory on a value that is unclear", async () => {
   await call("update", { id: 1, title: "First", scope: "" });
   expect(await call("save", { title: "Three", content: "mine", scope: "just me" })).toMatch(/^ERROR scope/);
   expect(await call("update", { id: 1, scope: "user" })).toMatch(/^ERROR scope/);
+  const agent = await overHttp(server, "scope_id=s&tools=agent");
+  await agent.call("session_summary", { content: "mine", scope: "personal" });
   const { body } = await server.api("GET", "/api/observations");
-  expect(body.map(({ scope }) => scope)).toEqual(["personal", "personal"]);
+  expect(body.map(({ scope }) => scope)).toEqual(["personal", "personal", "personal"]);
 });
 
 test("the agent profile links, walks, summarises and deletes", async () => {

@@ -173,6 +173,15 @@ def test_tools_work_in_the_calls_scope_whatever_the_model_says(build, ask, tenan
     assert Cortex(other).search("deploys").hits == []
 
 
+def test_a_save_keeps_personal_what_the_model_calls_so_and_refuses_an_unclear_scope(build, ask, repo):
+    said = [{"scope": "personal"}, {"scope": "Private"}, {"personal": True}, {"scope": "mine"}]
+    saves = [("cortex_save", {"title": "Zebras", "content": f"Zebras {each}", **each}) for each in said]
+    *_, refused, _ = ask(build(scripted(*saves, "Done.")))
+    assert refused.status == "error"
+    assert "scope: must be" in refused.text
+    assert [repo.get(hit.id).scope for hit in repo.search("zebras", kind="memory").hits] == ["personal"] * 3
+
+
 @pytest.mark.usefixtures("no_runtime")
 def test_an_outage_is_logged_once_and_a_tool_reports_it(build, ask, caplog, recalls):
     agent = build(scripted(SEARCH, "One.", "Two."), scope_id="app")

@@ -5,12 +5,13 @@ import type { SavedMemory } from "../model/memory.js";
 import type { ContextResult, Hit, SearchQuery, SearchResult } from "../model/recall.js";
 import { explainEmpty, type ScopeStatus } from "../model/scope.js";
 import { contextTool, type SearchPage, saveTool, searchTool, type ToolDefinition } from "../model/tools.js";
+import { isPersonal } from "../model/wire.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { frame } from "../text/frame.js";
 
-type NewNote = z.infer<typeof saveTool.input>;
+type NewNote = Omit<z.infer<typeof saveTool.input>, "scope">;
 
 /** One scope's memory, as the tools reach it. */
 export interface ToolMemory<Note extends NewNote = NewNote> {
@@ -50,8 +51,11 @@ export async function runSearch({ limit = 0, ...query }: SearchQuery, memory: To
   return frame(hits.map((hit) => describeHit(hit, page.hit_bytes)).join("\n"));
 }
 
-export async function runSave<Note extends NewNote>(note: Note, memory: ToolMemory<Note>): Promise<string> {
-  const { status, id, revision } = await memory.save(note);
+export async function runSave<Note extends NewNote>(
+  note: Note & { scope?: string },
+  memory: ToolMemory<Note>,
+): Promise<string> {
+  const { status, id, revision } = await memory.save({ ...note, scope: undefined, personal: isPersonal(note) });
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[status];
   return `${verb} ${handleOf("memory", id)} (revision ${revision}).`;
 }

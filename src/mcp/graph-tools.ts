@@ -8,8 +8,8 @@ import { memoryHistory, memoryTimeline, restoreMemory, retireMemory, saveMemory 
 import { purgeMemory } from "../memory/purge.js";
 import { handleOf } from "../model/fields.js";
 import { explainEmpty } from "../model/scope.js";
-import { toolIdSchema } from "../model/tools.js";
-import { edgeFieldsSchema, fromEdge } from "../model/wire.js";
+import { toolIdSchema, visibilityFields } from "../model/tools.js";
+import { edgeFieldsSchema, fromEdge, isPersonal } from "../model/wire.js";
 import { scopeStats } from "../runtime/stats.js";
 import { frame } from "../text/frame.js";
 import { type ToolGroup, tool } from "./tool.js";
@@ -57,10 +57,11 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       name: "cortex_session_summary",
       profile: "agent",
       description: "Save a summary of this session.",
-      input: z.object({ content: z.string(), session_id: z.string().optional() }),
+      input: z.object({ content: z.string(), session_id: z.string().optional(), ...visibilityFields }),
       async run(input) {
         const { id } = await saveMemory(ledger, scopeId, {
           ...input,
+          personal: isPersonal(input),
           title: "Session summary",
           type: "session_summary",
           origin: "ai",

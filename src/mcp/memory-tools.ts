@@ -20,12 +20,7 @@ const commaList = z
   .preprocess((value) => (Array.isArray(value) ? value.join(",") : value), z.string())
   .transform((text) => text.split(",").flatMap((item) => item.trim() || []));
 
-const fields = saveTool.input.extend({
-  scope: z.string().optional(),
-  personal: z.boolean().optional(),
-  tags: commaList.optional(),
-  cite: commaList.optional(),
-});
+const fields = saveTool.input.extend({ tags: commaList.optional(), cite: commaList.optional() });
 
 function toFields(
   { stdio }: Caller,
@@ -50,7 +45,7 @@ export const memoryTools: ToolGroup = (caller) => {
     tool({
       name: saveTool.name,
       profile: "core",
-      description: `${saveTool.description} cite: PATH:FROM-TO. scope: project|personal.`,
+      description: `${saveTool.description} cite: PATH:FROM-TO.`,
       input: fields.extend({ session_id: z.string().optional(), confidence: z.number().optional() }),
       run: (input) => runSave(toFields(caller, input) as MemoryFields, memory),
     }),

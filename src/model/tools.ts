@@ -17,16 +17,20 @@ export const searchTool = {
   input: z.object({ query: z.string(), limit: z.int().optional() }),
 } satisfies ToolDefinition;
 
+/** Who may see a memory, for `isPersonal`. A tool that saves must declare both, or it would drop them and share it. */
+export const visibilityFields = { scope: z.string().optional(), personal: z.boolean().optional() };
+
 export const saveTool = {
   name: "cortex_save",
   verb: "save",
   description:
-    "Save a lasting fact for later sessions. type: fact|decision|constraint|preference|bugfix|pattern|config|discovery. A repeated topic_key revises.",
+    "Save a lasting fact for later sessions. type: fact|decision|constraint|preference|bugfix|pattern|config|discovery. A repeated topic_key revises. scope: project|personal.",
   input: z.object({
     title: z.string(),
     content: z.string(),
     type: z.string().optional(),
     topic_key: z.string().optional(),
+    ...visibilityFields,
   }),
 } satisfies ToolDefinition;
 

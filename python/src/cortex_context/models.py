@@ -109,12 +109,14 @@ class SaveInput(BaseModel):
     content: str
     type: str | None = None
     topic_key: str | None = None
+    scope: str | None = None
+    personal: bool | None = None
 
 
 class SaveTool(Model):
     name: str = "cortex_save"
     verb: str = "save"
-    description: str = "Save a lasting fact for later sessions. type: fact|decision|constraint|preference|bugfix|pattern|config|discovery. A repeated topic_key revises."
+    description: str = "Save a lasting fact for later sessions. type: fact|decision|constraint|preference|bugfix|pattern|config|discovery. A repeated topic_key revises. scope: project|personal."
 
 
 class ContextInput(BaseModel):

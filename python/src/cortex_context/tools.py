@@ -1,4 +1,4 @@
-"""The tools that every framework offers its model. None takes a scope: the program chooses that, never the model.
+"""The tools that every framework offers its model. None takes a scope id: the program alone chooses that.
 
 Their names, descriptions and inputs are generated. Their answers are worded as in src/client/tools.ts.
 """
@@ -17,6 +17,7 @@ from .models import (
     ContextInput,
     ContextTool,
     Hit,
+    SavedMemory,
     SaveInput,
     SaveTool,
     ScopeStatus,
@@ -49,7 +50,8 @@ async def _search(client: AsyncCortex, request: SearchInput) -> str:
 
 
 async def _save(client: AsyncCortex, request: SaveInput) -> str:
-    memory = await client.save(**request.model_dump(), source="ai")
+    # The server reads `scope` and `personal`, and refuses what is unclear.
+    memory = await client.post("/api/observations", SavedMemory, **request.model_dump(), source="ai")
     verb = {"created": "Saved", "updated": "Revised", "duplicate": "Already saved as"}[memory.status]
     return f"{verb} #{memory.id} (revision {memory.revision})."
 

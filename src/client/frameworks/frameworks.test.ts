@@ -186,6 +186,17 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_name, agentOf) => {
     expect(await client.listMemories("acme")).toHaveLength(1);
   });
 
+  test("a save keeps personal what the model calls so, and refuses an unclear scope", async () => {
+    const { client, options } = await runtime();
+    const model = fakeModel();
+    for (const said of [{ scope: "personal" }, { scope: "Private" }, { personal: true }, { scope: "mine" }]) {
+      model.respond(calling("cortex_save", { title: "Note", content: JSON.stringify(said), ...said }));
+    }
+    const { messages } = await agentOf(model.respond(new AIMessage("Done.")), options).invoke(ask("Go."), as("own"));
+    expect(messages.at(-2)).toMatchObject({ status: "error", content: expect.stringContaining("scope: must be") });
+    expect((await client.listMemories("own")).map(({ scope }) => scope)).toEqual(["personal", "personal", "personal"]);
+  });
+
   test("with no runtime the turn goes on, the cause is logged once, and a tool says that it failed", async () => {
     const { env, paths } = tempHome();
     const warn = vi.fn();

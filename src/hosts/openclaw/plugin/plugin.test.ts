@@ -139,6 +139,18 @@ test("the tools reach the agent's own memories and no others", async () => {
   expect(await main.call("cortex_search", { query: "staging" })).toBe(`No match in scope ${MAIN}.`);
 });
 
+test("a save keeps personal what the model calls so, and refuses an unclear scope", async () => {
+  const main = (await running()).session();
+  for (const said of [{ scope: "personal" }, { scope: "Private" }, { personal: true }]) {
+    await main.call("cortex_save", { title: "Note", content: JSON.stringify(said), ...said });
+  }
+  await expect(main.call("cortex_save", { ...FACT, scope: "mine" })).rejects.toThrow(/scope: must be/);
+  const saved = await new CortexClient({ env: { CORTEX_HOME: process.env.CORTEX_HOME }, start: false }).listMemories(
+    MAIN,
+  );
+  expect(saved.map(({ scope }) => scope)).toEqual(["personal", "personal", "personal"]);
+});
+
 test("the guard knows every way to change a file, and counts a read from inside another tool", async () => {
   const { hooks, session } = await running();
   const chat = session();

@@ -84,7 +84,7 @@ test("the refresh at start is opt-in, and the runtime is up while it still waits
 function findings(settings, prepare = (_paths) => {}) {
   const { paths } = tempHome();
   prepare(paths);
-  return modelsCheck.run({ config: configSchema.parse(settings), paths });
+  return modelsCheck({ config: configSchema.parse(settings), paths });
 }
 
 test("by default doctor names every agent and category, and finds no fault", () => {

@@ -37,14 +37,12 @@ function teamServer(url: string, token: string | undefined): Endpoint {
   return { local: false, open: async () => call };
 }
 
-function localRuntime({ command, start }: EndpointOptions, env: Environment): Endpoint {
-  const launcher = new Launcher(command ?? (env.CORTEX_BIN ? [env.CORTEX_BIN] : [process.execPath, ENTRY]), env);
-  return { local: true, open: async () => (await launcher.reach(HANDSHAKE_MS, start)).call };
-}
-
 /** Throws a `config` error for a URL that cannot be used. A blank one is such an error, never "unset". */
 export function endpointOf(options: EndpointOptions): Endpoint {
   const { env = process.env, url = env.CORTEX_URL } = options;
-  if (url === undefined) return localRuntime(options, env);
-  return teamServer(url.trim(), (options.token ?? (env.CORTEX_TOKEN || env.CORTEX_HTTP_TOKEN))?.trim());
+  const token = options.token ?? (env.CORTEX_TOKEN || env.CORTEX_HTTP_TOKEN);
+  if (url !== undefined) return teamServer(url.trim(), token?.trim());
+  const command = options.command ?? (env.CORTEX_BIN ? [env.CORTEX_BIN] : [process.execPath, ENTRY]);
+  const launcher = new Launcher(command, env);
+  return { local: true, open: async () => (await launcher.reach(HANDSHAKE_MS, options.start)).call };
 }

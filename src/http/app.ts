@@ -1,6 +1,5 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Cortex } from "../runtime/cortex.js";
 import { CortexError } from "../system/errors.js";
 import { isLoopback } from "../system/loopback.js";
@@ -84,9 +83,6 @@ export function createApp({ cortex, routes, authenticate, noAuth = false, observ
     http.header("Allow", allowed.map((route) => route.method).join(", "));
     return http.json({ error: `${method} is not allowed here`, code: "invalid_request" }, 405);
   });
-  app.onError((error, http) => {
-    const { status, body } = errorReply(error, cortex.log);
-    return http.json(body, status as ContentfulStatusCode);
-  });
+  app.onError((error, http) => errorReply(http, error, cortex.log));
   return app;
 }

@@ -1,7 +1,9 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { CortexError, type ErrorCode } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 
-const STATUS: Record<ErrorCode, number> = {
+const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   invalid_json: 400,
   invalid_id: 400,
   invalid_request: 400,
@@ -20,10 +22,10 @@ const STATUS: Record<ErrorCode, number> = {
 };
 
 /** The reply for anything that a request threw. What was not meant for the caller goes to the log alone. */
-export function errorReply(thrown: unknown, log: Log): { status: number; body: object } {
+export function errorReply(http: Context, thrown: unknown, log: Log): Response {
   const error =
     thrown instanceof CortexError ? thrown : new CortexError("internal", 'internal error; see "cortex doctor"');
   const status = STATUS[error.code];
   if (status >= 500) log.failure("http", thrown);
-  return { status, body: { ...error.details, error: error.message, code: error.code } };
+  return http.json({ ...error.details, error: error.message, code: error.code }, status);
 }

@@ -1,7 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Cortex } from "../runtime/cortex.js";
-import type { Runtime } from "../runtime/runtime.js";
 import { CortexError } from "../system/errors.js";
 
 export const MIB = 1024 * 1024;
@@ -42,9 +41,6 @@ interface RouteSpec<Body, Query, Sent, Reply> {
 /** A route as data: the app, the OpenAPI document and the access tests are all made from a list of these. */
 export type Route = RouteSpec<unknown, unknown, unknown, unknown>;
 
-/** Routes that need this machine, such as its hooks or files. The team server has none of them. */
-export type LocalRoutes = (runtime: Runtime) => Route[];
-
 export function route<Reply, Body = undefined, Query = undefined, Sent = undefined>(
   spec: RouteSpec<Body, Query, Sent, Reply>,
 ): Route {
@@ -74,10 +70,10 @@ export function requiredScope(request: Scoped): string {
 }
 
 /** A number in a query string. As in the Go Cortex, a bad one is the default and a big one the maximum. */
-export function countParameter(fallback: number, max: number, min = 1): z.ZodType<number, unknown> {
+export function countParameter(fallback: number, max: number): z.ZodType<number, unknown> {
   return z
     .string()
     .optional()
-    .transform((text) => (/^\d+$/.test(text ?? "") && Number(text) >= min ? Math.min(Number(text), max) : fallback))
+    .transform((text) => (/^\d+$/.test(text ?? "") && Number(text) >= 1 ? Math.min(Number(text), max) : fallback))
     .describe(`Default ${fallback}, at most ${max}.`);
 }

@@ -22,17 +22,11 @@ const commaList = z
 
 const fields = saveTool.input.extend({ tags: commaList.optional(), cite: commaList.optional() });
 
-function toFields(
-  { stdio }: Caller,
-  { scope, personal, cite, ...rest }: Partial<z.output<typeof fields>>,
-): Partial<MemoryFields> {
+function toFields({ stdio }: Caller, { cite, ...rest }: Partial<z.output<typeof fields>>): Partial<MemoryFields> {
   if (cite?.length && !stdio)
     throw new CortexError("invalid_request", "cite needs a project folder, which only `cortex mcp` has");
-  return {
-    ...rest,
-    personal: isPersonal({ scope, personal }),
-    citations: cite && stdio && citeCode(stdio.project.checkout.root, cite),
-  };
+  const citations = cite && stdio && citeCode(stdio.project.checkout.root, cite);
+  return { ...rest, personal: isPersonal(rest), citations };
 }
 
 export const memoryTools: ToolGroup = (caller) => {
@@ -63,13 +57,9 @@ export const memoryTools: ToolGroup = (caller) => {
       description: "Change fields of a memory.",
       input: z.object({ id: toolIdSchema, ...fields.partial().shape, expected_revision: z.int().optional() }),
       async run({ id, expected_revision, ...input }) {
+        const target = { id: parseId(id), scope_id };
         try {
-          const updated = await updateMemory(
-            ledger,
-            { id: parseId(id), scope_id },
-            toFields(caller, input),
-            expected_revision,
-          );
+          const updated = await updateMemory(ledger, target, toFields(caller, input), expected_revision);
           return `Updated ${handleOf("memory", updated.id)} (revision ${updated.revision}).`;
         } catch (error) {
           if (codeOf(error) !== "conflict") throw error;

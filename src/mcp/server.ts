@@ -13,8 +13,15 @@ import { z } from "zod";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { unknownName, validate } from "../system/validate.js";
+import { gatewayTools } from "./gateway-tools.js";
+import { graphTools } from "./graph-tools.js";
+import { hashlineTools } from "./hashline-tools.js";
+import { hookRelayTools } from "./hook-relay.js";
+import { memoryTools } from "./memory-tools.js";
 import { type Caller, TOOL_PROFILES, type Tool, type ToolProfile } from "./tool.js";
-import { TOOL_GROUPS } from "./tools.js";
+import { workTools } from "./work-tools.js";
+
+const TOOL_GROUPS = [memoryTools, graphTools, workTools, gatewayTools, hashlineTools, hookRelayTools];
 
 /** `selection` is a comma-separated list of profiles and tool names, with or without their prefix. */
 export function selectTools(caller: Caller, selection: string): Tool[] {

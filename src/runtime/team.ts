@@ -10,10 +10,9 @@ import { spendRequest, type TokenRow, tenantsWithTokens } from "../store/postgre
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import type { Log } from "../system/log.js";
+import { HOUR_MS } from "../system/time.js";
 import { assembleCortex, type Cortex } from "./cortex.js";
 import { REBUILDS } from "./open-store.js";
-
-const UPKEEP_MS = 60 * 60 * 1000;
 
 export async function openTeamDatabase({ database }: Config): Promise<TeamDatabase> {
   if (database.url === undefined) {
@@ -37,7 +36,7 @@ export class Team {
   readonly cortex: Cortex;
   private readonly indexing = new Set<string>();
   private readonly closing = new AbortController();
-  private readonly timer = setInterval(() => this.keepUp(), UPKEEP_MS).unref();
+  private readonly timer = setInterval(() => this.keepUp(), HOUR_MS).unref();
 
   private constructor(
     env: Environment,
@@ -57,12 +56,9 @@ export class Team {
   }
 
   /** Asks the database each time, so a revocation holds at once on every replica. `allowed` is false past the rate limit. */
-  async identify(secrets: readonly string[]): Promise<{ token: TokenRow; allowed: boolean } | undefined> {
+  async identify(secrets: readonly string[]): Promise<(TokenRow & { allowed: boolean }) | undefined> {
     if (secrets.length === 0) return undefined;
-    const found = await spendRequest(this.pool, secrets.map(hashOfToken), this.cortex.config.team.rate_limit);
-    if (!found) return undefined;
-    const { allowed, ...token } = found;
-    return { token, allowed };
+    return spendRequest(this.pool, secrets.map(hashOfToken), this.cortex.config.team.rate_limit);
   }
 
   /** The parts as one caller may use them. */

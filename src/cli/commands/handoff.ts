@@ -22,31 +22,20 @@ interface CreateOptions {
   revision?: number;
 }
 
+type ResponseOptions = { note?: string; outcome?: (typeof OUTCOMES)[number]; revision?: number };
+
 const REVISION = ["--revision <n>", "fail unless the line is still at this revision", integer] as const;
 
 async function chosen(cli: Cli, line: string | undefined): Promise<[Ledger, Target]> {
   const { cortex, project, scopeId } = await cli.scoped();
-  return [
-    cortex.ledger,
-    await findHandoff(cortex.ledger, scopeId, line ?? defaultLine((await gitPosition(project.checkout)).branch)),
-  ];
+  const name = line ?? defaultLine((await gitPosition(project.checkout)).branch);
+  return [cortex.ledger, await findHandoff(cortex.ledger, scopeId, name)];
 }
 
-async function create(
-  cli: Cli,
-  objective: string | undefined,
-  { line, progress, blocker, next, omission, revision }: CreateOptions,
-): Promise<Output> {
+async function create(cli: Cli, objective: string | undefined, options: CreateOptions): Promise<Output> {
+  const { blocker: blockers, next: next_step, omission: omissions, revision, ...same } = options;
   const { cortex, project, scopeId } = await cli.scoped();
-  const fields = {
-    objective,
-    line,
-    progress,
-    blockers: blocker,
-    next_step: next,
-    omissions: omission,
-    ...(await gitPosition(project.checkout)),
-  };
+  const fields = { ...same, objective, blockers, next_step, omissions, ...(await gitPosition(project.checkout)) };
   const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
   const handoff = await saveHandoff(cortex.ledger, scopeId, fields, { expected: revision, checkCode });
   return { json: handoff, text: handoffHeadline(handoff) };
@@ -113,16 +102,10 @@ export const handoffCommands: CommandGroup = (program) => {
       .option("--note <text>", "the question, reason or result")
       .option(...REVISION);
     if (name === "close") command.addOption(new Option("--outcome <outcome>", "how it ended").choices(OUTCOMES));
-    command.run(
-      async (
-        cli,
-        line: string | undefined,
-        { revision, ...fields }: { note?: string; outcome?: (typeof OUTCOMES)[number]; revision?: number },
-      ) => {
-        const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
-        return { json: changed, text: handoffHeadline(changed) };
-      },
-    );
+    command.run(async (cli, line: string | undefined, { revision, ...fields }: ResponseOptions) => {
+      const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
+      return { json: changed, text: handoffHeadline(changed) };
+    });
   }
 
   handoff

@@ -13,8 +13,9 @@ import { readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
 import { handleOf } from "../../model/fields.js";
 import { LINK_TYPES, type LinkFields } from "../../model/link.js";
-import { MEMORY_TYPES, type MemoryFields } from "../../model/memory.js";
+import { MEMORY_TYPES, type Memory, type MemoryFields } from "../../model/memory.js";
 import { explainEmpty } from "../../model/scope.js";
+import type { Source } from "../../model/source.js";
 import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { clipBytes } from "../../text/clip.js";
@@ -27,6 +28,8 @@ interface FieldOptions {
   tag?: string[];
   cite?: string[];
   evidence?: string[];
+  title?: string;
+  content?: string;
 }
 
 interface ListOptions {
@@ -50,19 +53,21 @@ function withFieldOptions(command: CliCommand): CliCommand {
     .option("--evidence <source_id>", "a source that it rests on (repeatable)", repeated);
 }
 
-function toFields(cli: Cli, { type, topic, personal, tag, cite, evidence }: FieldOptions): Partial<MemoryFields> {
+async function toFields(cli: Cli, options: FieldOptions): Promise<Partial<MemoryFields>> {
+  const { title, type, topic, personal, tag, cite, evidence } = options;
   const citations = cite && citeCode(cli.project().checkout.root, cite, process.cwd());
-  return { type, topic_key: topic, personal, tags: tag, citations, evidence };
+  const content = options.content && (await orStdin(options.content));
+  return { title, content, type, topic_key: topic, personal, tags: tag, citations, evidence };
 }
 
 async function save(cli: Cli, title: string, content: string, options: FieldOptions): Promise<Output> {
   const { ledger, scopeId } = await cli.scoped();
   const before = await readScopeStatus(ledger, scopeId);
-  const memory = await saveMemory(ledger, scopeId, {
-    ...toFields(cli, options),
-    title,
-    content: await orStdin(content),
-  });
+  const memory = await saveMemory(
+    ledger,
+    scopeId,
+    (await toFields(cli, { ...options, title, content })) as MemoryFields,
+  );
   if (!before.known && before.similar.length > 0) {
     cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
   }
@@ -70,37 +75,26 @@ async function save(cli: Cli, title: string, content: string, options: FieldOpti
   return { json: toObservation(memory), text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
 }
 
+const onTheWire = (item: Memory | Source): object => ("origin" in item ? toObservation(item) : item);
+
+const lineOf = (item: Memory | Source): string =>
+  "origin" in item
+    ? memoryHeadline(item)
+    : `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}`;
+
 async function list(cli: Cli, { type, retired, sources, ...page }: ListOptions): Promise<Output> {
   const { ledger, scopeId } = await cli.scoped();
-  const items = sources
-    ? (await listSources(ledger, scopeId, page)).map((item) => ({
-        item,
-        line: `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}`,
-      }))
-    : (
-        await listMemories(ledger, scopeId, {
-          ...page,
-          types: type ? [type] : undefined,
-          state: retired ? "retired" : "active",
-        })
-      ).map((item) => ({ item: toObservation(item), line: memoryHeadline(item) }));
-  const json = items.map(({ item }) => item);
-  if (items.length > 0) return { json, text: items.map(({ line }) => line).join("\n") };
+  const filter = { ...page, types: type ? [type] : undefined, state: retired ? "retired" : "active" } as const;
+  const found = sources ? await listSources(ledger, scopeId, page) : await listMemories(ledger, scopeId, filter);
+  const json = found.map(onTheWire);
+  if (found.length > 0) return { json, text: found.map(lineOf).join("\n") };
   const text = explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "Nothing to list");
   if (cli.options.json) cli.progress(text);
   return { json, text };
 }
 
-async function edit(
-  cli: Cli,
-  id: string,
-  options: FieldOptions & { title?: string; content?: string; revision?: number },
-): Promise<Output> {
-  const patch = {
-    ...toFields(cli, options),
-    title: options.title,
-    content: options.content && (await orStdin(options.content)),
-  };
+async function edit(cli: Cli, id: string, options: FieldOptions & { revision?: number }): Promise<Output> {
+  const patch = await toFields(cli, options);
   const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision).catch(
     rethrowWithObservation,
   );
@@ -141,7 +135,7 @@ export const memoryCommands: CommandGroup = (program) => {
     .description("print a memory (12) or a source (s12)")
     .run(async (cli, handle: string) => {
       const { item, text } = await showItem((await cli.cortex()).ledger, handle, cli.options.scope);
-      return { json: "origin" in item ? toObservation(item) : item, text };
+      return { json: onTheWire(item), text };
     });
 
   withFieldOptions(program.command("edit <id>").description("change a memory; its earlier revisions stay"))

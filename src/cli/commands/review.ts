@@ -148,13 +148,8 @@ export const reviewCommands: CommandGroup = (program) => {
     .run(async (cli, id: string, { host, user, to }: { host: string; user?: boolean; to?: string }) => {
       const { exportSkill } = await import("../../skills/export.js");
       const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
-      const folder = to
-        ? resolve(to)
-        : skillFolder(
-            HOSTS.find(({ name }) => name === host) ?? HOSTS[0],
-            user ? undefined : cli.project().checkout.root,
-            cli,
-          );
+      const owner = HOSTS.find(({ name }) => name === host) ?? HOSTS[0];
+      const folder = to ? resolve(to) : skillFolder(owner, user ? undefined : cli.project().checkout.root, cli);
       const file = exportSkill(candidate, folder);
       return { json: { file }, text: `Wrote ${file}` };
     });

@@ -54,19 +54,16 @@ async function syncNow(cli: Cli, { full }: { full?: boolean }): Promise<Output> 
     throw new CortexError("config", `${only} is not in sync.scopes (CORTEX_SYNC_SCOPES), so it stays on this machine`);
   }
   let shown = performance.now();
-  const report = await runSync(
-    ledger,
-    only === undefined ? config.sync : { ...config.sync, scopes: [escapeGlob(only)] },
-    {
-      full,
-      waiting: () => cli.progress("Another sync is running; waiting for it."),
-      progress({ pulled, pushed }) {
-        if (performance.now() - shown < PROGRESS_MS) return;
-        shown = performance.now();
-        cli.progress(`pulled ${pulled}, pushed ${pushed}`);
-      },
+  const settings = only === undefined ? config.sync : { ...config.sync, scopes: [escapeGlob(only)] };
+  const report = await runSync(ledger, settings, {
+    full,
+    waiting: () => cli.progress("Another sync is running; waiting for it."),
+    progress({ pulled, pushed }) {
+      if (performance.now() - shown < PROGRESS_MS) return;
+      shown = performance.now();
+      cli.progress(`pulled ${pulled}, pushed ${pushed}`);
     },
-  );
+  });
   const { conflicts } = await statusOf(cli);
   const lines = [
     `Pulled ${report.pulled}, pushed ${report.pushed}.`,

@@ -159,12 +159,8 @@ export const observationRoutes: Route[] = [
     async handle({ cortex, query, http }) {
       const filter = { ...query, types: query.type ? [query.type] : undefined, personal: isPersonal(query) };
       const scopeId = optionalScope(query);
-      return explainIfEmpty(
-        http,
-        cortex,
-        scopeId,
-        (await listMemories(cortex.ledger, scopeId, filter)).map(toObservation),
-      );
+      const memories = await listMemories(cortex.ledger, scopeId, filter);
+      return explainIfEmpty(http, cortex, scopeId, memories.map(toObservation));
     },
   }),
   route({

@@ -21,17 +21,12 @@ const POLICY = [
   "trusted-types 'none'",
 ].join("; ");
 
-async function read(name: string): Promise<string> {
-  try {
-    return await readFile(join(FOLDER, name), "utf8");
-  } catch (error) {
+async function reply(http: Context, name: string, caching: string, edit = (text: string) => text): Promise<Response> {
+  const content = await readFile(join(FOLDER, name), "utf8").catch((error) => {
     if (codeOf(error) !== "ENOENT") throw error;
     throw new CortexError("not_found", `the dashboard's ${name} is not in this build`);
-  }
-}
-
-function reply(http: Context, name: string, content: string, caching: string): Response {
-  return http.body(content, 200, {
+  });
+  return http.body(edit(content), 200, {
     "Content-Type": getMimeType(name) ?? "text/plain",
     "Cache-Control": caching,
     "Content-Security-Policy": POLICY,
@@ -44,14 +39,12 @@ function reply(http: Context, name: string, content: string, caching: string): R
 
 /** Serves the built page to anyone: it holds no data, and all that it shows comes through the API. */
 export function serveDashboard(app: Hono, server: "local" | "team"): void {
-  app.on("GET", ["/", "/dashboard"], async (http) => {
-    const page = (await read("index.html")).replace('data-server="local"', `data-server="${server}"`);
-    return reply(http, "index.html", page, "no-store");
-  });
+  const naming = (page: string): string => page.replace('data-server="local"', `data-server="${server}"`);
+  app.on("GET", ["/", "/dashboard"], (http) => reply(http, "index.html", "no-store", naming));
   app.get("/assets/:name", async (http) => {
     const name = http.req.param("name");
     if (!/^[\w-]{1,100}\.(js|css|svg)$/.test(name)) return http.notFound();
     // The build puts a hash of the content in each name.
-    return reply(http, name, await read(`assets/${name}`), "max-age=31536000, immutable");
+    return reply(http, `assets/${name}`, "max-age=31536000, immutable");
   });
 }

@@ -14,15 +14,8 @@ import { scopeOverviewSchema } from "../../model/scope.js";
 import { checkedCitationsSchema, type ServerFacts, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
-import {
-  countParameter,
-  type LocalRoutes,
-  optionalScope,
-  type Route,
-  requiredScope,
-  route,
-  scopeFields,
-} from "../route.js";
+import type { Runtime } from "../../runtime/runtime.js";
+import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { visitOf } from "../team/visit.js";
 
 export const dashboardRoutes: Route[] = [
@@ -58,7 +51,7 @@ export const dashboardRoutes: Route[] = [
   }),
 ];
 
-export const localDashboardRoutes: LocalRoutes = (runtime) => [
+export const localDashboardRoutes = (runtime: Runtime): Route[] => [
   route({
     method: "GET",
     path: "/api/scopes/folder",

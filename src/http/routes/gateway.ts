@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { gatewayServerSchema } from "../../model/server.js";
-import { type LocalRoutes, route } from "../route.js";
+import { type Route, route } from "../route.js";
 
-export const gatewayRoutes: LocalRoutes = () => [
+export const gatewayRoutes: Route[] = [
   route({
     method: "GET",
     path: "/api/mcp/servers",

@@ -3,9 +3,10 @@ import { z } from "zod";
 import { capturePolicy } from "../../config/capture.js";
 import type { HostAdapter, RunHooks } from "../../hosts/host.js";
 import { HOST_PROFILES, HOSTS } from "../../hosts/registry.js";
+import type { Runtime } from "../../runtime/runtime.js";
 import { CortexError } from "../../system/errors.js";
 import { unknownName } from "../../system/validate.js";
-import { type LocalRoutes, MIB, route } from "../route.js";
+import { MIB, type Route, route } from "../route.js";
 
 /** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */
 const payloadSchema = z.looseObject({ cortex_env: z.record(z.string(), z.string()).optional() });
@@ -13,7 +14,7 @@ const pidSchema = z.coerce.number().int().min(2).optional().catch(undefined);
 
 let adapters: HostAdapter[] | undefined;
 
-export const hookRoutes: LocalRoutes = (runtime) => [
+export const hookRoutes = (runtime: Runtime): Route[] => [
   route({
     method: "POST",
     path: "/api/hooks/{id}",

@@ -50,12 +50,13 @@ export function withOpenApi(routes: readonly Route[]): Route[] {
   return described;
 }
 
+/** The shared routes, and those that need this machine, such as its hooks or files. */
 export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] {
   return withOpenApi([
     ...SHARED_ROUTES,
     ...localSyncRoutes,
     ...hookRoutes(runtime),
-    ...gatewayRoutes(runtime),
+    ...gatewayRoutes,
     ...localDashboardRoutes(runtime),
     ...signInRoutes(signIns),
   ]);

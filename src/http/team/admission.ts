@@ -25,8 +25,9 @@ const toolCall = z.object({
 export function byTeamToken(team: Team): Authenticate {
   const { rate_limit } = team.cortex.config.team;
   return async (http) => {
-    const { token, allowed } = (await team.identify(offeredTokens(http))) ?? {};
-    if (!token) return undefined;
+    const found = await team.identify(offeredTokens(http));
+    if (!found) return undefined;
+    const { allowed, ...token } = found;
     const visit = Object.assign(visitOf(http), { token });
     if (!allowed) {
       http.header("Retry-After", String(Math.ceil(60 / rate_limit)));

@@ -1,3 +1,4 @@
+import type { Context } from "hono";
 import { z } from "zod";
 import { readAudit } from "../../memory/audit.js";
 import {
@@ -7,6 +8,7 @@ import {
   type Pool,
   requireTenantAdmin,
   revokeToken,
+  type TokenRow,
 } from "../../memory/tokens.js";
 import { auditEntrySchema, tokenSchema } from "../../model/server.js";
 import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
@@ -14,6 +16,11 @@ import { SHARED_ROUTES, withOpenApi } from "../routes/index.js";
 import { teamSyncRoutes } from "../routes/sync.js";
 import { guarded } from "./admission.js";
 import { tokenOf } from "./visit.js";
+
+function adminOf(http: Context): TokenRow {
+  requireTenantAdmin(tokenOf(http));
+  return tokenOf(http);
+}
 
 const ownRoutes = (pool: Pool): Route[] => [
   route({
@@ -41,10 +48,7 @@ const ownRoutes = (pool: Pool): Route[] => [
     path: "/api/tokens",
     summary: "The tenant's tokens, without their secrets",
     response: z.array(tokenSchema),
-    async handle({ http }) {
-      requireTenantAdmin(tokenOf(http));
-      return listTokens(pool, tokenOf(http).tenant);
-    },
+    handle: async ({ http }) => listTokens(pool, adminOf(http).tenant),
   }),
   route({
     method: "POST",
@@ -53,21 +57,14 @@ const ownRoutes = (pool: Pool): Route[] => [
     body: newTokenSchema,
     status: 201,
     response: tokenSchema.extend({ token: z.string() }),
-    async handle({ body, http }) {
-      const issuer = tokenOf(http);
-      requireTenantAdmin(issuer);
-      return createToken(pool, { ...body, tenant: issuer.tenant }, issuer);
-    },
+    handle: async ({ body, http }) => createToken(pool, { ...body, tenant: adminOf(http).tenant }, tokenOf(http)),
   }),
   route({
     method: "DELETE",
     path: "/api/tokens/{id}",
     summary: "Revoke a token",
     response: tokenSchema,
-    async handle({ id, http }) {
-      requireTenantAdmin(tokenOf(http));
-      return revokeToken(pool, id, tokenOf(http).tenant);
-    },
+    handle: async ({ id, http }) => revokeToken(pool, id, adminOf(http).tenant),
   }),
 ];
 

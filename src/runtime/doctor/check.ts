@@ -13,7 +13,4 @@ export interface CheckContext {
 }
 
 /** Never relies on the runtime, or on the part that it checks being sound. A throw becomes a failed finding. */
-export interface Check {
-  area: string;
-  run(context: CheckContext): Promise<Finding[]> | Finding[];
-}
+export type Check = (context: CheckContext) => Promise<Finding[]> | Finding[];

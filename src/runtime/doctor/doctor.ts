@@ -4,8 +4,7 @@ import { type Config, configSchema } from "../../config/schema.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { Environment } from "../../system/environment.js";
 import { messageOf } from "../../system/errors.js";
-import type { Finding } from "../../system/finding.js";
-import { fail } from "../../system/finding.js";
+import { type Finding, fail } from "../../system/finding.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";
@@ -14,19 +13,20 @@ import { failuresCheck, runtimeCheck } from "./runtime.js";
 import { configCheck, gatewayCheck, hostsCheck, trustCheck } from "./settings.js";
 import { syncCheck } from "./sync.js";
 
-const CHECKS: readonly Check[] = [
-  configCheck,
-  trustCheck,
-  scopeCheck,
-  databaseCheck,
-  recallCheck,
-  runtimeCheck,
-  hostsCheck,
-  modelsCheck,
-  gatewayCheck,
-  syncCheck,
-  failuresCheck,
-];
+/** By the area that a throw is reported under. */
+const CHECKS: Record<string, Check> = {
+  config: configCheck,
+  trust: trustCheck,
+  scope: scopeCheck,
+  database: databaseCheck,
+  recall: recallCheck,
+  runtime: runtimeCheck,
+  hosts: hostsCheck,
+  models: modelsCheck,
+  gateway: gatewayCheck,
+  sync: syncCheck,
+  failures: failuresCheck,
+};
 
 function bestConfig(env: Environment, directory: string): Config {
   try {
@@ -40,7 +40,7 @@ function bestConfig(env: Environment, directory: string): Config {
 export async function diagnose(env: Environment, directory: string, explicitScope?: string): Promise<Finding[]> {
   const context = { env, paths: resolvePaths(env), config: bestConfig(env, directory), directory, explicitScope };
   const findings: Finding[] = [];
-  for (const { area, run } of CHECKS) {
+  for (const [area, run] of Object.entries(CHECKS)) {
     try {
       findings.push(...(await run(context)));
     } catch (error) {

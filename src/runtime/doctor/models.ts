@@ -109,17 +109,14 @@ function restingModels(all: readonly Resolved[], { config, paths }: CheckContext
   });
 }
 
-export const modelsCheck: Check = {
-  area,
-  run(context) {
-    const all = resolveAll(context.config);
-    return [
-      cacheFinding(context),
-      ...resolutions(all, context),
-      ...agentSettingFaults(context.config).map((fault) => warn(fault, "Correct or remove that entry.")),
-      ...modelFaults(all, context),
-      ...all.flatMap((resolved) => overrideFaults(resolved, context)),
-      ...restingModels(all, context),
-    ];
-  },
+export const modelsCheck: Check = (context) => {
+  const all = resolveAll(context.config);
+  return [
+    cacheFinding(context),
+    ...resolutions(all, context),
+    ...agentSettingFaults(context.config).map((fault) => warn(fault, "Correct or remove that entry.")),
+    ...modelFaults(all, context),
+    ...all.flatMap((resolved) => overrideFaults(resolved, context)),
+    ...restingModels(all, context),
+  ];
 };

@@ -12,7 +12,4 @@ function modeOf({ config, paths }: CheckContext): string {
 }
 
 /** A model that fails is in the log, which another check reports. */
-export const recallCheck: Check = {
-  area: "recall",
-  run: (context) => [ok("recall", modeOf(context))],
-};
+export const recallCheck: Check = (context) => [ok("recall", modeOf(context))];

@@ -8,54 +8,40 @@ import { checkSetup } from "../../hosts/setup/check.js";
 import { setupContext } from "../../hosts/setup/context.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { readUserFile } from "../../system/files.js";
-import type { Finding } from "../../system/finding.js";
-import { ok, warn } from "../../system/finding.js";
+import { type Finding, ok, warn } from "../../system/finding.js";
 import { listHooks } from "../hook-tools.js";
 import { filesNeedingTrust } from "../project-files.js";
 import type { Check } from "./check.js";
 
-export const configCheck: Check = {
-  area: "config",
-  async run({ env, paths, directory }) {
-    const checkout = findCheckout(directory);
-    const loaded = loadConfig(env, checkout.root);
-    const warnings = [...loaded.warnings, ...(await listHooks(paths, { ...loaded, checkout })).warnings];
-    if (warnings.length === 0) return [ok("config", `settings are valid (${paths.configFile})`)];
-    return warnings.map((message) =>
-      warn("config", message, "Correct or remove that entry; docs/configuration.md lists the keys."),
-    );
-  },
+export const configCheck: Check = async ({ env, paths, directory }) => {
+  const checkout = findCheckout(directory);
+  const loaded = loadConfig(env, checkout.root);
+  const warnings = [...loaded.warnings, ...(await listHooks(paths, { ...loaded, checkout })).warnings];
+  if (warnings.length === 0) return [ok("config", `settings are valid (${paths.configFile})`)];
+  return warnings.map((message) =>
+    warn("config", message, "Correct or remove that entry; docs/configuration.md lists the keys."),
+  );
 };
 
-export const trustCheck: Check = {
-  area: "trust",
-  run({ paths, directory }) {
-    const { root } = findCheckout(directory);
-    const waiting = filesNeedingTrust(root).filter((file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""));
-    if (waiting.length === 0 || root === paths.userHome) return [];
-    const message = `new or changed, so Cortex runs nothing from them: ${waiting.map((file) => relative(root, file)).join(", ")}`;
-    return [warn("trust", message, 'Read them, then run "cortex trust".')];
-  },
+export const trustCheck: Check = ({ paths, directory }) => {
+  const { root } = findCheckout(directory);
+  const waiting = filesNeedingTrust(root).filter((file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""));
+  if (waiting.length === 0 || root === paths.userHome) return [];
+  const message = `new or changed, so Cortex runs nothing from them: ${waiting.map((file) => relative(root, file)).join(", ")}`;
+  return [warn("trust", message, 'Read them, then run "cortex trust".')];
 };
 
-export const hostsCheck: Check = {
-  area: "hosts",
-  async run({ env, config }) {
-    const context = setupContext(env, config);
-    const findings: Finding[] = [];
-    for (const host of HOSTS) {
-      const found = checkSetup(await host.setup(), context);
-      findings.push(...found);
-      if (found.length > 0 || !isInstalled(host, context)) continue;
-      const fix = `Run "cortex setup ${host.name}".`;
-      findings.push({ area: host.name, status: "warn", message: "installed, but not connected", fix });
-    }
-    return findings.length > 0 ? findings : [warn("hosts", "no host is connected", 'Run "cortex setup <host>".')];
-  },
+export const hostsCheck: Check = async ({ env, config }) => {
+  const context = setupContext(env, config);
+  const findings: Finding[] = [];
+  for (const host of HOSTS) {
+    const found = checkSetup(await host.setup(), context);
+    findings.push(...found);
+    if (found.length > 0 || !isInstalled(host, context)) continue;
+    findings.push(warn(host.name, "installed, but not connected", `Run "cortex setup ${host.name}".`));
+  }
+  return findings.length > 0 ? findings : [warn("hosts", "no host is connected", 'Run "cortex setup <host>".')];
 };
 
-export const gatewayCheck: Check = {
-  area: "gateway",
-  run: ({ env, config, directory }) =>
-    gatewayFindings({ env, config, root: findCheckout(directory).root, hosts: HOST_PROFILES }),
-};
+export const gatewayCheck: Check = ({ env, config, directory }) =>
+  gatewayFindings({ env, config, root: findCheckout(directory).root, hosts: HOST_PROFILES });

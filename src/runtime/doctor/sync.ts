@@ -4,8 +4,7 @@ import { type SyncStatus, syncStatus } from "../../memory/sync/status.js";
 import { PROTOCOL } from "../../model/sync.js";
 import { configuredServer, httpRemote, type Server } from "../../replication/sync/remote.js";
 import { codeOf, messageOf } from "../../system/errors.js";
-import type { Finding } from "../../system/finding.js";
-import { fail, ok, warn } from "../../system/finding.js";
+import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import { openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
 
@@ -30,14 +29,8 @@ async function probe(server: Server): Promise<Finding> {
   }
 }
 
-function standing({
-  last_success,
-  last_error,
-  pending,
-  notices = [],
-  refused_count,
-  conflicts,
-}: SyncStatus): Finding[] {
+function standing(status: SyncStatus): Finding[] {
+  const { last_success, last_error, pending, notices = [], refused_count, conflicts } = status;
   return [
     ok(area, `last synced: ${last_success ?? "never"}; changes to send: ${pending}`),
     ...(last_error ? [warn(area, `the last sync failed: ${last_error}`, 'Run "cortex sync".')] : []),
@@ -47,23 +40,20 @@ function standing({
   ];
 }
 
-export const syncCheck: Check = {
-  area,
-  async run({ paths, config: { sync } }) {
-    if (!sync.url && !sync.token && sync.scopes.length === 0) {
-      return [ok(area, "off; nothing leaves this machine")];
-    }
-    let server: Server;
-    try {
-      server = configuredServer(sync);
-    } catch (error) {
-      const status = isSyncConfigured(sync) ? "fail" : "warn";
-      return [{ area, status, message: messageOf(error), fix: `Correct the variable, or ${paths.configFile}.` }];
-    }
-    const findings = [await probe(server)];
-    // A database that cannot be opened is another check's to report.
-    const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
-    if (!store) return findings;
-    return [...findings, ...standing(await syncStatus({ store }, sync).finally(() => store.close()))];
-  },
+export const syncCheck: Check = async ({ paths, config: { sync } }) => {
+  if (!sync.url && !sync.token && sync.scopes.length === 0) {
+    return [ok(area, "off; nothing leaves this machine")];
+  }
+  let server: Server;
+  try {
+    server = configuredServer(sync);
+  } catch (error) {
+    const status = isSyncConfigured(sync) ? "fail" : "warn";
+    return [{ area, status, message: messageOf(error), fix: `Correct the variable, or ${paths.configFile}.` }];
+  }
+  const findings = [await probe(server)];
+  // A database that cannot be opened is another check's to report.
+  const store = existsSync(paths.database) ? await openLocalStore(paths).catch(() => undefined) : undefined;
+  if (!store) return findings;
+  return [...findings, ...standing(await syncStatus({ store }, sync).finally(() => store.close()))];
 };

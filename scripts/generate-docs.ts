@@ -22,7 +22,7 @@ function table(head: string[], rows: string[][]): string {
 }
 
 function hooksPage(): string {
-  const defaults = { config: configSchema.parse({}), warnings: [], untrustedDisabledHooks: [] };
+  const defaults = { config: configSchema.parse({ profile: "strict" }), warnings: [], untrustedDisabledHooks: [] };
   const hosts = HOST_PROFILES.map(({ name }) => name);
   const sections = Object.entries(TIERS).map(([tier, title]) => {
     const rows = BUILT_IN_HOOKS.filter((hook) => hook.tier === tier).map((hook) => {
@@ -33,9 +33,9 @@ function hooksPage(): string {
         hostNotes(about),
       ].flat();
       const support = hosts.map((host) => (about.limits[host] ? "partly" : about.hosts.includes(host) ? "yes" : "no"));
-      return [`\`${hook.name}\``, about.events.join(", "), ...support, text.join("<br>")];
+      return [`\`${hook.name}\``, about.profile, about.events.join(", "), ...support, text.join("<br>")];
     });
-    return `## ${title} (tier \`${tier}\`, ${rows.length})\n\n${table(["Hook", "Events", ...hosts, "What it does"], rows)}`;
+    return `## ${title} (tier \`${tier}\`, ${rows.length})\n\n${table(["Hook", "From profile", "Events", ...hosts, "What it does"], rows)}`;
   });
   const events = [...new Set(HOST_PROFILES.flatMap(({ abilities }) => Object.keys(abilities)))];
   const abilities = events.map((event) => [

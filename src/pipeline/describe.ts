@@ -1,13 +1,16 @@
 import type { LoadedConfig } from "../config/load.js";
+import type { Config } from "../config/schema.js";
 import type { EventName, HostName } from "./events.js";
 import type { Hook, Tier } from "./hook.js";
 import type { HostProfile } from "./host-profile.js";
-import { whyOff, whyUnsupported } from "./select.js";
+import { profileOf, whyOff, whyUnsupported } from "./select.js";
 
 /** One row of `cortex hooks list`. */
 export interface HookDescription {
   name: string;
   tier: Tier;
+  /** The first profile in which it runs. */
+  profile: Config["profile"];
   summary: string;
   events: EventName[];
   /** Where it runs. */
@@ -25,10 +28,12 @@ export function describeHook(hook: Hook, hosts: readonly HostProfile[], settings
   const notes = (about: readonly HostProfile[], note: Hook["limits"]): Record<HostName, string> =>
     Object.fromEntries(about.map((host) => [host.name, note?.(host)]).filter(([, text]) => text));
   const supported = hosts.filter((host) => !whyUnsupported(hook, host));
-  const off = whyOff(hook, settings);
+  const waits = hook.profile === "strict" && settings.config.profile === "standard";
+  const off = whyOff(hook, settings) ?? (waits ? "it runs only in a strict session" : undefined);
   return {
     name: hook.name,
     tier: hook.tier,
+    profile: profileOf(hook),
     summary: hook.summary,
     events: Object.keys(hook.on) as EventName[],
     hosts: supported.map(({ name }) => name),

@@ -94,6 +94,11 @@ export interface Hook<Context = HookContext> {
   tier: Tier;
   /** One or two sentences for `cortex hooks list` and the docs. */
   summary: string;
+  /**
+   * The first profile in which it runs; the default is `standard`. A hook that can make the host do worse is `strict`,
+   * and then also runs in a `standard` session whose user asked for that. Within a hook, ask `isStrict`.
+   */
+  profile?: Config["profile"];
   /** When its handlers run. The default is `advise`. */
   stage?: Stage;
   /** For users' hooks, in place of a stage. Lower runs first: guards are 10–29, rewrites 30–49, the default 50. */
@@ -126,5 +131,9 @@ export interface Hook<Context = HookContext> {
   timeoutMs?: number;
 }
 
-/** Declares a hook that reads or writes the scope's memory. It is left out where there is no scope or memory is off. */
-export const memoryHook = (hook: Hook<MemoryContext>): Hook => ({ ...(hook as Hook), usesMemory: true });
+/** Declares a hook that reads or writes the scope's memory. It runs in every profile, but only where memory is on. */
+export const memoryHook = (hook: Hook<MemoryContext>): Hook => ({
+  profile: "memory",
+  ...(hook as Hook),
+  usesMemory: true,
+});

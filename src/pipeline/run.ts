@@ -3,6 +3,7 @@ import { checkedEffect, collapse, eventAfter } from "./combine.js";
 import { type Effect, notice } from "./effects.js";
 import type { HookEvent } from "./events.js";
 import type { Handler, Hook, HookContext, Write } from "./hook.js";
+import { isStrict } from "./session/strict.js";
 
 /** All hooks of one event share this, so that with its transport a prompt waits at most 1.5 s. */
 const DEADLINE_MS = 1000;
@@ -78,7 +79,7 @@ export async function runPipeline(
 
   for (const hook of hooks) {
     const handler = hook.on[event.type] as Handler<never> | undefined;
-    if (!handler) continue;
+    if (!handler || (hook.profile === "strict" && !isStrict(context))) continue;
     const handle = (hookContext: HookContext): unknown => handler(event as never, hookContext);
     const step: Step = { hook: hook.name, ms: 0, effects: [], dropped: [] };
     if (hook.stage === "record") {

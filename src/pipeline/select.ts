@@ -1,4 +1,5 @@
 import type { LoadedConfig } from "../config/load.js";
+import type { Config } from "../config/schema.js";
 import { unknownName } from "../system/validate.js";
 import type { EffectName } from "./effects.js";
 import type { EventName } from "./events.js";
@@ -25,11 +26,15 @@ export function whyUnsupported(hook: Hook, host: HostProfile): string | undefine
   );
 }
 
-/** Why the settings keep a hook off, or `undefined` when it is on. */
+export const profileOf = ({ required, profile = "standard" }: Hook): Config["profile"] =>
+  required ? "memory" : profile;
+
+/** Why the settings keep a hook off, or `undefined` when it is on. A strict hook is on in `standard`, and waits to be asked. */
 export function whyOff(hook: Hook, { config, untrustedDisabledHooks }: LoadedConfig): string | undefined {
   if (hook.required) return undefined;
   const byProject = untrustedDisabledHooks.includes(hook.name) && !hook.protects && !hook.guard;
   if (byProject || config.disabled_hooks.includes(hook.name)) return "it is in disabled_hooks";
+  if (config.profile === "memory" && profileOf(hook) !== "memory") return "the profile is memory";
   return hook.optIn && !hook.optIn.enabled(config) ? `it is off until ${hook.optIn.key} is set` : undefined;
 }
 

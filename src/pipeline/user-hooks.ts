@@ -83,6 +83,7 @@ async function loadHook(file: string, text: string): Promise<Hook> {
     name: name ?? basename(file).replace(/\.\w+$/, ""),
     summary: summary ?? `From ${file}.`,
     tier: "user",
+    profile: "memory",
     on: Object.fromEntries(handlers),
     // A repository must not be able to switch off what the user wrote.
     protects: "its own checks do not run",

@@ -12,11 +12,12 @@ const EFFECTS =
 export const ABLE_HOST = Object.fromEntries(EVENTS.split(" ").map((event) => [event, EFFECTS.split(" ")]));
 
 /**
- * Runs `hooks` in the real engine, in a throw-away home and repository.
+ * Runs `hooks` in the real engine, in a throw-away home and repository. The profile is `strict`, so that all of
+ * them run, unless `config` names another.
  * `send("Message", { text })` returns the settled effects by type; `notify` is a list of messages.
  */
 export async function hookRig(hooks, { config = {}, files = {}, host = "claude-code", abilities = ABLE_HOST } = {}) {
-  const cortex = await tempCortex(config);
+  const cortex = await tempCortex({ profile: "strict", ...config });
   const root = tempRepo("https://example.com/org/repo.git", files);
   const start = () => new HookEngine(cortex, [contextInjector, ...hooks]);
   let engine = start();

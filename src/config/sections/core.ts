@@ -2,6 +2,10 @@ import { z } from "zod";
 import { harmless, section } from "../setting.js";
 
 export const coreSettings = {
+  profile: z
+    .enum(["memory", "standard", "strict"])
+    .default("standard")
+    .describe("Which hooks run: see [Profiles](profiles.md)."),
   scope_id: z.string().optional().describe("An explicit scope, in place of the one that the folder resolves to."),
   scope_cache_size: z.int().min(1).default(128).describe("How many idle scopes keep their runtime state."),
   http: section({

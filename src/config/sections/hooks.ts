@@ -7,7 +7,7 @@ export const hookSettings = {
     .boolean()
     .optional()
     .describe(
-      "Edits by LINE#ID anchors. Unset: on where the host's edit tool can be replaced. `true` also adds the MCP tools `cortex_read` and `cortex_edit` on other hosts.",
+      "Edits by LINE#ID anchors. Unset: on in the `strict` profile, where the host's edit tool can be replaced. `true` also adds the MCP tools `cortex_read` and `cortex_edit` on other hosts.",
     ),
   truncation: section({
     max_tokens: harmless(

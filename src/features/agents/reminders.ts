@@ -30,6 +30,7 @@ function isSearch(call: ToolCall): boolean {
 export const agentUsageReminder: Hook = {
   name: "agent-usage-reminder",
   tier: "core",
+  profile: "strict",
   summary:
     "When one of Cortex's primary agents searches before it has delegated anything, says once that `explore` can search for it.",
   needs: ["PostToolUse:inject"],
@@ -52,6 +53,7 @@ export const agentUsageReminder: Hook = {
 export const categorySkillReminder: Hook = {
   name: "category-skill-reminder",
   tier: "skill",
+  profile: "strict",
   summary:
     "At the third call that the orchestrator, the executor or the worker makes without having delegated or loaded a skill, lists the categories and skills once.",
   needs: ["PostToolUse:inject"],

@@ -1,5 +1,6 @@
 import type { Hook } from "../../pipeline/hook.js";
 import { withoutAgents } from "../../pipeline/host-profile.js";
+import { isStrict } from "../../pipeline/session/strict.js";
 import { listTodos, openTodos } from "../../pipeline/session/tracker.js";
 import { realPath } from "../../system/real-path.js";
 import { ACTIVE_PLAN, roleAt } from "../plans/active-plan.js";
@@ -10,7 +11,7 @@ export const subagentLimits: Hook = {
   name: "subagent-limits",
   tier: "memory",
   summary:
-    "Keeps `explore` and `oracle` read-only. The worker cannot delegate, edit the plan that is being run, or stop with open todos.",
+    "Keeps `explore` and `oracle` read-only. The worker cannot delegate, edit the plan that is being run, or in a strict session stop with open todos.",
   stage: "guard",
   needs: ["PreToolUse:block"],
   limits: UNCHECKED_TOOLS,
@@ -32,6 +33,7 @@ export const subagentLimits: Hook = {
       return enforce(role, event, context);
     },
     Stop({ session }, context) {
+      if (!isStrict(context)) return undefined;
       const open = openTodos(context.state);
       // In the user's own conversation this is todo-continuation-enforcer's job.
       if (!session.subagent || open.length === 0 || roleAt(session, context) !== ROLE.worker) return undefined;

@@ -4,6 +4,7 @@ import { usedShare } from "./usage.js";
 export const contextWindowMonitor: Hook = {
   name: "context-window-monitor",
   tier: "core",
+  profile: "strict",
   summary: "Tells the model once, at `compaction.warn_at` of its window, how much is left and that it need not hurry.",
   needs: ["PostToolUse:inject"],
   standsDown: ({ traits }) => !traits.reportsTokens && "the plugin sends no token counts",

@@ -11,6 +11,7 @@ const MAX_ATTEMPTS = 3;
 export const preemptiveCompaction: Hook = {
   name: "preemptive-compaction",
   tier: "core",
+  profile: "strict",
   summary: "Has the history summarised at `compaction.compact_at` of the window, before a request can overflow it.",
   needs: ["PostToolUse:compact"],
   on: {

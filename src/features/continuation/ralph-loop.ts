@@ -3,6 +3,7 @@ import { parseCommand } from "../../pipeline/commands.js";
 import { type EffectAt, notice } from "../../pipeline/effects.js";
 import type { Hook, HookContext, Slot } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
+import { becomeStrict } from "../../pipeline/session/strict.js";
 import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import { type LoopRequest, parseLoop } from "./loop-arguments.js";
@@ -31,7 +32,8 @@ function instruction({ task, promise, review }: Loop): string {
   return `The task of this loop:\n${task}\n\n${next}`;
 }
 
-function start(name: string, args: string, { state, config }: HookContext): EffectAt<"Message">[] {
+function start(name: string, args: string, context: HookContext): EffectAt<"Message">[] {
+  const { state, config } = context;
   const request = parseLoop(args);
   if (typeof request === "string") {
     const text = `The loop did not start: ${request}. Tell the user that, and do nothing else.`;
@@ -46,6 +48,7 @@ function start(name: string, args: string, { state, config }: HookContext): Effe
     review: name === "ulw-loop" ? "due" : undefined,
   };
   state.set(LOOP, loop);
+  becomeStrict(context);
   const capped = (request.max ?? 0) > most ? ", as continuation.max_turns allows no more" : "";
   return [
     notice(`the loop runs for at most ${loop.max} iterations${capped}. /cancel-ralph ends it.`),

@@ -7,6 +7,7 @@ const MAX_LISTED = 20;
 export const todoContinuationEnforcer: Hook = {
   name: "todo-continuation-enforcer",
   tier: "continuation",
+  profile: "strict",
   summary: "Asks for another turn when the agent stops with open todos, unless it is planning or waits for a task.",
   needs: ["Todos", "Stop:continue"],
   on: {

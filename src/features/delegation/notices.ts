@@ -102,6 +102,7 @@ function silenceReport(event: HookEvent, context: HookContext): Notice | undefin
 export const unstableAgentBabysitter: Hook = {
   name: "unstable-agent-babysitter",
   tier: "continuation",
+  profile: "strict",
   summary:
     "Tells the parent of a background task that has been silent for `babysitting.timeout_ms`, on any model, at most every 5 minutes. It never cancels one.",
   needs: ["PostToolUse", "Stop:continue"],

@@ -61,6 +61,7 @@ export const emptyTaskResponseDetector: Hook = {
 export const taskResumeInfo: Hook = {
   name: "task-resume-info",
   tier: "core",
+  profile: "strict",
   summary: "After the first delegated task that returns, says how to continue that sub-agent with its context intact.",
   needs: ["PostToolUse:inject"],
   standsDown: (host) =>

@@ -12,6 +12,7 @@ function targetOf(call: ToolCall): unknown {
 const mcpLeases: Hook = {
   name: "mcp-leases",
   tier: "memory",
+  profile: "memory",
   summary: "Ends the gateway's MCP servers with the sub-agent or session that used them.",
   stage: "record",
   needs: ["PreToolUse", "SessionEnd"],

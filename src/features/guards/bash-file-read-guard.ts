@@ -6,6 +6,7 @@ const PLAIN_READ = /^(cat|(head|tail)( -n ?\d+| -\d+)?) [^-]/;
 export const bashFileReadGuard: Hook = {
   name: "bash-file-read-guard",
   tier: "core",
+  profile: "strict",
   summary: "Points out the read tool, once, when a bare `cat`, `head` or `tail` reads a file. It never blocks.",
   needs: ["PreToolUse"],
   standsDown: ({ traits }) => !traits.readTool && "the host has no read tool: the shell is how it reads",

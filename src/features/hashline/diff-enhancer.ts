@@ -11,7 +11,7 @@ export const hashlineEditDiffEnhancer: Hook = {
   stage: "rewrite",
   needs: ["PreToolUse", "PostToolUse:replaceOutput"],
   standsDown: ({ native }) => native.writeDiffs && "the host shows the diff of a write itself",
-  optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
+  optIn: { key: "hashline", enabled: ({ hashline, profile }) => hashline ?? profile === "strict" },
   on: {
     PreToolUse(event) {
       if (event.call.kind === "change" && event.call.changes.some(({ op }) => op === "write")) rememberBefore(event);

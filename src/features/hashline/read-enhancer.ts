@@ -23,7 +23,7 @@ export const hashlineReadEnhancer: Hook = {
   stage: "rewrite",
   needs: ["PostToolUse:replaceOutput"],
   standsDown: ({ traits }) => !traits.editToolReplaceable && OWN_TOOLS,
-  optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
+  optIn: { key: "hashline", enabled: ({ hashline, profile }) => hashline ?? profile === "strict" },
   on: {
     PostToolUse({ call, output, failed, session }) {
       if (session.anchoredEdit === false) return;

@@ -6,6 +6,7 @@ const forget = (_event: unknown, { state }: HookContext): void => state.set(GIVE
 export const turnMemory: Hook = {
   name: "memory-per-turn",
   tier: "memory",
+  profile: "memory",
   summary: "Lets each turn recall afresh, on a host that shows the model added text for one turn only.",
   stage: "track",
   standsDown: ({ traits }) => traits.keepsInjectedText && "the host keeps recalled text in its history",

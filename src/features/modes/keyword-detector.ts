@@ -3,6 +3,7 @@ import { type EffectAt, notice } from "../../pipeline/effects.js";
 import type { Hook, Slot } from "../../pipeline/hook.js";
 import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser, isPlanning } from "../../pipeline/session/prompt.js";
+import { becomeStrict } from "../../pipeline/session/strict.js";
 import { keywords, proseOf } from "../../text/keywords.js";
 import { highEffort } from "./effort.js";
 
@@ -50,10 +51,12 @@ export const keywordDetector: Hook = {
       : "the effort stays as it is, since the host lets no hook change it",
   standsDown: withoutAgents,
   on: {
-    Message(event, { state, config }) {
+    Message(event, context) {
+      const { state, config } = context;
       if (!isFromUser(event)) return state.get(ULTRAWORK_ON) ? highEffort(event.effort) : undefined;
       const prose = proseOf(event.text);
       const asked = ULTRAWORK.test(prose) || parseCommand(event.text)?.name === "ulw-loop";
+      if (asked) becomeStrict(context);
       state.set(ULTRAWORK_ON, asked && !isPlanning(event.session));
       const effects: EffectAt<"Message">[] = OPT_IN_MODES.filter(
         ({ name, pattern }) => config.keywords[name] && pattern.test(prose),

@@ -34,6 +34,7 @@ const THINK = keywords(
 export const thinkMode: Hook = {
   name: "think-mode",
   tier: "core",
+  profile: "strict",
   summary: "`think` or `ultrathink` in a prompt, or the like in other languages, raises the reasoning effort to high.",
   needs: ["Message", "Params:setParams"],
   limits: ({ caveats }) => caveats.params,

@@ -3,6 +3,7 @@ import type { EffectAt } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { canApply, withoutAgents } from "../../pipeline/host-profile.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
+import { becomeStrict } from "../../pipeline/session/strict.js";
 import { CortexError } from "../../system/errors.js";
 import { ROLE, roleOf } from "../agents/roles.js";
 import { ACTIVE_PLAN, handOver } from "./active-plan.js";
@@ -59,6 +60,7 @@ export const startWork: Hook = {
       if (!plan) return notStarted(choices(plans));
 
       mainState.set(ACTIVE_PLAN, { name: plan.name, path: plan.path });
+      becomeStrict(context);
       const executor = roleOf(config, ROLE.executor.name) ?? roleOf(config, ROLE.orchestrator.name);
       return [
         { type: "notify", message: `Cortex: working on ${plan.name} (${describeProgress(plan)}).` },

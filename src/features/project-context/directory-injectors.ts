@@ -57,6 +57,7 @@ export const directoryAgentsInjector: Hook = {
 export const directoryReadmeInjector: Hook = {
   name: "directory-readme-injector",
   tier: "core",
+  profile: "strict",
   summary:
     "After a read, adds the start of each `README.md` from the project's root down to the file, once until a compaction.",
   needs: ["PostToolUse"],

@@ -12,6 +12,7 @@ const MAX_RULES = 10_000;
 export const approvedRules: Hook = {
   name: "approved-rules",
   tier: "memory",
+  profile: "memory",
   summary:
     "Blocks an edit or a command that breaks a rule which a person approved in `cortex review`, and cites the rule.",
   stage: "guard",
@@ -53,6 +54,7 @@ const FOR_PEOPLE = new Set(["review", "trust", "dashboard", "serve", "token"]);
 export const reviewGuard: Hook = {
   name: "review-guard",
   tier: "memory",
+  profile: "memory",
   summary:
     "Refuses an agent's shell call to `cortex review`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
   stage: "guard",

@@ -26,6 +26,7 @@ function waitsForKeys({ program = "", argv, captured, assignments }: SimpleComma
 export const nonInteractiveEnv: Hook = {
   name: "non-interactive-env",
   tier: "core",
+  profile: "strict",
   summary:
     "Turns off editors, pagers and password prompts for commands that run `git`, and warns of programs that wait for a keyboard.",
   stage: "rewrite",

@@ -24,6 +24,7 @@ function shortened(options: Question["options"]): Question["options"] {
 export const questionLabelTruncator: Hook = {
   name: "question-label-truncator",
   tier: "core",
+  profile: "strict",
   summary: "Cuts the labels of a question's options to 30 characters, and moves the whole text to the description.",
   stage: "rewrite",
   needs: ["PreToolUse:rewriteInput"],

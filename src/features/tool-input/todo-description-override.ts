@@ -9,6 +9,7 @@ const DESCRIPTION = `Keep the todo list for work of several steps. Each call rep
 export const todoDescriptionOverride: Hook = {
   name: "todo-description-override",
   tier: "core",
+  profile: "strict",
   summary:
     "Describes the todo tool so that it asks for small todos that name a place, a method, a reason and a result.",
   needs: ["ToolDefinition:replaceOutput"],

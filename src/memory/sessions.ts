@@ -28,6 +28,7 @@ export function toSession(row: SessionRow): SessionRecord {
     id: row.session_id,
     scope_id: row.scope_id,
     directory: row.directory,
+    ...(row.host && { host: row.host }),
     started_at: row.started_at,
     ...(row.ended_at && { ended_at: row.ended_at }),
     ...(row.summary && { summary: row.summary }),
@@ -51,7 +52,7 @@ async function addSession(
   scopeId: string,
   input: z.input<typeof newSessionSchema>,
 ): Promise<SessionRow | undefined> {
-  const { id, directory, started_at, summary } = validate(newSessionSchema, input);
+  const { id, directory, host, started_at, summary } = validate(newSessionSchema, input);
   const scope_id = (await ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId;
   if (await visibleSession(ledger, db, id)) return undefined;
   return insertSession(db, {
@@ -59,6 +60,7 @@ async function addSession(
     session_id: id,
     scope_id,
     directory,
+    host,
     started_at: started_at ?? new Date().toISOString(),
     summary: summary ? redact(summary) : null,
   });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { MAX_SOURCE_BYTES } from "../model/fields.js";
-import { type AppendResult, type NewSource, newSourceSchema, type Source } from "../model/source.js";
+import { type AppendResult, type NewSource, newSourceSchema, type Source, type SourceState } from "../model/source.js";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
 import {
@@ -20,13 +20,22 @@ import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
+import { actionOf } from "./actions.js";
 import { locate, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
 const batchSchema = z.object({ sources: z.array(newSourceSchema) });
 
-export function toSource(store: Store, { scope_key: _key, ...row }: SourceRow): Source {
-  return { ...row, id: publicId(store, row) };
+/** What a source says, without the columns that place it in this database. */
+export function stateOfSource(row: SourceRow): SourceState {
+  const { source_id, session_id, author, occurred_at, content, branch, commit_id } = row;
+  const action = actionOf(row);
+  const known = { ...(branch && { branch }), ...(commit_id && { commit_id }), ...(action && { action }) };
+  return { source_id, session_id, author, occurred_at, content, ...known };
+}
+
+export function toSource(store: Store, row: SourceRow): Source {
+  return { id: publicId(store, row), uuid: row.uuid, position: row.position, ...stateOfSource(row) };
 }
 
 /** Stores rows that are already checked and redacted, and not yet in the scope. */
@@ -45,7 +54,7 @@ export async function appendRedacted(write: ScopeWrite, sources: readonly NewSou
   const present = await sourcesBySourceId(write.db, write.scope.id, ids);
   const contents = new Map(present.map((row) => [row.source_id, row.content]));
   const rows: NewSourceRow[] = [];
-  for (const { source_id, content, session_id = null, author = null, occurred_at } of sources) {
+  for (const { source_id, content, session_id = null, author = null, occurred_at, branch, commit_id } of sources) {
     const earlier = contents.get(source_id);
     if (earlier === content) continue;
     if (earlier !== undefined) {
@@ -53,7 +62,8 @@ export async function appendRedacted(write: ScopeWrite, sources: readonly NewSou
       throw new CortexError("conflict", message, { source_id });
     }
     contents.set(source_id, content);
-    rows.push({ uuid: randomUUID(), source_id, content, session_id, author, occurred_at: occurred_at ?? write.now });
+    const when = { occurred_at: occurred_at ?? write.now, branch, commit_id };
+    rows.push({ uuid: randomUUID(), source_id, content, session_id, author, ...when });
   }
   await storeSources(write, rows);
   return { added: rows.length, existing: sources.length - rows.length };
@@ -69,6 +79,7 @@ export async function appendSources(
     ...source,
     content: redact(source.content),
     author: source.author && redact(source.author),
+    branch: source.branch && redact(source.branch),
   }));
   if (sources.length > 0) return ledger.write(scopeId, (write) => appendRedacted(write, sources));
   // An empty batch must not make the scope known.

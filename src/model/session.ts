@@ -5,6 +5,7 @@ export const sessionSchema = z.object({
   id: z.string(),
   scope_id: z.string(),
   directory: z.string(),
+  host: z.string().optional(),
   started_at: z.string(),
   ended_at: z.string().optional(),
   summary: z.string().optional(),
@@ -23,6 +24,7 @@ export const summarySchema = z.string().max(MAX_MEMORY_BYTES);
 export const newSessionSchema = z.object({
   id: label(),
   directory: label(4096),
+  host: label().nullish(),
   started_at: timestamp.nullish(),
   summary: summarySchema.nullish(),
 });

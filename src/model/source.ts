@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { actionSchema, commitIdSchema, syncedActionSchema } from "./action.js";
 import { body, idSchema, label, MAX_SOURCE_BYTES, syncedText, timestamp } from "./fields.js";
 
 export const sourceStateSchema = z.object({
@@ -7,6 +8,9 @@ export const sourceStateSchema = z.object({
   session_id: z.string().nullable(),
   author: z.string().nullable(),
   occurred_at: z.string(),
+  branch: z.string().optional().describe("The git branch that was checked out at that time."),
+  commit_id: commitIdSchema.optional().describe("The commit that was checked out at that time."),
+  action: actionSchema.optional().describe("Set when the source records a command or an edit, not conversation."),
 });
 
 export const syncedSourceStateSchema = sourceStateSchema.extend({
@@ -14,10 +18,14 @@ export const syncedSourceStateSchema = sourceStateSchema.extend({
   session_id: label().nullable(),
   author: syncedText(256).nullable(),
   occurred_at: timestamp,
+  branch: syncedText(256).optional(),
+  action: syncedActionSchema.optional(),
 });
 
 export const newSourceSchema = sourceStateSchema
+  .omit({ action: true })
   .extend({
+    branch: label().optional(),
     content: body(MAX_SOURCE_BYTES),
     session_id: label().nullish(),
     author: label().nullish(),

@@ -29,7 +29,7 @@ function addRival(ledger, kind, uuid, changes) {
 
 /** Writes one of everything that a home can hold. "Zanzibar" is in what it purges, and nowhere else. */
 export async function fillHome(ledger) {
-  await createSession(ledger, APP, { id: "monday", directory: "/work/café" });
+  await createSession(ledger, APP, { id: "monday", directory: "/work/café", host: "codex" });
   await addPrompt(ledger, APP, { session_id: "monday", content: "Where do we deploy?" });
   await endSession(ledger, "monday", "Chose a region");
   await createSession(ledger, "only-a-session", { id: "tuesday", directory: "/work/empty" });
@@ -40,6 +40,7 @@ export async function fillHome(ledger) {
       content: "To Frankfurt.\r\n```\n東京 \u2028 🙂\n```",
       author: "assistant",
       session_id: "monday",
+      ...{ branch: "move-region", commit_id: "0a1b2c3" },
     },
     { source_id: "log", content: "Started with password=hunter22", occurred_at: "2024-02-29T12:00:00+01:00" },
   ]);

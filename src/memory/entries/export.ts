@@ -83,8 +83,8 @@ async function* bookkeepingLines(db: Db, { id, scope_id }: ScopeRow): AsyncGener
 /** Everything of one scope, with its history. */
 export async function* scopeLines(db: Db, { scope_id, row }: ExportedScope): AsyncGenerator<Written> {
   if (row) yield { type: "scope", scope_id, created_at: row.created_at, aliases: await aliasRowsOf(db, row.id) };
-  for (const { uuid, session_id, directory, started_at, ended_at, summary } of await sessionsOf(db, scope_id)) {
-    yield { type: "session", scope_id, uuid, session_id, directory, started_at, ended_at, summary };
+  for (const { uuid, session_id, directory, host, started_at, ended_at, summary } of await sessionsOf(db, scope_id)) {
+    yield { type: "session", scope_id, uuid, session_id, directory, host, started_at, ended_at, summary };
   }
   if (!row) return;
   for (const kind of KINDS) yield* entryLines(db, kind, row);

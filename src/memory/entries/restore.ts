@@ -65,8 +65,9 @@ export function restoreSessions(
   return ledger.store.write(async (db) => {
     const scope_id = (await ledger.find(db, scopeId, "admin"))?.scope_id ?? scopeId;
     let added = 0;
-    for (const { uuid, session_id, directory, started_at, ended_at, summary } of sessions) {
-      if (await insertSession(db, { uuid, session_id, scope_id, directory, started_at, ended_at, summary })) added++;
+    for (const { uuid, session_id, directory, host, started_at, ended_at, summary } of sessions) {
+      if (await insertSession(db, { uuid, session_id, scope_id, directory, host, started_at, ended_at, summary }))
+        added++;
     }
     return added;
   });

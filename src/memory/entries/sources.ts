@@ -3,14 +3,15 @@ import { renamedSourceId } from "../../store/merge.js";
 import { rowsByUuid, updateRow, uuidsOf } from "../../store/rows.js";
 import { type NewSourceRow, type SourceRow, sourcesBySourceId } from "../../store/sources.js";
 import { SOURCES } from "../kinds/source.js";
-import { storeSources } from "../sources.js";
+import { stateOfSource, storeSources } from "../sources.js";
 import type { Intake } from "./intake.js";
 import type { FixedEntry } from "./schema.js";
 
-export function sourceEntry(source: SourceRow): FixedEntry<"source"> {
-  const { id: _id, scope_key: _key, position: _position, ...row } = source;
-  return { type: "source", ...row };
-}
+export const sourceEntry = (row: SourceRow): FixedEntry<"source"> => ({
+  type: "source",
+  uuid: row.uuid,
+  ...stateOfSource(row),
+});
 
 /** The caller chooses a source's id, so two replicas may use one id: for the same text, or for different ones. */
 export async function takeSources(intake: Intake): Promise<void> {
@@ -25,7 +26,8 @@ export async function takeSources(intake: Intake): Promise<void> {
   );
   const taken = new Map<string, NewSourceRow | SourceRow>(present.map((row) => [row.source_id, row]));
   const rows: NewSourceRow[] = [];
-  for (const { type: _type, ...row } of entries) {
+  for (const { type: _type, action, ...fields } of entries) {
+    const row = { ...fields, action: action && JSON.stringify(action) };
     if (known.has(row.uuid)) continue;
     known.add(row.uuid);
     const twin = taken.get(row.source_id);

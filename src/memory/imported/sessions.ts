@@ -21,7 +21,7 @@ export interface ImportedSource extends Required<Omit<Turn, "text">> {
   content: string;
 }
 
-export type ImportedSession = Omit<SessionRow, "id" | "uuid" | "scope_id">;
+export type ImportedSession = Omit<SessionRow, "id" | "uuid" | "scope_id" | "host"> & { host?: string | null };
 
 /** Gives a function that says whether a purge touched the session at or after `time`. */
 export async function purgeTest(

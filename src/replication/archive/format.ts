@@ -34,6 +34,7 @@ export const archiveLineSchema = z.discriminatedUnion("type", [
     uuid: uuidSchema,
     session_id: label(),
     directory: z.string().max(4096),
+    host: label().nullable().default(null),
     started_at: timestamp,
     ended_at: timestamp.nullable(),
     summary: text.nullable(),

@@ -28,6 +28,11 @@ export const MEMORY_TABLES = {
       session_id: text.orNull(),
       author: text.orNull(),
       occurred_at: text,
+      /** The git branch and commit that were checked out at that time, where known. */
+      branch: text.orNull(),
+      commit_id: text.orNull(),
+      /** JSON: the command or edit that this source records. Null for conversation. */
+      action: text.orNull(),
       content: text,
     },
     [
@@ -48,6 +53,8 @@ export const MEMORY_TABLES = {
       session_id: text,
       scope_id: text,
       directory: text,
+      /** The name of the agent program, where known. */
+      host: text.orNull(),
       started_at: text,
       ended_at: text.orNull(),
       summary: text.orNull(),

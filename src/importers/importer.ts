@@ -53,6 +53,8 @@ export interface ImportJob {
   scope?: string;
   /** Also stores what the user has purged. */
   includePurged?: boolean;
+  /** Whether the capture policy of a session's folder allows its commands and edits. The default is yes. */
+  keepsActions?(directory: string): boolean;
   /** Told how much of the current file is done, from 0 to 1. */
   progress?(fraction: number): void;
 }

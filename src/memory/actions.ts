@@ -23,13 +23,17 @@ export function describeAction(action: Action): string {
   return symbols.length > 0 ? `${what}: ${symbols.join(", ")}` : what;
 }
 
-/**
- * The actions of one tool call, already redacted, as the columns of sources. The ids follow from the host's id of the
- * call, so a hook and a later import of the same session store each action once.
- */
-export function actionSources(session_id: string, callId: string, actions: readonly Action[]) {
+/** The actions of one tool call, already redacted. */
+export interface CallActions {
+  /** Tells the call from the session's others, and is the same for a hook as for a later import. Only its hash is stored. */
+  key: string;
+  actions: Action[];
+}
+
+export function actionSources(session_id: string, { key, actions }: CallActions) {
+  const call = sha256(`${session_id}\n${key}`).slice(0, 20);
   return actions.map((action, index) => ({
-    source_id: `action:${sha256(`${session_id}\n${callId}\n${index}`).slice(0, 24)}`,
+    source_id: `action:${call}:${index}`,
     session_id,
     author: ACTION_AUTHOR,
     content: describeAction(action),

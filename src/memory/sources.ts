@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { commitIdSchema } from "../model/action.js";
 import { MAX_SOURCE_BYTES } from "../model/fields.js";
 import { type AppendResult, type NewSource, newSourceSchema, type Source, type SourceState } from "../model/source.js";
+import type { GitPosition } from "../scope/git.js";
 import { sha256 } from "../scope/id.js";
 import { changed } from "../store/changes.js";
 import {
@@ -103,6 +105,14 @@ export function turnSource({ session_id, author, text, occurred_at }: Turn): New
   const content = clipBytes(redact(text).trim(), MAX_SOURCE_BYTES);
   const source_id = `${author}:${sha256(`${session_id}\n${content}`).slice(0, 24)}`;
   return { source_id, content, session_id, author, occurred_at };
+}
+
+/** A source's columns for what was checked out. A host may have recorded anything, and `HEAD` for no branch. */
+export function gitColumns({ branch, commit }: GitPosition): Pick<NewSource, "branch" | "commit_id"> {
+  return {
+    branch: branch && branch !== "HEAD" ? clipBytes(redact(branch).trim(), 256) || undefined : undefined,
+    commit_id: commit ? commitIdSchema.safeParse(commit).data : undefined,
+  };
 }
 
 export function getSource(ledger: Ledger, target: Target): Promise<Source> {

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { divertsOutput, parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
-import type { HookEvent, Session, ToolCall } from "./events.js";
+import type { Session, ToolCall, ToolResult } from "./events.js";
 
 const PRINTERS = new Set("cat tac head tail sed nl awk bat batcat less more grep rg jq yq xxd od".split(" "));
 const AUTHORS = new Set(["cat", "echo", "printf"]);
@@ -14,7 +14,7 @@ const MAX_FILES = 50;
 const parsed = new WeakMap<ToolCall, SimpleCommand[]>();
 
 /** The commands of a shell call, and none for another. Parsed once, however many hooks ask. */
-export function commandsOf(call: ToolCall, session: Session): SimpleCommand[] {
+export function commandsOf(call: ToolCall, session: Pick<Session, "cwd">): SimpleCommand[] {
   if (call.kind !== "shell") return [];
   const commands = parsed.get(call) ?? parseShell(call.command, call.cwd ?? session.cwd).commands;
   parsed.set(call, commands);
@@ -22,8 +22,7 @@ export function commandsOf(call: ToolCall, session: Session): SimpleCommand[] {
 }
 
 /** A command that exits with an error may have read and written all the same. One that was refused has no exit code. */
-export const tookEffect = ({ failed, exitCode }: HookEvent<"PostToolUse">): boolean =>
-  !failed || exitCode !== undefined;
+export const tookEffect = ({ failed, exitCode }: ToolResult): boolean => !failed || exitCode !== undefined;
 
 export function isFile(path: string): boolean {
   try {

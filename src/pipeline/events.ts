@@ -42,6 +42,10 @@ export interface FileChange {
   movedTo?: string;
   /** The text that each edit replaces and what it puts there. A `write` has one, with an empty `before`. */
   edits: { before: string; after: string }[];
+  /** After the call, on a host that tells: the same in whole lines, and for a `write` only the lines that changed. */
+  applied?: FileChange["edits"];
+  /** After the call, on a host that tells: the functions and types around the edits. */
+  within?: string[];
 }
 
 export interface Question {
@@ -151,6 +155,9 @@ export interface EventPayloads {
   /** The conversation, or a sub-agent, is over. A host that is killed never sends it. */
   SessionEnd: { reason?: string };
 }
+
+/** A finished tool call. */
+export type ToolResult = EventPayloads["PostToolUse"];
 
 // biome-ignore format: a list of words
 export const EVENT_NAMES = [

@@ -15,15 +15,16 @@ import {
   stringOf,
   todosOf,
 } from "../payloads/tool-input.js";
+import { appliedBy } from "./applied.js";
 import { outputOf } from "./output.js";
 
-function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload): ToolAction {
+function actionOf({ tool_name: name = "", tool_input, tool_response, cwd, mcp_server }: Payload): ToolAction {
   const args = fieldsOf(tool_input);
   const text = (field: string): string => stringOf(args[field]) ?? "";
   const path = (field: string): string => resolve(cwd, text(field));
   const change = (field: string, op: FileChange["op"], edits: FileChange["edits"]): ToolAction => ({
     kind: "change",
-    changes: [{ path: path(field), op, edits }],
+    changes: [{ path: path(field), op, edits, ...appliedBy(tool_response) }],
   });
   switch (name) {
     case "Bash":
@@ -35,6 +36,13 @@ function actionOf({ tool_name: name = "", tool_input, cwd, mcp_server }: Payload
       return change("file_path", "write", [{ before: "", after: text("content") }]);
     case "Edit":
       return change("file_path", "modify", [{ before: text("old_string"), after: text("new_string") }]);
+    case "MultiEdit": {
+      const edits = listOf(args.edits).map(({ old_string, new_string }) => ({
+        before: stringOf(old_string) ?? "",
+        after: stringOf(new_string) ?? "",
+      }));
+      return change("file_path", "modify", edits);
+    }
     case "NotebookEdit":
       return change("notebook_path", "modify", [{ before: "", after: text("new_source") }]);
     case "Grep":
@@ -83,7 +91,10 @@ export const claudeCodeTools: ToolDialect = {
     const { text, images } = outputOf(call, tool_response);
     const response = fieldsOf(tool_response);
     const subagent = call.kind === "task" ? stringOf(response.agentId) : undefined;
-    return { output: text, images, subagent, failed: call.kind === "todo" && response.success === false };
+    // A command that still runs has no status yet, and one such as `grep` may end with 1 and count as a success.
+    const isOpen = response.backgroundTaskId || response.interrupted || response.returnCodeInterpretation;
+    const exitCode = call.kind === "shell" && !isOpen ? 0 : undefined;
+    return { output: text, images, subagent, exitCode, failed: call.kind === "todo" && response.success === false };
   },
 
   todosOf({ name, args }, { tool_response }) {

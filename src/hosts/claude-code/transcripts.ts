@@ -5,9 +5,10 @@ import { identifier, moment, optional, optionalText, readRow } from "../../impor
 import type { Importer, ImportJob } from "../../importers/importer.js";
 import { jsonLines } from "../../importers/lines.js";
 import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "../../importers/transcripts/entries.js";
-import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
+import { importTurns, type Recorded, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
+import { OpenCalls } from "./transcript-calls.js";
 
 /** Types of line that hold nothing that anyone said. */
 const BOOKKEEPING = new RegExp(
@@ -34,6 +35,7 @@ const lineSchema = z.object({
   forkedFrom: optional(z.object({ sessionId: identifier })),
   timestamp: moment,
   cwd: optionalText,
+  gitBranch: optionalText.catch(undefined),
   isSidechain: flag,
   isMeta: flag,
   isCompactSummary: flag,
@@ -91,7 +93,8 @@ async function directoryOf(path: string): Promise<string> {
   return (project && folderNamed(project)) || project;
 }
 
-async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTurn> {
+async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> {
+  const calls = new OpenCalls();
   const directories = new Map<string, string>();
   let session = basename(path, ".jsonl");
   let time = statSync(path).mtime.toISOString();
@@ -113,16 +116,12 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTu
 
     const session_id = line.requestSessionId ?? line.forkedFrom?.sessionId ?? session;
     const text = textOf(line);
+    const delegated = line.isSidechain === true;
+    const occasion = { session_id, occurred_at: time, where: { directory }, delegated, branch: line.gitBranch };
+    yield* calls.read(entry, occasion);
     if (author === "user" && text === "") continue;
     if (prompt) yield line.requestSessionId ? { ...prompt, session_id } : prompt;
-    const turn = {
-      session_id,
-      author,
-      text,
-      occurred_at: time,
-      where: { directory },
-      delegated: line.isSidechain === true,
-    };
+    const turn = { ...occasion, author, text };
     prompt = author === "user" ? turn : undefined;
     if (!prompt) yield turn;
   }
@@ -141,5 +140,5 @@ export const claudeCodeImporter: Importer = {
       (entry) =>
         isMessage(entry) || (BOOKKEEPING.test(typeOf(entry)) && (entry.sessionId ?? entry.leafUuid ?? entry.messageId)),
     ),
-  run: (path, job) => importTurns(turnsOf(path, job), job),
+  run: (path, job) => importTurns(turnsOf(path, job), job, "claude-code"),
 };

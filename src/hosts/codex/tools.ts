@@ -1,9 +1,9 @@
 // Codex's tools in neutral terms. In code mode, hooks see the same calls from inside the model's script.
 import { resolve } from "node:path";
 import type { ToolAction } from "../../pipeline/events.js";
+import { parsePatch } from "../../pipeline/patch.js";
 import type { ToolDialect } from "../hook-protocol/dispatch.js";
 import type { Payload } from "../hook-protocol/payload.js";
-import { parsePatch } from "../payloads/patch.js";
 import {
   fieldsOf,
   listOf,

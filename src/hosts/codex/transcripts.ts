@@ -108,5 +108,5 @@ export const codexImporter: Importer = {
   format: "codex",
   recognises: ({ entries }) =>
     entries.some((entry) => isBareHeader(entry) || (LINE_TYPE.test(typeOf(entry)) && isRecord(entry.payload))),
-  run: (path, job) => importTurns(turnsOf(path, job), job),
+  run: (path, job) => importTurns(turnsOf(path, job), job, "codex"),
 };

@@ -1,7 +1,7 @@
 // OpenClaw's tools, by what they do. Hooks run before it checks the arguments, and it accepts some under two names.
 import { resolve } from "node:path";
 import type { ToolAction } from "../../pipeline/events.js";
-import { parsePatch } from "../payloads/patch.js";
+import { parsePatch } from "../../pipeline/patch.js";
 import { type Fields, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
 
 const text = (value: unknown): string => stringOf(value) ?? "";

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { hashlineAction } from "../../features/hashline/tool.js";
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { FileChange, Question, Todo, ToolAction } from "../../pipeline/events.js";
-import { parsePatch } from "../payloads/patch.js";
+import { parsePatch } from "../../pipeline/patch.js";
 
 type Args = Record<string, unknown>;
 

@@ -139,7 +139,7 @@ export const openCodeImporter: Importer = {
   format: "opencode",
   recognises: ({ database }) =>
     Boolean(database?.has("part", "message_id", "data") || database?.has("session_message", "session_id", "data")),
-  run: (path, job, { database }) => importTurns(databaseTurns(path, database as ForeignDatabase, job), job),
+  run: (path, job, { database }) => importTurns(databaseTurns(path, database as ForeignDatabase, job), job, "opencode"),
 };
 
 const fileName = z.string().regex(/^[\w-]+$/);
@@ -175,6 +175,6 @@ export const openCodeFilesImporter: Importer = {
     if (!file) return;
     const session = { ...file, parent_id: file.parentID, time_created: file.time.created };
     const messages = fileMessages(join(path, "../../.."), file.id, job);
-    await importTurns(sessionTurns(session, file.parentID ?? file.id, messages), job);
+    await importTurns(sessionTurns(session, file.parentID ?? file.id, messages), job, "opencode");
   },
 };

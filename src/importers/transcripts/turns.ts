@@ -1,3 +1,4 @@
+import { actionSources, type CallActions } from "../../memory/actions.js";
 import {
   capturedOfSession,
   type ImportedSource,
@@ -5,22 +6,35 @@ import {
   storedOfSession,
 } from "../../memory/imported/sessions.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
-import type { Turn } from "../../memory/sources.js";
+import { gitColumns, type Turn } from "../../memory/sources.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, sourcesOf } from "../writes.js";
 import { scopeOf, type Whereabouts } from "./scope.js";
 
-/** A prompt or an assistant's text, as a host recorded it. */
-export interface RecordedTurn extends Required<Turn> {
+/** When and where something happened, as a host recorded it. */
+export interface Occasion {
+  session_id: string;
+  occurred_at: string;
   where: Whereabouts;
-  /** Said by a sub-agent, and filed under the session that started it. */
+  /** Said or done by a sub-agent, and filed under the session that started it. */
   delegated?: boolean;
+  branch?: string;
+  commit?: string;
+}
+
+/** A prompt or an assistant's text. */
+export interface RecordedTurn extends Occasion, Pick<Turn, "author" | "text"> {
   /** How many characters of it the host's plugin sends, if not all. */
   capturedLength?: number;
 }
 
+/** A finished tool call, at the time of its result. `recordedCall` in `hosts/payloads/` makes one. */
+export interface RecordedCall extends Occasion, CallActions {}
+
+export type Recorded = RecordedTurn | RecordedCall;
+
 /** Consecutive sources of one session. */
-interface Batch extends Pick<RecordedTurn, "session_id" | "where" | "delegated"> {
+interface Batch extends Pick<Occasion, "session_id" | "where" | "delegated"> {
   sources: ImportedSource[];
   characters: number;
 }
@@ -41,7 +55,7 @@ async function place(job: ImportJob, batch: Batch): Promise<{ scopeId: string; h
   return { scopeId, held: new Set(held.map((row) => row.source_id)) };
 }
 
-async function store(job: ImportJob, batch: Batch): Promise<void> {
+async function store(job: ImportJob, batch: Batch, host: string): Promise<void> {
   const { ledger, report } = job;
   const { session_id, where, delegated } = batch;
   const { scopeId, held } = await place(job, batch);
@@ -56,30 +70,43 @@ async function store(job: ImportJob, batch: Batch): Promise<void> {
     if (scope_id.startsWith("local:")) report.folders.set(scope_id, where.directory);
     const times = sources.map((source) => source.occurred_at).sort();
     const span = { started_at: times[0] as string, ended_at: times.at(-1) as string };
-    await noteSession(write, scope_id, { session_id, directory: where.directory, summary: null, ...span });
+    await noteSession(write, scope_id, { session_id, directory: where.directory, host, summary: null, ...span });
   }
   await addSources(job, scopeId, sources, delegated ? {} : { alongside: recordSession });
 }
 
-/** Stores a stream of turns, each session in its own scope. */
+function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
+  const { session_id, occurred_at, where } = item;
+  const position = gitColumns(item);
+  if ("actions" in item) {
+    if (job.keepsActions?.(where.directory) === false) return [];
+    return actionSources(session_id, item).map((source) => ({ ...source, occurred_at, ...position }));
+  }
+  const turn = { session_id, occurred_at, author: item.author, text: item.text };
+  return sourcesOf(turn, item.capturedLength).map((source) => ({ ...source, ...position }));
+}
+
+/** Stores a stream of turns and calls, each session in its own scope. `host` is the name of the host that wrote them. */
 export async function importTurns(
-  turns: AsyncIterable<RecordedTurn> | Iterable<RecordedTurn>,
+  items: AsyncIterable<Recorded> | Iterable<Recorded>,
   job: ImportJob,
+  host: string,
 ): Promise<void> {
   let batch: Batch | undefined;
-  for await (const { where, delegated, capturedLength, ...turn } of turns) {
-    for (const source of sourcesOf(turn, capturedLength)) {
+  for await (const item of items) {
+    const { session_id, where, delegated } = item;
+    for (const source of sourcesFor(job, item)) {
       if (batch) {
         const isFull = batch.sources.length >= BATCH.rows || batch.characters >= BATCH.characters;
-        if (isFull || batch.session_id !== turn.session_id || batch.delegated !== delegated) {
-          await store(job, batch);
+        if (isFull || batch.session_id !== session_id || batch.delegated !== delegated) {
+          await store(job, batch, host);
           batch = undefined;
         }
       }
-      batch ??= { session_id: turn.session_id, where, delegated, sources: [], characters: 0 };
+      batch ??= { session_id, where, delegated, sources: [], characters: 0 };
       batch.sources.push(source);
       batch.characters += source.content.length;
     }
   }
-  if (batch) await store(job, batch);
+  if (batch) await store(job, batch, host);
 }

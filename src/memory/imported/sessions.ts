@@ -6,19 +6,18 @@ import { heldOfSession, lastScopeOfFolder, passiveCaptures } from "../../store/i
 import { lastPurges } from "../../store/purge-marks.js";
 import { findScope } from "../../store/scopes.js";
 import { insertPrompt, insertSession, type SessionRow, sessionsById, updateSession } from "../../store/sessions.js";
-import { type SourceRow, sourceNames } from "../../store/sources.js";
+import { type NewSourceRow, type SourceRow, sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
-import { storeSources, type Turn } from "../sources.js";
+import { storeSources } from "../sources.js";
 
 export interface ImportTarget {
   ledger: Ledger;
   includePurged?: boolean;
 }
 
-export interface ImportedSource extends Required<Omit<Turn, "text">> {
-  source_id: string;
-  content: string;
+export interface ImportedSource extends Omit<NewSourceRow, "uuid"> {
+  session_id: string;
 }
 
 export type ImportedSession = Omit<SessionRow, "id" | "uuid" | "scope_id" | "host"> & { host?: string | null };
@@ -71,7 +70,7 @@ export async function storeWantedSources(
   return stored;
 }
 
-/** Records a session, or gives a known one the later end and the summary that it lacks. Returns whether it is new. */
+/** Records a session, or gives a known one the later end, and the summary and host that it lacks. Returns whether it is new. */
 export async function noteSession(
   { db, access }: Pick<ScopeWrite, "db" | "access">,
   scope_id: string,
@@ -80,7 +79,11 @@ export async function noteSession(
   const known = (await sessionsById(db, session.session_id)).find((row) => access(row.scope_id, "write"));
   if (!known) return (await insertSession(db, { ...session, scope_id, uuid: randomUUID() })) !== undefined;
   const endsLater = known.ended_at && session.ended_at && session.ended_at > known.ended_at;
-  const fields = { ended_at: endsLater ? session.ended_at : known.ended_at, summary: known.summary ?? session.summary };
+  const fields = {
+    ended_at: endsLater ? session.ended_at : known.ended_at,
+    summary: known.summary ?? session.summary,
+    host: known.host ?? session.host ?? null,
+  };
   await updateSession(db, known.id, fields);
   return false;
 }

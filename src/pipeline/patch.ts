@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { FileChange } from "../../pipeline/events.js";
+import type { FileChange } from "./events.js";
 
 const OPS = { Add: "write", Update: "modify", Delete: "delete" } as const;
 const HEADER = /^\*\*\* (Add|Update|Delete) File:\s*(.+)$/s;

@@ -1,0 +1,36 @@
+// From a finished tool call to what is remembered of it. The hook and every host's importer come through here, which
+// is why a live session and an imported one give the same actions.
+import type { CallActions } from "../../memory/actions.js";
+import { commandsOf, tookEffect } from "../call-files.js";
+import type { ToolResult } from "../events.js";
+import { commandAction } from "./command.js";
+import { editAction } from "./edit.js";
+import { shellChanges } from "./shell-changes.js";
+
+/** A patch or a command line with more files than this is a bulk change, of which the first ones are kept. */
+const MAX_EDITS = 200;
+
+/**
+ * The redacted actions of one call: none for a call that only reads, or that was refused. `cwd` is where the call
+ * started, and `root` the top of its project.
+ */
+export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root: string }): CallActions | undefined {
+  const { call, failed } = result;
+  // Some providers number the calls of each reply from 0, so the id alone does not name a call.
+  if (call.kind === "change" && !failed) {
+    const key = JSON.stringify([call.id, call.changes.map(({ edits }) => edits)]);
+    return { key, actions: call.changes.slice(0, MAX_EDITS).map((change) => editAction(change, root)) };
+  }
+  if (call.kind !== "shell" || call.command.trim() === "" || !tookEffect(result)) return undefined;
+  const commands = commandsOf(call, { cwd });
+  // Cortex's own commands print what it recalls, and name what it is to forget.
+  if (commands.some(({ program }) => program === "cortex")) return undefined;
+  const edits = shellChanges(commands, failed)
+    .slice(0, MAX_EDITS)
+    .map((change) => editAction(change, root));
+  // `cat > test.py <<EOF … && python test.py` writes first and then fails, so the edits come first.
+  return {
+    key: JSON.stringify([call.id, call.command]),
+    actions: [...edits, commandAction(call.command, commands, result)],
+  };
+}

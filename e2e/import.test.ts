@@ -19,18 +19,20 @@ test.each(HISTORIES)("$label: an import adds only what the plugin did not captur
   const run = async (env = {}) => JSON.parse((await world.cortex(["import", path, "--json"], { env })).stdout);
 
   const fresh = join(world.home, "fresh");
-  expect(await run({ CORTEX_HOME: fresh })).toMatchObject({ imported: 7, problems: [] });
+  expect(await run({ CORTEX_HOME: fresh })).toMatchObject({ imported: 9, problems: [] });
   expect(storedIn(fresh).map(({ session_id, content }) => [sessions.indexOf(session_id), content])).toEqual([
     [0, "Which port does the staging database listen on? [REDACTED]"],
     [0, "Let me look at the settings."],
+    [0, "$ echo tool-noise"],
     [0, expect.stringContaining("twelve migrations")],
     [0, "Now the calendar."],
+    [0, "$ true"],
     [0, "It listens on 6543."],
     [1, "/greet Ada"],
     [1, "Hello, Ada."],
   ]);
   const captured = storedIn(world.cortexHome);
-  expect(captured.length).toBeGreaterThanOrEqual(4);
+  expect(captured.length).toBeGreaterThanOrEqual(6);
   expect(storedIn(fresh)).toEqual(expect.arrayContaining(captured));
 
   rmSync(cwd, { recursive: true });

@@ -6,7 +6,7 @@ export interface CapturePolicy {
   prompts: boolean;
   /** What the agent or a sub-agent answered. */
   replies: boolean;
-  /** A running record of tool calls with their arguments and output, as traces hold. */
+  /** Commands and edits as sources, and the tool calls in traces. */
   actions: boolean;
   /** What the work needs in order to go on: session state, checkpoints, proposals, and the file behind a shortened output. */
   work: boolean;
@@ -18,5 +18,6 @@ export const KEEP_NOTHING: CapturePolicy = { prompts: false, replies: false, act
 export function capturePolicy({ config, untrustedDisabledHooks }: LoadedConfig): CapturePolicy {
   // A project needs no trust to ask that less be kept.
   const on = !config.disabled_hooks.includes("memory-capture") && !untrustedDisabledHooks.includes("memory-capture");
-  return { prompts: on && config.capture.prompts, replies: on && config.capture.replies, actions: on, work: true };
+  const { prompts, replies, actions = prompts || replies } = config.capture;
+  return { prompts: on && prompts, replies: on && replies, actions: on && actions, work: true };
 }

@@ -1,19 +1,21 @@
 import { capturePolicy } from "../config/capture.js";
 import { getSession } from "../memory/sessions.js";
 import type { Cortex } from "../runtime/cortex.js";
+import type { Checkout } from "../scope/checkout.js";
 import { CortexError, codeOf } from "../system/errors.js";
 
-/** Refuses what a plugin captured in a session whose folder has that capture turned off. */
+/** Refuses what a plugin captured in a session whose folder has that capture turned off. Gives that folder's checkout. */
 export async function requireCapture(
   { ledger, projects, paths }: Cortex,
   kind: "prompts" | "replies",
   sessionId: string | null | undefined,
-): Promise<void> {
+): Promise<Checkout | undefined> {
   // On the team server a session's folder is on another machine, whose settings cannot be read here.
-  if (ledger.database.tenant !== "") return;
+  if (ledger.database.tenant !== "") return undefined;
   const session = await getSession(ledger, sessionId ?? "").catch((error) => {
     if (codeOf(error) !== "not_found") throw error;
   });
-  if (capturePolicy(projects.workspace(session?.directory ?? paths.userHome))[kind]) return;
+  const workspace = projects.workspace(session?.directory ?? paths.userHome);
+  if (capturePolicy(workspace)[kind]) return workspace.checkout;
   throw new CortexError("forbidden", `not stored: capture.${kind} is off, or memory-capture is in disabled_hooks`);
 }

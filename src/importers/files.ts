@@ -1,12 +1,11 @@
 // From a path that the user named to the importers that read what is there.
-import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { ForeignDatabase } from "../sqlite/foreign.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Importer, ImportJob, ImportReport, Sample } from "./importer.js";
-import { jsonLines } from "./lines.js";
-import { archivedFile } from "./memories/tables.js";
+import { jsonLines, startOf } from "./lines.js";
+import { ReadFiles } from "./unchanged.js";
 
 export interface InputFile {
   path: string;
@@ -16,6 +15,8 @@ export interface InputFile {
 export interface FilesRead {
   /** How many files there were of each format. */
   formats: Record<string, number>;
+  /** How many files were not opened, because they are as the last import found them. */
+  unchanged: number;
   /** Files of no known format, with the reason where there is more to say. */
   ignored: { path: string; reason?: string }[];
 }
@@ -63,6 +64,7 @@ export function inputFiles(path: string, report: ImportReport): InputFile[] {
 }
 
 async function manifestOf(path: string): Promise<Buffer> {
+  const { archivedFile } = await import("./memories/tables.js");
   try {
     for await (const chunk of archivedFile(path, "manifest.json")) return chunk;
   } catch {
@@ -78,35 +80,37 @@ async function sampleOf(path: string, start: Buffer): Promise<Sample> {
   if (/\.t?gz$/.test(path)) return { path, head: (await manifestOf(path)).toString(), entries: [] };
   const entries: Sample["entries"] = [];
   let lines = 0;
-  for await (const { entry } of jsonLines(path, SAMPLE.lineBytes)) {
+  for await (const { entry } of jsonLines(path, { maxBytes: SAMPLE.lineBytes })) {
     if (entry) entries.push(entry);
     if (entries.length >= SAMPLE.entries || ++lines >= SAMPLE.lines) break;
   }
   return { path, head: new TextDecoder().decode(start), entries };
 }
 
+/** Gives the importer that read the file, if one did. */
 async function importFile(
   path: string,
   importers: readonly Importer[],
   job: ImportJob,
   read: FilesRead,
-): Promise<void> {
+): Promise<Importer | undefined> {
   // Merely closing one of these files would drop this process's locks on the database.
   const { location } = job.ledger.database;
   if (existsSync(location) && realpathSync(path).replace(/-(?:wal|shm)$/, "") === realpathSync(location)) {
     return void read.ignored.push({ path, reason: "it is the database that is being imported into" });
   }
-  const start = await buffer(createReadStream(path, { end: HEAD_BYTES - 1 }));
+  const start = startOf(path, HEAD_BYTES);
   const sample = await sampleOf(path, start);
   try {
     const importer = importers.find((each) => each.recognises(sample));
     if (importer) {
       read.formats[importer.format] = (read.formats[importer.format] ?? 0) + 1;
-      return await importer.run(path, job, sample);
+      await importer.run(path, job, sample);
+      return importer;
     }
-    const reason =
-      start.length === 0 ? "it is empty" : UNREADABLE.find(([magic]) => magic.test(start.toString("hex", 0, 4)))?.[1];
-    read.ignored.push({ path, reason });
+    const hex = sample.entries.length > 0 ? "" : start.toString("hex", 0, 4);
+    const reason = start.length === 0 ? "it is empty" : UNREADABLE.find(([magic]) => magic.test(hex))?.[1];
+    return void read.ignored.push({ path, reason });
   } finally {
     sample.database?.close();
   }
@@ -122,25 +126,49 @@ const isFatal = (error: unknown): boolean =>
  */
 export async function importFilesWith(
   files: readonly InputFile[],
-  importers: readonly Importer[],
+  loadImporters: () => Promise<readonly Importer[]>,
   job: ImportJob,
 ): Promise<FilesRead> {
-  const read: FilesRead = { formats: {}, ignored: [] };
-  const { progress } = job;
-  const total = files.reduce((sum, file) => sum + file.bytes, 1);
+  const read: FilesRead = { formats: {}, unchanged: 0, ignored: [] };
+  const { progress, report } = job;
+  const known = await ReadFiles.open(job);
+  const due = files.flatMap((file) => {
+    const state = known.look(file.path);
+    const { format, row_count } = known.earlier(state) ?? {};
+    if (format === undefined) return { ...file, state };
+    read.unchanged++;
+    if (format !== null) read.formats[format] = (read.formats[format] ?? 0) + 1;
+    report.skipped += row_count ?? 0;
+    return [];
+  });
+  const importers = due.length > 0 ? await loadImporters() : [];
+  const total = due.reduce((sum, file) => sum + file.bytes, 1);
   let [done, current] = [0, 0];
   const each = { ...job, progress: (fraction: number) => progress?.((done + fraction * current) / total) };
-  for (const { path, bytes } of files) {
+  const counts = () => ({
+    rows: report.imported + report.skipped,
+    remarks: report.unreadable + report.purged + report.withheld,
+  });
+  for (const { path, bytes, state } of due) {
     current = bytes;
+    const before = counts();
     try {
-      await importFile(path, importers, each, read);
+      const importer = await importFile(path, importers, each, read);
+      // A `.json` file is one of many that make up a session, and the others may change without it.
+      const isSettled = importer?.isTranscript && !path.endsWith(".json") && counts().remarks === before.remarks;
+      known.note({
+        ...state,
+        format: importer?.format ?? null,
+        row_count: isSettled ? counts().rows - before.rows : null,
+      });
     } catch (error) {
       if (isFatal(error)) throw error;
       if (files.length === 1) throw new CortexError("config", `cannot import ${path}: ${messageOf(error)}`);
-      job.report.problem(path, messageOf(error));
+      report.problem(path, messageOf(error));
     }
     each.progress(1);
     done += bytes;
   }
+  await known.save();
   return read;
 }

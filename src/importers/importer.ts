@@ -19,6 +19,8 @@ export class ImportReport {
   /** Left out because the user purged them here. */
   purged = 0;
   unreadable = 0;
+  /** Left out because `capture.actions` is off. */
+  withheld = 0;
   readonly problems: Problem[] = [];
   /** How many sources and memories were added to each scope, by its id. */
   readonly scopes = new Map<string, number>();
@@ -55,6 +57,8 @@ export interface ImportJob {
   includePurged?: boolean;
   /** Whether the capture policy of a session's folder allows its commands and edits. The default is yes. */
   keepsActions?(directory: string): boolean;
+  /** Passes over every file that has not changed since it was last read, whatever was reported about it then. */
+  onlyChanged?: boolean;
   /** Told how much of the current file is done, from 0 to 1. */
   progress?(fraction: number): void;
 }
@@ -74,6 +78,8 @@ export interface Sample {
 export interface Importer {
   /** The format's name, as shown to the user. */
   format: string;
+  /** Reads a host's transcripts, of which a second reading can tell nothing new. */
+  isTranscript?: boolean;
   recognises(sample: Sample): boolean;
   /**
    * Commits in short transactions, so that prompts are answered meanwhile and a killed run keeps its work.

@@ -8,7 +8,7 @@ async function read(bytes, size, maxBytes?) {
     bytes.subarray(at * size, (at + 1) * size),
   );
   const lines = [];
-  for await (const { number, entry, fault } of jsonLines(Readable.from(chunks), maxBytes))
+  for await (const { number, entry, fault } of jsonLines(Readable.from(chunks), { maxBytes }))
     lines.push([number, entry ?? fault]);
   return lines;
 }

@@ -1,4 +1,5 @@
 // Actions as sources. Their `content` is a readable form of the action, for search and for display.
+import { basename } from "node:path";
 import type { Action } from "../model/action.js";
 import { sha256 } from "../scope/id.js";
 import type { SourceRow } from "../store/sources.js";
@@ -31,12 +32,16 @@ export interface CallActions {
 }
 
 export function actionSources(session_id: string, { key, actions }: CallActions) {
-  const call = sha256(`${session_id}\n${key}`).slice(0, 20);
-  return actions.map((action, index) => ({
-    source_id: `action:${call}:${index}`,
-    session_id,
-    author: ACTION_AUTHOR,
-    content: describeAction(action),
-    action: JSON.stringify(action),
-  }));
+  // A transcript may list a patch's files in another order, and below another root, so a file goes by its name.
+  const names = actions.map((action) => (action.kind === "edit" ? basename(action.path) : ""));
+  return actions.map((action, index) => {
+    const namesakes = names.slice(0, index).filter((name) => name === names[index]).length;
+    return {
+      source_id: `action:${sha256([session_id, key, names[index], namesakes].join("\n")).slice(0, 24)}`,
+      session_id,
+      author: ACTION_AUTHOR,
+      content: describeAction(action),
+      action: JSON.stringify(action),
+    };
+  });
 }

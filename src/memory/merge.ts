@@ -39,7 +39,7 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
     return {
       from: from.scope_id,
       into: into.scope_id,
-      sources: counts.sources,
+      sources: counts.sources + counts.actions,
       memories: counts.memories + counts.retired,
     };
   };

@@ -76,7 +76,7 @@ export async function purgeScope(
     await write.projection.clear(db, scope.id);
     await deleteScopeData(db, scope.id, await namesOf(write));
     await markScopeKnown(db, scope.id, false);
-    return { sources: counts.sources, memories: counts.memories + counts.retired };
+    return { sources: counts.sources + counts.actions, memories: counts.memories + counts.retired };
   };
   return scrubbed(ledger, ledger.write(scopeId, eraseAll, "admin"));
 }

@@ -20,7 +20,15 @@ import { CortexError } from "../system/errors.js";
 import type { Ledger } from "./ledger.js";
 
 const MAX_SIMILAR = 5;
-const NO_COUNTS: ScopeCounts = { sources: 0, memories: 0, retired: 0, links: 0, sessions: 0, active_sessions: 0 };
+const NO_COUNTS: ScopeCounts = {
+  sources: 0,
+  actions: 0,
+  memories: 0,
+  retired: 0,
+  links: 0,
+  sessions: 0,
+  active_sessions: 0,
+};
 
 export async function readableScopes(ledger: Ledger, db: Db): Promise<ScopeRow[]> {
   return (await knownScopes(db)).filter((scope) => ledger.access(scope.scope_id, "read"));

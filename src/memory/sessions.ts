@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { label } from "../model/fields.js";
 import { newPromptSchema, newSessionSchema, type Prompt, type SessionRecord } from "../model/session.js";
+import type { GitPosition } from "../scope/git.js";
 import {
   endSessionRow,
   insertPrompt,
@@ -19,7 +20,7 @@ import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
 import { requireAccess } from "./access.js";
 import type { Ledger } from "./ledger.js";
-import { appendRedacted, turnSource } from "./sources.js";
+import { appendRedacted, gitColumns, turnSource } from "./sources.js";
 
 // Sessions are this database's own bookkeeping: they are not synced, so they stay out of the change log.
 
@@ -86,6 +87,12 @@ export function openSession(ledger: Ledger, scopeId: string, input: z.input<type
   });
 }
 
+/** Names the host of a session that was opened without one. */
+export async function noteHost(ledger: Ledger, id: string, host: string): Promise<void> {
+  const row = await ledger.store.read((db) => visibleSession(ledger, db, id));
+  if (row?.host === null) await ledger.store.write((db) => updateSession(db, row.id, { host }));
+}
+
 export function getSession(ledger: Ledger, id: string): Promise<SessionRecord> {
   return ledger.store.read(async (db) => toSession(await findSession(ledger, db, id)));
 }
@@ -116,13 +123,14 @@ export async function addPrompt(
   ledger: Ledger,
   scopeId: string,
   input: z.input<typeof newPromptSchema>,
+  position: GitPosition = {},
 ): Promise<Prompt> {
   const { session_id, content, created_at } = validate(newPromptSchema, input);
   return ledger.write(scopeId, async (write) => {
     await findSession(ledger, write.db, session_id);
     const fields = { session_id, content: redact(content), created_at: created_at ?? write.now };
     const source = turnSource({ session_id, author: "user", text: content, occurred_at: fields.created_at });
-    await appendRedacted(write, [source]);
+    await appendRedacted(write, [{ ...source, ...gitColumns(position) }]);
     const [stored] = (await sourcesBySourceId(write.db, write.scope.id, [source.source_id])) as [SourceRow];
     const row = await insertPrompt(write.db, { ...fields, uuid: randomUUID(), source_row: stored.id });
     return { id: publicId(write.store, row), scope_id: scopeId, ...fields };

@@ -11,9 +11,11 @@ import {
   cursorPosition,
   latestSources,
   type NewSourceRow,
+  type SourcePage,
   type SourceRow,
   setCursorPosition,
   sourceById,
+  sourceNames,
   sourcesAfter,
   sourcesBySourceId,
 } from "../store/sources.js";
@@ -22,7 +24,7 @@ import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
-import { actionOf } from "./actions.js";
+import { actionOf, actionSources, type CallActions } from "./actions.js";
 import { locate, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
@@ -115,6 +117,30 @@ export function gitColumns({ branch, commit }: GitPosition): Pick<NewSource, "br
   };
 }
 
+/** Stores a call's actions, unless an import or an earlier report of the same call has. */
+export async function appendActions(
+  ledger: Ledger,
+  scopeId: string,
+  { session_id, occurred_at, ...position }: { session_id: string; occurred_at: string } & GitPosition,
+  made: CallActions,
+): Promise<void> {
+  const sources = actionSources(session_id, made);
+  if (sources.length === 0) return;
+  await ledger.write(scopeId, async (write) => {
+    const present = await sourceNames(
+      write.db,
+      write.scope.id,
+      "source_id",
+      sources.map(({ source_id }) => source_id),
+    );
+    if (present.length > 0) return;
+    await storeSources(
+      write,
+      sources.map((source) => ({ ...source, uuid: randomUUID(), occurred_at, ...gitColumns(position) })),
+    );
+  });
+}
+
 export function getSource(ledger: Ledger, target: Target): Promise<Source> {
   return ledger.store.read(async (db) =>
     toSource(ledger.store, (await locate(ledger, db, "source", target, sourceById)).row),
@@ -122,17 +148,13 @@ export function getSource(ledger: Ledger, target: Target): Promise<Source> {
 }
 
 /** Newest first. */
-export function listSources(
-  ledger: Ledger,
-  scopeId: string,
-  page: { limit: number; offset?: number; sessionId?: string; sourceId?: string },
-): Promise<Source[]> {
+export function listSources(ledger: Ledger, scopeId: string, page: SourcePage): Promise<Source[]> {
   return ledger.read(scopeId, async (db, scope) =>
     scope ? (await latestSources(db, scope.id, page)).map((row) => toSource(ledger.store, row)) : [],
   );
 }
 
-/** The sources that the named cursor has not passed yet, oldest first, and where it stands. */
+/** The sources of conversation that the named cursor has not passed yet, oldest first, and where it stands. */
 export function readCursor(
   ledger: Ledger,
   scopeId: string,
@@ -142,7 +164,7 @@ export function readCursor(
   return ledger.read(scopeId, async (db, scope) => {
     if (!scope) return { position: 0, sources: [] };
     const position = await cursorPosition(db, scope.id, name);
-    const rows = await sourcesAfter(db, scope.id, position, limit);
+    const rows = await sourcesAfter(db, scope.id, position, limit, { actions: false });
     return { position, sources: rows.map((row) => toSource(ledger.store, row)) };
   });
 }

@@ -12,7 +12,8 @@ export const scopeStatusSchema = z
 export const scopeSummarySchema = z.object({
   scope_id: z.string(),
   aliases: z.array(z.string()),
-  sources: z.int(),
+  sources: z.int().describe("Without the actions."),
+  actions: z.int().describe("Sources that record a command or an edit."),
   memories: z.int(),
   retired: z.int(),
   links: z.int(),

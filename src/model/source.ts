@@ -48,6 +48,7 @@ export const appendResultSchema = z
   })
   .meta({ id: "Appended" });
 
+export type SourceState = z.infer<typeof sourceStateSchema>;
 export type NewSource = z.input<typeof newSourceSchema>;
 export type Source = z.infer<typeof sourceSchema>;
 export type AppendResult = z.infer<typeof appendResultSchema>;

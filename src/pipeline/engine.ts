@@ -3,6 +3,7 @@ import type { Projects, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
 import { runProgram } from "../system/run-program.js";
+import { DeferredWork } from "./deferred.js";
 import { type Effect, notice } from "./effects.js";
 import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
@@ -40,6 +41,7 @@ export class HookEngine {
   private readonly states: SessionStates;
   private readonly traces: TraceRecorder;
   private readonly hooks: UserHooks;
+  private readonly deferred: DeferredWork;
   private readonly selections = new WeakMap<
     Workspace,
     { known: readonly Hook[]; byHost: WeakMap<HostProfile, Hook[]> }
@@ -51,6 +53,7 @@ export class HookEngine {
   ) {
     this.states = new SessionStates(parts.ledger, parts.log);
     this.traces = new TraceRecorder(parts.ledger, parts.log);
+    this.deferred = new DeferredWork(parts.log);
     this.hooks = new UserHooks(parts.paths, builtIn);
   }
 
@@ -86,6 +89,7 @@ export class HookEngine {
   }
 
   async flush(): Promise<void> {
+    await this.deferred.flush();
     await this.states.flush();
     await this.traces.flush();
   }
@@ -110,6 +114,7 @@ export class HookEngine {
         paths,
         log: replaying ? { ...log, info: () => undefined } : log,
         runProgram: replaying ? notRun : runProgram,
+        deferred: this.deferred.of(session.id),
         env: caller.env ?? env,
         project,
         config,

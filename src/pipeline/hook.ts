@@ -7,6 +7,7 @@ import type { Project, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
 import type { runProgram } from "../system/run-program.js";
+import type { Deferred } from "./deferred.js";
 import type { Effect, EffectAt, EffectName } from "./effects.js";
 import type { EventName, HookEvent } from "./events.js";
 import type { HostProfile } from "./host-profile.js";
@@ -53,6 +54,8 @@ export interface HookContext {
   signal: AbortSignal;
   /** For a program whose output the hook needs. In a replay it fails without being started. */
   runProgram: typeof runProgram;
+  /** For a write that the host should not wait for. Add to it only in a `write` or the record stage. */
+  deferred: Deferred;
   ledger: Ledger;
   recall: Recall;
   paths: Paths;

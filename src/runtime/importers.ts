@@ -5,19 +5,20 @@ import { homeOf } from "../hosts/folders.js";
 import { HOSTS } from "../hosts/registry.js";
 import { type FilesRead, type InputFile, importFilesWith } from "../importers/files.js";
 import type { Importer, ImportJob } from "../importers/importer.js";
-import { claudeMemImporter } from "../importers/memories/claude-mem.js";
-import { engramImporter, goCortexImporter } from "../importers/memories/engram.js";
-import { backupImporter, exportImporter } from "../replication/archive/importer.js";
 import type { Environment } from "../system/environment.js";
 
 /** The first that recognises a file reads it. */
 export async function allImporters(): Promise<Importer[]> {
+  const { backupImporter, exportImporter } = await import("../replication/archive/importer.js");
+  const { claudeMemImporter } = await import("../importers/memories/claude-mem.js");
+  const { engramImporter, goCortexImporter } = await import("../importers/memories/engram.js");
   const ofHosts = await Promise.all(HOSTS.map(({ transcripts }) => transcripts?.importers() ?? []));
-  return [exportImporter, backupImporter, ...ofHosts.flat(), claudeMemImporter, goCortexImporter, engramImporter];
+  const transcripts = ofHosts.flat().map((importer) => ({ ...importer, isTranscript: true }));
+  return [exportImporter, backupImporter, ...transcripts, claudeMemImporter, goCortexImporter, engramImporter];
 }
 
-export const importFiles = async (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
-  importFilesWith(files, await allImporters(), job);
+export const importFiles = (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
+  importFilesWith(files, allImporters, job);
 
 /**
  * The programs that have a history on this machine, and where. The hosts come first, so that their repositories are

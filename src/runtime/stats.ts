@@ -25,6 +25,7 @@ export async function totalStats({ ledger, recall }: Cortex): Promise<Stats & { 
   return {
     scopes: scopes.length,
     sources: sum("sources"),
+    actions: sum("actions"),
     memories: sum("memories"),
     retired: sum("retired"),
     links: sum("links"),

@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
-import { fileStamp } from "../system/files.js";
+import { attempt } from "../system/errors.js";
+import { fileStamp, readUserFile } from "../system/files.js";
 import type { Checkout } from "./checkout.js";
 
 /**
@@ -26,6 +27,38 @@ export interface GitPosition {
   branch?: string;
   /** Absent before the first commit. */
   commit?: string;
+}
+
+const packedRefs = new LRUCache<string, { commit?: string }>({ max: 64 });
+
+/** From git's files alone. Undefined when there is no such branch. */
+export function commitOfBranch({ git }: Checkout, branch: string): string | undefined {
+  if (!git || branch.includes("..")) return undefined;
+  const [common, ref] = [dirname(git.configFile), `refs/heads/${branch}`];
+  const loose = attempt(() => readUserFile(join(common, ref)));
+  if (loose !== undefined) return loose.trim();
+  const file = join(common, "packed-refs");
+  const key = [file, fileStamp(file), ref].join();
+  const find = (): string | undefined =>
+    readUserFile(file)
+      ?.split("\n")
+      .find((line) => line.endsWith(` ${ref}`))
+      ?.split(" ")[0];
+  if (!packedRefs.has(key)) packedRefs.set(key, { commit: attempt(find) });
+  return packedRefs.get(key)?.commit;
+}
+
+/**
+ * The position from git's files alone, which is quick enough for every prompt and tool call. A repository that keeps
+ * its refs in a reftable gives none.
+ */
+export function readHead(checkout: Checkout): GitPosition {
+  const { git } = checkout;
+  const head = git && attempt(() => readUserFile(join(git.dir, "HEAD")))?.trim();
+  if (!git || !head) return {};
+  if (!head.startsWith("ref:")) return { commit: head };
+  const branch = /^ref: refs\/heads\/(?!\.)(.+)$/.exec(head)?.[1];
+  return branch ? { branch, commit: commitOfBranch(checkout, branch) } : {};
 }
 
 // The key holds the stamps of HEAD and its reflog, one of which changes at every commit or switch. In a repository

@@ -48,3 +48,8 @@ export async function purgedUuids(db: Db, scopeKey: number, uuids: readonly stri
   const purges = query.where("op", "=", "purge");
   return new Set(uuidsOf(await inBatches(uuids, (batch) => purges.where("uuid", "in", batch).execute())));
 }
+
+export async function latestPurge(db: Db): Promise<string | null> {
+  const query = db.selectFrom("purge_marks").select(db.fn.max<string | null>("purge_marks.purged_at").as("time"));
+  return (await query.executeTakeFirstOrThrow()).time;
+}

@@ -21,7 +21,7 @@ export function scopesWithLatest(
 
 const TIME_COLUMN = { memories: "created_at", sources: "occurred_at" } as const;
 
-/** How many rows each scope gained between each time and the next. Each count is one range of an index. */
+/** How many rows, other than actions, each scope gained between each time and the next. Each count is one range of an index. */
 export async function countsBetween(
   db: Db,
   table: keyof typeof TIME_COLUMN,
@@ -29,9 +29,12 @@ export async function countsBetween(
   times: readonly string[],
 ): Promise<Map<number, number[]>> {
   const time = sql.ref(TIME_COLUMN[table]);
+  const conversation = sql.raw(table === "sources" ? "and action is null" : "");
   const spans = times.slice(1).map((end, index) =>
     sql<number>`(select count(*) from ${sql.table(table)}
-      where scope_key = scopes.id and ${time} >= ${times[index]} and ${time} < ${end})`.as(`span${index}`),
+      where scope_key = scopes.id and ${time} >= ${times[index]} and ${time} < ${end} ${conversation})`.as(
+      `span${index}`,
+    ),
   );
   const query = db.selectFrom("scopes").select("id").select(spans).where("id", "in", scopeKeys);
   return new Map(

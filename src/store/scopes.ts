@@ -66,7 +66,9 @@ export async function scopesOfSameFolder(db: Db, scopeId: string): Promise<{ fol
 }
 
 export interface ScopeCounts {
+  /** Without the actions. */
   sources: number;
+  actions: number;
   memories: number;
   retired: number;
   links: number;
@@ -85,6 +87,7 @@ export async function countScopes(db: Db, scopes: readonly ScopeRow[]): Promise<
     const rowsOf = (table: "sources" | "links" | "memories") =>
       db.selectFrom(table).select(["scope_key", all]).where("scope_key", "in", keys).groupBy("scope_key");
     const sources = byScope(await rowsOf("sources").execute());
+    const actions = byScope(await rowsOf("sources").where("action", "is not", null).execute());
     const links = byScope(await rowsOf("links").execute());
     const memories = byScope(
       await rowsOf("memories").select(count<number>("memories.retired_at").as("retired")).execute(),
@@ -99,8 +102,10 @@ export async function countScopes(db: Db, scopes: readonly ScopeRow[]): Promise<
     for (const { id, scope_id } of batch) {
       const { all: saved = 0, retired = 0 } = memories.get(id) ?? {};
       const { all: opened = 0, ended = 0 } = sessions.get(scope_id) ?? {};
+      const done = actions.get(id)?.all ?? 0;
       counts.push({
-        sources: sources.get(id)?.all ?? 0,
+        sources: (sources.get(id)?.all ?? 0) - done,
+        actions: done,
         memories: saved - retired,
         retired,
         links: links.get(id)?.all ?? 0,

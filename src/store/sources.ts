@@ -38,26 +38,39 @@ export function sourceNames(db: Db, scopeKey: number, by: "source_id" | "uuid", 
 export const sourceById = (db: Db, id: PublicId) => rowOfKind(db, { table: "sources" }, id);
 
 /** A page of the log, oldest first. */
-export function sourcesAfter(db: Db, scopeKey: number, position: number, limit: number): Promise<SourceRow[]> {
+export function sourcesAfter(
+  db: Db,
+  scopeKey: number,
+  position: number,
+  limit: number,
+  { actions = true } = {},
+): Promise<SourceRow[]> {
   return db
     .selectFrom("sources")
     .selectAll()
     .where("scope_key", "=", scopeKey)
     .where("position", ">", position)
+    .$if(!actions, (query) => query.where("action", "is", null))
     .orderBy("position")
     .limit(limit)
     .execute();
 }
 
+export interface SourcePage {
+  limit: number;
+  offset?: number;
+  sessionId?: string;
+  sourceId?: string;
+  /** Without it, a page has conversation only, unless `sourceId` names an action. */
+  actions?: boolean;
+}
+
 /** A page of the log, newest first. */
-export function latestSources(
-  db: Db,
-  scopeKey: number,
-  page: { limit: number; offset?: number; sessionId?: string; sourceId?: string },
-): Promise<SourceRow[]> {
+export function latestSources(db: Db, scopeKey: number, page: SourcePage): Promise<SourceRow[]> {
   let query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
   if (page.sessionId !== undefined) query = query.where("session_id", "=", page.sessionId);
   if (page.sourceId !== undefined) query = query.where("source_id", "=", page.sourceId);
+  else if (!page.actions) query = query.where("action", "is", null);
   return query
     .orderBy("position", "desc")
     .limit(page.limit)

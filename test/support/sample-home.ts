@@ -10,7 +10,7 @@ import { mergeScopes } from "../../src/memory/merge.js";
 import { purgeMemory, purgeSession } from "../../src/memory/purge.js";
 import { replicate } from "../../src/memory/revisions.js";
 import { addPrompt, createSession, endSession } from "../../src/memory/sessions.js";
-import { advanceCursor, appendSources } from "../../src/memory/sources.js";
+import { advanceCursor, appendActions, appendSources } from "../../src/memory/sources.js";
 import { EMPTY_HANDOFF } from "../../src/model/handoff.js";
 import { revisionsByUuid } from "../../src/store/revisions.js";
 import { rowsByUuid } from "../../src/store/rows.js";
@@ -45,6 +45,13 @@ export async function fillHome(ledger) {
     { source_id: "log", content: "Started with password=hunter22", occurred_at: "2024-02-29T12:00:00+01:00" },
   ]);
   await purgeSession(ledger, APP, "regretted");
+  const failure = { kind: "command", command: "make", exit: 2, failed: true, errors: ["error: no region"] };
+  await appendActions(
+    ledger,
+    APP,
+    { session_id: "monday", occurred_at: "2026-01-05T09:00:00.000Z" },
+    { key: "call", actions: [failure] },
+  );
   await ledger.write(APP, (write) => advanceCursor(write, "extraction", 0, 3));
 
   const save = (title, content, more = {}) => saveMemory(ledger, APP, { title, content, ...more });

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { LRUCache } from "lru-cache";
+import { capturePolicy } from "../../config/capture.js";
 import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
 import type { MergeOffer } from "../../importers/merges.js";
@@ -18,11 +20,32 @@ export interface ImportResult
 
 export interface ImportChoices {
   includePurged?: boolean;
+  onlyChanged?: boolean;
   /** Asked for each project that matches exactly one repository. */
   shouldMerge(question: string): Promise<boolean>;
 }
 
 const SHOWN = { scopes: 10, problems: 20, places: 5 };
+
+async function offerMerges(cli: Cli, report: ImportReport, choices: ImportChoices): Promise<ImportResult["merges"]> {
+  const { mergeOffers } = await import("../../importers/merges.js");
+  const { mergeScopes } = await import("../../memory/merge.js");
+  const { ledger } = await cli.cortex();
+  const { scope, checkout } = cli.project();
+  const offers = await mergeOffers(ledger, report, { scope_id: scope.scope_id, directory: checkout.root });
+  const merges: ImportResult["merges"] = [];
+  for (const offer of offers) {
+    const { from, into, guess } = offer;
+    const isClear = !guess && offers.filter((other) => other.from === from).length === 1;
+    const what = report.folders.has(from)
+      ? `the history of ${report.folders.get(from)}`
+      : `the imported project "${from}"`;
+    const merged = isClear && (await choices.shouldMerge(`Merge ${what} into ${into}?`));
+    if (merged) await mergeScopes(ledger, from, into);
+    merges.push({ ...offer, merged });
+  }
+  return merges;
+}
 
 export async function runImport(
   cli: Cli,
@@ -31,23 +54,19 @@ export async function runImport(
   choices: ImportChoices,
 ): Promise<ImportResult> {
   const { importFiles } = await import("../../runtime/importers.js");
-  const { mergeOffers } = await import("../../importers/merges.js");
-  const { mergeScopes } = await import("../../memory/merge.js");
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
-  const here = cli.project().scope.scope_id;
-  const { ledger } = await cli.cortex();
+  const { ledger, projects } = await cli.cortex();
+  const policies = new LRUCache<string, boolean>({
+    max: 1024,
+    memoMethod: (directory) => capturePolicy(projects.workspace(resolve("/", directory))).actions,
+  });
+  const keepsActions = (directory: string): boolean => policies.memo(directory);
+  const { includePurged, onlyChanged } = choices;
   const progress = progressBar(() => `${report.imported} imported`);
-  const read = await importFiles(files, { ledger, report, scope, progress, includePurged: choices.includePurged });
+  const read = await importFiles(files, { ledger, report, scope, progress, includePurged, onlyChanged, keepsActions });
   progress(1);
 
-  const offers = await mergeOffers(ledger, report, here);
-  const merges: ImportResult["merges"] = [];
-  for (const { from, into } of offers) {
-    const isClear = offers.filter((offer) => offer.from === from).length === 1;
-    const merged = isClear && (await choices.shouldMerge(`Merge the imported project "${from}" into ${into}?`));
-    if (merged) await mergeScopes(ledger, from, into);
-    merges.push({ from, into, merged });
-  }
+  const merges = report.folders.size + report.projects.size > 0 ? await offerMerges(cli, report, choices) : [];
   const { imported, skipped, purged, unreadable, problems } = report;
   return {
     imported,
@@ -89,6 +108,7 @@ export function describeImport(result: ImportResult): string {
     );
   if (scopes.length > SHOWN.scopes)
     lines.push(`  and ${scopes.length - SHOWN.scopes} more scopes; see "cortex scope list"`);
+  if (result.unchanged > 0) lines.push(`Files unchanged since the last import: ${result.unchanged}`);
   if (purged > 0)
     lines.push(`Left out because of an earlier purge: ${purged}. "cortex import --include-purged" adds them.`);
   if (problems.length > 0) lines.push(`Could not be read: ${unreadable}`, ...describeProblems(problems, unreadable));
@@ -100,9 +120,10 @@ export function describeImport(result: ImportResult): string {
     lines.push(`Other files, passed over: ${ignored.length}`, ...describeProblems(named, named.length));
   }
   for (const { from, into, merged } of result.merges) {
+    const name = result.folders[from] ?? from;
     const command = `cortex scope merge ${shellWord(from)} ${shellWord(into)}`;
     lines.push(
-      merged ? `Merged "${from}" into ${into}.` : `"${from}" looks like ${into}. To recall it there, run: ${command}`,
+      merged ? `Merged "${name}" into ${into}.` : `"${name}" looks like ${into}. To recall it there, run: ${command}`,
     );
   }
   return lines.join("\n");
@@ -110,20 +131,31 @@ export function describeImport(result: ImportResult): string {
 
 export const importCommands: CommandGroup = (program) => {
   program
-    .command("import <paths...>")
-    .description("import past conversations, another tool's memory, or an export, from files or folders")
+    .command("import [paths...]")
+    .description(
+      "import past conversations, another tool's memory, or an export; with no path, whatever is new on this machine",
+    )
     .option("--merge", "merge each imported project into the one repository that matches it, without asking")
     .option("--include-purged", "also import what was purged here")
-    .examples("cortex import ~/old-laptop/transcripts", "cortex import ~/.engram/engram.db --merge")
+    .examples("cortex import", "cortex import ~/old-laptop/transcripts", "cortex import ~/.engram/engram.db --merge")
     .run(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
       const { inputFiles } = await import("../../importers/files.js");
+      const { allImporters, findHistory } = await import("../../runtime/importers.js");
       const report = new ImportReport();
-      const files = paths.flatMap((path) => inputFiles(resolve(path), report));
+      const onlyChanged = paths.length === 0;
+      const places = onlyChanged ? findHistory(cli.env).flatMap((history) => history.paths) : paths;
+      const files = places.flatMap((path) => inputFiles(resolve(path), report));
       const shouldMerge = async (question: string): Promise<boolean> =>
         merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
-      const result = await runImport(cli, files, report, { includePurged, shouldMerge });
+      const result = await runImport(cli, files, report, { includePurged, onlyChanged, shouldMerge });
+      if (onlyChanged) {
+        const text =
+          files.length > 0
+            ? describeImport(result)
+            : "Found no history on this machine. Name a file or folder to import from elsewhere.";
+        return { json: result, text };
+      }
       if (Object.keys(result.formats).length === 0 && result.unreadable === 0) {
-        const { allImporters } = await import("../../runtime/importers.js");
         const formats = [...new Set((await allImporters()).map(({ format }) => format))].join(", ");
         const reason = (files.length === 1 && result.ignored[0]?.reason) || `found none of these formats: ${formats}`;
         throw new CortexError("not_found", `cannot import ${paths.join(", ")}: ${reason}`);

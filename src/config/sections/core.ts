@@ -28,6 +28,12 @@ export const coreSettings = {
   capture: section({
     prompts: z.boolean().default(true).describe("Keep each user prompt as a source."),
     replies: z.boolean().default(true).describe("Keep each turn's final reply as a source."),
+    actions: z
+      .boolean()
+      .optional()
+      .describe(
+        "Keep commands with their error lines, and edits without their text. Unset: on, unless prompts and replies are both off.",
+      ),
   }),
   disabled_hooks: z.array(z.string()).default([]).describe("Hooks that do not run."),
   guards: section({

@@ -1,7 +1,8 @@
-import { endSession, openSession } from "../../memory/sessions.js";
-import { appendRedacted, type Turn, turnSource } from "../../memory/sources.js";
+import { endSession, noteHost, openSession } from "../../memory/sessions.js";
+import { appendRedacted, gitColumns, type Turn, turnSource } from "../../memory/sources.js";
 import type { Session } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
+import { readHead } from "../../scope/git.js";
 import { codeOf } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
 import { isWhollyHidden } from "../../text/redact.js";
@@ -9,13 +10,19 @@ import { isWhollyHidden } from "../../text/redact.js";
 const isOurs = (session: Session, { host }: MemoryContext): boolean =>
   !session.subagent && !host.traits.pluginStoresPrompts;
 
+/** The host's own name, without the version that some of its profiles add. */
+const hostOf = ({ host }: Session): string => host.replace(/-\d+$/, "");
+
 async function keep(
   session: Session,
   author: Turn["author"],
   text: string,
-  { ledger, scopeId }: MemoryContext,
+  { ledger, scopeId, project, deferred }: MemoryContext,
 ): Promise<void> {
-  const source = turnSource({ session_id: session.id, author, text: stripInjected(text) });
+  const turn = { session_id: session.id, author, text: stripInjected(text), occurred_at: new Date().toISOString() };
+  const source = { ...turnSource(turn), ...gitColumns(readHead(project.checkout)) };
+  // The actions before it go into the log first.
+  await deferred.done();
   if (!isWhollyHidden(source.content)) await ledger.write(scopeId, (write) => appendRedacted(write, [source]));
 }
 
@@ -28,12 +35,20 @@ export const capture = memoryHook({
   on: {
     async SessionStart({ session }, context) {
       if (isOurs(session, context))
-        await openSession(context.ledger, context.scopeId, { id: session.id, directory: session.cwd });
+        await openSession(context.ledger, context.scopeId, {
+          id: session.id,
+          directory: session.cwd,
+          host: hostOf(session),
+        });
     },
     async Message({ session, text, synthetic }, context) {
       if (context.keeps.prompts && !synthetic && isOurs(session, context)) await keep(session, "user", text, context);
     },
     async Stop({ session, reply }, context) {
+      if (context.host.traits.pluginStoresPrompts && !session.subagent) {
+        // The plugin opened the session through the Go protocol, which has no word for the host.
+        context.deferred.add("hook memory-capture", () => noteHost(context.ledger, session.id, hostOf(session)));
+      }
       // A plugin that stores prompts also keeps a sub-agent's result as a passive memory.
       const kept = session.subagent && context.host.traits.pluginStoresPrompts;
       if (context.keeps.replies && !kept) await keep(session, "assistant", reply, context);

@@ -1,3 +1,4 @@
+import { actionCapture } from "./action-capture.js";
 import { brief } from "./brief.js";
 import { capture } from "./capture.js";
 import { citedMemories } from "./cited-memories.js";
@@ -5,4 +6,4 @@ import { recall } from "./recall.js";
 import { scopeWatch } from "./scope-watch.js";
 import { turnMemory } from "./turn-memory.js";
 
-export const memoryHooks = [scopeWatch, recall, citedMemories, brief, capture, turnMemory];
+export const memoryHooks = [scopeWatch, recall, citedMemories, brief, capture, actionCapture, turnMemory];

@@ -15,6 +15,10 @@ const BATCH_MODE = /^(--version|--help|--batch|--headless|-es)$/;
 const ASKING_GIT =
   /^((add|checkout|commit|reset|restore|stash) (.* )?(-p|--patch)|(add|clean|rebase) (.* )?(-i|--interactive))( |$)/;
 
+/** A command as the model wrote it. */
+export const withoutEnvPrefix = (command: string): string =>
+  command.startsWith(PREFIX) ? command.slice(PREFIX.length) : command;
+
 /** What to call a command that waits for a person, or `undefined` for any other. */
 function waitsForKeys({ program = "", argv, captured, assignments }: SimpleCommand): string | undefined {
   if (FULL_SCREEN.has(program)) return captured || argv.some(({ text }) => BATCH_MODE.test(text)) ? undefined : program;

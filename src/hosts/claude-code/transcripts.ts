@@ -25,6 +25,14 @@ const ADDITIONS = ["system-reminder", "ide_opened_file", "ide_selection", "ide_d
 const HOST_WRITTEN =
   /^(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message|session-start-hook)[ >]|\[Request interrupted by user|Caveat: The messages below were generated|This session is being continued from a previous conversation|Stop hook feedback:)/;
 
+/** claude-mem has a second model watch each session, and Claude Code records that like any conversation. */
+const OBSERVER = {
+  folder: /[\\/]\.?claude-mem[\\/]observer-sessions(?:[\\/]|$)/,
+  prompt: /^\s*(?:You are (?:a )?Claude-Mem\b|Hello memory agent, you are continuing|<observed_from_primary_session>)/,
+};
+/** Side chains that the host starts for itself: to warm its cache, to suggest the next prompt, or to summarise. */
+const HOUSEKEEPING = { agent: /^a(?:prompt_suggestion|compact)-/, prompt: /^(?:Warmup$|\[SUGGESTION MODE)/ };
+
 const flag = optional(z.boolean());
 const lineSchema = z.object({
   type: z.enum(["user", "assistant"]),
@@ -37,6 +45,7 @@ const lineSchema = z.object({
   cwd: optionalText,
   gitBranch: optionalText.catch(undefined),
   isSidechain: flag,
+  agentId: optionalText.catch(undefined),
   isMeta: flag,
   isCompactSummary: flag,
   isApiErrorMessage: flag,
@@ -58,6 +67,13 @@ function textOf({ type, message, ...line }: z.output<typeof lineSchema>): string
   if (line.isSidechain) return "";
   const blocks = message.content.map((block) => withoutWrapped(block, ADDITIONS));
   return asTyped(blocks.filter((block) => block !== "" && !HOST_WRITTEN.test(block)).join("\n"));
+}
+
+/** Whether a conversation that begins with this line is a program's own, with no user in it. */
+function isUnattended({ message, cwd = "", isSidechain, agentId = "" }: z.output<typeof lineSchema>): boolean {
+  const text = message.content.join("");
+  if (isSidechain && (HOUSEKEEPING.agent.test(agentId) || HOUSEKEEPING.prompt.test(text))) return true;
+  return OBSERVER.folder.test(cwd) || OBSERVER.prompt.test(text);
 }
 
 /** A prompt that was typed while the agent worked is stored as an attachment. */
@@ -86,7 +102,7 @@ function folderNamed(name: string, folder = "/"): string | undefined {
 
 /** For lines with a relative `cwd` or none. It is never relative to where the import runs. */
 async function directoryOf(path: string): Promise<string> {
-  for await (const { entry } of jsonLines(path)) {
+  for await (const { entry } of jsonLines(path, { holding: /"cwd": ?"(?:[\\/]|\w:)/ })) {
     if (typeof entry?.cwd === "string" && win32.isAbsolute(entry.cwd)) return entry.cwd;
   }
   const project = basename(dirname(path).replace(/\/[^/]+\/subagents$/, ""));
@@ -95,6 +111,7 @@ async function directoryOf(path: string): Promise<string> {
 
 async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> {
   const calls = new OpenCalls();
+  const unattended = new Map<string, boolean>();
   const directories = new Map<string, string>();
   let session = basename(path, ".jsonl");
   let time = statSync(path).mtime.toISOString();
@@ -110,6 +127,12 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> 
     if (!line) continue;
     session = line.sessionId ?? session;
     time = line.timestamp ?? time;
+    const conversation = `${session} ${line.isSidechain ? `agent ${line.agentId}` : ""}`;
+    // Older versions give a side chain no id. Its first line has no parent.
+    if (!unattended.has(conversation) || (line.isSidechain && entry.parentUuid === null)) {
+      unattended.set(conversation, isUnattended(line));
+    }
+    if (unattended.get(conversation)) continue;
     const { cwd = "", type: author } = line;
     const directory = directories.get(session) ?? (win32.isAbsolute(cwd) ? cwd : await directoryOf(path));
     directories.set(session, directory);
@@ -123,7 +146,7 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> 
     if (prompt) yield line.requestSessionId ? { ...prompt, session_id } : prompt;
     const turn = { ...occasion, author, text };
     prompt = author === "user" ? turn : undefined;
-    if (!prompt) yield turn;
+    if (!prompt && text !== "") yield turn;
   }
   if (prompt) yield prompt;
 }

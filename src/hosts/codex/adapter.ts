@@ -8,6 +8,7 @@ import type { HostAdapter } from "../host.js";
 import { fieldsOf, numberOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
 import { codexProfile } from "./profile.js";
+import { withoutEditorContext } from "./prompt.js";
 import { codexTools } from "./tools.js";
 
 export const codexAdapter: HostAdapter = {
@@ -16,6 +17,7 @@ export const codexAdapter: HostAdapter = {
   async handle(input, run) {
     const payload = validate(payloadSchema, input);
     const session = { ...sessionOf("codex", payload), agent: agentOf(payload), usage: usageOf(payload) };
+    if (payload.prompt) payload.prompt = withoutEditorContext(payload.prompt);
     if (payload.hook_event_name !== "Interrupt") {
       return replyTo(payload.hook_event_name, await dispatch(payload, session, codexTools, run));
     }

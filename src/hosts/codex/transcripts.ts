@@ -4,8 +4,12 @@ import { z } from "zod";
 import { identifier, moment, optional, optionalText, readRow } from "../../importers/fields.js";
 import type { Importer, ImportJob } from "../../importers/importer.js";
 import { blockTexts, entriesOf, typeOf, unknownType } from "../../importers/transcripts/entries.js";
-import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
+import { importTurns, type Occasion, type Recorded } from "../../importers/transcripts/turns.js";
 import { isRecord } from "../../system/files.js";
+import { folderOf, positionAfter, recordedCall } from "../payloads/recorded-call.js";
+import { fieldsOf, stringOf } from "../payloads/tool-input.js";
+import { typedPart } from "./prompt.js";
+import { RolloutCalls } from "./transcript-calls.js";
 
 type Entry = Record<string, unknown>;
 
@@ -17,16 +21,15 @@ const ANNOUNCED = new Map<unknown, string>([
   ["user_message", "user"],
   ["agent_message", "assistant"],
 ]);
-/** Written by the host in the user's role. Newer versions label such blocks. */
-const HOST_WRITTEN =
-  /^\s*(?:<\/?(?:environment_context|user_instructions|hook_prompt|turn_aborted|user_shell_command|user_action|subagent_notification|skill|image)[ >]|# AGENTS\.md instructions|Another language model started to solve)/;
+/** Threads that Codex starts for itself: to summarise, to keep its own memories, or to judge a request for approval. */
+const HOUSEKEEPING = /^(?:compact|memory_consolidation)$/;
 
 const headerSchema = z.object({
   id: identifier,
   session_id: optional(identifier),
   timestamp: moment,
   cwd: optionalText,
-  git: optional(z.object({ repository_url: optionalText })),
+  git: optional(z.object({ repository_url: optionalText, branch: optionalText, commit_hash: optionalText })),
   source: z.unknown().optional(),
 });
 const startedBySchema = z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: identifier }) }) });
@@ -61,21 +64,35 @@ function textOf({ payload, metadata }: z.output<typeof messageSchema>): string {
   if (payload.role === "assistant") return metadata?.compaction_output ? "" : payload.content.join("");
   const kinds = payload.internal_chat_message_metadata_passthrough?.content_item_kinds ?? [];
   const isTyped = (block: string, index: number): boolean =>
-    block !== "" && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown") && !HOST_WRITTEN.test(block);
-  return payload.content.filter(isTyped).join("\n");
+    block !== "" && /^(?:user\.|unknown)/.test(kinds[index] ?? "unknown");
+  return payload.content.filter(isTyped).map(typedPart).filter(Boolean).join("\n");
 }
 
-type Thread = Pick<RecordedTurn, "session_id" | "where" | "delegated">;
+type Thread = Omit<Occasion, "occurred_at">;
+
+function isHousekeeping(source: unknown): boolean {
+  const { subagent, internal } = fieldsOf(source);
+  return (
+    internal !== undefined || HOUSEKEEPING.test(stringOf(subagent) ?? "") || fieldsOf(subagent).other === "guardian"
+  );
+}
 
 function threadOf({ id, session_id, cwd = "", git, source }: z.output<typeof headerSchema>): Thread {
   const delegated = isRecord(source) && "subagent" in source;
   const parent = startedBySchema.safeParse(source).data?.subagent.thread_spawn.parent_thread_id;
   const where = { directory: cwd, remote: git?.repository_url };
-  return { session_id: delegated ? (session_id ?? parent ?? id) : id, where, delegated };
+  return {
+    session_id: delegated ? (session_id ?? parent ?? id) : id,
+    where,
+    delegated,
+    branch: git?.branch,
+    commit: git?.commit_hash,
+  };
 }
 
-async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTurn> {
-  const name = basename(path, ".jsonl");
+async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> {
+  const calls = new RolloutCalls();
+  const name = basename(path).replace(/\.jsonl(?:\.zst)?$/, "");
   // Stands in for a damaged first line: the file's name ends in the id.
   let thread: Thread = { session_id: name.slice(-36), where: { directory: "" }, delegated: false };
   let time = statSync(path).mtime.toISOString();
@@ -86,8 +103,15 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<RecordedTu
     if (!LINE_TYPE.test(type)) job.report.problem(place, unknownType(type));
     // A later header is that of the thread which this one was forked from.
     const header = type === "session_meta" && !hasHeader && readRow(headerSchema, payload, place, job.report);
+    if (header && isHousekeeping(header.source)) return;
     if (header) [thread, time, hasHeader] = [threadOf(header), header.timestamp ?? time, true];
     if (type === "turn_context" && typeof payload.cwd === "string") thread.where.directory ||= payload.cwd;
+    const finished = calls.read(type, payload, folderOf(thread));
+    if (finished) {
+      time = moment.safeParse(entry.timestamp).data ?? time;
+      thread = { ...thread, ...positionAfter(finished, thread) };
+      yield* recordedCall({ ...thread, occurred_at: time }, finished);
+    }
 
     const message =
       type === "response_item" && payload.type === "message" && readRow(messageSchema, line, place, job.report);

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Host } from "../host.js";
 import { openCode2Profile, openCodeProfile } from "./profile.js";
 
@@ -12,7 +12,9 @@ export const openCode: Host = {
   transcripts: {
     places({ env, paths }) {
       const data = join(env.XDG_DATA_HOME || join(paths.userHome, ".local/share"), "opencode");
-      return [join(data, "opencode.db"), join(data, "storage/session")];
+      // OpenCode takes a relative `OPENCODE_DB` from its data folder.
+      const databases = new Set([resolve(data, env.OPENCODE_DB || "opencode.db"), resolve(data, "opencode.db")]);
+      return [...databases, join(data, "storage/session")];
     },
     importers: () =>
       import("./transcripts.js").then((module) => [module.openCodeImporter, module.openCodeFilesImporter]),

@@ -4,10 +4,12 @@ import { z } from "zod";
 import { identifier, jsonText, moment, optional, optionalText, readRow } from "../../importers/fields.js";
 import type { Importer, ImportJob } from "../../importers/importer.js";
 import { blockTexts, unknownType } from "../../importers/transcripts/entries.js";
-import { importTurns, type RecordedTurn } from "../../importers/transcripts/turns.js";
+import { importTurns, type Recorded, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { sha256 } from "../../scope/id.js";
 import type { ForeignDatabase } from "../../sqlite/foreign.js";
 import { readUserFile } from "../../system/files.js";
+import { type Fields, fieldsOf, listOf } from "../payloads/tool-input.js";
+import { callOfPart } from "./transcript-calls.js";
 
 /** How much of a prompt the plugin sends. */
 const CAPTURED_PROMPT_LENGTH = 250_000;
@@ -22,7 +24,7 @@ const sessionSchema = z.object({
 });
 const infoSchema = jsonText(z.object({ role: z.enum(["user", "assistant"]), summary: z.unknown().optional() }));
 const partSchema = jsonText(
-  z.object({
+  z.looseObject({
     type: z.string(),
     text: optionalText,
     synthetic: optional(z.boolean()),
@@ -30,15 +32,17 @@ const partSchema = jsonText(
     time: optional(z.object({ end: optional(z.number()) })),
   }),
 );
-const version2Schema = jsonText(
-  z.union([
-    z.object({ text: blockTexts }).transform(({ text }) => text),
-    z.object({ content: blockTexts }).transform(({ content }) => content),
-  ]),
-);
+const version2Schema = z.union([
+  z.object({ text: blockTexts }).transform(({ text }) => text),
+  z.object({ content: blockTexts }).transform(({ content }) => content),
+]);
+const anyJson = jsonText(z.unknown());
 
 type Session = z.output<typeof sessionSchema>;
-type Message = Pick<RecordedTurn, "author" | "text"> & { time: unknown };
+type Message = Pick<RecordedTurn, "author" | "text"> & {
+  time: unknown /** Its parts of the type `tool`. */;
+  tools: Fields[];
+};
 interface Stored {
   place: string;
   data: unknown;
@@ -54,12 +58,14 @@ function* version1Message(
   const { role, summary } = readRow(infoSchema, info.data, info.place, report) ?? {};
   if (!role || summary === true) return;
   const texts: string[] = [];
+  const tools: Fields[] = [];
   for (const { data, place } of parts) {
     const part = readRow(partSchema, data, place, report);
     const isStreaming = role === "assistant" && part?.time && part.time.end === undefined;
     if (part?.type === "text" && part.text && !part.synthetic && !part.ignored && !isStreaming) texts.push(part.text);
+    if (part?.type === "tool") tools.push(part);
   }
-  yield { author: role, text: texts.join(role === "user" ? "\n" : "\n\n"), time };
+  yield { author: role, text: texts.join(role === "user" ? "\n" : "\n\n"), time, tools };
 }
 
 function* version1Messages(path: string, database: ForeignDatabase, id: string, job: ImportJob): Generator<Message> {
@@ -87,8 +93,10 @@ function* version2Messages(
   for (const { type, ...row } of database.rows("session_message", { session_id: id }, [order])) {
     const place = `${path}: session_message ${row.id}`;
     if (type === "user" || type === "assistant") {
-      const texts = readRow(version2Schema, row.data, place, report) ?? [];
-      yield { author: type, text: texts.filter(Boolean).join("\n"), time: row.time_created };
+      const data = anyJson.parse(row.data);
+      const texts = readRow(version2Schema, data, place, report) ?? [];
+      const tools = listOf(fieldsOf(data).content).filter((part) => part.type === "tool");
+      yield { author: type, text: texts.filter(Boolean).join("\n"), time: row.time_created, tools };
     } else if (!BOOKKEEPING.test(String(type))) report.problem(place, unknownType(String(type)));
   }
 }
@@ -99,21 +107,23 @@ function* sessionTurns(
   root: string,
   messages: Iterable<Message>,
   earlier = new Set<string>(),
-): Generator<RecordedTurn> {
+): Generator<Recorded> {
   const { directory, time_created: start = new Date().toISOString() } = session;
   const delegated = root !== session.id;
-  for (const { author, text, time } of messages) {
-    if (text === "" || (delegated && author === "user")) continue;
+  for (const { author, text, time, tools } of messages) {
+    if ((text === "" && tools.length === 0) || (delegated && author === "user")) continue;
     const occurred_at = moment.safeParse(time).data ?? start;
     const mark = sha256(occurred_at + text).slice(0, 16);
     if (occurred_at < start && earlier.has(mark)) continue;
     earlier.add(mark);
     const capturedLength = author === "user" ? CAPTURED_PROMPT_LENGTH : undefined;
-    yield { session_id: root, author, text, occurred_at, where: { directory }, delegated, capturedLength };
+    const occasion = { session_id: root, occurred_at, where: { directory }, delegated };
+    if (text !== "") yield { ...occasion, author, text, capturedLength };
+    for (const part of tools) yield* callOfPart(part, occasion);
   }
 }
 
-function* databaseTurns(path: string, database: ForeignDatabase, job: ImportJob): Generator<RecordedTurn> {
+function* databaseTurns(path: string, database: ForeignDatabase, job: ImportJob): Generator<Recorded> {
   // A database that both versions have used has the tables of both.
   const tables = [
     ["session", version1Messages],

@@ -5,6 +5,7 @@ import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
 import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
+import { readHead } from "../../scope/git.js";
 import { stripInjected } from "../../text/frame.js";
 import { requireCapture } from "../capture.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
@@ -67,9 +68,11 @@ export const sessionRoutes: Route[] = [
     status: 201,
     response: wirePromptSchema,
     async handle({ cortex, body }) {
-      await requireCapture(cortex, "prompts", body.session_id);
+      const checkout = await requireCapture(cortex, "prompts", body.session_id);
       const prompt = { ...body, content: stripInjected(body.content) };
-      return withProject(await addPrompt(cortex.ledger, requiredScope(body), prompt));
+      // A prompt that brings its own time may be an old one.
+      const position = checkout && !body.created_at ? readHead(checkout) : {};
+      return withProject(await addPrompt(cortex.ledger, requiredScope(body), prompt, position));
     },
   }),
 ];

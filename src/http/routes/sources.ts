@@ -24,6 +24,7 @@ export const sourceRoutes: Route[] = [
       ...scopeFields,
       session_id: z.string().optional(),
       source_id: z.string().optional(),
+      actions: z.stringbool().optional().describe("Also list commands and edits."),
       limit: countParameter(20, 100),
       offset: countParameter(0, 1e9),
     }),

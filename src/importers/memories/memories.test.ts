@@ -134,7 +134,7 @@ describe("Engram", () => {
     const report = await run(
       exported({ sessions, observations: projects.map((project, id) => observation(id, { project })) }),
     );
-    expect(await mergeOffers(ledger, report, "git:example.com/b/blog")).toEqual([
+    expect(await mergeOffers(ledger, report, { scope_id: "git:example.com/b/blog", directory: "/" })).toEqual([
       { from: "shop", into: "git:example.com/team/store" },
       { from: "Blog", into: "git:example.com/a/blog" },
       { from: "Blog", into: "git:example.com/b/blog" },

@@ -33,12 +33,3 @@ export async function scopeOf(ledger: Ledger, { directory, remote }: Whereabouts
   resolved.set(directory, scope, { noUpdateTTL: true });
   return scope.rule === "path" ? (recorded ?? scope.scope_id) : scope.scope_id;
 }
-
-/** Hosts and their users keep worktrees in `.TOOL/worktrees/NAME` or `.worktrees/NAME`, below the repository. */
-const NESTED_WORKTREE = /^(.+?)\/\.(?:[\w-]+\/)?worktrees\/[^/]+/;
-
-/** The worktree that a folder's path shows it to be in, and the folder that holds that worktree. */
-export function worktreeIn(directory: string): { worktree: string; holder: string } | undefined {
-  const [worktree, holder] = NESTED_WORKTREE.exec(directory) ?? [];
-  return worktree && holder ? { worktree, holder } : undefined;
-}

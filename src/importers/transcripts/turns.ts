@@ -50,9 +50,12 @@ async function place(job: ImportJob, batch: Batch): Promise<{ scopeId: string; h
   const ids = batch.sources.map((source) => source.source_id);
   const held = await storedOfSession(job.ledger, batch.session_id, ids);
   const key = batch.delegated ? batch.session_id : `${batch.session_id}\n${batch.where.directory}`;
-  const scopeId = chosen.get(key) ?? held[0]?.scope_id ?? (await scopeOf(job.ledger, batch.where));
+  // Actions may be all that is new of a session, and the file of a sub-agent all that has changed.
+  const isSequel = batch.delegated || batch.sources.every((source) => source.action);
+  const holder = held.find(({ source_ids }) => source_ids.length > 0) ?? (isSequel ? held[0] : undefined);
+  const scopeId = chosen.get(key) ?? holder?.scope_id ?? (await scopeOf(job.ledger, batch.where));
   if (!batch.delegated) chosen.set(key, scopeId).set(batch.session_id, scopeId);
-  return { scopeId, held: new Set(held.map((row) => row.source_id)) };
+  return { scopeId, held: new Set(held.flatMap((row) => row.source_ids)) };
 }
 
 async function store(job: ImportJob, batch: Batch, host: string): Promise<void> {
@@ -79,7 +82,11 @@ function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
   const { session_id, occurred_at, where } = item;
   const position = gitColumns(item);
   if ("actions" in item) {
-    if (job.keepsActions?.(where.directory) === false) return [];
+    if (job.keepsActions?.(where.directory) === false) {
+      job.report.withheld += item.actions.length;
+      job.report.skipped += item.actions.length;
+      return [];
+    }
     return actionSources(session_id, item).map((source) => ({ ...source, occurred_at, ...position }));
   }
   const turn = { session_id, occurred_at, author: item.author, text: item.text };

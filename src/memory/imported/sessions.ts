@@ -2,7 +2,13 @@
 // not bring back what the user has purged.
 
 import { randomUUID } from "node:crypto";
-import { heldOfSession, lastScopeOfFolder, passiveCaptures } from "../../store/imports.js";
+import {
+  branchesOfScope,
+  heldOfSession,
+  lastScopeOfFolder,
+  passiveCaptures,
+  sessionFolders,
+} from "../../store/imports.js";
 import { lastPurges } from "../../store/purge-marks.js";
 import { findScope } from "../../store/scopes.js";
 import { insertPrompt, insertSession, type SessionRow, sessionsById, updateSession } from "../../store/sessions.js";
@@ -118,3 +124,10 @@ export const capturedOfSession = (ledger: Ledger, scopeId: string, sessionId: st
 /** The scope that a folder had when Cortex last saw it. `folder` is its own `local:` id. */
 export const formerScopeOfFolder = (ledger: Ledger, folder: string): Promise<string | undefined> =>
   ledger.store.read((db) => lastScopeOfFolder(db, folder));
+
+export const foldersOfSessions = (ledger: Ledger): Promise<{ scope_id: string; directory: string }[]> =>
+  ledger.store.read(sessionFolders);
+
+/** The git branches on which the scope's sources came about. */
+export const branchesIn = (ledger: Ledger, scopeId: string): Promise<string[]> =>
+  ledger.read(scopeId, async (db, scope) => (scope ? branchesOfScope(db, scope.id) : []));

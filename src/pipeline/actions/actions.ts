@@ -2,13 +2,21 @@
 // is why a live session and an imported one give the same actions.
 import type { CallActions } from "../../memory/actions.js";
 import { commandsOf, tookEffect } from "../call-files.js";
-import type { ToolResult } from "../events.js";
+import type { FileChange, ToolResult } from "../events.js";
 import { commandAction } from "./command.js";
 import { editAction } from "./edit.js";
 import { shellChanges } from "./shell-changes.js";
 
 /** A patch or a command line with more files than this is a bulk change, of which the first ones are kept. */
 const MAX_EDITS = 200;
+
+const visibleLength = (text: string): number => text.replace(/\s+/g, "").length;
+
+/** The same however a host words a change: as the model's patch for a hook, or as a diff in its transcript. */
+const growthOf = (changes: readonly FileChange[]): number =>
+  changes
+    .flatMap(({ edits }) => edits)
+    .reduce((sum, { before, after }) => sum + visibleLength(after) - visibleLength(before), 0);
 
 /**
  * The redacted actions of one call: none for a call that only reads, or that was refused. `cwd` is where the call
@@ -18,7 +26,7 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
   const { call, failed } = result;
   // Some providers number the calls of each reply from 0, so the id alone does not name a call.
   if (call.kind === "change" && !failed) {
-    const key = JSON.stringify([call.id, call.changes.map(({ edits }) => edits)]);
+    const key = JSON.stringify([call.id, growthOf(call.changes)]);
     return { key, actions: call.changes.slice(0, MAX_EDITS).map((change) => editAction(change, root)) };
   }
   if (call.kind !== "shell" || call.command.trim() === "" || !tookEffect(result)) return undefined;

@@ -46,6 +46,8 @@ export interface Index<Name extends string = string> {
   perTenant?: boolean;
   /** Indexes only the rows with this value in this column. A query must give the value as a literal to use it. */
   only?: [column: Name, value: string | number];
+  /** Indexes only the rows in which this column is not null. */
+  having?: Name;
 }
 
 type Columns = Record<string, { spec: ColumnSpec; value: unknown }>;

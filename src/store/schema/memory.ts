@@ -41,6 +41,8 @@ export const MEMORY_TABLES = {
       { on: ["scope_key", "position"], unique: true },
       { on: ["scope_key", "session_id", "position"] },
       { on: ["scope_key", "occurred_at"] },
+      // Counts a scope's actions without reading a row.
+      { on: ["scope_key"], having: "action" },
     ],
   ),
   cursors: table({ scope_key: ownedBy("scopes"), name: text, position: bigint }, [
@@ -174,6 +176,20 @@ export const MEMORY_TABLES = {
       explicit: integer,
     },
     [{ on: ["scope_id", "root"], unique: true, perTenant: true }],
+  ),
+  /** The files that an import has read to their end, so that the next one can pass over those that have not changed. */
+  imported_files: table(
+    {
+      /** A hash of the file's path and of the scope that it was sent to. */
+      file: text,
+      /** Changes with the file, and with anything else that would change the result of reading it. */
+      stamp: text,
+      /** Null for a file of no known format. */
+      format: text.orNull(),
+      /** How many rows it had. Null when reading it again would have more to report than that they are all there. */
+      row_count: integer.orNull(),
+    },
+    [{ on: ["file"], unique: true, perTenant: true }],
   ),
   /** An index of `memories.citations`: one row for each file that a memory's head cites. */
   cited_paths: table({ scope_key: ownedBy("scopes"), memory_row: ownedBy("memories"), path: text }, [

@@ -124,6 +124,7 @@ async function addIndexes(db: Db, backend: Backend, name: string, { indexes }: T
     let create = db.schema.createIndex([name, ...index.on].join("_")).ifNotExists();
     create = create.on(name).columns(backend.indexColumns(index));
     if (index.only) create = create.where(sql.ref(index.only[0]), "=", index.only[1]);
+    if (index.having) create = create.where(sql.ref(index.having), "is not", null);
     await (index.unique ? create.unique() : create).execute();
   }
 }

@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { Command, InvalidArgumentError } from "commander";
+import { loadConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Ledger } from "../memory/ledger.js";
 import { noteProject } from "../memory/scopes.js";
@@ -30,6 +31,8 @@ export class Cancelled extends CortexError {}
 export class Cli {
   readonly env: Environment = process.env;
   readonly paths: Paths = resolvePaths(this.env);
+  /** A fault in the user's settings ends a command, but not one on which a host's guards depend. */
+  servesHost = false;
   private opened?: Promise<Cortex>;
   private resolved?: Project;
 
@@ -46,9 +49,10 @@ export class Cli {
 
   /** This machine's database, whether or not the runtime is up. It is closed when the command ends. */
   cortex(): Promise<Cortex> {
-    this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) =>
-      searchingThroughRuntime(await openCortex(this.env)),
-    );
+    this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) => {
+      if (!this.servesHost) loadConfig(this.env);
+      return searchingThroughRuntime(await openCortex(this.env));
+    });
     return this.opened;
   }
 

@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir, tempHome, writeFiles } from "../../test/support/home.js";
-import { loadConfig, projectConfigFile } from "./load.js";
+import { loadConfig, loadUsableConfig, projectConfigFile } from "./load.js";
 import { resolvePaths } from "./paths.js";
 import { SETTINGS } from "./schema.js";
 import { isHarmless } from "./setting.js";
@@ -80,6 +80,37 @@ test("a project sets only harmless keys until it is trusted, and again after a c
   expect(loadConfig(env, root).config).toMatchObject({ scope_id: "theirs", disabled_hooks: ["mine", "guard"] });
   writeFiles(root, { ".cortex/config.jsonc": { scope_id: "changed" } });
   expect(loadConfig(env, root).config.scope_id).toBeUndefined();
+});
+
+test("a project needs no trust to turn capture off, and cannot turn it on", () => {
+  const { env } = tempHome({ capture: { replies: false } });
+  const { config } = loadConfig(env, project({ capture: { prompts: false, replies: true } }));
+  expect(config.capture).toMatchObject({ prompts: false, replies: false });
+});
+
+test.each([
+  ["a bad value beside it", '{ "capture": { "prompts": false }, "recall": { "max_bytes": "many" } }', /max_bytes/],
+  ["a syntax error before it", '{ "recall": {{ "capture": { "prompts": false } }', /not valid JSON/],
+  ["a repeated section", '{ "capture": { "prompts": false }, "capture": { "replies": true } }', /capture is repeated/],
+  ["a repeated key", '{ "capture": { "prompts": false }, "capture.prompts": true }', /capture.prompts is repeated/],
+  ["a misspelt value", '{ "capture": { "prompts": "flase" } }', /capture.prompts/],
+  ["a flag in place of the section", '{ "capture": false }', /must be an object/],
+  ["another encoding", Buffer.from('\uFEFF{ "capture": { "prompts": false } }', "utf16le"), /not UTF-8/],
+])("capture stays off in spite of %s, which is reported", (_fault, text, report) => {
+  const [{ env, paths }, root] = [tempHome(), project({})];
+  for (const file of [projectConfigFile(root), paths.configFile]) {
+    writeFileSync(file, text);
+    const { config, warnings } = loadUsableConfig(env, file === paths.configFile ? undefined : root);
+    expect(config.capture.prompts).toBe(false);
+    expect(warnings.join()).toMatch(report);
+  }
+});
+
+test("one bad value costs a host only that setting", () => {
+  const { env } = tempHome({ recall: { max_bytes: "many" }, guards: { on_failure: "block" }, scope_id: 7 });
+  const { config, warnings } = loadUsableConfig({ ...env, CORTEX_PROFILE: "strcit" });
+  expect(config).toMatchObject({ recall: { max_bytes: 4000 }, guards: { on_failure: "block" }, scope_id: "" });
+  expect(warnings).toHaveLength(3);
 });
 
 test("no scope, address, secret, path or guard is marked harmless", () => {

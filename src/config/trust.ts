@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { relative } from "node:path";
+import { attempt } from "../system/errors.js";
 import { readJsonc, readUserFile, writePrivateFile } from "../system/files.js";
 import type { Paths } from "./paths.js";
 
@@ -14,7 +15,8 @@ const readApprovals = (paths: Paths): Approvals => (readJsonc(paths.trust) ?? {}
  * Pass the text that you are about to use, so that the file cannot change between the check and the use.
  */
 export function isTrusted(paths: Paths, root: string, file: string, text: string): boolean {
-  return readApprovals(paths)[root]?.[relative(root, file)] === hashOf(text);
+  // A damaged list of approvals trusts nothing, and leaves the guards running.
+  return attempt(() => readApprovals(paths))?.[root]?.[relative(root, file)] === hashOf(text);
 }
 
 /** Approves the present text of `files`, in place of whatever was approved for this project before. */

@@ -3,7 +3,7 @@
 import { dirname, join, relative } from "node:path";
 import type { HostFiles } from "../config/host-folders.js";
 import { recordAt } from "../config/host-settings.js";
-import { loadConfig } from "../config/load.js";
+import { loadUsableConfig } from "../config/load.js";
 import { resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { isTrusted } from "../config/trust.js";
@@ -172,7 +172,7 @@ export function sharedViewpoint(env: Environment, hosts: readonly HostFiles[], s
   return {
     env: startedByHost ? { ...minimalEnvironment(env), ...Object.fromEntries(folders) } : env,
     root: resolvePaths(env).userHome,
-    config: loadConfig(env).config,
+    config: loadUsableConfig(env).config,
     hosts,
   };
 }

@@ -49,6 +49,7 @@ export interface HostRequest {
   cortex: EngineParts;
   hooks: Pick<HookEngine, "useMainState">;
   explicitScope?: string;
+  runSettings?: string;
   /** Aborted when the plugin gives up waiting. */
   signal: AbortSignal;
 }

@@ -1,9 +1,31 @@
 import { once } from "node:events";
+import { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { VERSION } from "../config/package.js";
+import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Project } from "../scope/project.js";
 import { createMcpServer, selectTools } from "./server.js";
 import type { Caller } from "./tool.js";
+
+const hostLeaves = (signalled: Promise<unknown>): Promise<unknown> =>
+  Promise.race([once(process.stdin, "close"), once(process.stdin, "end"), signalled]);
+
+/** Under `CORTEX_DISABLE`. The host would report a server that exits, so this one lists no tools and passes every hook. */
+export async function serveNothing(signalled: Promise<unknown>): Promise<undefined> {
+  const server = serveStdio(() => {
+    const idle = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
+    idle.setRequestHandler("tools/list", () => ({ tools: [] }));
+    idle.setRequestHandler("tools/call", ({ params }) => ({
+      content: [{ type: "text", text: params.name === RELAY_TOOL ? "" : "CORTEX_DISABLE is set" }],
+      isError: params.name !== RELAY_TOOL,
+    }));
+    return idle;
+  });
+  await hostLeaves(signalled);
+  await server.close();
+  return undefined;
+}
 
 /** Serves one host until it closes stdin or signals the process. */
 export async function serveMcpOverStdio(
@@ -30,7 +52,7 @@ export async function serveMcpOverStdio(
     onerror: (error) => cortex.log.failure("mcp", error),
   });
 
-  await Promise.race([once(process.stdin, "close"), once(process.stdin, "end"), signalled]);
+  await hostLeaves(signalled);
   await Promise.allSettled(cleanUps.map(async (cleanUp) => cleanUp()));
   // A save that has begun is finished before the database closes.
   await Promise.allSettled(calls);

@@ -1,4 +1,5 @@
 import { capturePolicy, KEEP_NOTHING } from "../config/capture.js";
+import { CAPTURED, noteWithheld } from "../config/withheld.js";
 import type { Projects, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
@@ -23,6 +24,8 @@ export interface Caller {
   host: HostProfile;
   /** A scope in place of the folder's, or `null` for a conversation that belongs to none. */
   explicitScope?: string | null;
+  /** The settings of the host's own run, as `Projects.of` takes them. */
+  runSettings?: string;
   /** For a conversation such as a group chat: the guards run, but nothing is recalled, captured or traced. */
   withoutMemory?: boolean;
   /** The host gets one answer for this event and the next, which may be blocked. So text waits for that one. */
@@ -30,7 +33,7 @@ export interface Caller {
   env?: Environment;
 }
 
-type ScopeChoice = Pick<Caller, "explicitScope" | "withoutMemory">;
+type ScopeChoice = Pick<Caller, "explicitScope" | "withoutMemory" | "runSettings">;
 type Place = StateOwner & { project: Workspace; fault?: string };
 type LendState = (session: Session, owner: StateOwner, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
 
@@ -100,6 +103,8 @@ export class HookEngine {
     const time = new Date().toISOString();
     const { project, scopeId, keeps, fault } = this.locate(session, caller);
     if (fault && event.type === "Message") log.failure("scope", fault);
+    if (!replaying && (event.type === "Message" || event.type === "SessionStart"))
+      this.noteUncaptured(session, project);
     const { config } = project;
     const remembers = scopeId !== undefined && !caller.withoutMemory;
     const hooks = (await this.hooksFor(event, project, caller.host, fault)).filter(
@@ -136,8 +141,8 @@ export class HookEngine {
   }
 
   /** Without a scope there is no memory, but the settings and the guards still apply. `fault` says why there is none. */
-  private locate({ cwd }: Session, { explicitScope, withoutMemory }: ScopeChoice): Place {
-    const { projects } = this.parts;
+  private locate({ cwd }: Session, { explicitScope, withoutMemory, runSettings }: ScopeChoice): Place {
+    const projects = this.parts.projects.of(runSettings);
     let fault: string | undefined;
     try {
       if (explicitScope !== null) {
@@ -152,6 +157,15 @@ export class HookEngine {
       fault = `memory is off, because ${messageOf(error)}`;
     }
     return { project: projects.workspace(cwd), scopeId: undefined, keeps: KEEP_NOTHING, fault };
+  }
+
+  private noteUncaptured({ id }: Session, project: Workspace): void {
+    const policy = capturePolicy(project);
+    try {
+      for (const kind of CAPTURED) if (!policy[kind]) noteWithheld(this.parts.paths, id, kind);
+    } catch (error) {
+      this.parts.log.failure("capture", error);
+    }
   }
 
   private async hooksFor(

@@ -1,14 +1,17 @@
 // What every sender of a host's events needs: saying who sends, and knowing how long to wait.
+
 import type { Paths } from "../config/paths.js";
+import { encodeRun, RUN_HEADER } from "../config/run.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { connect } from "./connect.js";
 
-/** The runtime is shared, so each event names its host's process and that host's own scope. */
-export function senderHeaders({ CORTEX_SCOPE_ID: scope }: Environment, pid: number): Record<string, string> {
+/** The runtime is shared, so each event names its host's process and that host's own scope and settings. */
+export function senderHeaders(env: Environment, pid: number): Record<string, string> {
+  const scope = env.CORTEX_SCOPE_ID;
   // A blank scope is an error to report, and an empty header would pass for no scope.
   const scoped = scope !== undefined && { "x-cortex-scope": encodeURIComponent(scope || " ") };
-  return { "x-cortex-pid": String(pid), ...scoped };
+  return { "x-cortex-pid": String(pid), [RUN_HEADER]: encodeRun(env), ...scoped };
 }
 
 export const NO_ANSWER = "its runtime did not answer in time";

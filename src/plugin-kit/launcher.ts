@@ -4,8 +4,9 @@ import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { connect, type RunningRuntime } from "./connect.js";
 
-/** One program's loaders, debugger, unchecked certificates, repository and scope. */
-const OF_ONE_PROGRAM = /^(NODE_.*|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX)|CORTEX_SCOPE_ID)$/;
+/** One program's loaders, debugger, unchecked certificates, repository, scope, profile and capture. */
+const OF_ONE_PROGRAM =
+  /^(NODE_.*|GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX)|CORTEX_(SCOPE_ID|PROFILE|DISABLE|CAPTURE_.*))$/;
 const OF_THE_NETWORK = /^NODE_(EXTRA_CA_CERTS|USE_SYSTEM_CA|USE_ENV_PROXY)$/;
 
 /** The runtime serves every program of a home, so it must not inherit what belongs to the one that starts it. */

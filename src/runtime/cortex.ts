@@ -1,4 +1,4 @@
-import { loadConfig } from "../config/load.js";
+import { loadUsableConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { HOST_PROFILES } from "../hosts/registry.js";
@@ -54,7 +54,7 @@ export function assembleCortex(env: Environment, config: Config, store: Store, l
 /** Opens this machine's database, whether or not the runtime is up. */
 export async function openCortex(env: Environment): Promise<Cortex> {
   const paths = resolvePaths(env);
-  const { config } = loadConfig(env);
+  const { config } = loadUsableConfig(env);
   return assembleCortex(env, config, await openLocalStore(paths), fileLog(paths.log));
 }
 

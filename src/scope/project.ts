@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { configFiles, type LoadedConfig, loadConfig } from "../config/load.js";
+import { configFiles, type LoadedConfig, loadUsableConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
+import { decodeRun } from "../config/run.js";
 import type { Environment } from "../system/environment.js";
-import { messageOf } from "../system/errors.js";
 import { fileStamp } from "../system/files.js";
 import { bindingFile } from "./binding.js";
 import { type Checkout, findCheckout } from "./checkout.js";
@@ -21,10 +21,19 @@ export interface Project extends Workspace {
 export class Projects {
   private readonly workspaces = new LRUCache<string, { stamp: string; workspace: Workspace }>({ max: 256 });
   private readonly projects = new LRUCache<string, Project>({ max: 256 });
+  private readonly runs = new LRUCache<string, Projects>({ max: 16 });
   private readonly paths: Paths;
 
   constructor(private readonly env: Environment) {
     this.paths = resolvePaths(env);
+  }
+
+  /** The projects as one run of a host has them. `run` is its `RUN_HEADER`; without one, this process's variables hold. */
+  of(run: string | undefined): Projects {
+    if (run === undefined) return this;
+    const projects = this.runs.get(run) ?? new Projects({ ...this.env, ...decodeRun(run) });
+    this.runs.set(run, projects);
+    return projects;
   }
 
   /** Returns the same object until something changes, so it can key a `WeakMap`. */
@@ -38,7 +47,7 @@ export class Projects {
     const stamp = inputs.map((file) => file && fileStamp(file)).join();
     const cached = this.workspaces.get(checkout.root);
     if (cached?.stamp === stamp) return cached.workspace;
-    const workspace = { ...this.load(checkout.root), checkout };
+    const workspace = { ...loadUsableConfig(this.env, checkout.root), checkout };
     this.workspaces.set(checkout.root, { stamp, workspace });
     return workspace;
   }
@@ -53,15 +62,5 @@ export class Projects {
     const project = { ...workspace, scope: resolveScope(checkout, explicitScope ?? config.scope_id) };
     this.projects.set(key, project);
     return project;
-  }
-
-  /** A broken file in a repository must not switch off the user's memory and guards. */
-  private load(root: string): LoadedConfig {
-    try {
-      return loadConfig(this.env, root);
-    } catch (error) {
-      const user = loadConfig(this.env);
-      return { ...user, warnings: [...user.warnings, `the project's config is ignored: ${messageOf(error)}`] };
-    }
   }
 }

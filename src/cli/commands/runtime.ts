@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
-import { loadConfig } from "../../config/load.js";
+import { loadConfig, loadUsableConfig } from "../../config/load.js";
+import { isDisabled, RUN_VARIABLES } from "../../config/run.js";
 import { localToken } from "../../config/token.js";
 import { HOST_PROFILES } from "../../hosts/registry.js";
 import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
@@ -29,7 +30,10 @@ async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; 
   // One hook's stray promise must not take the guards away from every open session.
   process.on("unhandledRejection", (error) => log.failure("runtime", error));
   process.on("uncaughtException", (error) => log.failure("runtime", error));
-  for (const warning of loadConfig(cli.env).warnings) cli.progress(`warning: ${warning}`);
+  for (const warning of loadUsableConfig(cli.env).warnings) cli.progress(`warning: ${warning}`);
+  for (const name of RUN_VARIABLES.filter((variable) => cli.env[variable])) {
+    cli.progress(`warning: ${name} does not reach hosts from here; set it for the host, or in ${cli.paths.configFile}`);
+  }
   cli.progress(`Cortex is listening on ${server.url}, with its data in ${cli.paths.database}`);
   if (!auto) process.stdout.write(`Dashboard: ${server.dashboardLink()}\n`);
   log.info("runtime", "started", { pid: process.pid, url: server.url });
@@ -79,7 +83,9 @@ export const runtimeCommands: CommandGroup = (program) => {
     .option("--tools <profile>", "core, agent or all; or a comma-separated list of tools", "core")
     .examples("cortex mcp --tools=agent", "cortex mcp list")
     .run(async (cli, { tools }: { tools: string }) => {
-      const { serveMcpOverStdio } = await import("../../mcp/stdio.js");
+      const { serveMcpOverStdio, serveNothing } = await import("../../mcp/stdio.js");
+      if (isDisabled(cli.env)) return serveNothing(untilSignalled());
+      cli.servesHost = true;
       // A host may start its servers in another folder, and then names the project in a variable.
       const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
       const { cortex, project } = await cli.scoped(named.find(Boolean));

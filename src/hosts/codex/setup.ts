@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { RUN_VARIABLES } from "../../config/run.js";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
@@ -56,9 +57,10 @@ function hooks(context: SetupContext): Setting[] {
 
 /** The MCP process may be the one that starts the runtime, so it must agree with the hook scripts on these. */
 const SHARED_VARIABLES = [
-  ...["HOME", "SCOPE_ID", "HTTP_HOST", "HTTP_PORT", "HTTP_TOKEN", "MODEL_DIR", "GUARDS_ON_FAILURE"].map(
+  ...["HOME", "SCOPE_ID", "HTTP_HOST", "HTTP_PORT", "HTTP_TOKEN", "MODEL_DIR", "GUARDS_ON_FAILURE", "DISABLE"].map(
     (name) => `CORTEX_${name}`,
   ),
+  ...RUN_VARIABLES,
   ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
 ];
 

@@ -134,9 +134,9 @@ export const observationRoutes: Route[] = [
     body: fieldsSchema.extend({ session_id: z.string().nullish() }),
     status: 201,
     response: savedObservationSchema,
-    async handle({ cortex, body }) {
+    async handle({ cortex, body, http }) {
       const session_id = body.session_id || undefined;
-      if (body.type === "passive") await requireCapture(cortex, "replies", session_id);
+      if (body.type === "passive") await requireCapture(cortex, http, "replies", session_id);
       const ofSession =
         optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
       const project = ofSession ? ofSession.scope_id : requiredScope(body);

@@ -67,8 +67,8 @@ export const sessionRoutes: Route[] = [
     body: newPromptSchema.extend(scopeFields),
     status: 201,
     response: wirePromptSchema,
-    async handle({ cortex, body }) {
-      const checkout = await requireCapture(cortex, "prompts", body.session_id);
+    async handle({ cortex, body, http }) {
+      const checkout = await requireCapture(cortex, http, "prompts", body.session_id);
       const prompt = { ...body, content: stripInjected(body.content) };
       // A prompt that brings its own time may be an old one.
       const position = checkout && !body.created_at ? readHead(checkout) : {};

@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { capturePolicy } from "../../config/capture.js";
+import { RUN_HEADER } from "../../config/run.js";
 import type { HostAdapter, RunHooks } from "../../hosts/host.js";
 import { HOST_PROFILES, HOSTS } from "../../hosts/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -18,7 +19,7 @@ export const hookRoutes = (runtime: Runtime): Route[] => [
   route({
     method: "POST",
     path: "/api/hooks/{id}",
-    summary: "Run a host's event through the hooks. Headers: `X-Cortex-Scope`, `X-Cortex-Pid`",
+    summary: "Run a host's event through the hooks. Headers: `X-Cortex-Scope`, `X-Cortex-Pid`, `X-Cortex-Run`",
     maxBytes: 16 * MIB,
     body: payloadSchema,
     response: z.unknown().describe("What the host's plugin should apply."),
@@ -30,14 +31,16 @@ export const hookRoutes = (runtime: Runtime): Route[] => [
       // Node reads header bytes as Latin-1, and a shell script sends the scope as plain UTF-8.
       const explicitScope = header && percentDecode(Buffer.from(header, "latin1").toString());
       const pid = pidSchema.parse(http.req.header("x-cortex-pid"));
+      const runSettings = http.req.header(RUN_HEADER);
       const run: RunHooks = (event, chosen) => {
         const session = `${host.name}:${event.session.id}`;
         if (event.type === "SessionEnd" && !event.session.subagent) runtime.presence.close(session);
         else runtime.presence.open(session, pid);
-        return runtime.hooks.run(event, { host, explicitScope, env, ...chosen });
+        return runtime.hooks.run(event, { host, explicitScope, runSettings, env, ...chosen });
       };
       return host.handle(payload, run, {
-        cortex: runtime.cortex,
+        cortex: { ...runtime.cortex, projects: runtime.cortex.projects.of(runSettings) },
+        runSettings,
         hooks: runtime.hooks,
         explicitScope,
         // Asking for the signal builds a whole Request, which most events have no use for.
@@ -58,8 +61,8 @@ export const hookRoutes = (runtime: Runtime): Route[] => [
       capture: z.object({ prompts: z.boolean(), replies: z.boolean() }),
       guards: z.object({ on_failure: z.enum(["allow", "block"]) }),
     }),
-    async handle({ cortex, body }) {
-      const project = cortex.projects.open(body.directory, body.scope_id);
+    async handle({ cortex, body, http }) {
+      const project = cortex.projects.of(http.req.header(RUN_HEADER)).open(body.directory, body.scope_id);
       const { prompts, replies } = capturePolicy(project);
       return { ...project.scope, capture: { prompts, replies }, guards: project.config.guards };
     },

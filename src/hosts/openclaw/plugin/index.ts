@@ -1,5 +1,6 @@
 // Cortex for OpenClaw. `cortex setup openclaw` writes this file, and `cortex setup openclaw --remove` deletes it.
 // It forwards what happens to the local Cortex runtime and applies the answers.
+import { isDisabled } from "../../../config/run.js";
 import { UNCHECKED } from "../../../plugin-kit/hook-call.js";
 import { messageOf } from "../../../system/errors.js";
 import {
@@ -133,6 +134,7 @@ export default {
   id: "cortex",
   name: "Cortex",
   register(api: Api): void {
+    if (isDisabled(process.env)) return;
     registerHooks(api);
     api.registerTool((context) => toolsFor(api, context), { names: INSTALLATION.tools.map(({ name }) => name) });
   },

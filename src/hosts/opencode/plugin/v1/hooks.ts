@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { isDisabled } from "../../../../config/run.js";
+import { leaveOut } from "../../../../plugin-kit/disabled.js";
 import { Blocked } from "../../../../plugin-kit/link.js";
 import { type Fields, textsOf, windowOf } from "../content.js";
 import {
@@ -161,6 +163,7 @@ function hooksOf(instance: Instance1): Hooks {
 }
 
 export async function server({ client, directory, worktree }: { client: Client; directory: string; worktree: string }) {
+  if (isDisabled(process.env)) return { "chat.message": leaveOut };
   const instance = await new Instance1(client, directory).load();
   const tools = instance.manifest.tools.map(({ name, description }) => {
     const execute = async (args: Fields, call: ToolContext) => {

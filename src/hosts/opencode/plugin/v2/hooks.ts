@@ -1,3 +1,5 @@
+import { isDisabled } from "../../../../config/run.js";
+import { leaveOut } from "../../../../plugin-kit/disabled.js";
 import type { Payload } from "../../protocol.js";
 import { dataUrl, imagesOf, isImage, joined, windowOf } from "../content.js";
 import type { ToolCall } from "../thread.js";
@@ -139,6 +141,10 @@ async function afterTool(thread: Thread2, call: ToolHooks["execute.after"]): Pro
 
 /** Resolves with what unloads the plugin. */
 export async function setup(host: Host): Promise<() => Promise<void>> {
+  if (isDisabled(process.env)) {
+    await host.session.hook("prompt", leaveOut);
+    return async () => undefined;
+  }
   const instance = await new Instance2(host).load();
   const { link } = instance;
   await instance.contribute();

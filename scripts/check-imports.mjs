@@ -13,7 +13,6 @@ const LAYERS = [
   "gateway",
   "skills",
   "edit",
-  "shell",
   "replication",
   "importers",
   "recall",
@@ -25,6 +24,7 @@ const LAYERS = [
   "model",
   "scope",
   "config",
+  "shell",
   "text",
   "system",
 ];

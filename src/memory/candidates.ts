@@ -6,12 +6,15 @@ import {
   editedProposal,
   evidenceSchema,
   type NewCandidate,
+  type Proposal,
   proposalSchema,
   reviewSchema,
 } from "../model/candidate.js";
+import { commandPatternFault } from "../shell/command-pattern.js";
 import { recordsIn } from "../store/records.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
+import { pathPatternFault } from "../text/path-pattern.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import type { Target } from "./ids.js";
 import { CANDIDATES, identityOf } from "./kinds/candidate.js";
@@ -26,6 +29,14 @@ interface ProposeOptions {
   automatic?: { session_id?: string };
 }
 
+/** A rule that never matches is worse than none, because its owner relies on it. */
+function checkPattern(proposal: Proposal): void {
+  if (proposal.kind !== "rule") return;
+  const { path, command = "" } = proposal;
+  const fault = path === undefined ? commandPatternFault(command) : pathPatternFault(path);
+  if (fault) throw new CortexError("validation", `the rule "${path ?? command}" would not match: ${fault}`);
+}
+
 /** `propose` inside a write that is already open. */
 export async function proposeIn(
   write: ScopeWrite,
@@ -34,6 +45,7 @@ export async function proposeIn(
 ): Promise<Candidate & { duplicate: boolean }> {
   const { db, scope, store } = write;
   const proposal = validate(proposalSchema, input);
+  checkPattern(proposal);
   const name = identityOf(proposal);
   const statuses = automatic ? undefined : ["pending", "approved"];
   const [twin] = await recordsIn(db, scope.id, { kinds: [proposal.kind], name, statuses, limit: 1 });
@@ -78,6 +90,7 @@ export async function review(ledger: Ledger, target: Target, input: z.input<type
       );
     const state: CandidateState = JSON.parse(row.state);
     const proposal = editedProposal(state, fields);
+    if (action === "approve" || action === "edit") checkPattern(proposal);
     return put(write, CANDIDATES, row, { status, state: { ...proposal, evidence: state.evidence, note } });
   });
 }

@@ -1,8 +1,8 @@
 // Which files a tool call shows or overwrites. Codex has no read tool, so the shell has to count.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import picomatch from "picomatch";
 import { divertsOutput, parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
+import { globMatcher } from "../text/glob.js";
 import type { Session, ToolCall, ToolResult } from "./events.js";
 
 const PRINTERS = new Set("cat tac head tail sed nl awk bat batcat less more grep rg jq yq xxd od".split(" "));
@@ -41,7 +41,7 @@ function pathsNamedBy(word: Word, command: SimpleCommand): string[] {
   if (!path || word.static) return path ? [path] : [];
   if (!PLAIN_GLOB.test(basename(path))) return [];
   try {
-    const matches = picomatch(basename(path));
+    const matches = globMatcher(basename(path));
     return readdirSync(dirname(path)).flatMap((name) => (matches(name) ? join(dirname(path), name) : []));
   } catch {
     return [];

@@ -37,6 +37,10 @@ export interface SimpleCommand {
   cwd: string | undefined;
   /** Its output goes into a pipe, a substitution or a file, and so is not shown as it is. */
   captured: boolean;
+  /** The same number for all commands of one pipeline. */
+  pipeline?: number;
+  /** The command that runs this one, such as `sudo`, `xargs` or `sh -c`. */
+  wrapper?: SimpleCommand;
 }
 
 export interface ShellScript {
@@ -47,20 +51,26 @@ export interface ShellScript {
   commands: SimpleCommand[];
   /** Why `commands` may be incomplete. An allow-list must refuse a script that has one. */
   problem?: string;
+  /** `syntax`: what follows the error may be missing. `limit`: the script is too big to read, and anything may be. */
+  cutShort?: "syntax" | "limit";
+  /** Every value that `A=1`, `export A=1` or a `for` loop gives a variable, wherever in the script. */
+  variables: Map<string, Word[]>;
 }
 
+type Unwrap = (program: string, args: readonly Word[]) => Wrapped[];
+
 const MAX_CHARS = 1024 * 1024;
+const MAX_COMMANDS = 5000;
+const MAX_WORDS = 20_000;
 const MAX_NESTING = 100;
 const MAX_WRAPPERS = 16;
 const STATIC_PARTS = new Set(["Literal", "SingleQuoted", "AnsiCQuoted"]);
+const DECLARING = new Set(["export", "declare", "local", "readonly"]);
 /** The commands inside these nodes may run once, many times or never. */
 const BRANCHING = new Set(["If", "For", "ArithmeticFor", "Select", "While", "Case", "Function"]);
 
 /** One shell process: `cd` changes it, and a subshell gets a copy. */
-interface Shell {
-  cwd: string | undefined;
-  captured: boolean;
-}
+type Shell = Pick<SimpleCommand, "cwd" | "captured" | "pipeline" | "wrapper">;
 
 function isStatic(parts: readonly Bash.WordPart[] = []): boolean {
   return parts.every((part) => (part.type === "DoubleQuoted" ? isStatic(part.parts) : STATIC_PARTS.has(part.type)));
@@ -72,6 +82,11 @@ function wordOf(node: Bash.Word | Bash.Assignment | Bash.ArrayValue | undefined)
   if (node.type === "ArrayValue") return { text: node.elements.map(({ value }) => value).join(" "), static: false };
   const value = wordOf(node.value);
   return { ...value, text: `${node.name}=${value.text}` };
+}
+
+function assignmentOf(word: Word): SimpleCommand["assignments"][number] {
+  const at = word.text.indexOf("=");
+  return { name: word.text.slice(0, at), value: { ...word, text: word.text.slice(at + 1) } };
 }
 
 function redirectionOf(node: Bash.Redirection): Redirection {
@@ -100,12 +115,28 @@ function isFolder(path: string): boolean {
 
 class Reader implements ShellScript {
   readonly commands: SimpleCommand[] = [];
+  readonly variables = new Map<string, Word[]>();
   problem?: string;
+  cutShort?: ShellScript["cutShort"];
   private nesting = 0;
   private wrappers = 0;
+  private pipelines = 0;
+  private words = 0;
+  private readonly piped = new Set<SimpleCommand>();
+
+  constructor(private readonly unwrap: Unwrap) {}
+
+  private overLimit(problem: string): void {
+    [this.problem, this.cutShort] = [problem, "limit"];
+  }
+
+  private remember(name: string, value: Word): void {
+    if (!this.variables.get(name)?.push(value)) this.variables.set(name, [value]);
+  }
 
   visit(node: Bash.SyntaxNode, shell: Shell): void {
-    if (this.nesting >= MAX_NESTING) this.problem ??= "it is nested too deeply";
+    if (this.nesting >= MAX_NESTING) this.overLimit("it is nested too deeply");
+    else if (this.commands.length > MAX_COMMANDS) this.overLimit(`it has more than ${MAX_COMMANDS} commands`);
     else {
       this.nesting++;
       this.read(node, shell);
@@ -119,7 +150,12 @@ class Reader implements ShellScript {
 
   private read(node: Bash.SyntaxNode, shell: Shell): void {
     const before = shell.cwd;
-    if (node.type === "Script" && node.errors?.[0]) this.problem ??= `it is not valid Bash (${node.errors[0].message})`;
+    if (node.type === "Script" && node.errors?.[0]) {
+      this.problem ??= `it is not valid Bash (${node.errors[0].message})`;
+      this.cutShort ??= "syntax";
+    }
+    if (node.type === "For")
+      for (const word of node.wordlist ?? []) this.remember(wordOf(node.name).text, wordOf(word));
 
     if (node.type === "Command") {
       this.children(node, shell);
@@ -135,7 +171,9 @@ class Reader implements ShellScript {
       shell.cwd = inner.cwd;
     } else if (node.type === "Pipeline" && node.commands.length > 1) {
       const last = node.commands.at(-1);
-      for (const stage of node.commands) this.visit(stage, { ...shell, captured: shell.captured || stage !== last });
+      const pipeline = ++this.pipelines;
+      for (const stage of node.commands)
+        this.visit(stage, { ...shell, pipeline, captured: shell.captured || stage !== last });
     } else if (node.type === "AndOr") this.chain(node, shell);
     else if (node.type === "Subshell" || (node.type === "Statement" && node.background))
       this.children(node, { ...shell });
@@ -182,24 +220,29 @@ class Reader implements ShellScript {
   }
 
   private add(argv: Word[], assigned: Word[], redirections: Redirection[], shell: Shell, input = redirections): void {
+    this.words += argv.length + assigned.length + redirections.length;
+    if (this.words > MAX_WORDS) {
+      this.overLimit(`it has more than ${MAX_WORDS} words`);
+      return;
+    }
     const [name, ...args] = argv;
     const program = name?.static === false ? undefined : basename(name?.text ?? "");
-    const wrapped = program ? unwrap(program, args) : [];
+    const wrapped = program ? this.unwrap(program, args) : [];
     const captured = shell.captured || redirections.some(divertsOutput);
-    const assignments = assigned.map((word) => {
-      const at = word.text.indexOf("=");
-      return { name: word.text.slice(0, at), value: { ...word, text: word.text.slice(at + 1) } };
-    });
-    const { cwd } = shell;
-    this.commands.push({ program, argv, assignments, redirections, cwd, captured });
+    const assignments = assigned.map(assignmentOf);
+    const { cwd, pipeline } = shell;
+    const command = { ...shell, program, argv, assignments, redirections, captured };
+    this.commands.push(command);
 
+    const declared = DECLARING.has(program ?? "") ? args.filter(({ text }) => /^\w+=/.test(text)) : [];
+    for (const { name, value } of (argv.length > 0 ? declared : assigned).map(assignmentOf)) this.remember(name, value);
     if (program === "cd" || program === "pushd" || program === "popd") {
       const [folder] = leadingOptions(args).rest;
       shell.cwd = program === "popd" ? undefined : moved(cwd, folder);
     }
     for (const inner of wrapped) {
-      const own = { cwd, captured };
-      if (++this.wrappers > MAX_WRAPPERS) this.problem ??= "it is nested too deeply";
+      const own = { cwd, captured, pipeline, wrapper: command };
+      if (++this.wrappers > MAX_WRAPPERS) this.overLimit("it is nested too deeply");
       else this.addWrapped(inner, own, input, program);
       this.wrappers--;
       if (program === "eval" || program === "command" || program === "builtin") shell.cwd = own.cwd;
@@ -216,16 +259,30 @@ class Reader implements ShellScript {
     const hereText = stdin?.operator.startsWith("<<") ? stdin.target : undefined;
     const word = "script" in inner ? inner.script : hereText;
     if (!word?.static) this.problem ??= `the script that ${program} runs is known only when it runs`;
-    if (word) this.visit(parse(word.text), shell);
+    const text = word?.text ?? this.pipedText(shell);
+    if (text) this.visit(parse(text), shell);
+  }
+
+  /** What `echo TEXT |` or `cat <<EOF |` hands to a shell. */
+  private pipedText({ pipeline }: Shell): string | undefined {
+    const source = this.commands.findLast((command) => command.pipeline === pipeline && command.captured);
+    if (!source || pipeline === undefined || this.piped.has(source)) return undefined;
+    this.piped.add(source);
+    if (source.program === "cat") return source.redirections.find(({ operator }) => /^<</.test(operator))?.target.text;
+    if (source.program !== "echo" && source.program !== "printf") return undefined;
+    const { rest } = leadingOptions(source.argv.slice(1));
+    return rest.map(({ text }) => text.replaceAll("\\n", "\n")).join(" ");
   }
 }
 
-/** Reads `command` as Bash, started in the absolute folder `cwd`. Never throws. */
-export function parseShell(command: string, cwd: string): ShellScript {
-  if (command.length > MAX_CHARS) return { commands: [], problem: "it is longer than 1 MiB" };
-  const reader = new Reader();
+/** Reads `command` as Bash, started in the absolute folder `cwd`. `runs` says what a program runs in turn. Never throws. */
+export function parseShell(command: string, cwd: string, runs: Unwrap = unwrap): ShellScript {
+  if (command.length > MAX_CHARS)
+    return { commands: [], variables: new Map(), problem: "it is longer than 1 MiB", cutShort: "limit" };
+  const reader = new Reader(runs);
   reader.visit(parse(command), { cwd, captured: false });
-  return { commands: reader.commands, problem: reader.problem };
+  const { commands, variables, problem, cutShort } = reader;
+  return { commands, variables, problem, cutShort };
 }
 
 /** The absolute path that one of a command's words names, or `undefined` when that cannot be known. */

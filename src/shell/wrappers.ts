@@ -45,14 +45,14 @@ const WRAPPERS = new Map<string, Syntax>(
     xargs: { valued: "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars" },
   }),
 );
-const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ash", "ksh"]);
+export const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ash", "ksh"]);
 const FIND_ACTIONS = new Set(["-exec", "-execdir", "-ok", "-okdir"]);
 /** Stands for the arguments that `xargs` adds. */
-const FROM_INPUT: Word = { text: "{}", static: false };
+export const FROM_INPUT: Word = { text: "{}", static: false };
 
-const among = (names: string | undefined, name: string): boolean => names?.split(" ").includes(name) ?? false;
+export const among = (names: string | undefined, name: string): boolean => names?.split(" ").includes(name) ?? false;
 
-function joined(words: readonly Word[]): Word {
+export function joined(words: readonly Word[]): Word {
   return { text: words.map(({ text }) => text).join(" "), static: words.every((word) => word.static) };
 }
 

@@ -1,6 +1,9 @@
 // The programs that a restricted role may run. Whatever is not listed is refused.
-import type { Word } from "../../shell/parse.js";
-import { leadingOptions } from "../../shell/wrappers.js";
+import { readdirSync } from "node:fs";
+import type { SimpleCommand, Word } from "../../shell/parse.js";
+import { FROM_INPUT, leadingOptions } from "../../shell/wrappers.js";
+import { attempt } from "../../system/errors.js";
+import { awkOnlyPrints, sedOnlyPrints } from "./reading-scripts.js";
 
 /** Whether these arguments keep a program to reading. */
 type Rule = (args: string[]) => boolean;
@@ -40,24 +43,42 @@ const leading =
     return [...options.keys()].every((name) => names(`${valued} ${plain}`).has(name));
   };
 
-const SED_ADDRESS = String.raw`(?:\d+|\$|/[^/\\[\n]*/)`;
-const SED_PRINT = String.raw`${SED_ADDRESS}(?:,(?:${SED_ADDRESS}|\+\d+))?[pq]`;
-const SED_SCRIPT = new RegExp(`^${SED_PRINT}(?:; ?${SED_PRINT})*$`);
-
-function sed(args: string[]): boolean {
-  const [script = "", ...files] = args.filter((arg) => !/^-[nE]+$/.test(arg));
-  return SED_SCRIPT.test(script) && only(/^[^-]/)(files);
-}
-
 const GIT_READING = names(
-  "blame cat-file check-ignore describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show show-ref status",
+  "blame cat-file check-ignore cherry count-objects describe diff diff-tree for-each-ref grep log ls-files ls-tree merge-base name-rev rev-list rev-parse shortlog show show-ref status",
 );
+/** With one of these, a further word says what to list. Without, it names a branch or tag to make. */
+const REF_FILTER = /^(-l|--(list|contains|no-contains|merged|no-merged|points-at))(=|$)/;
+const listsRefs: Rule = (args) =>
+  args.every(
+    (arg) =>
+      REF_FILTER.test(arg) ||
+      /^(-[rv]+|-n\d*|--(all|remotes|show-current|verbose|no-color)|--(sort|format)=.*)$/s.test(arg) ||
+      (!arg.startsWith("-") && args.some((other) => REF_FILTER.test(other))),
+  );
+const showsOnly = without("", "--output --help");
+const verbs =
+  (list: string): Rule =>
+  ([verb = "", ...rest]) =>
+    names(list).has(verb) && showsOnly(rest);
+
 const GIT_LISTING = new Map<string, Rule>([
-  ["branch", only(/^(-[arv]+|--(all|list|remotes|show-current))$/)],
-  ["remote", only(/^-v$/)],
-  ["stash", (args) => args.join(" ") === "list"],
-  ["tag", only(/^(-l|--list)$/)],
-  ["worktree", (args) => args.join(" ") === "list"],
+  ["--version", (args) => args.length === 0],
+  ["branch", (args) => listsRefs(args.filter((arg) => !/^-[arv]+$/.test(arg)))],
+  [
+    "config",
+    (args) => {
+      const words = args.filter((arg) => !/^--(global|local|system|show-origin|show-scope)$/.test(arg));
+      const [first = "", ...rest] = words;
+      const reads = /^(--get(-all|-regexp)?|--list|-l|get|list)$/.test(first);
+      return reads ? only(/^[^-]/)(rest) : rest.length === 0 && /^\w.*\./.test(first);
+    },
+  ],
+  ["reflog", (args) => showsOnly(args) && !args.some((arg) => /^(expire|delete|drop|write)$/.test(arg))],
+  ["remote", (args) => only(/^(-v|--verbose)$/)(args) || verbs("get-url")(args)],
+  ["stash", verbs("list show")],
+  ["submodule", verbs("status")],
+  ["tag", listsRefs],
+  ["worktree", verbs("list")],
 ]);
 
 /** The arguments from the subcommand on. Any option before it but these two could configure a program to run. */
@@ -76,13 +97,15 @@ const condition: Rule = (args) => !args.includes("-v") && !args.includes("-R");
 
 const READING = new Map<string, Rule>([
   ["[", condition],
+  ["awk", awkOnlyPrints],
+  ["fd", without("xX", "--exec --exec-batch")],
   ["date", only(/^(\+.*|-u|-I\w*)$/)],
   ["file", only(/^([^-]|-[bi]+$)/)],
   ["find", (args) => !args.some((arg) => /^-(delete|fls|fprint|ok)/.test(arg))],
   ["git", git],
   ["printf", ([format = ""]) => !format.startsWith("-v") && !/%[^a-zA-Z%]*[hjlLtz]*n/.test(format)],
   ["rg", without("", "--pre --hostname-bin")],
-  ["sed", sed],
+  ["sed", sedOnlyPrints],
   ["sort", without("o", "--output --compress-program")],
   ["test", condition],
   ["timeout", leading("-s -k", "")],
@@ -115,13 +138,44 @@ const REWRITING =
 /** A glob that starts with plain text can only become file names, never an option. */
 const isPlain = (word: Word): boolean => word.static || /^[\w./~][^$`{\s]*$/.test(word.text);
 
-export function isReadingCommand([program, ...args]: readonly Word[]): boolean {
+/** These print a commit, a branch or a folder, and never an option. */
+const NAMING =
+  /\$\((?:pwd|git (?:merge-base|rev-parse|describe|branch)(?: (?:\w[\w./~^-]*|--(?:show-toplevel|show-current|abbrev-ref|short|tags|abbrev=0)))+)\)/g;
+const VERSIONED = names(
+  "node npm pnpm yarn bun deno python python3 pip pip3 uv go cargo rustc ruby java gcc make docker",
+);
+
+/** A file whose name starts with a dash would be taken for an option. */
+const hasOnlyPlainNames = (cwd: string | undefined): boolean =>
+  attempt(() => cwd !== undefined && !readdirSync(cwd).some((name) => name.startsWith("-"))) ?? false;
+
+function printsOnlyPaths({ program, argv }: SimpleCommand): boolean {
+  const args = argv.slice(1).map(({ text }) => text);
+  if (program === "find") return !args.some((arg) => /^-(printf|ls|exec)/.test(arg));
+  if (program === "git") return args[0] === "ls-files";
+  return (program === "rg" || program === "grep") && args.some((arg) => /^(-r?l|--files)$/.test(arg));
+}
+
+/** `script` holds all commands of the line, among them the one that feeds an `xargs`. */
+export function isReadingCommand(command: SimpleCommand, script: readonly SimpleCommand[]): boolean {
+  const { argv, cwd, wrapper } = command;
+  const [program, ...args] = argv;
   const name = program?.text ?? "";
   if (HARMLESS.has(name)) return true;
+  if (VERSIONED.has(name) && args.length === 1 && args[0]?.text === (name === "go" ? "version" : "--version"))
+    return true;
+  const feeder = wrapper?.program === "xargs" ? script[script.indexOf(wrapper) - 1] : undefined;
+  const fedPaths = feeder?.pipeline !== undefined && feeder.pipeline === command.pipeline && printsOnlyPaths(feeder);
+  const becomesPaths = (word: Word): boolean => /^\*[\w./*-]*\w$/.test(word.text) || (fedPaths && word === FROM_INPUT);
   // An argument that is unknown until it runs could be an option. `find`'s `{}` is safe, since it becomes a path. For
   // `uniq` even a plain glob is unsafe: a second match would be its output file.
   const known = args.every((word) =>
-    name === "uniq" ? word.static : isPlain(word) || (name === "find" && word.text === "{}"),
+    name === "uniq"
+      ? word.static
+      : isPlain(word) ||
+        (name === "find" && word.text === "{}") ||
+        (name === "git" && isPlain({ ...word, text: word.text.replace(NAMING, "x") })) ||
+        (name !== "awk" && becomesPaths(word) && hasOnlyPlainNames(cwd)),
   );
   return known && (READING.get(name)?.(args.map(({ text }) => text)) ?? false);
 }

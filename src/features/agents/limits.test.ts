@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentRig, change, shell, task, tool } from "../../../test/support/agents.js";
@@ -96,6 +96,43 @@ const CHECKING = [
 test.each(["prometheus", "explore", "oracle"])("%s runs only commands that read", async (agent) => {
   const rig = await agentRig();
   expect(await refusals(rig, { agent }, [...READING, ...WRITING, ...CHECKING])).toEqual([...WRITING, ...CHECKING]);
+});
+
+test("a read-only agent runs everyday reads, but not their writing forms", async () => {
+  const cases = JSON.parse(readFileSync(new URL("../rules/cases.json", import.meta.url), "utf8"));
+  const rig = await agentRig({ files: { "odd/--pre=x.ts": "" } });
+  const allowed = [
+    ...cases.read_only_agent_allows,
+    "awk -F: '$3 > 9 { print $1 }' a",
+    "sed -e 's|a|b|g' -e '/^#/d' a",
+    "git branch -a --merged main; git tag -l 'v*'; git config user.name",
+    "git log $(git describe --tags --abbrev=0)..HEAD",
+  ];
+  const refused = [
+    ...cases.read_only_agent_refuses,
+    ...lines(`
+awk 'BEGIN { system("touch x") }'
+awk '{ print "}" | "sh" }' a
+awk -f x.awk a
+sed 's/a/b/w x' a
+sed 's/a/b/e' a
+sed -e p -e 'w x' a
+fd -x rm
+git config user.name x
+git config --unset user.name
+git tag v1
+git tag -a v1
+git branch -D --merged x
+git reflog expire --all
+git remote add a b
+git stash show --output=x
+git diff $(git rev-parse --output=x)
+git diff $(cat a)
+echo --pre=x | xargs rg a
+cd odd && rg a *.ts
+node -e 1`),
+  ];
+  expect(await refusals(rig, { agent: "explore" }, [...allowed, ...refused])).toEqual(refused);
 });
 
 test("the executor may also check and commit, and run what the user has added", async () => {

@@ -55,7 +55,12 @@ function makesPlanFolder(command: SimpleCommand, root: string): boolean {
   return program?.text === "mkdir" && args.every((word) => word.text === "-p" || inside(word));
 }
 
-function commandFault(role: Role, command: SimpleCommand, { root, config }: Place): string | undefined {
+function commandFault(
+  role: Role,
+  command: SimpleCommand,
+  script: SimpleCommand[],
+  { root, config }: Place,
+): string | undefined {
   const { argv, assignments, redirections } = command;
   const written = redirections.find(
     ({ writes, target }) => writes && target.text !== "/dev/null" && !mayWrite(role, root, pathOf(target, command)),
@@ -65,7 +70,7 @@ function commandFault(role: Role, command: SimpleCommand, { root, config }: Plac
   if (variable) return `set ${variable.name}`;
   const allowed =
     argv.length === 0 ||
-    isReadingCommand(argv) ||
+    isReadingCommand(command, script) ||
     (role.writes === "plans" && makesPlanFolder(command, root)) ||
     (role.shell === "checking" && isCheckingCommand(argv, config.delegation.allowed_commands));
   return allowed ? undefined : `run \`${argv.map(({ text }) => text).join(" ")}\``;
@@ -76,7 +81,7 @@ function shellFault(role: Role, script: string, cwd: string, place: Place): stri
   const { commands, problem } = parseShell(script, cwd);
   if (problem) return `run this command, because ${problem}`;
   return (
-    commands.map((command) => commandFault(role, command, place)).find(Boolean) ??
+    commands.map((command) => commandFault(role, command, commands, place)).find(Boolean) ??
     (isPlainSyntax(parse(script)) ? undefined : "run loops, functions, arithmetic or [[ ]] in the shell")
   );
 }

@@ -7,6 +7,7 @@ import type { HookContext } from "../../pipeline/hook.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { fileStamp, isRecord, parseJsonc, readUserFile } from "../../system/files.js";
 import { describeIssues } from "../../system/validate.js";
+import { regexMatcher } from "../../text/user-regex.js";
 import { type ClaudeEvent, STANDS_FOR } from "./invocations.js";
 
 const CLAUDE_EVENTS: readonly string[] = Object.values(STANDS_FOR).flat();
@@ -55,8 +56,7 @@ const CORTEX_ENTRY =
 function matcherOf(pattern: string): (value: string) => boolean {
   if (pattern === "" || pattern === "*") return () => true;
   if (/^[\w\s,|-]+$/.test(pattern)) return (value) => pattern.split(/[|,]/).some((name) => name.trim() === value);
-  const regex = new RegExp(pattern);
-  return (value) => regex.test(value);
+  return regexMatcher(pattern);
 }
 
 /** A fault costs only the entry that has it. */

@@ -1,10 +1,10 @@
 // Another host's tool calls as Claude Code's, and a hook's changes to them on the way back.
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import picomatch from "picomatch";
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { FileChange, ToolCall } from "../../pipeline/events.js";
 import { parseShell } from "../../shell/parse.js";
+import { globMatcher, wildcardMatcher } from "../../text/glob.js";
 
 export interface ClaudeTool {
   name: string;
@@ -61,14 +61,12 @@ export const namesOf = ({ name }: ClaudeTool): string[] => (name === "Agent" ? [
 function commandMatches(pattern: string, command: string, cwd: string): boolean {
   // `git *` and `git:*` both mean `git` alone or with any arguments.
   const prefix = pattern.replace(/[ :]\*$/, "");
-  const source = prefix.replace(/[.+?^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*");
-  const regex = new RegExp(`^${source}${prefix === pattern ? "" : "(?: .*)?"}$`, "s");
+  const forms = (prefix === pattern ? [pattern] : [prefix, `${prefix} *`]).map(wildcardMatcher);
+  const matches = (text: string): boolean => forms.some((form) => form(text));
   const { commands, problem } = parseShell(command, cwd);
   // What cannot be known in advance might match.
-  if (problem || regex.test(command)) return true;
-  return commands.some(
-    ({ program, argv }) => program === undefined || regex.test(argv.map(({ text }) => text).join(" ")),
-  );
+  if (problem || matches(command)) return true;
+  return commands.some(({ program, argv }) => program === undefined || matches(argv.map(({ text }) => text).join(" ")));
 }
 
 /** Whether a hook's `if`, such as `Bash(git *)` or `Edit(*.ts)`, lets it run. A rule that is not understood does. */
@@ -81,9 +79,9 @@ export function ruleMatches(rule: string, tool: ClaudeTool, root: string): boole
   if (!pattern || pattern.startsWith("~")) return true;
   if (tool.name === "Bash") return commandMatches(pattern, String(command), root);
   if (typeof file_path !== "string") return true;
-  if (pattern.startsWith("//")) return picomatch.isMatch(file_path, pattern.slice(1), { dot: true });
+  if (pattern.startsWith("//")) return globMatcher(pattern.slice(1))(file_path);
   const glob = /^\.?\//.test(pattern) ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
-  return picomatch.isMatch(relative(root, file_path), glob, { dot: true });
+  return globMatcher(glob)(relative(root, file_path));
 }
 
 const NEUTRAL_NAMES: Record<string, "command" | "path" | "url" | "prompt" | "model"> = {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import picomatch from "picomatch";
 import { digest } from "../../pipeline/session/progress.js";
 import { parseFrontMatter } from "../../skills/front-matter.js";
 import { CortexError } from "../../system/errors.js";
+import { globMatcher } from "../../text/glob.js";
 import { markdownReader } from "./project-text.js";
 
 export interface Rule {
@@ -20,9 +20,6 @@ const MAX_DEPTH = 4;
 const MAX_ENTRIES = 500;
 const MAX_GLOBS = 200;
 const MAX_GLOB_CHARS = 500;
-/** Matching backtracks, and a repository's pattern must not be able to stall the runtime. */
-const MAX_STARS = 6;
-const MAX_BRACES = 4;
 
 const HEAD = /^\s*---[\s\S]*?\n---/;
 /** YAML takes a star for an alias, but people write `[*.ts, *.js]` and `- *.ts`. */
@@ -46,25 +43,16 @@ function globsOf(value: unknown, fault: (cause: string) => Error): string[] {
 
 function matcherOf(glob: string): (path: string) => boolean {
   const pattern = glob.replace(/^\.?\//, "").replace(/\/$/, "/**");
-  // Parentheses are common in folder names. A bare name matches in any folder, as in .gitignore.
-  const literal = pattern.replace(/(?<!\\)[()|+]/g, "[$&]");
-  return picomatch(glob.includes("/") ? literal : `**/${literal}`, { dot: true });
+  // A bare name matches in any folder, as in .gitignore.
+  return globMatcher(glob.includes("/") ? pattern : `**/${pattern}`);
 }
-
-const count = (glob: string, pattern: RegExp): number => glob.match(pattern)?.length ?? 0;
 
 function parseRule(text: string, file: string): Rule {
   const fault = (cause: string): CortexError => new CortexError("config", `${file}: ${cause}`);
   const { data, body } = parseFrontMatter(text.replace(HEAD, quoteBareGlobs), file);
   const globs = globsOf([data.globs, data.paths, data.applyTo], fault);
   if (globs.length > MAX_GLOBS) throw fault(`it has more than ${MAX_GLOBS} globs`);
-  if (
-    globs.some(
-      (glob) => glob.length > MAX_GLOB_CHARS || count(glob, /\*+/g) > MAX_STARS || count(glob, /\{/g) > MAX_BRACES,
-    )
-  ) {
-    throw fault(`a glob may have ${MAX_GLOB_CHARS} characters, ${MAX_STARS} stars and ${MAX_BRACES} brace lists`);
-  }
+  if (globs.some((glob) => glob.length > MAX_GLOB_CHARS)) throw fault(`a glob may have ${MAX_GLOB_CHARS} characters`);
   const included = globs.filter((glob) => !glob.startsWith("!")).map(matcherOf);
   const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => matcherOf(glob.slice(1)));
   const always = String(data.alwaysApply).toLowerCase() === "true" || file.endsWith(REPOSITORY_RULE);

@@ -48,7 +48,7 @@ test("reports a bad rule once and keeps the others", async () => {
   const { after, write, path } = await toolRig([rulesInjector], {
     files: {
       ".cursor/rules/a.mdc": "---\nglobs: x\n",
-      ".cursor/rules/b.mdc": rule(`globs: ${"*a".repeat(30)}`, "MARK_SLOW"),
+      ".cursor/rules/b.mdc": rule(`globs: ${"*a".repeat(300)}`, "MARK_SLOW"),
       ".cursor/rules/c.mdc": rule("alwaysApply: true", "MARK_GOOD"),
     },
   });
@@ -58,6 +58,6 @@ test("reports a bad rule once and keeps the others", async () => {
   );
   const effects = await after(write("x", ""));
   expect(marksOf(effects)).toEqual(["MARK_GOOD"]);
-  expect(effects.notify.join("\n")).toMatch(/a\.mdc.*no closing[^\n]*\n.*b\.mdc.*6 stars.*\n.*o\.md is a link/);
+  expect(effects.notify.join("\n")).toMatch(/a\.mdc.*no closing[^\n]*\n.*b\.mdc.*500 characters.*\n.*o\.md is a link/);
   expect(await after(write("x", ""))).toEqual({});
 });

@@ -13,9 +13,19 @@ test("a rule blocks from its approval to its retirement, in its own scope", asyn
   expect(await attempt()).toBeUndefined();
   await review(cortex.ledger, rule, { action: "approve", expected_revision: 1 });
   expect(await attempt()).toBe('Blocked by this project\'s rule c1: never run "npm". Reason: Use pnpm.');
+  const huge = await send("PreToolUse", { call: shell(`echo ${"x".repeat(2 ** 20)}`) });
+  expect(huge.block.reason).toContain("longer than 1 MiB");
   expect(await attempt({ explicitScope: "other" })).toBeUndefined();
   await review(cortex.ledger, rule, { action: "retire", expected_revision: 2 });
   expect(await attempt()).toBeUndefined();
+});
+
+test("a pattern that cannot match is refused, when it is proposed and when it is edited", async () => {
+  const { cortex, scopeId } = await hookRig(ruleHooks);
+  const proposing = (fields) => propose(cortex.ledger, scopeId, { kind: "rule", reason: "No.", ...fields });
+  await expect(proposing({ command: "npm, yarn" })).rejects.toThrow("{npm,yarn}");
+  const edit = { action: "approve", expected_revision: 1, fields: { path: "^gen/.*" } };
+  await expect(review(cortex.ledger, await proposing({ path: "gen" }), edit)).rejects.toThrow("regular expression");
 });
 
 test("an agent cannot run review or trust, but may speak of them", async () => {

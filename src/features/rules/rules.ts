@@ -5,7 +5,8 @@ import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { oneLine } from "../../text/clip.js";
-import { brokenRule, commandWords } from "./rule-match.js";
+import { mayRunOrChange, scriptOf } from "./call-reading.js";
+import { brokenRule, whyUnreadable } from "./rule-match.js";
 
 const MAX_RULES = 10_000;
 
@@ -19,15 +20,23 @@ export const approvedRules: Hook = {
   guard: true,
   protects: "approved rules are not enforced",
   needs: ["PreToolUse:block"],
+  // A guard that overruns lets the call pass. Behind a long read of the database, the call has to wait instead.
+  timeoutMs: 600_000,
   on: {
-    async PreToolUse({ call, session }, { ledger, scopeId, root }) {
-      if (scopeId === undefined || (call.kind !== "shell" && call.kind !== "change")) return;
+    async PreToolUse({ call, session }, { ledger, scopeId, root, paths }) {
+      if (scopeId === undefined || !mayRunOrChange(call)) return;
       const rules = await listRecords(CANDIDATES, ledger, scopeId, {
         kinds: ["rule"],
         statuses: ["approved"],
         limit: MAX_RULES,
       });
-      const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root);
+      const unreadable = rules.length > 0 && whyUnreadable(call, session.cwd);
+      if (unreadable)
+        return {
+          type: "block",
+          reason: `This project's rules cannot be checked against this command, because ${unreadable}. Split it up, and write long text with a file tool.`,
+        };
+      const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root, paths.userHome);
       if (rule)
         return {
           type: "block",
@@ -63,9 +72,8 @@ export const reviewGuard: Hook = {
   needs: ["PreToolUse:block"],
   on: {
     PreToolUse({ call, session }) {
-      if (call.kind !== "shell") return;
-      const name = commandWords(call.command, session.cwd)
-        .map(cortexCommand)
+      const name = scriptOf(call, session.cwd)
+        .commands.map(({ argv }) => cortexCommand(argv.map(({ text }) => text)))
         .find((command) => command !== undefined && FOR_PEOPLE.has(command));
       if (name)
         return {

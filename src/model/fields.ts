@@ -68,8 +68,9 @@ export const idSchema = z.union([z.int(), z.string()]).describe("An integer loca
 
 export type Id = z.infer<typeof idSchema>;
 
-/** How a citation names an item: `#12` is a memory and `s12` a source. */
-export const handleOf = (kind: "memory" | "source", id: Id): string => `${kind === "source" ? "s" : "#"}${id}`;
+/** How a citation names an item: `#12` is a memory, and `s12` a source or the episode that it begins. */
+export const handleOf = (kind: "memory" | "source" | "episode", id: Id): string =>
+  `${kind === "memory" ? "#" : "s"}${id}`;
 
 /** A time in a reply. The format makes it a `datetime` in Python. */
 export const timeSchema = z.string().meta({ format: "date-time" });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { idSchema, timeSchema } from "./fields.js";
 import { scopeStatusSchema } from "./scope.js";
 
-const kind = z.enum(["source", "memory"]);
+const kind = z.enum(["source", "episode", "memory"]);
 
 export const freshnessSchema = z.enum(["fresh", "stale", "missing"]);
 
@@ -31,7 +31,7 @@ const hitSchema = z
     freshness: freshnessSchema.optional().describe("On a memory that cites code, when the request names a directory."),
     explanation: explanationSchema.optional(),
   })
-  .meta({ id: "Hit", description: "One source or one memory." });
+  .meta({ id: "Hit", description: "One source, episode or memory. An episode has the id of its first source." });
 
 const leftOutSchema = hitSchema
   .pick({ kind: true, id: true, title: true })
@@ -45,7 +45,7 @@ const querySchema = z.object({
 
 export const searchRequestSchema = querySchema.extend({
   limit: z.int().min(1).optional().describe("Default 10, at most 100."),
-  kind: kind.optional(),
+  kind: kind.exclude(["episode"]).optional(),
   type: z.string().optional().describe("Only memories of this type."),
   personal: z.boolean().optional().describe("Only personal memories, or only shared ones."),
   explain: z.boolean().optional().describe("Adds `explanation` and `left_out`."),

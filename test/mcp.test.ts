@@ -38,7 +38,7 @@ test("over stdio the scope is the project's, whatever the model says, and core i
     expect.arrayContaining(["save", "search", "get_observation", "update", "context"].map((name) => `cortex_${name}`)),
   );
   expect(tools.map(({ name }) => name)).not.toContain("cortex_delete");
-  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(3500);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(4200);
 
   expect(await call("search", { query: "answer" })).toBe("Nothing was ever written to scope git:example.com/org/repo.");
   expect(

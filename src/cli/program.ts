@@ -15,12 +15,13 @@ import { recallCommands } from "./commands/recall.js";
 import { reviewCommands } from "./commands/review.js";
 import { runtimeCommands } from "./commands/runtime.js";
 import { scopeCommands } from "./commands/scope.js";
+import { sessionCommands } from "./commands/session.js";
 import { setupCommands } from "./commands/setup.js";
 import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
-  "Memory:": [memoryCommands, recallCommands, purgeCommands, scopeCommands],
+  "Memory:": [memoryCommands, recallCommands, sessionCommands, purgeCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [initCommands, setupCommands, trustCommands, hookCommands, modelCommands, doctorCommands],
   "Moving data:": [importCommands, archiveCommands, syncCommands],

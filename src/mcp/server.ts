@@ -18,10 +18,11 @@ import { graphTools } from "./graph-tools.js";
 import { hashlineTools } from "./hashline-tools.js";
 import { hookRelayTools } from "./hook-relay.js";
 import { memoryTools } from "./memory-tools.js";
+import { sessionTools } from "./session-tools.js";
 import { type Caller, TOOL_PROFILES, type Tool, type ToolProfile } from "./tool.js";
 import { workTools } from "./work-tools.js";
 
-const TOOL_GROUPS = [memoryTools, graphTools, workTools, gatewayTools, hashlineTools, hookRelayTools];
+const TOOL_GROUPS = [memoryTools, sessionTools, graphTools, workTools, gatewayTools, hashlineTools, hookRelayTools];
 
 /** `selection` is a comma-separated list of profiles and tool names, with or without their prefix. */
 export function selectTools(caller: Caller, selection: string): Tool[] {

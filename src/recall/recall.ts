@@ -7,6 +7,7 @@ import { contradictionsAmong } from "../store/links.js";
 import { countToEmbed } from "../store/search-vectors.js";
 import type { Log } from "../system/log.js";
 import { preferCorrections } from "./corrections.js";
+import { recentWork } from "./episodes/recent.js";
 import { explanationOf, leftOut } from "./explain.js";
 import { freshnessOf } from "./freshness.js";
 import { toHit } from "./hit.js";
@@ -101,6 +102,8 @@ export function createRecall({ config, paths, log }: { config: Config; paths: Pa
 
     async context(ledger, request) {
       const budget = Math.min(request.max_bytes ?? config.recall.max_bytes, MAX_CONTEXT_BYTES);
+      const recent = await recentWork(ledger, request, budget);
+      if (recent) return recent;
       const query = parseQuery(request.query);
       // "Yes, go ahead" is about nothing.
       if (query.vacuous) query.terms.clear();

@@ -8,6 +8,7 @@ import { sessionRoutes } from "../compat/sessions.js";
 import { SignIns, signInRoutes } from "../dashboard/sign-in.js";
 import { type Route, route } from "../route.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
+import { episodeRoutes } from "./episodes.js";
 import { gatewayRoutes } from "./gateway.js";
 import { hookRoutes } from "./hooks.js";
 import { itemRoutes } from "./items.js";
@@ -22,6 +23,7 @@ import { workRoutes } from "./work.js";
 export const SHARED_ROUTES: readonly Route[] = [
   ...recallRoutes,
   ...sourceRoutes,
+  ...episodeRoutes,
   ...observationRoutes,
   ...searchRoutes,
   ...itemRoutes,

@@ -23,8 +23,8 @@ export function citedPathOf(root: string, path: string): string | undefined {
 }
 
 /** The only way in which citations read a file. Its `path` is the real one, relative to the root. */
-export function readProjectFile(root: string, path: string): { path: string; text: string } {
-  const refusal = (problem: string): CortexError => new CortexError("validation", `cannot cite ${path}: ${problem}`);
+export function readProjectFile(root: string, path: string, verb = "cite"): { path: string; text: string } {
+  const refusal = (problem: string): CortexError => new CortexError("validation", `cannot ${verb} ${path}: ${problem}`);
   try {
     const inner = realPathWithin(root, path);
     if (inner === undefined) throw refusal(`it is outside the project (${root})`);

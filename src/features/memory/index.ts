@@ -2,8 +2,9 @@ import { actionCapture } from "./action-capture.js";
 import { brief } from "./brief.js";
 import { capture } from "./capture.js";
 import { citedMemories } from "./cited-memories.js";
+import { errorRecall } from "./error-recall.js";
 import { recall } from "./recall.js";
 import { scopeWatch } from "./scope-watch.js";
 import { turnMemory } from "./turn-memory.js";
 
-export const memoryHooks = [scopeWatch, recall, citedMemories, brief, capture, actionCapture, turnMemory];
+export const memoryHooks = [scopeWatch, recall, errorRecall, citedMemories, brief, capture, actionCapture, turnMemory];

@@ -2,7 +2,7 @@ import { memoryHook, type Slot } from "../../pipeline/hook.js";
 import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
 /** What the session said before this time is gone from the model's context, and may be recalled again. */
-const COMPACTED_AT: Slot<string | null> = { name: "memory.compacted-at", initial: null };
+export const COMPACTED_AT: Slot<string | null> = { name: "memory.compacted-at", initial: null };
 
 export const recall = memoryHook({
   name: "memory-recall",

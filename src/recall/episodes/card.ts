@@ -32,16 +32,21 @@ export function requestLine({ request, outcome }: Pick<Episode, "request" | "out
     .split("\n", 4 * MAX_REQUEST_LINES)
     .filter((line) => line.trim())
     .slice(0, MAX_REQUEST_LINES);
-  const shared = lines.map((line) =>
-    line.trim().split(/\s+/, 4).length < 4 ? 0 : sharedBy(subjectOf(oneLine(line, maxBytes)), reported),
-  );
-  const enough = Math.min(3, Math.max(...shared));
-  return oneLine(lines.slice(shared.findIndex((count) => count >= enough)).join(" "), maxBytes);
+  const shares = lines.map((line) => {
+    const subject = subjectOf(oneLine(line, 200));
+    return line.trim().split(/\s+/, 4).length < 4 ? 0 : sharedBy(subject, reported) / (subject.size + 2);
+  });
+  const enough = 0.6 * Math.max(...shares);
+  return oneLine(lines.slice(shares.findIndex((share) => share >= enough)).join(" "), maxBytes);
 }
 
-export function listOfFiles(files: readonly string[]): string {
-  const more = files.length - MAX_FILES;
-  return files.slice(0, MAX_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+/** As many of the names as fit, and at least one. */
+export function listOfFiles(files: readonly string[], maxBytes = 300): string {
+  const list = (count: number): string =>
+    files.slice(0, count).join(", ") + (files.length > count ? ` and ${files.length - count} more` : "");
+  let count = MAX_FILES;
+  while (count > 1 && Buffer.byteLength(list(count)) > maxBytes) count--;
+  return list(count);
 }
 
 /** The card without its citation. It is empty when nothing came of the request: that alone is not worth recalling. */
@@ -62,7 +67,7 @@ export function cardText(episode: Episode, { maxBytes = CARD_BYTES, matched }: C
       0.45,
     ],
     ["Asked", requestLine(episode, share(0.2)), 0.2],
-    ["Changed", listOfFiles(files), 0.25],
+    ["Changed", listOfFiles(files, share(0.18)), 0.25],
     ["Also", aside && aside !== outcome ? gistOf(aside.content, share(0.25)) : "", 0.25],
     ["Commit", commit ? `${commit.id.slice(0, 8)}${branch ? ` on ${branch}` : ""} ${commit.subject}` : "", 0.15],
     ["Checked with", check && check.command.length <= share(0.15) ? check.command : "", 0.15],

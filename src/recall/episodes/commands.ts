@@ -11,14 +11,20 @@ const TASK =
 const SCRIPT =
   /^(?:(?:\S*\/)?(?:python[\d.]*|node|bash|sh|ruby) )?\S*(?:test[\w-]*(?:\.(?:py|sh|[mc]?[jt]s|rb))?|manage\.py test)(?:\s|$)/;
 
+const HERE_DOCUMENT = /<<-? ?(["']?)(\w+)\1(.*)\n[\s\S]*?(?:^\s*\2$|$(?![\s\S]))/gm;
+/** Up to the next `&&`, `||`, `;` or line break that is not in quotes. */
+const STEP = /(?:"(?:\\.|[^"\\])*"|'[^']*'|[^&|;\n]|(?<!&)&(?!&)|(?<!\|)\|(?!\|))+/g;
+
 /** The steps of a command line that do something, without the `cd` before them and the `| tail` after. */
 export function stepsOf(command: string): string[] {
-  const [line = ""] = command.replaceAll("\\\n", " ").split(/<<|-[ce] ["']\s*\n/);
-  return line
-    .split(/&&|\|\||[;\n]/)
-    .map((step) => step.replace(/\s\|\s.*|\s\d?>&\d|\s2> ?\/dev\/null/g, "").trim())
+  const steps = command.replace(HERE_DOCUMENT, "<< …$3").replaceAll("\\\n", " ").match(STEP) ?? [];
+  return steps
+    .map((step) => step.replace(/\s\|\s.*|\s\d?>&\d|\s2> ?\/dev\/null/gs, "").trim())
     .filter((step) => step !== "" && !step.startsWith("#") && !LOOKS_ONLY.test(step));
 }
+
+/** A step that runs a script given inline. That is usually an experiment, and its text is not kept whole. */
+export const isInlineScript = (step: string): boolean => /…|^\S*(?:python[\d.]*|node|ruby) -[ce]\b/.test(step);
 
 /** The step of a command line that tests, lints or builds. */
 export const checkIn = (command: string): string | undefined =>
@@ -30,9 +36,9 @@ export const checkIn = (command: string): string | undefined =>
 /** What a command line runs, and on what: no options, folders, settings or version of the interpreter. */
 function operandsOf(command: string): string[] {
   const step = checkIn(command) ?? stepsOf(command).at(-1) ?? "";
-  // A script given inline is all that tells one such command from another.
-  const script = /(?:<<|-[ce] ["']\s*\n)([\s\S]*)/.exec(command)?.[1] ?? "";
-  return `${step.replace(SETTINGS, "")} ${script}`
+  if (step.includes("…")) return [];
+  return step
+    .replace(SETTINGS, "")
     .split(/\s+|::/)
     .filter((word) => !/^(?:-.*|\d*|run|npx)$/.test(word))
     .map((word) => word.replace(/^.*\/(?=.)/, "").replace(/^(python|pip)[\d.]+$/, "$1"));

@@ -33,7 +33,9 @@ const TIDIES_UP =
   /\b(?:commit|push|pr|pull request|rebase|merge|lint\w*|format\w*|typecheck|tests?|docs|diff|thanks?)\b/i;
 const TAKES_BACK = /\b(?:undo|revert|roll back)\b/i;
 
-export const hasFailed = ({ failed, exit, errors }: CommandAction): boolean => failed || !!exit || errors.length > 0;
+/** A pipe or a later step hides a failure from the exit status. Then only the output tells. */
+export const hasFailed = ({ command, failed, exit, errors }: CommandAction): boolean =>
+  failed || !!exit || (errors.length > 0 && (exit === null || /[|;\n]/.test(command)));
 
 /** A later turn overrules an earlier one, unless it only tidies up or only talks about the work. */
 function outcomeOf(turns: readonly Turn[]): SourceRow | undefined {
@@ -52,15 +54,22 @@ function outcomeOf(turns: readonly Turn[]): SourceRow | undefined {
   return undefined;
 }
 
-/** Files outside the project are scratch work. */
+/** Changed files, then new ones, then deleted ones. Those outside the project, or made and deleted again, were scratch. */
 export function filesOf(edits: readonly EditAction[]): string[] {
-  const firstOps = new Map<string, EditAction["op"]>();
-  for (const { path, moved_to = path, op } of edits) {
-    if (op === "delete" && firstOps.get(path) === "write") firstOps.delete(path);
-    else if (!firstOps.has(moved_to) && !isAbsolute(moved_to)) firstOps.set(moved_to, op);
+  const ops = new Map<string, EditAction["op"]>();
+  for (const { path, moved_to, op } of edits) {
+    const within = (name: string): boolean => name === path || name.startsWith(`${path}/`);
+    const made = op === "delete" ? [...ops.keys()].filter((name) => within(name) && ops.get(name) === "write") : [];
+    for (const name of made) ops.delete(name);
+    const name = moved_to ?? path;
+    if (made.length > 0 || isAbsolute(name)) continue;
+    const earlier = ops.get(path);
+    if (moved_to) ops.delete(path);
+    ops.set(name, op === "delete" || earlier === undefined ? op : earlier === "delete" ? "modify" : earlier);
   }
-  const isNew = (path: string): number => Number(firstOps.get(path) === "write");
-  return [...firstOps.keys()].sort((a, b) => isNew(a) - isNew(b));
+  return ["modify", "write", "delete"].flatMap((wanted) =>
+    [...ops].flatMap(([name, op]) => (op === wanted ? name : [])),
+  );
 }
 
 export function episodeOf(turns: Turn[]): Episode {

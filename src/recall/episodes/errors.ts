@@ -12,9 +12,15 @@ const VARYING =
   /(?<=\.[a-z]\w{0,5})(?:(?::\d+)+|\(\d+,\d+\))|(?<=\b(?:line|column|col|position|pid|process)[ :=]+)\d+|\b0x[\da-f]+\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b\d{4}-\d\d-\d\dT[\d:.]+Z?|\b\d\d:\d\d:\d\d[\d.]*|\b\d[\d.]* ?(?:m?s|sec(?:ond)?s?|min(?:ute)?s?)\b/gi;
 
 /** Errors that any program can have for any reason. What helped with one says nothing about the next. */
-const COMMONPLACE =
-  /cannot read propert|'NoneType' object|NullPointer|nil pointer|index out of (?:range|bounds)|segmentation fault|maximum (?:call stack|recursion)|^\W*(?:--- )?FAIL(?:ED)?\b:? \S+(?: [>(].*)?$|^\W*(?:\(eval\):|bash: (?:line #: )?)?(?:cd|ls|cat):|\*\*\* \[|ELIFECYCLE|^npm (?:ERR!|error) (?:code|path|command|workspace|location|Lifecycle|A complete)/i;
-const ERROR_WORDS = `abort aborted actual assert assertion assertionerror command compilation could deeply defined denied directory
+const COMMONPLACE = [
+  /cannot read propert|'NoneType' object|NullPointer|nil pointer|index out of (?:range|bounds)|segmentation fault|maximum (?:call stack|recursion)/i,
+  // A command that was run in the wrong folder.
+  /^(?:\(eval\):|bash: (?:line #: )?)?(?:cd|ls|cat|find|grep|rm|cp|mv):|can't open file|cannot change to|no matches found|file or directory not found|not a git repository/,
+  // Lines that only say what failed, or that a tool cut short, or that are no errors.
+  /^\W*(?:FAIL(?:ED)?|ERROR)\b:? \S+(?: +[>([].*)?$|^[✕✗✖×●] |^not ok |\*\*\* \[|ELIFECYCLE|\w\.\.\.$|^(?:WARNING|DEPRECATION|INFO)\b/,
+  /^npm (?:ERR!|error) (?:code|path|command|workspace|location|Lifecycle)/,
+];
+const ERROR_WORDS = `abort aborted failing passing total actual assert assertion assertionerror command compilation could deeply defined denied directory
   equal err errno exception exit exited false fatal finished invalid killed module nan non none npm null object occurred
   operation panic permission process raised received recent return returned runtime script skipped stack strictly string subprocess syntax
   terminated thrown timed timeout token traceback type undefined unexpected unknown value zero`;
@@ -25,7 +31,7 @@ export const errorKey = (line: string): string =>
 
 /** Whether the error names anything, such as a module, a setting or a symbol, by which it can be told from others. */
 export function isSpecific(key: string): boolean {
-  if (COMMONPLACE.test(key)) return false;
+  if (COMMONPLACE.some((kind) => kind.test(key))) return false;
   const generic = subjectOf(ERROR_WORDS);
   const message = key.replace(/\b\w*(?:Error|Exception)\b|(?<![\w:])\d+\b/g, "");
   return [...subjectOf(message)].some((term) => !generic.has(term));

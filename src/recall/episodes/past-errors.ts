@@ -8,7 +8,7 @@ import type { SourceRow } from "../../store/sources.js";
 import { publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
 import { listOfFiles } from "./card.js";
-import { checkIn, isRerun, stepsOf } from "./commands.js";
+import { checkIn, isInlineScript, isRerun, stepsOf } from "./commands.js";
 import { filesOf, hasFailed } from "./episode.js";
 import { errorKey, isSpecific, literalPart } from "./errors.js";
 import { gistOf } from "./replies.js";
@@ -19,6 +19,8 @@ const MAX_FAILURES = 200;
 const MAX_SESSIONS = 6;
 /** A command that passes after more actions than this may pass for any reason. */
 const MAX_ACTIONS_BETWEEN = 40;
+/** A turn with no more actions than this was about the error. */
+const SHORT_TURN = 10;
 
 interface Step<A = CommandAction | EditAction> {
   row: SourceRow;
@@ -31,8 +33,11 @@ interface Remedy {
   retry: Step<CommandAction>;
   edits: EditAction[];
   commands: string[];
+  isAimed: boolean;
 }
 
+/** What an error is about, without the name of its kind or of the program that printed it. */
+const namedBy = (key: string): Set<number> => subjectOf(key.replace(/^\S*:|\bmodule named\b/g, ""));
 const isCommand = (step: Step): step is Step<CommandAction> => step.action.kind === "command";
 const states = ({ errors }: CommandAction, key: string): boolean => errors.some((line) => errorKey(line) === key);
 
@@ -46,27 +51,35 @@ function remedyIn(rows: readonly SourceRow[], key: string): Remedy | undefined {
   const failure = steps[at] as Step<CommandAction>;
   const after = steps.slice(at + 1, at + 1 + MAX_ACTIONS_BETWEEN);
   const tries = after.filter(isCommand).filter(({ action }) => isRerun(failure.action.command, action.command));
-  const named = subjectOf(key.replace(/^[^:]*:/, ""));
   const failedSteps = stepsOf(failure.action.command);
+  const isAimed = (text: string): boolean => sharedBy(subjectOf(text), namedBy(key)) > 0;
 
-  function remedyUpTo(retry: Step<CommandAction> | undefined): Remedy | undefined {
-    if (!retry) return undefined;
+  function remedyUpTo(retry: Step<CommandAction>): Remedy {
     const between = after.slice(0, after.indexOf(retry)).map(({ action }) => action);
-    const commands = between
-      .flatMap((action) => (action.kind === "command" && !hasFailed(action) ? stepsOf(action.command) : []))
-      .filter((step) => !checkIn(step) && !/^\S*(?:python[\d.]*|node)(?: -[ce]\b|$)/.test(step));
-    const changed = stepsOf(retry.action.command).filter((step) => !failedSteps.includes(step));
     const edits = between.filter((action) => action.kind === "edit");
-    const remedy = { failure, retry, edits, commands: [...new Set([...commands, ...changed])] };
-    // With nothing changed, the failure came and went by itself.
-    return edits.length + remedy.commands.length > 0 ? remedy : undefined;
+    const ran = between
+      .flatMap((action) => (action.kind === "command" && !action.failed ? stepsOf(action.command) : []))
+      .filter((step) => !checkIn(step) && !isInlineScript(step) && !isRerun(failure.action.command, step));
+    const changed = stepsOf(retry.action.command).filter((step) => !failedSteps.includes(step));
+    // Where a command names what the error named, as an install does, the other changes were for something else.
+    const aimed = [...ran, ...changed.slice(0, -1)].filter(isAimed);
+    if (aimed.length > 0)
+      return {
+        failure,
+        retry,
+        edits: edits.filter(({ path }) => isAimed(path) || edits.length === 1),
+        commands: aimed,
+        isAimed: true,
+      };
+    return { failure, retry, edits, commands: [...ran, ...changed], isAimed: false };
   }
 
-  // The next try may fail further on. That counts if what was run names what the error named, as an install does.
-  const first = remedyUpTo(tries[0]);
-  const aimed = first?.commands.filter((step) => !checkIn(step) && sharedBy(subjectOf(step), named) > 0) ?? [];
-  if (first && hasFailed(first.retry.action) && aimed.length > 0) return { ...first, commands: aimed };
-  return remedyUpTo(tries.find(({ action }) => !hasFailed(action)));
+  // The next try may fail further on. That counts only after a command that was aimed at this error.
+  const next = tries[0] && remedyUpTo(tries[0]);
+  const passing = tries.find(({ action }) => !hasFailed(action));
+  const remedy = next?.isAimed && next.retry !== passing ? next : passing && remedyUpTo(passing);
+  // With nothing changed, the failure came and went by itself.
+  return remedy && filesOf(remedy.edits).length + remedy.commands.length > 0 ? remedy : undefined;
 }
 
 function describeRemedy(store: Store, rows: readonly SourceRow[], key: string, remedy: Remedy): string {
@@ -79,12 +92,11 @@ function describeRemedy(store: Store, rows: readonly SourceRow[], key: string, r
   const report = turn && reportOf(turn);
   const said = report ? gistOf(report.content, 300) : "";
   // A long turn's report is about its task. It is told only if it speaks of this error, or the turn did little else.
-  const isOfError =
-    sharedBy(subjectOf(said), subjectOf(key.replace(/^[^:]*:/, ""))) > 0 ||
-    (turn?.sources.filter((row) => row.action).length ?? 0) <= 8;
+  const isShort = (turn?.sources.filter((row) => row.action).length ?? 0) <= SHORT_TURN;
+  const isOfError = isShort || sharedBy(subjectOf(said), namedBy(key)) >= Math.max(2, namedBy(key).size / 2);
   const facts = {
-    Changed: listOfFiles(files),
-    Ran: commands
+    Changed: listOfFiles(files, 400),
+    Ran: [...new Set(commands)]
       .slice(-3)
       .map((command) => `\`${oneLine(command, 140)}\``)
       .join(", "),

@@ -16,6 +16,9 @@ const PLEASANTRY =
 const PASSING =
   /(?:^|[,;:—–]\s*(?:and |so )?|\s(?:and|so|with|-)\s|\s\()(?:[\w`'./-]+ ){0,6}?(?:tests?|test cases|specs|checks|suite|build|lint|typecheck|ci|everything)\b(?: [\w`'./()-]+){0,4}? (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:an?|the|its?|their|`)).*$/i;
 
+/** "Changed it from: …" without the new code, which may be too long to show, would pass for the fix. */
+const OLD_CODE = / from:(?: `.*`)?$/;
+
 /** Parts of a report, by their heading. The fix is told first, then its cause, then the rest. */
 const FIX = /\b(?:fix(?:es)?|solution|changes?|changed|implement\w*|resolution|decision)\b/i;
 const CAUSE = /\b(?:cause|why|reason)\b/i;
@@ -60,6 +63,7 @@ function statementsOf(reply: string): Statement[] {
       const text = sentence
         .replace(CHEER, "")
         .replace(PASSING, "")
+        .replace(OLD_CODE, "")
         .replace(/\bsuccessfully /i, "")
         .trim();
       if (ANNOUNCES.test(text) || PLEASANTRY.test(text) || PROOF.test(heading) || subjectOf(text).size === 0) continue;
@@ -88,12 +92,16 @@ function partOf({ heading }: Statement): "fix" | "cause" | "rest" {
 /** The first of `statements` that fit, as one line. The first one is cut if need be. */
 function leading(statements: readonly Statement[], maxBytes: number): string {
   let line = "";
+  let complete = "";
   for (const { text } of statements) {
     const longer = `${line} ${text}`.trim();
-    if (Buffer.byteLength(longer) > maxBytes) return line.length < maxBytes / 2 ? oneLine(longer, maxBytes) : line;
+    if (Buffer.byteLength(longer) > maxBytes)
+      return complete.length < maxBytes / 2 ? oneLine(longer, maxBytes) : complete;
     line = longer;
+    // A sentence that introduces a list is worth nothing without it.
+    if (!text.endsWith(":")) complete = line;
   }
-  return line;
+  return complete || line;
 }
 
 /** What was done and why, in the reply's own sentences, on one line of at most `maxBytes`. Empty for narration. */

@@ -18,16 +18,16 @@ export function printsOf(lines: readonly string[]): Prints {
   });
 }
 
-/** How many lines next to the one at `index` the edit added next to it too, without a gap. -1 if it did not add it. */
-function support({ added }: Edit, file: Prints, index: number): number {
+/** How many neighbours of the line at `index` stand beside it in `prints` too, without a gap. -1 if it is not there. */
+function support(prints: readonly string[], file: Prints, index: number): number {
   const run = (at: number, step: number): number => {
     let length = 0;
     const agrees = (distance: number): boolean =>
-      added[at + distance] !== undefined && added[at + distance] === file[index + distance]?.print;
+      prints[at + distance] !== undefined && prints[at + distance] === file[index + distance]?.print;
     while (length < REACH && agrees(step * (length + 1))) length++;
     return length;
   };
-  return Math.max(-1, ...added.flatMap((print, at) => (print === file[index]?.print ? run(at, 1) + run(at, -1) : [])));
+  return Math.max(-1, ...prints.flatMap((print, at) => (print === file[index]?.print ? run(at, 1) + run(at, -1) : [])));
 }
 
 export interface LineEvidence {
@@ -51,34 +51,35 @@ export function authorOf({ file, index, edits, isOfThisFile, isStillIn, isOlderT
   const isDistinctive = twins.length === 0 && size >= DISTINCTIVE_CHARACTERS && !IMPORT.test(text);
 
   function fits(edit: Edit): boolean {
-    const neighbours = support(edit, file, index);
+    const neighbours = support(edit.added, file, index);
     if (neighbours < 0) return false;
-    const rivals = twins.filter((twin) => support(edit, file, twin) >= neighbours).length;
+    const rivals = twins.filter((twin) => support(edit.added, file, twin) >= neighbours).length;
     if (rivals >= edit.added.filter((each) => each === print).length) return false;
     if (!isOfThisFile(edit)) return (neighbours >= 2 || isDistinctive) && !isStillIn(edit.path);
     return neighbours >= 1 || (twins.length === 0 && (size >= DISTINCTIVE_CHARACTERS / 2 || edit.added.length === 1));
   }
 
-  let author: Edit | undefined;
-  // The edit that last took the line out. If its session puts the line back, the line was only moved.
-  let removal: Edit | undefined;
-  const movedBy = (edit: Edit): boolean => removal?.row.session_id === edit.row.session_id;
-  for (const edit of edits) {
-    const isOurs = isOfThisFile(edit) || edit.path === author?.path;
-    if (edit.removed.includes(print) && twins.length === 0 && (isOurs || isDistinctive)) {
-      // The new place is often written first, and the old one cleared afterwards.
-      const clearsOldPlace =
-        !isOfThisFile(edit) &&
-        edits.some((other) => other.row.session_id === edit.row.session_id && isOfThisFile(other) && fits(other));
-      if (!clearsOldPlace) removal = edit;
-      else if (author?.row.session_id === edit.row.session_id && isOfThisFile(author)) author = undefined;
-      if (clearsOldPlace && !author) removal = edit;
-    }
-    if (!fits(edit)) continue;
-    const isNew = removal ? !movedBy(edit) : !author;
-    if (isNew) author = edit.op === "write" && isOlderThan(edit) ? undefined : edit;
-    removal = undefined;
+  const takesOut = (edit: Edit): boolean =>
+    support(edit.removed, file, index) >= (isDistinctive || (isOfThisFile(edit) && twins.length === 0) ? 0 : 2);
+
+  /** Goes back from the last edit before `end` that put the line where it is, to the one that first wrote it. */
+  function originBefore(end: number): Edit | undefined {
+    const at = edits.slice(0, end).findLastIndex(fits);
+    const edit = edits[at];
+    if (!edit) return undefined;
+    // A move is a removal and an addition in one session, in either order.
+    const removal = edits.findIndex((other) => other.row.session_id === edit.row.session_id && takesOut(other));
+    if (
+      removal >= 0 &&
+      (removal <= at || edits[removal]?.path !== edit.path || removal === at + 1) &&
+      isOfThisFile(edit)
+    )
+      return originBefore(Math.min(at, removal));
+    if (edit.op !== "write") return edit;
+    const earlier = originBefore(at);
+    if (earlier && !edits.slice(edits.indexOf(earlier) + 1, at).some((other) => isOfThisFile(other) && takesOut(other)))
+      return earlier;
+    return isOlderThan(edit) ? undefined : edit;
   }
-  // A line that was taken out of this file and is here again was put back by someone else.
-  return removal && isOfThisFile(removal) ? undefined : author;
+  return originBefore(edits.length);
 }

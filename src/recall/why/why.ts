@@ -160,9 +160,11 @@ export async function why(ledger: Ledger, scopeId: string, request: WhyRequest):
       const episode = covered.has(edit.row.id) ? undefined : (await episodesHolding(db, [edit.row])).get(edit.row.id);
       if (!episode) continue;
       for (const { id } of episode.sources) covered.add(id);
-      found.push(
-        authorship(ledger, episode, edits.find(({ row }) => episode.sources.some(({ id }) => id === row.id)) ?? edit),
-      );
+      // Later edits of an episode are often repairs, so the first one stands for it, unless a follow-up overruled that.
+      const decisive = episode.turns.find(({ sources }) => sources.some((row) => row === episode.outcome));
+      const firstIn = (rows: Episode["sources"] = []): Edit | undefined =>
+        edits.find(({ row }) => rows.some(({ id }) => id === row.id));
+      found.push(authorship(ledger, episode, firstIn(decisive?.sources) ?? firstIn(episode.sources) ?? edit));
     }
     return found;
   });

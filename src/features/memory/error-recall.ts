@@ -1,0 +1,28 @@
+import { actionsOf } from "../../pipeline/actions/actions.js";
+import { memoryHook } from "../../pipeline/hook.js";
+import { hasFailed } from "../../recall/episodes/episode.js";
+import { pastError } from "../../recall/episodes/past-errors.js";
+import { frame } from "../../text/frame.js";
+import { COMPACTED_AT } from "./recall.js";
+
+export const errorRecall = memoryHook({
+  name: "error-recall",
+  tier: "memory",
+  summary: "When a command fails with an error that an earlier episode got past, says once what was changed then.",
+  on: {
+    async PostToolUse(event, { ledger, scopeId, root, mainState }) {
+      const { call, session } = event;
+      if (call.kind !== "shell") return;
+      const actions = actionsOf(event, { cwd: session.cwd, root })?.actions ?? [];
+      const errors = actions.flatMap((action) => (action.kind === "command" && hasFailed(action) ? action.errors : []));
+      const own = { id: session.id, since: mainState.get(COMPACTED_AT) ?? undefined };
+      const past = await pastError(ledger, scopeId, errors, own);
+      if (!past) return;
+      return {
+        type: "inject",
+        once: `error:${past.id}`,
+        text: frame(past.text, "An earlier session got past this error"),
+      };
+    },
+  },
+});

@@ -98,10 +98,10 @@ test("a request that came to nothing has no card, and a purged reply leaves its 
 test.each([
   ["Fixed the off-by-one in paginate(), and all tests pass.", "Fixed the off-by-one in paginate()."],
   ["The build passes the target flag to esbuild now.", "The build passes the target flag to esbuild now."],
-  [
-    "Done. Tests now pass because the clock is frozen in setup.",
-    "Tests now pass because the clock is frozen in setup.",
-  ],
+  ["Done. Tests now pass because the clock is frozen in setup.", "because the clock is frozen in setup."],
+  ["Fixed the parser so tests pass.", "Fixed the parser."],
+  ["All tests pass, and the lexer no longer drops tabs.", "the lexer no longer drops tabs."],
+  ["Renamed the flag. Ran `npm test`: all 31 tests passed.", "Renamed the flag."],
   ["Moved the cache to Redis. Want me to update the README?", "Moved the cache to Redis."],
   [
     "I've successfully fixed the bug. Here's a summary:\n\n## Root cause\nThe parser kept the BOM.\n\n## Fix\nChanged `read` from:\n```js\nraw\n```\nTo:\n```js\nstripBom(raw)\n```\n## Testing\n- Ran the importer suite",

@@ -17,7 +17,7 @@ const COMMONPLACE = [
   // A command that was run in the wrong folder.
   /^(?:\(eval\):|bash: (?:line #: )?)?(?:cd|ls|cat|find|grep|rm|cp|mv):|can't open file|cannot change to|no matches found|file or directory not found|not a git repository/,
   // Lines that only say what failed, or that a tool cut short, or that are no errors.
-  /^\W*(?:FAIL(?:ED)?|ERROR)\b:? \S+(?: +[>([].*)?$|^[✕✗✖×●] |^not ok |\*\*\* \[|ELIFECYCLE|\w\.\.\.$|^(?:WARNING|DEPRECATION|INFO)\b/,
+  /^\W*(?:FAIL(?:ED)?|ERROR)\b:? \S+(?: +[>([].*)?$|^[✕✗✖×●] |^not ok |\*\*\* \[|ELIFECYCLE|previous errors?\b|\w\.\.\.$|^(?:WARNING|DEPRECATION|INFO)\b/,
   /^npm (?:ERR!|error) (?:code|path|command|workspace|location|Lifecycle)/,
 ];
 const ERROR_WORDS = `abort aborted failing passing total actual assert assertion assertionerror command compilation could deeply defined denied directory

@@ -12,9 +12,21 @@ const ANNOUNCES =
   /^(?:(?:now|next|first|then|finally|so|but|and|also)\b,? )*(?:let me|let's|let us|i'll|i will|i'm going to|i am going to|i (?:need|want|have) to|i should|we need to|time to)\b|[,;—] (?:so |and |but )?(?:now )?let(?: me|'s)\b|^now (?:for|to) /i;
 const PLEASANTRY =
   /^(?:here(?:'s| is| are) (?:a |the |what|how)|let me know|would you like|do you want|want me to|shall i|should i|feel free|is there anything)/i;
-/** That the tests passed then says nothing about now. */
-const PASSING =
-  /(?:^|[,;:—–]\s*(?:and |so )?|\s(?:and|so|with|-)\s|\s\()(?:[\w`'./-]+ ){0,6}?(?:tests?|test cases|specs|checks|suite|build|lint|typecheck|ci|everything)\b(?: [\w`'./()-]+){0,4}? (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:an?|the|its?|their|`)).*$/i;
+/** That the tests passed then says nothing about now. This is the clause that says so, with the word that joins it. */
+const PASSING = new RegExp(
+  [
+    String.raw`(?:^|[,;:—–]\s*(?:and |so )?|\s(?:and|so|with|-)\s|\s\()`,
+    String.raw`(?:(?:all|the|both|now|of|existing|new|full|whole|other|related|verified|confirmed|that|[\d/]+) )*(?:\S+ )?`,
+    String.raw`(?:tests?|test cases|specs|checks|suite|build|lint|typecheck|ci|everything)\b\S?(?: \S+){0,4}? `,
+    String.raw`(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:an?\b|the\b|its?\b|their\b|\`))`,
+    ".*?(?=$|[,;:—–] | (?:and|but|because|after|since|by) )",
+  ].join(""),
+  "i",
+);
+
+/** `sentence` without that clause. What it gives as the reason stays. */
+const withoutPassing = (sentence: string): string =>
+  sentence.replace(PASSING, "").replace(/^\s*(?:[,;:—–] )?(?:and )?(?:including .*)?/, "");
 
 /** "Changed it from: …" without the new code, which may be too long to show, would pass for the fix. */
 const OLD_CODE = / from:(?: `.*`)?$/;
@@ -32,6 +44,9 @@ interface Statement {
 
 const sentencesOf = (line: string): string[] =>
   line.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+(?=[^a-z])|(?<=[。！？])/);
+
+const saysSomething = (text: string): boolean =>
+  !/^(?:I )?(?:re-?)?ran\b/i.test(text) && (/`\S/.test(text) || subjectOf(text).size > 0);
 
 function withoutBlocks(reply: string): string {
   return reply
@@ -60,13 +75,11 @@ function statementsOf(reply: string): Statement[] {
       .trim();
     if (line.startsWith("|")) continue;
     for (const sentence of sentencesOf(line)) {
-      const text = sentence
-        .replace(CHEER, "")
-        .replace(PASSING, "")
+      const text = withoutPassing(sentence.replace(CHEER, ""))
         .replace(OLD_CODE, "")
         .replace(/\bsuccessfully /i, "")
         .trim();
-      if (ANNOUNCES.test(text) || PLEASANTRY.test(text) || PROOF.test(heading) || subjectOf(text).size === 0) continue;
+      if (ANNOUNCES.test(text) || PLEASANTRY.test(text) || PROOF.test(heading) || !saysSomething(text)) continue;
       statements.push({ text: /[.!?:。！？]$/.test(text) ? text : `${text}.`, heading });
     }
   }

@@ -18,7 +18,7 @@ const MAX_FOLLOW_UP_TERMS = 12;
 const MOVES_ON =
   /\b(?:unrelated|separately|(?:new|next|another|different|other) (?:task|topic|thing|question|issue|bug))\b|(?:^|[.,!] *|^ok(?:ay)? )(?:now|next)\b/i;
 const REACTS =
-  /^\W*(?:(?:ok(?:ay)?|hmm+|thanks|good|great)\W+)?(?:yes|yeah|yep|no|nope|but|wait|actually|instead|still|same|that|that's|it|it's|go with|option|undo|revert)\b|\b(?:instead|still (?:fail|broken|get|see|happen|doesn|not))/i;
+  /^\W*(?:(?:ok(?:ay)?|hmm+|thanks|good|great)\W+)?(?:yes|yeah|yep|no(?=\s*[,.!-]| (?:i|not|don't|just|use|the)\b)|nope|but|wait|actually|instead|still|same|that|that's|it|it's|go with|option|undo|revert)\b|\b(?:instead|still (?:fail|broken|get|see|happen|doesn|not))/i;
 /** A reply that only reports a commit or a push. */
 const REPORTS_ROUTINE =
   /^\W*(?:done\W+)?(?:i(?:'ve| have)? )?(?:committed|pushed|merged|rebased|(?:opened|created) (?:the |a )?(?:pr|pull request|commit))\b/i;
@@ -76,5 +76,5 @@ export function followsUp(before: Turn, turn: Turn): boolean {
   // The agent asked before it changed anything, and this takes up one of its words.
   if (shared > 0 && /[?？]\W*$/.test(reply.slice(-10)) && !before.sources.some(isEdit)) return true;
   const pointsBack = /\b(?:it|that|this|them|those|there|too|as well)\W*$|^\W*(?:also|and)\b/i.test(prompt.content);
-  return shared >= subject.size * (pointsBack ? 0.5 : 0.75);
+  return shared >= subject.size * (pointsBack ? 0.5 : 0.6);
 }

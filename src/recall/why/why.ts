@@ -63,7 +63,10 @@ async function editsOfFile(
   find: FindEdits,
 ): Promise<{ edits: Edit[]; isOfThisFile: (edit: Edit) => boolean }> {
   const recorded = renamesAmong(await find(["moved_to"]));
-  const renames = [...recorded, ...(root ? await renamesInGit(root, path) : [])];
+  const renames = [...recorded];
+  // An agent's rename that is not committed yet hides the older ones from git, so git is asked about each name.
+  for (const name of root ? namesOf(path, recorded).keys() : [])
+    renames.push(...(await renamesInGit(root as string, name)));
   const exists = root !== undefined && existsSync(resolve(root, path));
   if (exists && !renames.some(({ to }) => to === path)) {
     const former = await formerFiles(root, printsAt(root, path), find);

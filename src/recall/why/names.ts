@@ -66,20 +66,9 @@ export function namesOf(path: string, renames: readonly Rename[]): Map<string, s
   return names;
 }
 
-/** Whether `edit` was made to the file with these `names`, and not to another that had one of them before or after. */
-export function isEditOf(
-  edit: Edit,
-  names: ReadonlyMap<string, string | undefined>,
-  leftEarlier: readonly Rename[],
-): boolean {
-  const time = edit.row.occurred_at;
-  const holds = (name: string | undefined): boolean =>
-    name !== undefined &&
-    names.has(name) &&
-    time <= (names.get(name) ?? time) &&
-    !leftEarlier.some(
-      ({ from, to, time: left }) =>
-        from === name && !names.has(to) && time <= left && left <= (names.get(name) ?? left),
-    );
-  return holds(edit.path) || holds(edit.moved_to);
+/** Whether `edit` was made to the file with these `names`, and not to a later one that took over a name. */
+export function isEditOf({ path, moved_to, row }: Edit, names: ReadonlyMap<string, string | undefined>): boolean {
+  const holds = (name?: string): boolean =>
+    name !== undefined && names.has(name) && row.occurred_at <= (names.get(name) ?? row.occurred_at);
+  return holds(path) || holds(moved_to);
 }

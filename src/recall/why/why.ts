@@ -73,7 +73,10 @@ async function editsOfFile(
     renames.push(...former.map((from) => ({ from, to: path, time: new Date().toISOString() })));
   }
   const names = namesOf(path, renames);
-  const isOfThisFile = (edit: Edit): boolean => isEditOf(edit, names, exists ? recorded : []);
+  // If a file moved away from this path and another was made in its place, the earlier edits went with the first.
+  const last = recorded.findLast(({ from, to }) => from === path || to === path);
+  const since = exists && last?.from === path && !names.has(last.to) ? last.time : "";
+  const isOfThisFile = (edit: Edit): boolean => edit.row.occurred_at > since && isEditOf(edit, names);
   return { edits: (await find([...names.keys()])).filter(isOfThisFile), isOfThisFile };
 }
 

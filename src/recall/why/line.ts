@@ -5,7 +5,8 @@ import type { Edit } from "./names.js";
 
 /** How many lines on each side can vouch for a line. */
 const REACH = 3;
-const DISTINCTIVE_CHARACTERS = 24;
+/** The longer a line is, without its spaces, the less likely it is to have been written twice. */
+const CHARACTERS = { trivial: 12, common: 24, unique: 50 };
 const IMPORT = /^\s*(?:import|from|use|using|require|package|#include)\b/;
 
 /** A file's lines that have a fingerprint, in order. */
@@ -48,23 +49,26 @@ export function authorOf({ file, index, edits, isOfThisFile, isStillIn, isOlderT
   const { print, text } = file[index] as Prints[number];
   const twins = file.flatMap((line, at) => (line.print === print && at !== index ? [at] : []));
   const size = text.replace(/\s/g, "").length;
-  const isDistinctive = twins.length === 0 && size >= DISTINCTIVE_CHARACTERS && !IMPORT.test(text);
+  /** How many neighbours must have come along, to believe that an equal line of another file was this one. */
+  const escort =
+    twins.length > 0 || IMPORT.test(text) || size < CHARACTERS.common ? 2 : size < CHARACTERS.unique ? 1 : 0;
 
   function fits(edit: Edit): boolean {
     const neighbours = support(edit.added, file, index);
     if (neighbours < 0) return false;
     const rivals = twins.filter((twin) => support(edit.added, file, twin) >= neighbours).length;
     if (rivals >= edit.added.filter((each) => each === print).length) return false;
-    if (!isOfThisFile(edit)) return (neighbours >= 2 || isDistinctive) && !isStillIn(edit.path);
-    return neighbours >= 1 || (twins.length === 0 && (size >= DISTINCTIVE_CHARACTERS / 2 || edit.added.length === 1));
+    if (!isOfThisFile(edit)) return neighbours >= escort && !isStillIn(edit.path);
+    return neighbours >= 1 || (twins.length === 0 && (size >= CHARACTERS.trivial || edit.added.length === 1));
   }
 
   const takesOut = (edit: Edit): boolean =>
-    support(edit.removed, file, index) >= (isDistinctive || (isOfThisFile(edit) && twins.length === 0) ? 0 : 2);
+    support(edit.removed, file, index) >= (isOfThisFile(edit) && twins.length === 0 ? 0 : escort);
 
   /** Goes back from the last edit before `end` that put the line where it is, to the one that first wrote it. */
   function originBefore(end: number): Edit | undefined {
-    const at = edits.slice(0, end).findLastIndex(fits);
+    const fitting = edits.slice(0, end).filter(fits);
+    const at = edits.indexOf(fitting.findLast(isOfThisFile) ?? (fitting.at(-1) as Edit));
     const edit = edits[at];
     if (!edit) return undefined;
     // A move is a removal and an addition in one session, in either order.

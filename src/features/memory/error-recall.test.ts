@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { agent, edited, failed, ran, recordSession, user } from "../../../test/support/sessions.js";
 import { toolRig } from "../../../test/support/tool-calls.js";
+import { propose, review } from "../../memory/candidates.js";
+import { offerExperience } from "../experience/experience.js";
 import { errorRecall } from "./error-recall.js";
 
 async function after(steps) {
-  const rig = await toolRig([errorRecall]);
+  const rig = await toolRig([errorRecall, offerExperience]);
   await recordSession(rig, "earlier", steps);
   const fail = async (output, session?) =>
     (await rig.after(rig.shell("npm test"), { output, failed: true, exitCode: 1 }, session)).inject?.text;
@@ -81,4 +83,17 @@ test("an install that names the missing module is told, though the next try fail
     failed("pytest", "KeyError: 'x'"),
   ];
   expect(await (await after(steps)).fail(error)).toContain("Ran: `pip install sqlparse`\n");
+});
+
+test("an approved experience for the error is offered in its place", async () => {
+  const error = "Error: relation invoices_archive does not exist";
+  const { rig, fail } = await after(fixed(error));
+  const { ledger } = rig.cortex;
+  const lesson = { situation: "A fresh clone", action: "Migrated", outcome: "Passed", lesson: "Run db:migrate", error };
+  const proposed = await propose(ledger, rig.scopeId, { kind: "experience", evidence: [], ...lesson });
+  await review(ledger, proposed, { action: "approve", expected_revision: 1 });
+  const told = await fail(error);
+  expect(told).toContain("Run db:migrate");
+  expect(told).not.toContain("An earlier session");
+  expect(await fail(error)).toBeUndefined();
 });

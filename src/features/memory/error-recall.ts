@@ -1,9 +1,12 @@
 import { actionsOf } from "../../pipeline/actions/actions.js";
+import type { Effect } from "../../pipeline/effects.js";
 import { memoryHook } from "../../pipeline/hook.js";
 import { hasFailed } from "../../recall/episodes/episode.js";
 import { pastError } from "../../recall/episodes/past-errors.js";
 import { frame } from "../../text/frame.js";
 import { COMPACTED_AT } from "./recall.js";
+
+const saysOnce = (prefix: string) => (effect: Effect) => effect.type === "inject" && effect.once?.startsWith(prefix);
 
 export const errorRecall = memoryHook({
   name: "error-recall",
@@ -25,4 +28,7 @@ export const errorRecall = memoryHook({
       };
     },
   },
+  // An experience that a person approved for this error says it better.
+  conclude: (effects) =>
+    effects.some(saysOnce("experience:")) ? effects.filter((effect) => !saysOnce("error:")(effect)) : undefined,
 });

@@ -78,6 +78,8 @@ test("a follow-up that changes the work gives the outcome, and one that tidies u
   await record("a", [...RETRY, user("no, resume instead"), ...redone, user("fix the lint errors"), ...linted]);
   // The same prompt is stored once in a session, so the reply to its repeat follows the earlier reply.
   await record("b", [...RETRY, ran("git commit -am x"), agent("Committed the upload change as 1a2b3c4.")]);
+  await record("c", [...RETRY, ran("npm test"), agent("All 42 tests pass.")]);
+  expect((await episodes("c"))[0].outcome.content).toContain("three times");
   expect((await episodes("a"))[0].outcome.content).toContain("last chunk");
   expect((await episodes("b"))[0].outcome.content).toContain("three times");
 });

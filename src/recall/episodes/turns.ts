@@ -47,15 +47,12 @@ export function reportOf({ sources }: Turn): SourceRow | undefined {
   const last = replies.at(-1);
   if (!last || (last !== sources.at(-1) && announcesMore(last.content))) return undefined;
   const reports = (row: SourceRow): boolean => !isNarration(row.content);
-  if (REPORTS_ROUTINE.test(last.content)) {
-    // A session's second "commit this" is not stored again, so its reply lands in the turn that did the work.
-    const since = sources.slice(sources.findLastIndex(isEdit) + 1).filter(isReply);
-    const earlier = since.findLast(
-      (row) => !REPORTS_ROUTINE.test(row.content) && !announcesMore(row.content) && reports(row),
-    );
-    if (earlier) return earlier;
-  }
-  return reports(last) ? last : undefined;
+  const isOfWork = (row: SourceRow): boolean => !REPORTS_ROUTINE.test(row.content) && reports(row);
+  if (isOfWork(last)) return last;
+  // A session's second "commit this" or "run the tests" is not stored again, so its reply lands in the turn that did
+  // the work, after the report.
+  const since = sources.slice(sources.findLastIndex(isEdit) + 1).filter(isReply);
+  return since.findLast((row) => isOfWork(row) && !announcesMore(row.content)) ?? (reports(last) ? last : undefined);
 }
 
 /** Whether `turn` goes on with the task of the turn `before` it. In doubt it does not: a card tells one outcome. */

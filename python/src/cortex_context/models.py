@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, constr
 from typing_extensions import TypeAliasType
 
 from .base import Model
@@ -22,6 +22,9 @@ class Source(Model):
     session_id: str | None = None
     author: str | None = None
     occurred_at: datetime | date | None = None
+    branch: str | None = None
+    commit_id: constr(pattern=r"^[0-9a-f]{7,64}$") | None = None
+    """The commit that was checked out at that time."""
 
 
 class Citation(Model):
@@ -49,7 +52,7 @@ class Explanation(Model):
 class LeftOut(Model):
     """What matches the query but is not among the hits."""
 
-    kind: Literal["source", "memory"]
+    kind: Literal["source", "episode", "memory"]
     id: int | str
     """An integer locally, a UUID on the team server."""
     title: str | None = None
@@ -159,9 +162,9 @@ class SavedMemory(Memory):
 
 
 class Hit(Model):
-    """One source or one memory."""
+    """One source, episode or memory. An episode has the id of its first source."""
 
-    kind: Literal["source", "memory"]
+    kind: Literal["source", "episode", "memory"]
     id: int | str
     """An integer locally, a UUID on the team server."""
     source_id: str | None = None

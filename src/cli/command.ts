@@ -4,6 +4,7 @@ import { loadConfig } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Ledger } from "../memory/ledger.js";
 import { noteProject } from "../memory/scopes.js";
+import { asUser } from "../memory/user-scope.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { type Project, Projects } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
@@ -47,8 +48,14 @@ export class Cli {
     return this.resolved;
   }
 
-  /** This machine's database, whether or not the runtime is up. It is closed when the command ends. */
-  cortex(): Promise<Cortex> {
+  /** This machine's database, with the user's own scope, whether or not the runtime is up. It closes with the command. */
+  async cortex(): Promise<Cortex> {
+    const cortex = await this.cortexForAgents();
+    return { ...cortex, ledger: asUser(cortex.ledger) };
+  }
+
+  /** The same without the user's own scope. */
+  cortexForAgents(): Promise<Cortex> {
     this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) => {
       if (!this.servesHost) loadConfig(this.env);
       return searchingThroughRuntime(await openCortex(this.env));
@@ -56,7 +63,7 @@ export class Cli {
     return this.opened;
   }
 
-  /** Both of the above, for a command that works on the current scope. */
+  /** The project and the database, for a command that works on the current scope. */
   async scoped(directory?: string): Promise<{ cortex: Cortex; ledger: Ledger; project: Project; scopeId: string }> {
     const project = this.project(directory);
     const cortex = await this.cortex();

@@ -20,6 +20,7 @@ import { noticeHooks } from "./notices/index.js";
 import { planHooks } from "./plans/index.js";
 import { projectContextHooks } from "./project-context/index.js";
 import { recoveryHooks } from "./recovery/index.js";
+import { rememberHooks } from "./remember/index.js";
 import { ruleHooks } from "./rules/index.js";
 import { terminalHooks } from "./terminal/index.js";
 import { toolInputHooks } from "./tool-input/index.js";
@@ -36,6 +37,7 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   // The user's Claude Code hooks may rewrite a call, and every guard must see the result.
   ...settingsHooks,
   ...memoryHooks,
+  ...rememberHooks,
   ...handoffHooks,
   ...ruleHooks,
   ...experienceHooks,

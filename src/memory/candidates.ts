@@ -15,6 +15,7 @@ import { recordsIn } from "../store/records.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { pathPatternFault } from "../text/path-pattern.js";
+import { applyMemoryReview } from "./approved-memories.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
 import type { Target } from "./ids.js";
 import { CANDIDATES, identityOf } from "./kinds/candidate.js";
@@ -27,6 +28,8 @@ interface ProposeOptions {
   checkCode?: CheckCode;
   /** Set by hooks and extraction, which must not ask again what a person has turned down. */
   automatic?: { session_id?: string };
+  /** It quotes the user, so it stays on this machine. A proposed memory always does. */
+  personal?: boolean;
 }
 
 /** A rule that never matches is worse than none, because its owner relies on it. */
@@ -41,15 +44,19 @@ function checkPattern(proposal: Proposal): void {
 export async function proposeIn(
   write: ScopeWrite,
   input: NewCandidate,
-  { checkCode, automatic }: ProposeOptions = {},
+  { checkCode, automatic, personal }: ProposeOptions = {},
 ): Promise<Candidate & { duplicate: boolean }> {
   const { db, scope, store } = write;
   const proposal = validate(proposalSchema, input);
   checkPattern(proposal);
-  const name = identityOf(proposal);
+  if (proposal.kind === "memory" && store.tenant !== "")
+    throw new CortexError("validation", "a proposed memory is personal, so a team server takes none; save it instead");
+  const kept = { ...proposal, ...((personal || proposal.kind === "memory") && { personal: true }) };
   const statuses = automatic ? undefined : ["pending", "approved"];
-  const [twin] = await recordsIn(db, scope.id, { kinds: [proposal.kind], name, statuses, limit: 1 });
-  if (twin) return { ...CANDIDATES.view(store, scope.scope_id, twin), duplicate: true };
+  for (const name of new Set([proposal, kept].map(identityOf))) {
+    const [twin] = await recordsIn(db, scope.id, { kinds: [proposal.kind], name, statuses, limit: 1 });
+    if (twin) return { ...CANDIDATES.view(store, scope.scope_id, twin), duplicate: true };
+  }
   const overflow = await recordsIn(db, scope.id, {
     kinds: CANDIDATE_KINDS,
     statuses: ["pending"],
@@ -62,7 +69,7 @@ export async function proposeIn(
   const evidence: string[] = [];
   for (const entry of validate(evidenceSchema, input.evidence ?? []))
     evidence.push((await checkedCitation(write, entry, checkCode)) ?? entry);
-  const version = { status: "pending", state: { ...proposal, evidence } };
+  const version = { status: "pending", state: { ...kept, evidence } };
   const row = await put(write, CANDIDATES, { session_id: automatic?.session_id }, version);
   return { ...CANDIDATES.view(store, scope.scope_id, row), duplicate: false };
 }
@@ -91,6 +98,9 @@ export async function review(ledger: Ledger, target: Target, input: z.input<type
     const state: CandidateState = JSON.parse(row.state);
     const proposal = editedProposal(state, fields);
     if (action === "approve" || action === "edit") checkPattern(proposal);
-    return put(write, CANDIDATES, row, { status, state: { ...proposal, evidence: state.evidence, note } });
+    const { evidence, personal } = state;
+    const reviewed = await put(write, CANDIDATES, row, { status, state: { ...proposal, evidence, personal, note } });
+    await applyMemoryReview(ledger, write, reviewed);
+    return reviewed;
   });
 }

@@ -44,14 +44,15 @@ export function describeRule({ path, command }: Candidate<"rule">): string {
   return path === undefined ? `never run "${command}"` : `never change ${path}`;
 }
 
+function gistOf(candidate: Candidate): string {
+  if (candidate.kind === "rule") return describeRule(candidate);
+  if (candidate.kind === "memory") return `${candidate.global ? "in all your projects: " : ""}${candidate.content}`;
+  return candidate.kind === "skill" ? candidate.name : candidate.lesson;
+}
+
 export function candidateHeadline(candidate: Candidate): string {
-  const gist =
-    candidate.kind === "rule"
-      ? describeRule(candidate)
-      : candidate.kind === "skill"
-        ? candidate.name
-        : candidate.lesson;
-  return `c${candidate.id} ${candidate.kind} (${candidate.status}, revision ${candidate.revision}): ${oneLine(gist, 120)}`;
+  const { id, kind, status, revision, personal } = candidate;
+  return `c${id} ${kind} (${status}, ${personal ? "personal, " : ""}revision ${revision}): ${oneLine(gistOf(candidate), 120)}`;
 }
 
 /** Everything that a reviewer approves, uncut. */

@@ -4,7 +4,7 @@ import { checkScopeId } from "../scope/id.js";
 import { type Change, insertChanges } from "../store/changes.js";
 import { ensureScope, findScope, markScopeKnown, type ScopeRow } from "../store/scopes.js";
 import type { Db, Store } from "../store/store.js";
-import { type Access, FULL_ACCESS, requireAccess } from "./access.js";
+import { type Access, PROJECT_ACCESS, requireAccess } from "./access.js";
 import type { Projection } from "./projection.js";
 
 // Code above `memory/` may hold these and pass them back, but never builds a query.
@@ -33,7 +33,7 @@ export class Ledger {
     readonly store: Store,
     readonly projection: Projection,
     private readonly cache: ScopeCache,
-    readonly access: Access = FULL_ACCESS,
+    readonly access: Access = PROJECT_ACCESS,
   ) {}
 
   /** What code above `recall/` may know of the store. */

@@ -1,3 +1,4 @@
+import { USER_SCOPE } from "../scope/id.js";
 import { copyRemovals, logEveryRow } from "../store/changes.js";
 import { freeSourceIds, moveScopeRows } from "../store/merge.js";
 import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
@@ -19,6 +20,8 @@ export interface Merged {
 export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Promise<Merged> {
   const merge = async ({ db, store, scope: into, projection }: ScopeWrite): Promise<Merged> => {
     const { id: fromKey } = await requireKnownScope(ledger, db, fromId, "admin");
+    if ([fromId, into.scope_id].includes(USER_SCOPE))
+      throw new CortexError("validation", `${USER_SCOPE} is your own scope, and is never merged`);
     if (fromKey === into.id) throw new CortexError("validation", `${fromId} and ${intoId} are already one scope`);
     await store.lockScope?.(db, fromKey);
     const from = await scopeByKey(db, fromKey);

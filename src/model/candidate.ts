@@ -3,7 +3,7 @@ import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { headSchema, prose, storedText, syncedText, type TextField } from "./fields.js";
 
-export const CANDIDATE_KINDS = ["experience", "skill", "rule"] as const;
+export const CANDIDATE_KINDS = ["experience", "skill", "rule", "memory"] as const;
 export const CANDIDATE_STATUSES = ["pending", "approved", "rejected", "retired"] as const;
 
 function proposalFields(text: TextField) {
@@ -34,12 +34,18 @@ function proposalFields(text: TextField) {
         .describe("The words of a command that must not be run, such as `npm` or `git push --force`."),
       reason: text(1024),
     }),
+    memory: z.object({
+      kind: z.literal("memory"),
+      title: text(200),
+      content: text(8192),
+      global: z.boolean().optional().describe("For all of the user's projects."),
+    }),
   };
 }
 
 /** A proposal of any kind, with the `more` fields that all kinds share. */
 function proposalWith<More extends z.ZodRawShape>(text: TextField, more: More) {
-  const { experience, skill, rule } = proposalFields(text);
+  const { experience, skill, rule, memory } = proposalFields(text);
   const hasOneTarget = (value: object): boolean => {
     const { path, command } = value as { path?: string; command?: string };
     return (path === undefined) !== (command === undefined);
@@ -48,6 +54,7 @@ function proposalWith<More extends z.ZodRawShape>(text: TextField, more: More) {
     experience.extend(more),
     skill.extend(more),
     rule.extend(more).refine(hasOneTarget, "a rule has either a path or a command"),
+    memory.extend(more),
   ]);
 }
 
@@ -60,16 +67,21 @@ const reviewFields = (text: TextField) => ({
   note: text(2048).optional(),
 });
 
+const localFields = {
+  ...reviewFields(storedText),
+  personal: z.boolean().optional().describe("It quotes the user, so it never leaves this machine."),
+};
+
 export const proposalSchema = proposalWith(prose, {});
 export const evidenceSchema = evidenceOf(prose);
-export const candidateStateSchema = proposalWith(storedText, reviewFields(storedText));
+export const candidateStateSchema = proposalWith(storedText, localFields);
 // Lazy, because building it would slow the start of every command.
 export const syncedCandidateStateSchema = z.lazy(() => proposalWith(syncedText, reviewFields(syncedText)));
 
 export const candidateSchema = proposalWith(storedText, {
   ...headSchema.shape,
   status: z.enum(CANDIDATE_STATUSES),
-  ...reviewFields(storedText),
+  ...localFields,
 }).meta({ id: "Candidate" });
 
 export const reviewSchema = z.object({

@@ -126,3 +126,6 @@ export const withoutAgents = ({ traits }: HostProfile): string | false =>
 /** For the `standsDown` of every hook about handoffs or the gateway. */
 export const withMemoryToolsOnly = ({ traits }: HostProfile): string | false =>
   traits.cortexTools === "memory" && "the plugin offers only the memory tools";
+
+/** Whether only this machine's user talks to the host, so that it may read their own scope. Others may write to a chat. */
+export const isUsersOwn = ({ traits }: HostProfile): boolean => !traits.chat;

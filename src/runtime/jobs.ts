@@ -1,6 +1,7 @@
 import { loadConfig } from "../config/load.js";
 import { isSyncConfigured } from "../config/sections/sync.js";
 import { prune } from "../memory/retention.js";
+import { asUser } from "../memory/user-scope.js";
 import { messageOf } from "../system/errors.js";
 import { DAY_MS, HOUR_MS } from "../system/time.js";
 import type { Cortex } from "./cortex.js";
@@ -45,7 +46,7 @@ const syncJobs: JobGroup = ({ config, env, ledger }) => {
 
 const retentionJobs: JobGroup = ({ config: { retention }, ledger }) => {
   if (!retention.source_days && !retention.trace_days) return [];
-  const run = async (signal: AbortSignal): Promise<void> => void (await prune(ledger, retention, { signal }));
+  const run = async (signal: AbortSignal): Promise<void> => void (await prune(asUser(ledger), retention, { signal }));
   return [{ area: "retention", pauseMs: HOUR_MS, run }];
 };
 

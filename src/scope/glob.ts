@@ -1,3 +1,5 @@
+import { USER_SCOPE } from "./id.js";
+
 /** The literal runs between the stars. */
 function runsOf(glob: string): string[] {
   const runs = [""];
@@ -41,3 +43,9 @@ export const splitGlobs = (list: string): string[] =>
 
 /** The glob that matches this id alone. */
 export const escapeGlob = (scopeId: string): string => scopeId.replace(/[*,\\]/g, "\\$&");
+
+/** The scopes that sync may send and fetch. No glob matches the user's own. */
+export function syncedScopes(globs: readonly string[]): (scopeId: string) => boolean {
+  const matches = scopeMatcher(globs);
+  return (scopeId) => scopeId !== USER_SCOPE && matches(scopeId);
+}

@@ -25,3 +25,6 @@ export function explicitScopeId(text: string): string {
   const id = text.trim();
   return checkScopeId(fitsScopeLength(id) ? id : `sha256:${sha256(id)}`);
 }
+
+/** The user's own scope, which `--global` names. */
+export const USER_SCOPE = "cortex:global";

@@ -113,3 +113,21 @@ export function sourcesBefore(
     .limit(page.limit)
     .execute();
 }
+
+/** The user's latest prompts of at most `maxChars`, in any session but one. Newest first. */
+export function latestShortPrompts(
+  db: Db,
+  scopeKey: number,
+  { outside, maxChars, limit }: { outside: string; maxChars: number; limit: number },
+): Promise<Pick<SourceRow, "source_id" | "content">[]> {
+  return db
+    .selectFrom("sources")
+    .select(["source_id", "content"])
+    .where("scope_key", "=", scopeKey)
+    .where("author", "=", "user")
+    .where("session_id", "!=", outside)
+    .where((where) => where(where.fn<number>("length", ["content"]), "<=", maxChars))
+    .orderBy("position", "desc")
+    .limit(limit)
+    .execute();
+}

@@ -19,6 +19,7 @@ const EFFECTS = {
   rule: "blocks such calls on every host",
   experience: "is recalled, and offered when its error appears",
   skill: "can be exported as a SKILL.md",
+  memory: "opens your sessions as a stated preference",
 };
 const CODE_FIELDS = ["command", "path", "error", "name"];
 
@@ -28,6 +29,12 @@ function fieldsOf(candidate: Candidate): Field[] {
     return [
       path ? { name: "path", value: path } : { name: "command", value: command },
       { name: "reason", value: reason, rows: 2 },
+    ];
+  }
+  if (candidate.kind === "memory") {
+    return [
+      { name: "title", value: candidate.title },
+      { name: "content", value: candidate.content, rows: 4 },
     ];
   }
   if (candidate.kind === "skill") {
@@ -43,6 +50,7 @@ function fieldsOf(candidate: Candidate): Field[] {
 
 function headlineOf(candidate: Candidate): string {
   if (candidate.kind === "rule") return candidate.path ? "Never change these files" : "Never run this command";
+  if (candidate.kind === "memory") return candidate.global ? "Remember in all your projects" : "Remember this";
   return candidate.kind === "skill" ? "A reusable skill" : "A lesson from experience";
 }
 

@@ -1,5 +1,9 @@
+import { propose } from "../../memory/candidates.js";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
+import { candidateHeadline } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
+import { CANDIDATES } from "../../memory/kinds/candidate.js";
+import type { Ledger } from "../../memory/ledger.js";
 import { linkMemories } from "../../memory/links.js";
 import {
   listMemories,
@@ -9,8 +13,10 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
+import { readRecord } from "../../memory/records.js";
 import { readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
+import { shareMemory } from "../../memory/stated.js";
 import { handleOf } from "../../model/fields.js";
 import { LINK_TYPES, type LinkFields } from "../../model/link.js";
 import { MEMORY_TYPES, type Memory, type MemoryFields } from "../../model/memory.js";
@@ -18,6 +24,8 @@ import { explainEmpty } from "../../model/scope.js";
 import type { Source } from "../../model/source.js";
 import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
+import { USER_SCOPE } from "../../scope/id.js";
+import { CortexError } from "../../system/errors.js";
 import { clipBytes } from "../../text/clip.js";
 import { type Cli, type CliCommand, type CommandGroup, integer, type Output, orStdin, repeated } from "../command.js";
 
@@ -33,6 +41,7 @@ interface FieldOptions {
 }
 
 interface ListOptions {
+  global?: boolean;
   type?: string;
   retired?: boolean;
   sources?: boolean;
@@ -60,15 +69,41 @@ async function toFields(cli: Cli, options: FieldOptions): Promise<Partial<Memory
   return { title, content, type, topic_key: topic, personal, tags: tag, citations, evidence };
 }
 
-async function save(cli: Cli, title: string, content: string, options: FieldOptions): Promise<Output> {
-  const { ledger, scopeId } = await cli.scoped();
+async function chosenScope(cli: Cli, { global }: { global?: boolean }): Promise<{ ledger: Ledger; scopeId: string }> {
+  if (!global) return cli.scoped();
+  if (cli.options.scope !== undefined) throw new CortexError("invalid_request", "give --global or --scope, not both");
+  return { ledger: (await cli.cortex()).ledger, scopeId: USER_SCOPE };
+}
+
+/** `c3` names a rule. Its copy waits for review again, because it will bind the whole team. */
+async function share(cli: Cli, id: string): Promise<Output> {
+  const { ledger } = await cli.cortex();
+  if (!/^c\d+$/.test(id)) {
+    const memory = await shareMemory(ledger, targetOf(cli, id));
+    return { json: toObservation(memory), text: `Shared ${memoryHeadline(memory)}. It syncs with ${memory.scope_id}.` };
+  }
+  const rule = await readRecord(CANDIDATES, ledger, targetOf(cli, id.slice(1)));
+  if (rule.kind !== "rule") throw new CortexError("validation", `${id} is no rule; approve it, and share its memory`);
+  const { kind, path, command, reason } = rule;
+  const copy = await propose(ledger, rule.scope_id, { kind, path, command, reason });
+  return { json: copy, text: `Proposed to the team: ${candidateHeadline(copy)}` };
+}
+
+async function save(
+  cli: Cli,
+  title: string,
+  content: string,
+  options: FieldOptions & { global?: boolean },
+): Promise<Output> {
+  const { ledger, scopeId } = await chosenScope(cli, options);
+  if (scopeId === USER_SCOPE) options = { type: "preference", ...options, personal: true };
   const before = await readScopeStatus(ledger, scopeId);
   const memory = await saveMemory(
     ledger,
     scopeId,
     (await toFields(cli, { ...options, title, content })) as MemoryFields,
   );
-  if (!before.known && before.similar.length > 0) {
+  if (scopeId !== USER_SCOPE && !before.known && before.similar.length > 0) {
     cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
   }
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[memory.status];
@@ -82,8 +117,8 @@ const lineOf = (item: Memory | Source): string =>
     ? memoryHeadline(item)
     : `${sourceHeadline(item)} ${clipBytes(item.content.replace(/\s+/g, " "), 100)}`;
 
-async function list(cli: Cli, { type, retired, sources, ...page }: ListOptions): Promise<Output> {
-  const { ledger, scopeId } = await cli.scoped();
+async function list(cli: Cli, { type, retired, sources, global, ...page }: ListOptions): Promise<Output> {
+  const { ledger, scopeId } = await chosenScope(cli, { global });
   const filter = { ...page, types: type ? [type] : undefined, state: retired ? "retired" : "active" } as const;
   const found = sources ? await listSources(ledger, scopeId, page) : await listMemories(ledger, scopeId, filter);
   const json = found.map(onTheWire);
@@ -113,7 +148,9 @@ export const memoryCommands: CommandGroup = (program) => {
   withFieldOptions(
     program.command("save <title> <content>").description("save a memory; content `-` reads standard input"),
   )
+    .option("--global", "for all your projects, and never synced; the type defaults to preference")
     .examples(
+      'cortex save "Commits" "Write conventional commits" --global',
       'cortex save "Package manager" "We use pnpm, not npm" --type decision --topic tooling/pm',
       'cortex save "Retry rule" "Only GETs are retried" --cite src/http.ts:40-62',
     )
@@ -124,6 +161,7 @@ export const memoryCommands: CommandGroup = (program) => {
     .description("list the scope's memories, newest first")
     .option("--type <type>", "only this type")
     .option("--retired", "retired memories instead")
+    .option("--global", "those for all your projects instead")
     .option("--sources", "sources instead")
     .option("--limit <n>", "how many", integer, 20)
     .option("--offset <n>", "how many to skip", integer)
@@ -145,6 +183,11 @@ export const memoryCommands: CommandGroup = (program) => {
     .option("--revision <n>", "fail unless the memory is still at this revision", integer)
     .examples('cortex edit 12 --content "We use bun now" --revision 1')
     .run(edit);
+
+  program
+    .command("share <id>")
+    .description("let a personal memory (12) sync with its scope, or propose a personal rule (c3) to the team")
+    .run(share);
 
   program.command("history <id>").description("print a memory's revisions, newest first").run(history);
 

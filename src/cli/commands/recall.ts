@@ -2,6 +2,10 @@ import { describeHit } from "../../client/tools.js";
 import { requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
 import { explainEmpty } from "../../model/scope.js";
 import { describeExplanation, describeLeftOut } from "../../recall/describe.js";
+import type { Searcher } from "../../recall/types.js";
+import { besideUserScope, searchAllScopes } from "../../recall/user-scope.js";
+import type { Cortex } from "../../runtime/cortex.js";
+import { CortexError } from "../../system/errors.js";
 import { type Cli, type CommandGroup, integer, type Output } from "../command.js";
 import { progressBar } from "../progress-bar.js";
 
@@ -43,6 +47,24 @@ async function reindex(cli: Cli): Promise<Output> {
   };
 }
 
+interface SearchOptions {
+  limit?: number;
+  type?: string;
+  explain?: boolean;
+}
+
+const searcherOf = ({ searcher, recall, config }: Cortex): Searcher =>
+  besideUserScope(searcher, recall, config.recall.max_bytes);
+
+async function searchEverywhere(cli: Cli, query: string, options: SearchOptions): Promise<Output> {
+  if (cli.options.scope !== undefined)
+    throw new CortexError("invalid_request", "give --all-scopes or --scope, not both");
+  const { ledger, searcher, recall } = await cli.cortex();
+  const found = await searchAllScopes(ledger, searcher, recall, { ...options, query });
+  const lines = found.hits.map((hit) => `${hit.scope_id} ${describeHit(hit)}`);
+  return { json: found, text: lines.join("\n") || "Nothing was found in any scope." };
+}
+
 export const recallCommands: CommandGroup = (program) => {
   program
     .command("search <query...>")
@@ -50,11 +72,13 @@ export const recallCommands: CommandGroup = (program) => {
     .option("--limit <n>", "how many hits", integer)
     .option("--type <type>", "only memories of this type")
     .option("--explain", "show why each hit ranked, and why an item was left out")
+    .option("--all-scopes", "search every scope on this machine")
     .examples('cortex search "why do we retry only GETs"', "cortex search --explain getUserById")
-    .run(async (cli, words: string[], options: { limit?: number; type?: string; explain?: boolean }) => {
+    .run(async (cli, words: string[], { allScopes, ...options }: SearchOptions & { allScopes?: boolean }) => {
+      if (allScopes) return searchEverywhere(cli, words.join(" "), options);
       const { cortex, project, scopeId } = await cli.scoped();
       const request = { ...options, scope_id: scopeId, query: words.join(" "), directory: project.checkout.root };
-      const found = await cortex.searcher.search(cortex.ledger, request);
+      const found = await searcherOf(cortex).search(cortex.ledger, request);
       const hits = found.hits.flatMap((hit) => [
         describeHit(hit),
         ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
@@ -70,7 +94,7 @@ export const recallCommands: CommandGroup = (program) => {
     .option("--max-bytes <n>", "the budget", integer)
     .run(async (cli, words: string[], { maxBytes }: { maxBytes?: number }) => {
       const { cortex, project, scopeId } = await cli.scoped();
-      const context = await cortex.searcher.context(cortex.ledger, {
+      const context = await searcherOf(cortex).context(cortex.ledger, {
         scope_id: scopeId,
         query: words.join(" "),
         directory: project.checkout.root,

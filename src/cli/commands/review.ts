@@ -26,6 +26,8 @@ const FIELDS = {
   path: "rule: a glob of files that must not be changed",
   command: "rule: a command that must not be run",
   reason: "rule: why",
+  title: "memory: its title",
+  content: "memory: what to remember",
 };
 
 function withFields(command: CliCommand): CliCommand {
@@ -78,7 +80,9 @@ function decision(name: "approve" | "edit" | "reject" | "retire") {
 }
 
 export const reviewCommands: CommandGroup = (program) => {
-  withFields(program.command("propose").description("put an experience, a skill or a rule in the inbox for review"))
+  withFields(
+    program.command("propose").description("put an experience, a skill, a rule or a memory in the inbox for review"),
+  )
     .addArgument(new Argument("<kind>").choices(CANDIDATE_KINDS))
     .option("--evidence <text>", "#12, s12, PATH:FROM-TO or a note (repeatable)", repeated)
     .examples(

@@ -88,8 +88,8 @@ export const runtimeCommands: CommandGroup = (program) => {
       cli.servesHost = true;
       // A host may start its servers in another folder, and then names the project in a variable.
       const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
-      const { cortex, project } = await cli.scoped(named.find(Boolean));
-      await serveMcpOverStdio(cortex, project, tools, untilSignalled());
+      const { project } = await cli.scoped(named.find(Boolean));
+      await serveMcpOverStdio(await cli.cortexForAgents(), project, tools, untilSignalled());
       return undefined;
     });
 

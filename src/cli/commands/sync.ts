@@ -2,7 +2,7 @@ import { listConflicts, settleConflict } from "../../memory/conflicts.js";
 import type { Refused } from "../../memory/sync/cursors.js";
 import type { SyncStatus } from "../../memory/sync/status.js";
 import type { Conflict } from "../../model/conflict.js";
-import { escapeGlob, scopeMatcher } from "../../scope/glob.js";
+import { escapeGlob, syncedScopes } from "../../scope/glob.js";
 import { CortexError } from "../../system/errors.js";
 import { type Cli, type CommandGroup, type Output, table } from "../command.js";
 
@@ -50,7 +50,7 @@ async function syncNow(cli: Cli, { full }: { full?: boolean }): Promise<Output> 
   const { ledger, config } = await cli.cortex();
   const { runSync } = await import("../../replication/sync/sync.js");
   const only = cli.options.scope === undefined ? undefined : cli.project().scope.scope_id;
-  if (only !== undefined && !scopeMatcher(config.sync.scopes)(only)) {
+  if (only !== undefined && !syncedScopes(config.sync.scopes)(only)) {
     throw new CortexError("config", `${only} is not in sync.scopes (CORTEX_SYNC_SCOPES), so it stays on this machine`);
   }
   let shown = performance.now();

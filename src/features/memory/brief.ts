@@ -1,14 +1,15 @@
 import { forgetSaid } from "../../pipeline/context-injector.js";
 import type { Effect } from "../../pipeline/effects.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
+import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { briefOf } from "../../recall/brief.js";
 import { giving } from "./given-items.js";
 
 const ONCE = "brief";
 
-async function give({ ledger, scopeId, config, root }: MemoryContext): Promise<Effect<"inject"> | undefined> {
-  const budget = Math.min(config.recall.brief_bytes, config.injection.max_bytes);
-  const { content, whole } = await briefOf(ledger, scopeId, budget, root);
+async function give({ ledger, scopeId, config, root, host }: MemoryContext): Promise<Effect<"inject"> | undefined> {
+  const maxBytes = Math.min(config.recall.brief_bytes, config.injection.max_bytes);
+  const { content, whole } = await briefOf(ledger, scopeId, { maxBytes, directory: root, global: isUsersOwn(host) });
   return content ? { type: "inject", text: content, priority: "high", once: ONCE, receipt: giving(whole) } : undefined;
 }
 
@@ -16,7 +17,7 @@ export const brief = memoryHook({
   name: "memory-brief",
   tier: "memory",
   summary:
-    "Opens a session with the scope's standing constraints, decisions and preferences, within `recall.brief_bytes`, and repeats them after a compaction.",
+    "Opens a session with the user's stated preferences and the scope's standing constraints and decisions, within `recall.brief_bytes`, and repeats them after a compaction.",
   on: {
     SessionStart({ source }, context) {
       // Only a resumed session still has the brief that it got.

@@ -1,4 +1,6 @@
 import { memoryHook, type Slot } from "../../pipeline/hook.js";
+import { isUsersOwn } from "../../pipeline/host-profile.js";
+import { besideUserScope } from "../../recall/user-scope.js";
 import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
 /** What the session said before this time is gone from the model's context, and may be recalled again. */
@@ -11,9 +13,10 @@ export const recall = memoryHook({
     "Adds what the scope remembers about a prompt, cited and within `recall.max_bytes`. Until a compaction it repeats nothing that the session got or said.",
   needs: ["Message:inject"],
   on: {
-    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state }) {
+    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state, host }) {
       if (synthetic) return;
-      const { content, items } = await recall.context(ledger, {
+      const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;
+      const { content, items } = await searcher.context(ledger, {
         scope_id: scopeId,
         query: text,
         directory: root,

@@ -51,10 +51,11 @@ const isCortex = (word: string): boolean =>
   /^cortex(-context)?(@.*)?$/.test(basename(word)) || word.endsWith("dist/cli/main.js");
 const LAUNCHER = /^(node|npx|npm|pnpm|pnpx|yarn|bun|bunx)$/;
 
-function cortexCommand(words: readonly string[]): string | undefined {
+/** The command and its operands, if these words run Cortex. */
+export function cortexOperands(words: readonly string[]): string[] {
   const at = words.findIndex(isCortex);
-  if (at < 0 || (at > 0 && !LAUNCHER.test(basename(words[0] ?? "")))) return undefined;
-  return words.slice(at + 1).find((word, index, rest) => !word.startsWith("-") && rest[index - 1] !== "--scope");
+  if (at < 0 || (at > 0 && !LAUNCHER.test(basename(words[0] ?? "")))) return [];
+  return words.slice(at + 1).filter((word, index, rest) => !word.startsWith("-") && rest[index - 1] !== "--scope");
 }
 
 /** The last three print a token or a sign-in link, with which the dashboard or the API approves. */
@@ -73,7 +74,7 @@ export const reviewGuard: Hook = {
   on: {
     PreToolUse({ call, session }) {
       const name = scriptOf(call, session.cwd)
-        .commands.map(({ argv }) => cortexCommand(argv.map(({ text }) => text)))
+        .commands.map(({ argv }) => cortexOperands(argv.map(({ text }) => text))[0])
         .find((command) => command !== undefined && FOR_PEOPLE.has(command));
       if (name)
         return {

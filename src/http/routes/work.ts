@@ -68,7 +68,7 @@ export const workRoutes: Route[] = [
   route({
     method: "POST",
     path: "/api/candidates",
-    summary: "Propose an experience, a skill or a rule",
+    summary: "Propose an experience, a skill, a rule or a memory",
     body: proposalSchema.and(z.object({ ...scopeFields, evidence: evidenceSchema.optional() })),
     status: 201,
     response: candidateSchema.and(z.object({ duplicate: z.boolean() })),

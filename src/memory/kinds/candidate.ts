@@ -19,6 +19,7 @@ const RANKS: Record<CandidateStatus, number> = { pending: 0, approved: 1, reject
 
 function essenceOf(proposal: Proposal): unknown {
   if (proposal.kind === "rule") return [proposal.path, proposal.command];
+  if (proposal.kind === "memory") return [proposal.content, proposal.global ?? false];
   const { kind } = proposal;
   if (proposal.kind === "skill") {
     const { name, description, instructions } = proposal;
@@ -32,10 +33,13 @@ function essenceOf(proposal: Proposal): unknown {
  * Equal for proposals that say the same. For an experience with an error, that error is what counts. It is stored,
  * so a change here needs a migration.
  */
-export const identityOf = (proposal: Proposal): string =>
-  sha256(JSON.stringify(essenceOf(proposal)).replace(/\s+/g, " ")).slice(0, 32);
+export const identityOf = (proposal: Proposal & { personal?: boolean }): string =>
+  sha256(JSON.stringify(essenceOf(proposal)).replace(/\s+/g, " ") + (proposal.personal ? " personal" : "")).slice(
+    0,
+    32,
+  );
 
-/** A proposed experience, skill or rule, which does nothing until a person approves it. */
+/** A proposed experience, skill, rule or memory, which does nothing until a person approves it. */
 export const CANDIDATES = recordKind<CandidateState, Candidate>({
   name: "candidate",
   variants: CANDIDATE_KINDS,
@@ -48,8 +52,13 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
   propagate: updateExperienceMemory,
 
   title(row) {
-    const { name, lesson, path, command } = JSON.parse(row.state);
-    return `${row.kind}: ${oneLine(name ?? lesson ?? path ?? command, 120)}`;
+    const { name, lesson, path, command, title } = JSON.parse(row.state);
+    return `${row.kind}: ${oneLine(name ?? lesson ?? path ?? command ?? title, 120)}`;
+  },
+
+  async withheld(_db, rows) {
+    const personal = new Set(rows.flatMap(({ id, state }) => (JSON.parse(state).personal ? id : [])));
+    return (rowId) => personal.has(rowId);
   },
 
   // Anyone may propose. Any later revision could take a reviewed one's place as the head.

@@ -10,7 +10,7 @@ import {
   type Push,
   type Pushed,
 } from "../../model/sync.js";
-import { scopeMatcher } from "../../scope/glob.js";
+import { syncedScopes } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
 import type { Db } from "../../store/store.js";
 import { everyScope } from "../../store/sync-state.js";
@@ -42,7 +42,7 @@ async function isLost(
 
 /** One page of what is new, over every scope that matches, from one snapshot. */
 export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAGE_ENTRIES }: Pull): Promise<Pulled> {
-  const matches = scopeMatcher(globs);
+  const matches = syncedScopes(globs);
   const asked = new Map(cursors.map((cursor) => [cursor.scope_id, cursor]));
   return ledger.store.read(async (db) => {
     const readable = (await everyScope(db)).filter(({ scope_id }) => ledger.access(scope_id, "read"));

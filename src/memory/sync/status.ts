@@ -1,6 +1,6 @@
 import type { Config } from "../../config/schema.js";
 import { isSyncConfigured } from "../../config/sections/sync.js";
-import { scopeMatcher } from "../../scope/glob.js";
+import { syncedScopes } from "../../scope/glob.js";
 import { countChanges } from "../../store/changes.js";
 import { countContested } from "../../store/revisions.js";
 import { everyScope, noteRun, type RunRecord, readRun, refusals, syncScopes } from "../../store/sync-state.js";
@@ -35,7 +35,7 @@ export async function scrubIfDue(ledger: Ledger): Promise<void> {
 
 /** From this machine's own records: the server is not asked. */
 export function syncStatus({ store }: Pick<Ledger, "store">, settings: Config["sync"]): Promise<SyncStatus> {
-  const matches = scopeMatcher(settings.scopes);
+  const matches = syncedScopes(settings.scopes);
   return store.read(async (db) => {
     const cursors = new Map((await syncScopes(db)).map((cursor) => [cursor.scope_id, cursor]));
     const scopes: SyncStatus["scopes"] = [];

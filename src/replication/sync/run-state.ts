@@ -3,7 +3,7 @@ import { Cursors, type Refused } from "../../memory/sync/cursors.js";
 import { SHOWN_REFUSALS } from "../../memory/sync/status.js";
 import { RIGHTS, type Right } from "../../model/rights.js";
 import type { PulledScope } from "../../model/sync.js";
-import { scopeMatcher } from "../../scope/glob.js";
+import { syncedScopes } from "../../scope/glob.js";
 import type { Remote } from "./remote.js";
 
 export interface SyncOptions {
@@ -49,7 +49,7 @@ export class SyncRun {
     readonly remote: Remote,
     readonly options: SyncOptions,
   ) {
-    this.matches = scopeMatcher(options.scopes);
+    this.matches = syncedScopes(options.scopes);
     this.cursors = new Cursors(ledger, options.sources);
   }
 

@@ -5,6 +5,7 @@ import { findCheckout } from "../../scope/checkout.js";
 import type { Environment } from "../../system/environment.js";
 import { messageOf } from "../../system/errors.js";
 import { type Finding, fail } from "../../system/finding.js";
+import { briefCheck } from "./brief.js";
 import type { Check } from "./check.js";
 import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";
@@ -20,6 +21,7 @@ const CHECKS: Record<string, Check> = {
   scope: scopeCheck,
   database: databaseCheck,
   recall: recallCheck,
+  brief: briefCheck,
   runtime: runtimeCheck,
   hosts: hostsCheck,
   models: modelsCheck,

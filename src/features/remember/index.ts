@@ -1,0 +1,4 @@
+import { ownScopeGuard } from "./own-scope-guard.js";
+import { remember } from "./remember.js";
+
+export const rememberHooks = [remember, ownScopeGuard];

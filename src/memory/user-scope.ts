@@ -1,0 +1,14 @@
+// The user's own scope, which holds what is true in all their projects.
+import { USER_SCOPE } from "../scope/id.js";
+import { CortexError } from "../system/errors.js";
+import { FULL_ACCESS } from "./access.js";
+import type { Ledger } from "./ledger.js";
+
+/**
+ * A ledger that also reaches the user's own scope. No other does, so a request cannot get there by naming the scope or
+ * by listing all. Call it only for the person, or to read for a host that they run on this machine.
+ */
+export function asUser(ledger: Ledger): Ledger {
+  if (ledger.store.tenant !== "") throw new CortexError("validation", `a team server has no ${USER_SCOPE}`);
+  return ledger.as(ledger.store, FULL_ACCESS);
+}

@@ -1,5 +1,6 @@
 import { VERSION } from "../config/package.js";
 import { CliCommand, type CommandGroup } from "./command.js";
+import { activityCommands } from "./commands/activity.js";
 import { archiveCommands } from "./commands/archive.js";
 import { dashboardCommands } from "./commands/dashboard.js";
 import { doctorCommands } from "./commands/doctor.js";
@@ -23,7 +24,15 @@ import { trustCommands } from "./commands/trust.js";
 const GROUPS: Record<string, CommandGroup[]> = {
   "Memory:": [memoryCommands, recallCommands, sessionCommands, purgeCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
-  "Hosts and hooks:": [initCommands, setupCommands, trustCommands, hookCommands, modelCommands, doctorCommands],
+  "Hosts and hooks:": [
+    initCommands,
+    setupCommands,
+    trustCommands,
+    hookCommands,
+    activityCommands,
+    modelCommands,
+    doctorCommands,
+  ],
   "Moving data:": [importCommands, archiveCommands, syncCommands],
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };

@@ -4,6 +4,7 @@ import type { Hook } from "../pipeline/hook.js";
 import { sessionTracker } from "../pipeline/session/tracker.js";
 import { agentHooks } from "./agents/index.js";
 import { settingsHooks } from "./claude-code-hooks/index.js";
+import { commandHooks } from "./commands/index.js";
 import { commentHooks } from "./comments/index.js";
 import { compactionHooks } from "./compaction/index.js";
 import { continuationHooks } from "./continuation/index.js";
@@ -39,6 +40,7 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   ...memoryHooks,
   ...rememberHooks,
   ...handoffHooks,
+  ...commandHooks,
   ...ruleHooks,
   ...experienceHooks,
   ...projectContextHooks,

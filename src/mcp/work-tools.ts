@@ -21,7 +21,7 @@ export const workTools: ToolGroup = ({ cortex: { ledger }, scopeId, stdio }) => 
       name: "cortex_handoff",
       profile: "core",
       description:
-        'Unfinished work for another session, per line (default: branch). create: objective, next_step, lists progress ("claim @ #id|PATH:LINE"), blockers, omissions. ask, decline, close: note.',
+        'Unfinished work for another session, per line (default: branch). create: objective, next_step, lists progress ("claim @ #id|PATH:LINE"), blockers ([] clears), omissions. ask, decline, close: note.',
       input: z.looseObject({
         action: z.enum(["create", "show", "list", "accept", "ask", "decline", "close"]),
         line: z.string().optional(),
@@ -39,7 +39,9 @@ export const workTools: ToolGroup = ({ cortex: { ledger }, scopeId, stdio }) => 
           const saved = await saveHandoff(ledger, scopeId, { ...fields, ...position, line }, { expected, checkCode });
           return `Saved h${saved.id} (revision ${saved.revision}).`;
         }
-        const target = await findHandoff(ledger, scopeId, line ?? defaultLine(position?.branch));
+        const target = await findHandoff(ledger, scopeId, line ?? defaultLine(position?.branch), {
+          own: action === "close",
+        });
         const handoff =
           action === "show"
             ? await readRecord(HANDOFFS, ledger, target)

@@ -6,8 +6,13 @@ import { oneLine } from "../text/clip.js";
 
 const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 
-export function handoffHeadline({ id, line, status, automatic, updated_at, objective }: Handoff): string {
-  return `h${id} ${line} (${status}${automatic ? ", automatic" : ""}, ${minute(updated_at)}): ${oneLine(objective, 100)}`;
+const remarksOn = ({ from_elsewhere, looks_finished }: Handoff): string[] =>
+  [from_elsewhere ? "from another person or machine" : [], looks_finished ? "looks finished" : []].flat();
+
+export function handoffHeadline(handoff: Handoff): string {
+  const { id, line, status, automatic, updated_at, objective } = handoff;
+  const facts = [status, ...(automatic ? ["automatic"] : remarksOn(handoff)), minute(updated_at)];
+  return `h${id} ${line} (${facts.join(", ")}): ${oneLine(objective, 100)}`;
 }
 
 export function handoffMarkdown(handoff: Handoff): string {
@@ -15,6 +20,7 @@ export function handoffMarkdown(handoff: Handoff): string {
   const facts = [
     `h${id}`,
     outcome ? `${status}: ${outcome}` : status,
+    ...remarksOn(handoff),
     `revision ${revision}`,
     minute(updated_at),
     host && `from ${host}`,
@@ -31,6 +37,7 @@ export function handoffMarkdown(handoff: Handoff): string {
     "Open todos": list(handoff.todos),
     Blockers: list(handoff.blockers),
     "Next step": handoff.next_step,
+    "Last reply": handoff.reply?.replace(/^/gm, "> "),
     "Files changed": list(handoff.files),
     "Last tests": list(handoff.tests.map(({ command, result }) => `${result}: ${command}`)),
     "Left out": list(handoff.omissions),

@@ -81,3 +81,18 @@ test("the receiver asks and accepts, an outcome closes the line, and new work st
     blockers: [],
   });
 });
+
+test("a new objective inherits nothing and replaces nothing, and a blocker can be cleared", async () => {
+  const { ledger } = await tempCortex();
+  const fields = { objective: "Move billing to v2", blockers: ["keys"], progress: ["schema"], next_step: "routes" };
+  const billing = await saveHandoff(ledger, "s", fields);
+  const search = await saveHandoff(ledger, "s", { objective: "Move search to v2" });
+  expect(search).toMatchObject({ revision: 1, blockers: [], progress: [] });
+  expect(search.next_step).toBeUndefined();
+  expect(await saveHandoff(ledger, "s", { objective: "move the billing module to v2", blockers: [] })).toMatchObject({
+    id: billing.id,
+    blockers: [],
+    next_step: "routes",
+  });
+  expect(await listRecords(HANDOFFS, ledger, "s", { statuses: ["open"] })).toHaveLength(2);
+});

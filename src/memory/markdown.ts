@@ -11,6 +11,7 @@ import { MEMORIES } from "./kinds/memory.js";
 import { SOURCES } from "./kinds/source.js";
 import type { Ledger } from "./ledger.js";
 import { stateOf } from "./memory.js";
+import { viewsOf } from "./records.js";
 import { requireKnownScope } from "./scopes.js";
 
 type Section = (store: Store, db: Db, scope: ScopeRow) => AsyncGenerator<string>;
@@ -45,9 +46,10 @@ const memories: Section = async function* (store, db, scope) {
   }
 };
 
-const work: Section = async function* (store, db, { id, scope_id }) {
+const work: Section = async function* (store, db, scope) {
+  const { id, scope_id } = scope;
   for await (const page of pagesIn(db, HANDOFFS, id)) {
-    for (const handoff of page.map((row) => HANDOFFS.view(store, scope_id, row))) {
+    for (const handoff of await viewsOf(HANDOFFS, { store, db, scope }, page)) {
       yield heading(3, handoffHeadline(handoff)) + block(handoffMarkdown(handoff));
     }
   }

@@ -1,4 +1,5 @@
 import type { Purged } from "../model/scope.js";
+import { deleteActivity } from "../store/activity.js";
 import { logEveryRow } from "../store/changes.js";
 import { deleteHookState, deleteScopeData, deleteSession, deleteTraces } from "../store/erase.js";
 import { markPurged } from "../store/purge-marks.js";
@@ -51,6 +52,7 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     if (!found) throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
     await markPurged(db, scope.id, write.now, sessionId);
     await deleteHookState(db, sessionId);
+    await deleteActivity(db, await namesOf(write), sessionId);
     await deleteTraces(db, await namesOf(write));
     return purgedOf(counts);
   });

@@ -8,10 +8,25 @@ import { knownScopes } from "../store/scopes.js";
 import { locate, type Target } from "./ids.js";
 import { finderOf, type RecordKind } from "./kinds/kind.js";
 import { REVISED_KINDS } from "./kinds/registry.js";
-import type { Ledger } from "./ledger.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
 import { headColumns } from "./revisions.js";
 
 const MAX_ROWS = 100;
+
+/** Records as they are shown, with what they point to. */
+export async function viewsOf<View>(
+  kind: RecordKind<object, View>,
+  { store, db, scope }: Pick<ScopeWrite, "store" | "db" | "scope">,
+  rows: readonly RecordRow[],
+  { past = false } = {},
+): Promise<View[]> {
+  const views: View[] = [];
+  for (const row of rows) {
+    const view = kind.view(store, scope.scope_id, row);
+    views.push((await kind.complete?.(db, scope.id, view, past)) ?? view);
+  }
+  return views;
+}
 
 /** A record as it is now, with what it was at each revision, newest first. */
 export function readRecord<View>(
@@ -21,9 +36,11 @@ export function readRecord<View>(
 ): Promise<View & { history: View[] }> {
   return ledger.store.read(async (db) => {
     const { row, scope } = await locate(ledger, db, kind.name, target, finderOf<RecordRow>(kind));
-    const view = (each: RecordRow): View => kind.view(ledger.store, scope.scope_id, each);
     const revisions = await revisionsOf(db, kind.table, row.id, MAX_ROWS);
-    return { ...view(row), history: revisions.map((revision) => view({ ...row, ...headColumns(kind, revision) })) };
+    const versions = revisions.map((revision) => ({ ...row, ...headColumns(kind, revision) }));
+    const place = { store: ledger.store, db, scope };
+    const [now] = await viewsOf(kind, place, [row]);
+    return { ...(now as View), history: await viewsOf(kind, place, versions, { past: true }) };
   });
 }
 
@@ -36,7 +53,7 @@ export function listRecords<View>(
   return ledger.read(scopeId, async (db, scope) => {
     if (!scope) return [];
     const rows = await recordsIn(db, scope.id, { ...filter, kinds, limit });
-    return rows.map((row) => kind.view(ledger.store, scope.scope_id, row));
+    return viewsOf(kind, { store: ledger.store, db, scope }, rows);
   });
 }
 

@@ -38,6 +38,14 @@ function stateWith(text: z.ZodType<string, string>) {
     todos: texts,
     files: texts,
     tests: z.array(z.object({ command: text, result: z.enum(["passed", "failed", "unknown"]) })),
+    /** The `source_id`s of the prompt that began the task and of the last reply. A checkpoint copies neither. */
+    request_source: text.optional(),
+    reply_source: text.optional(),
+    /** A checkpoint's task within its session, and the UUID of the handoff that has its objective. */
+    task: text.optional(),
+    continues: text.optional(),
+    /** The machine that wrote or accepted it. Only there does a write to its line revise it. */
+    owner: text.optional(),
     /** From the receiver. */
     note: text.optional(),
     outcome: z.enum(OUTCOMES).optional(),
@@ -61,6 +69,12 @@ export const handoffSchema = headSchema
     automatic: z.boolean().describe("A checkpoint that the hooks keep for a session."),
     session_id: z.string().optional(),
     ...handoffStateSchema.shape,
+    reply: z.string().optional().describe("The agent's last reply about this work, where this database has it."),
+    from_elsewhere: z.boolean().optional().describe("It belongs to another person or machine."),
+    looks_finished: z
+      .boolean()
+      .optional()
+      .describe("A session took it up and left nothing open, but nobody closed it."),
   })
   .meta({ id: "Handoff" });
 
@@ -76,7 +90,7 @@ export const handoffFieldsSchema = z.object({
     .describe(
       "A claim is verified when it cites evidence: `#12`, `s12`, a source id or `PATH:FROM-TO`. A string may end in ` @ EVIDENCE`.",
     ),
-  blockers: texts.optional(),
+  blockers: texts.optional().describe("An empty list clears them."),
   next_step: text.optional(),
   omissions: texts.optional(),
   ...place.shape,

@@ -1,4 +1,5 @@
 // What a hook can ask for. An effect that the host cannot apply at that event is dropped, and the trace says so.
+import type { Given } from "../model/activity.js";
 import type { Effort, EventName, Image, Question } from "./events.js";
 
 /** The parts of a tool call that can be rewritten, by their neutral names. */
@@ -34,6 +35,8 @@ export type HistoryRepair =
 export interface Receipt {
   slot: string;
   entries: unknown[];
+  /** The stored items that the text quotes. The user is shown their ids, and the trace and the activity log keep them. */
+  items?: Given[];
 }
 
 export interface EffectPayloads {

@@ -1,6 +1,6 @@
 import { messageOf } from "../system/errors.js";
 import { checkedEffect, collapse, eventAfter } from "./combine.js";
-import { type Effect, notice } from "./effects.js";
+import { type Effect, effectsOf, notice } from "./effects.js";
 import type { HookEvent } from "./events.js";
 import type { Handler, Hook, HookContext, Write } from "./hook.js";
 import { isStrict } from "./session/strict.js";
@@ -69,7 +69,7 @@ export async function runPipeline(
   hooks: readonly Hook[],
   first: HookEvent,
   context: RunContext,
-): Promise<{ effects: Effect[]; steps: Step[] }> {
+): Promise<{ effects: Effect[]; steps: Step[]; injected: Effect<"inject">[] }> {
   const steps: Step[] = [];
   const writes: { hook: Hook; step: Step; work: (context: HookContext) => unknown }[] = [];
   const handlers = new HandlerCalls(context);
@@ -128,7 +128,7 @@ export async function runPipeline(
     step.ms += performance.now() - start;
     if (!steps.includes(step)) steps.push(step);
   }
-  return { effects: collapse(effects), steps };
+  return { effects: collapse(effects), steps, injected: effectsOf(effects, "inject") };
 }
 
 function fail(step: Step, error: unknown, { log }: PipelineContext): void {

@@ -1,10 +1,14 @@
 import type { CapturePolicy } from "../config/capture.js";
 import type { Config } from "../config/schema.js";
+import { logActivity, readTurns } from "../memory/activity.js";
+import { withRevisions, withTexts } from "../memory/given.js";
 import { loadTraces, saveTraces } from "../memory/hook-data.js";
 import type { Ledger } from "../memory/ledger.js";
+import type { Given, GivenText, TurnActivity } from "../model/activity.js";
 import type { Log } from "../system/log.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
+import { activityOf, givenBy } from "./activity.js";
 import type { Effect, EffectName } from "./effects.js";
 import type { HookEvent } from "./events.js";
 import type { Step } from "./run.js";
@@ -16,6 +20,7 @@ const MAX_DEPTH = 8;
 /** Traces wait for a pause of this length between events, but not for long once there are this many. */
 const QUIET_MS = 100;
 const MAX_WAITING = 100;
+const MAX_SEARCHED = 5000;
 /** Fields of an event whose values come from the host or from a fixed list, and quote nobody. */
 const NAMES = new Set("id kind name tool server op status source reason trigger effort role type".split(" "));
 const SECRET_KEY = /(passw(or)?d|secret|token|api[_-]?key|authorization|base64)$/i;
@@ -41,6 +46,8 @@ export interface Trace {
   steps: TracedStep[];
   /** What reached the host, after the arbiter and the budget. */
   applied: EffectName[];
+  /** What the model was given. The text is not stored: `readTraces` looks it up. */
+  given?: (Given & Partial<GivenText>)[];
 }
 
 /** One event's way through the pipeline. */
@@ -52,6 +59,8 @@ export interface Run {
   event: HookEvent;
   steps: Step[];
   effects: Effect[];
+  /** The texts that were delivered, before they were joined into one effect. */
+  injected: Effect<"inject">[];
 }
 
 function safeText(text: string, maxBytes: number): string {
@@ -121,25 +130,43 @@ function tracedStep({ hook, ms, effects, dropped, error }: Step, keeps: CaptureP
   };
 }
 
-export function toTrace({ time, scopeId = "", keeps, event, steps, effects }: Run): Trace {
+export function toTrace(run: Run, given = givenBy(run.injected)): Trace {
+  const { time, scopeId = "", keeps, event, steps, effects } = run;
   return {
     time,
     scope_id: scopeId,
     event: safeEvent(event, keeps),
     steps: steps.map((step) => tracedStep(step, keeps)),
     applied: effects.map(({ type }) => type),
+    ...(given.length > 0 && { given }),
   };
 }
 
 /** The newest `limit` traces of a session, oldest first. */
 export async function readTraces(ledger: Ledger, sessionId: string, limit: number): Promise<Trace[]> {
-  return (await loadTraces(ledger, sessionId, limit)).map((json) => JSON.parse(json));
+  const traces: Trace[] = (await loadTraces(ledger, sessionId, limit)).map((json) => JSON.parse(json));
+  for (const trace of traces) trace.given &&= await withTexts(ledger, trace.given);
+  return traces;
 }
 
-/** Stores traces in batches, well after the replies have gone. */
+/** A session's turns. A block comes with its reason for as long as its trace is kept. */
+export async function readTurnsWithReasons(ledger: Ledger, sessionId: string): Promise<TurnActivity[]> {
+  const turns = await readTurns(ledger, sessionId);
+  const blocks = turns.flatMap(({ blocked }) => blocked);
+  const stored = blocks.length > 0 ? await loadTraces(ledger, sessionId, MAX_SEARCHED) : [];
+  const traces: Trace[] = stored.filter((json) => json.includes('"block"')).map((json) => JSON.parse(json));
+  for (const block of blocks) {
+    const steps = traces.filter(({ time }) => time === block.time).flatMap((trace) => trace.steps);
+    block.reason = steps.find(({ hook, effects }) => hook === block.hook && effects.includes("block"))?.note;
+  }
+  return turns;
+}
+
+/** Stores traces and the activity log in batches, well after the replies have gone. */
 export class TraceRecorder {
   private waiting: Run[] = [];
   private timer?: NodeJS.Timeout;
+  private stored = Promise.resolve();
 
   constructor(
     private readonly ledger: Ledger,
@@ -147,25 +174,38 @@ export class TraceRecorder {
   ) {}
 
   record(run: Run): void {
-    if (!run.keeps.work || run.config.traces.max_events === 0) return;
+    if (!run.keeps.work) return;
     if (this.waiting.push(run) < MAX_WAITING) this.timer?.refresh();
     this.timer ??= setTimeout(() => void this.flush(), QUIET_MS);
   }
 
-  async flush(): Promise<void> {
+  /** Resolves once every event so far is stored, also those of a batch that is already being written. */
+  flush(): Promise<void> {
+    this.stored = this.stored.then(() => this.store());
+    return this.stored;
+  }
+
+  private async store(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
     const runs = this.waiting;
     this.waiting = [];
     if (runs.length === 0) return;
     try {
-      const rows = runs.map((run) => ({
-        session_id: run.event.session.id,
-        scope_id: run.scopeId as string,
-        created_at: run.time,
-        trace: JSON.stringify(toTrace(run)),
-      }));
-      await saveTraces(this.ledger, rows, (runs.at(-1) as Run).config.traces.max_events);
+      const traces = [];
+      const activity = [];
+      for (const run of runs) {
+        const { event, scopeId, time, config } = run;
+        const items = givenBy(run.injected);
+        const given = items.length > 0 ? await withRevisions(this.ledger, items, time) : [];
+        activity.push(...activityOf(run, given));
+        if (config.traces.max_events === 0) continue;
+        const trace = JSON.stringify(toTrace(run, given));
+        traces.push({ session_id: event.session.id, scope_id: scopeId as string, created_at: time, trace });
+      }
+      if (activity.length > 0) await logActivity(this.ledger, activity);
+      const keep = Math.max(...runs.map(({ config }) => config.traces.max_events));
+      if (traces.length > 0) await saveTraces(this.ledger, traces, keep);
     } catch (error) {
       this.log.failure("hook traces", error);
     }

@@ -36,6 +36,8 @@ export interface Brief {
   content: string;
   /** The memories that it holds in full. */
   whole: Hit[];
+  /** Those and the ones that it cuts short. */
+  items: Hit[];
   /** The user's preferences that it has no room for. */
   leftOut: Hit[];
 }
@@ -82,7 +84,12 @@ function section(hits: readonly Hit[], framed: (body: string) => string, maxByte
     room -= Buffer.byteLength(entryOf(shown)) + 1;
     if (shown === hit) whole.push(hit);
   }
-  return { content: entries.length > 0 ? framed(entries.join("\n")) : "", whole, leftOut };
+  return {
+    content: entries.length > 0 ? framed(entries.join("\n")) : "",
+    whole,
+    items: hits.filter((hit) => !leftOut.includes(hit)),
+    leftOut,
+  };
 }
 
 /** What a session should know before its first prompt, within `maxBytes`. */
@@ -106,5 +113,10 @@ export async function briefOf(ledger: Ledger, scopeId: string, request: BriefReq
   const first = section(preferences, framePreferences, Math.max(maxBytes * PREFERENCES_SHARE, maxBytes - needed - 1));
   const second = section(project, frameProject, maxBytes - (first.content ? Buffer.byteLength(first.content) + 1 : 0));
   const content = [first.content, second.content].filter(Boolean).join("\n");
-  return { content, whole: [...first.whole, ...second.whole], leftOut: first.leftOut };
+  return {
+    content,
+    whole: [...first.whole, ...second.whole],
+    items: [...first.items, ...second.items],
+    leftOut: first.leftOut,
+  };
 }

@@ -21,7 +21,7 @@ export async function deleteScopeData(db: Db, scopeKey: number, scopeIds: readon
   for (const table of [...SCOPED_TABLES.toReversed(), "cursors"] as const) {
     await db.deleteFrom(table).where("scope_key", "=", scopeKey).execute();
   }
-  for (const table of ["sessions", "scope_folders", "checkouts", "hook_state", "hook_traces"] as const) {
+  for (const table of ["sessions", "scope_folders", "checkouts", "hook_state", "hook_traces", "activity"] as const) {
     await db.deleteFrom(table).where("scope_id", "in", scopeIds).execute();
   }
 }

@@ -100,7 +100,7 @@ export async function memoriesIn(db: Db, scopeKeys: readonly number[], filter: M
 export async function lastPersonalRevisions(db: Db, memoryRows: readonly number[]): Promise<Map<number, number>> {
   const query = db
     .selectFrom("memory_revisions")
-    .select(["memory_row", db.fn.max("revision").as("revision")])
+    .select(["memory_row", db.fn.max("memory_revisions.revision").as("revision")])
     // Inside a JSON string the quotes would be escaped, so only the field itself matches.
     .where("state", "like", '%"personal":true%')
     .groupBy("memory_row");

@@ -28,3 +28,16 @@ export function recordsIn(db: Db, scopeKey: number, filter: RecordFilter): Promi
     .offset(filter.offset ?? 0)
     .execute();
 }
+
+/** The checkpoints whose work began with the handoff `uuid`, the most recently changed first. */
+export function checkpointsContinuing(db: Db, scopeKey: number, uuid: string): Promise<RecordRow[]> {
+  return db
+    .selectFrom("records")
+    .selectAll()
+    .where("scope_key", "=", scopeKey)
+    .where("kind", "=", "checkpoint")
+    .where("state", "like", `%"continues":"${uuid}"%`)
+    .orderBy("updated_at", "desc")
+    .orderBy("id", "desc")
+    .execute();
+}

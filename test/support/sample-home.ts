@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { propose, review } from "../../src/memory/candidates.js";
-import { respondToHandoff, saveCheckpoint, saveHandoff } from "../../src/memory/handoffs.js";
+import { saveCheckpoint } from "../../src/memory/checkpoints.js";
+import { respondToHandoff, saveHandoff } from "../../src/memory/handoffs.js";
 import { putItem } from "../../src/memory/items/items.js";
 import { HANDOFFS } from "../../src/memory/kinds/handoff.js";
 import { MEMORIES } from "../../src/memory/kinds/memory.js";
@@ -84,7 +85,7 @@ export async function fillHome(ledger) {
   await addRival(ledger, HANDOFFS, handoff.uuid, {});
   await respondToHandoff(ledger, handoff, { action: "ask", note: "When?" });
   const checkpoint = { ...EMPTY_HANDOFF, objective: "Tidy up", files: ["a.ts"] };
-  await saveCheckpoint(ledger, APP, { id: "monday", started_at: "2024-01-01T00:00:00.000Z" }, checkpoint, false);
+  await saveCheckpoint(ledger, APP, { sessionId: "monday", state: checkpoint, finished: false });
   const lesson = { situation: "A slow build", action: "Cached it", outcome: "Fast", lesson: "Cache the build" };
   for (const proposal of [
     { kind: "rule", command: "npm", reason: "We use pnpm", evidence: ["reply"] },

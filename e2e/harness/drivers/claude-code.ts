@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import type { WireCall } from "../protocols/protocol.js";
 import type { Call, ModelRequest, TodoItem } from "../script.js";
+import { Terminal } from "../terminal.js";
 import { Driver, hostBinary, option, PLATFORM, type TurnOptions } from "./driver.js";
+
+const binary = () => hostBinary(`@anthropic-ai/claude-code-${PLATFORM}/claude`);
 
 export class ClaudeCode extends Driver {
   readonly name = "claude-code";
@@ -9,6 +12,28 @@ export class ClaudeCode extends Driver {
   allowedTools = ["Bash", "Read", "Write", "Edit", "Agent", "mcp__plugin_cortex_cortex"];
   /** The session's tasks in order of creation, which is how Claude Code numbers them. */
   private tasks: TodoItem[] = [];
+
+  private environment(turn: Pick<TurnOptions, "env">): Record<string, string> {
+    return {
+      ANTHROPIC_BASE_URL: this.world.model.url,
+      ANTHROPIC_API_KEY: "dummy",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      DISABLE_TELEMETRY: "1",
+      ...turn.env,
+    };
+  }
+
+  /** Starts the terminal interface, as for a user who has answered its first-run questions and trusts the folder. */
+  interactive(cwd: string): Promise<Terminal> {
+    const answers = {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: ["dummy"], rejected: [] },
+      projects: { [cwd]: { hasTrustDialogAccepted: true } },
+    };
+    this.world.write(".claude.json", JSON.stringify(answers));
+    return Terminal.open(this.world, [binary(), "--permission-mode", "default"], { cwd, env: this.environment({}) });
+  }
 
   protected async launch(turn: TurnOptions) {
     if (!turn.resume) this.tasks = [];
@@ -20,16 +45,8 @@ export class ClaudeCode extends Driver {
       ...option("--model", turn.model),
       ...(turn.args ?? []),
     ];
-    const env = {
-      ANTHROPIC_BASE_URL: this.world.model.url,
-      ANTHROPIC_API_KEY: "dummy",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_AUTOUPDATER: "1",
-      DISABLE_TELEMETRY: "1",
-      ...turn.env,
-    };
-    const binary = hostBinary(`@anthropic-ai/claude-code-${PLATFORM}/claude`);
-    const exit = await this.world.exec(binary, args, { cwd: turn.cwd, env, input: turn.prompt });
+    const env = this.environment(turn);
+    const exit = await this.world.exec(binary(), args, { cwd: turn.cwd, env, input: turn.prompt });
     return { ...exit, sessionId: exit.stdout.match(/"session_id":"([^"]+)"/)?.[1] ?? "" };
   }
 

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WireCall } from "../protocols/protocol.js";
 import type { Call } from "../script.js";
+import { Terminal } from "../terminal.js";
 import { freePort, type World } from "../world.js";
 import { Driver, hostBinary, option, PLATFORM, type TurnOptions } from "./driver.js";
 
@@ -58,6 +59,11 @@ export class OpenCode extends Driver {
       OPENCODE_DISABLE_CLAUDE_CODE: "1",
       ...turn.env,
     };
+  }
+
+  /** Starts the terminal interface. */
+  interactive(cwd: string): Promise<Terminal> {
+    return Terminal.open(this.world, [binary()], { cwd, env: this.environment({}) });
   }
 
   protected async launch(turn: TurnOptions) {

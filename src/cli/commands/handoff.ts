@@ -17,6 +17,7 @@ interface CreateOptions {
   line?: string;
   progress?: string[];
   blocker?: string[];
+  clearBlockers?: boolean;
   next?: string;
   omission?: string[];
   revision?: number;
@@ -26,15 +27,16 @@ type ResponseOptions = { note?: string; outcome?: (typeof OUTCOMES)[number]; rev
 
 const REVISION = ["--revision <n>", "fail unless the line is still at this revision", integer] as const;
 
-async function chosen(cli: Cli, line: string | undefined): Promise<[Ledger, Target]> {
+async function chosen(cli: Cli, line: string | undefined, own = false): Promise<[Ledger, Target]> {
   const { cortex, project, scopeId } = await cli.scoped();
   const name = line ?? defaultLine((await gitPosition(project.checkout)).branch);
-  return [cortex.ledger, await findHandoff(cortex.ledger, scopeId, name)];
+  return [cortex.ledger, await findHandoff(cortex.ledger, scopeId, name, { own })];
 }
 
 async function create(cli: Cli, objective: string | undefined, options: CreateOptions): Promise<Output> {
-  const { blocker: blockers, next: next_step, omission: omissions, revision, ...same } = options;
+  const { blocker, clearBlockers, next: next_step, omission: omissions, revision, ...same } = options;
   const { cortex, project, scopeId } = await cli.scoped();
+  const blockers = blocker?.filter((text) => text.trim() !== "") ?? (clearBlockers ? [] : undefined);
   const fields = { ...same, objective, blockers, next_step, omissions, ...(await gitPosition(project.checkout)) };
   const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
   const handoff = await saveHandoff(cortex.ledger, scopeId, fields, { expected: revision, checkCode });
@@ -67,7 +69,9 @@ export const handoffCommands: CommandGroup = (program) => {
 
   handoff
     .command("create [objective]")
-    .description("write the next revision; what is left out comes from the line's latest handoff or checkpoint")
+    .description(
+      "write a handoff; unless the objective is new, what is left out comes from your latest work on the line",
+    )
     .option("--line <name>", "the line of work (default: the branch)")
     .option(
       "--progress <claim>",
@@ -75,6 +79,7 @@ export const handoffCommands: CommandGroup = (program) => {
       repeated,
     )
     .option("--blocker <text>", "what stands in the way (repeatable)", repeated)
+    .option("--clear-blockers", "nothing stands in the way any more")
     .option("--next <text>", "the next step")
     .option("--omission <text>", "what was left out or not checked (repeatable)", repeated)
     .option(...REVISION)
@@ -103,7 +108,11 @@ export const handoffCommands: CommandGroup = (program) => {
       .option(...REVISION);
     if (name === "close") command.addOption(new Option("--outcome <outcome>", "how it ended").choices(OUTCOMES));
     command.run(async (cli, line: string | undefined, { revision, ...fields }: ResponseOptions) => {
-      const changed = await respondToHandoff(...(await chosen(cli, line)), { ...fields, action: name }, revision);
+      const changed = await respondToHandoff(
+        ...(await chosen(cli, line, name === "close")),
+        { ...fields, action: name },
+        revision,
+      );
       return { json: changed, text: handoffHeadline(changed) };
     });
   }
@@ -112,7 +121,7 @@ export const handoffCommands: CommandGroup = (program) => {
     .command("purge <line>")
     .description("erase a handoff with its revisions")
     .run(async (cli, line: string) => {
-      await purgeRow(HANDOFFS, ...(await chosen(cli, line)));
+      await purgeRow(HANDOFFS, ...(await chosen(cli, line, true)));
       return { json: { status: "purged" }, text: "Erased." };
     });
 };

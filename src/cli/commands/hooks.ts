@@ -1,3 +1,4 @@
+import { describeGiven } from "../../memory/given.js";
 import { listTracedSessions } from "../../memory/hook-data.js";
 import type { HookDescription } from "../../pipeline/describe.js";
 import { hostNotes } from "../../pipeline/describe.js";
@@ -15,7 +16,7 @@ function describeEntry(hook: HookDescription): string {
   return [head, hook.summary, `Runs on: ${hook.hosts.join(", ") || "no host"}`, ...hostNotes(hook)].join("\n  ");
 }
 
-function describeTrace({ time, event, steps, applied }: Trace, all: boolean): string {
+function describeTrace({ time, event, steps, applied, given = [] }: Trace, all: boolean): string {
   const subject = "call" in event ? ` ${event.call.name}` : "";
   const agent = event.session.subagent ? ` (${event.session.agent ?? "sub-agent"})` : "";
   const total = steps.reduce((sum, step) => sum + step.ms, 0).toFixed(2);
@@ -31,7 +32,11 @@ function describeTrace({ time, event, steps, applied }: Trace, all: boolean): st
         [did, note].filter(Boolean).join(": ").replace(/\s+/g, " "),
       ];
     });
-  return rows.length > 0 ? `${head}\n${table(rows)}` : head;
+  return [
+    head,
+    ...(rows.length > 0 ? [table(rows)] : []),
+    ...given.map((item) => `  gave ${describeGiven(item)}`),
+  ].join("\n");
 }
 
 /** By default the scope's latest session, or when it has none the latest of all. */

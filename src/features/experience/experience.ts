@@ -9,6 +9,7 @@ import { memoryHook, type Slot, write } from "../../pipeline/hook.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
+import { giving } from "../memory/given-items.js";
 import { errorLine, errorRegion, resultOf } from "./commands.js";
 
 interface Failure {
@@ -65,6 +66,7 @@ export const offerExperience = memoryHook({
         type: "inject",
         priority: "high",
         once: `experience:${memory.id}`,
+        receipt: giving([], [{ kind: "memory", id: memory.id }]),
         text: frame(body, "This error was met before"),
       };
     },

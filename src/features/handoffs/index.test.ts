@@ -1,18 +1,21 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { git, writeFiles } from "../../../test/support/home.js";
 import { hookRig } from "../../../test/support/hooks.js";
-import { saveHandoff } from "../../memory/handoffs.js";
+import { respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
-import { purgeSession } from "../../memory/purge.js";
-import { listRecords } from "../../memory/records.js";
+import { purgeSession, purgeSource } from "../../memory/purge.js";
+import { listRecords, readRecord } from "../../memory/records.js";
+import { listSources } from "../../memory/sources.js";
 import { sessionTracker } from "../../pipeline/session/tracker.js";
+import { capture } from "../memory/capture.js";
 import { handoffHooks } from "./index.js";
 
 const shell = (command) => ({ id: "1", name: "Bash", args: {}, kind: "shell", command });
 const OBJECTIVE = "move the billing module to the new API";
 
 async function setUp() {
-  const rig = await hookRig([sessionTracker, ...handoffHooks]);
+  const rig = await hookRig([sessionTracker, capture, ...handoffHooks]);
   const { send, root, scopeId, cortex } = rig;
   git(root, "commit", "--allow-empty", "-m", "first");
   return {
@@ -105,5 +108,150 @@ describe("checkpoints", () => {
     await send("Message", { text: "what does this function do?" });
     await send("Stop", { reply: "It adds." });
     expect(await list(HANDOFFS)).toEqual([]);
+  });
+});
+
+describe("tasks", () => {
+  const LEFT = "Routes and webhooks remain; a view deadlocks";
+  const CODEX = { id: "s2", host: "codex" };
+
+  async function conversing() {
+    const rig = await setUp();
+    return {
+      ...rig,
+      /** One turn, with the files that it edits. Returns what the model was told. */
+      async turn(text, files, reply, session?) {
+        const { inject } = await rig.send("Message", { text }, session);
+        for (const file of files) await rig.edit(file, session);
+        await rig.send("Stop", { reply }, session);
+        return inject?.text;
+      },
+      open: async () => (await rig.list(HANDOFFS)).filter(({ status }) => status !== "closed"),
+    };
+  }
+
+  async function halfDone() {
+    const rig = await conversing();
+    await rig.turn(OBJECTIVE, ["src/bill.ts"], LEFT);
+    return rig;
+  }
+
+  test("work without todos reaches another host, also in a session that was already open", async () => {
+    const { turn, opening } = await conversing();
+    await opening("s2");
+    await turn(OBJECTIVE, ["src/bill.ts"], LEFT);
+    for (const told of [await turn("continue where we left off", [], "Looking.", CODEX), await opening("s3")])
+      expect(told).toContain(`Objective: ${OBJECTIVE}\nLast reply: ${LEFT}\nIt changed: src/bill.ts`);
+  });
+
+  test("a long reply is told with what is left", async () => {
+    const { turn, opening } = await conversing();
+    await turn(OBJECTIVE, ["a.ts"], `${"I ported one more table. ".repeat(400)}\n\n**Remaining:**\n- refunds`);
+    expect(await opening("s2")).toMatch(/Last reply: I ported.*Remaining:.*refunds/);
+  });
+
+  test.each([
+    "yes, but use the second approach",
+    "Use the ledger client rather than raw SQL",
+    "don't touch the generated folder",
+  ])("%j does not become the objective", async (steer) => {
+    const { turn, open } = await conversing();
+    await turn(OBJECTIVE, [], "I see two approaches. Which do you prefer?");
+    await turn(steer, ["src/bill.ts"], LEFT);
+    expect(await open()).toMatchObject([{ objective: OBJECTIVE }]);
+  });
+
+  test.each(["fix the typo in the README", "commit this", "continue the login page redesign"])(
+    "a session that begins with %j closes nothing",
+    async (prompt) => {
+      const { turn, open, opening } = await halfDone();
+      await opening("s2");
+      await turn(prompt, ["README.md"], "Done.", CODEX);
+      expect(await open()).toMatchObject([{ objective: OBJECTIVE, session_id: "s1", reply: LEFT }]);
+    },
+  );
+
+  test.each(["go on", "Finish the webhooks", "Now do the routes and webhooks", "continúa", "继续", "pick up h1"])(
+    "%j takes the work up",
+    async (prompt) => {
+      const { turn, open } = await halfDone();
+      await turn(prompt, ["src/routes.ts"], "Webhooks remain.", CODEX);
+      expect(await open()).toMatchObject([
+        { objective: OBJECTIVE, session_id: "s2", reply: "Webhooks remain.", files: ["src/bill.ts", "src/routes.ts"] },
+      ]);
+    },
+  );
+
+  test("a side question or a commit leaves the work as it is, and it can be finished afterwards", async () => {
+    const { turn, open } = await halfDone();
+    await turn("commit this", [], "Committed.");
+    await turn("what is the capital of Peru?", [], "Lima.");
+    expect(await open()).toMatchObject([{ objective: OBJECTIVE, reply: LEFT }]);
+    await turn("ok, continue", ["src/routes.ts"], "The routes and webhooks are ported.");
+    expect(await open()).toEqual([]);
+  });
+
+  test("a new objective inherits nothing, and the earlier work stays open", async () => {
+    const { turn, send, ran, open } = await conversing();
+    await send("Message", { text: OBJECTIVE });
+    await send("Todos", { todos: [{ text: "webhooks", status: "pending" }] });
+    await ran("npm test", "1 failed", true);
+    await turn("go on", ["src/bill.ts"], LEFT);
+    await turn("Add a dark theme to the settings page", ["theme.css"], "The toggle is not wired yet.");
+    expect(await open()).toMatchObject([
+      { objective: "Add a dark theme to the settings page", files: ["theme.css"], todos: [], tests: [] },
+      { objective: OBJECTIVE, files: ["src/bill.ts"], todos: ["webhooks"] },
+    ]);
+  });
+
+  test("taking up a written handoff refreshes its todos and tests, without a revision that sync would send", async () => {
+    const { turn, send, ran, cortex, scopeId, opening, open } = await conversing();
+    const list = (routes) => ({
+      todos: [
+        { text: "routes", status: routes },
+        { text: "webhooks", status: "pending" },
+      ],
+    });
+    await send("Message", { text: OBJECTIVE });
+    await send("Todos", list("pending"));
+    await ran("npm test", "1 failed", true);
+    await send("Stop", { reply: LEFT });
+    const written = await saveHandoff(cortex.ledger, scopeId, { branch: "main" });
+
+    await send("Message", { text: "continue" }, CODEX);
+    await send("Todos", list("completed"), CODEX);
+    await ran("npm test", "ok", false, CODEX);
+    await send("Stop", { reply: "Routes are in." }, CODEX);
+    expect(await readRecord(HANDOFFS, cortex.ledger, written)).toMatchObject({
+      revision: 1,
+      todos: ["webhooks"],
+      tests: [{ result: expect.not.stringMatching("failed") }],
+    });
+    expect((await opening("s3")).match(/Objective:/g)).toHaveLength(1);
+
+    await turn("go on", ["hooks.ts"], "The webhooks are ported.", { id: "s3", host: "codex" });
+    expect(await opening("s4")).toBeUndefined();
+    expect(await open()).toMatchObject([{ id: written.id, todos: [], looks_finished: true }]);
+  });
+
+  test("the session that writes a handoff does not finish it by ending its turn", async () => {
+    const { send, edit, cortex, scopeId, opening, open } = await halfDone();
+    await send("Message", { text: "go on" });
+    await edit("src/routes.ts");
+    const written = await saveHandoff(cortex.ledger, scopeId, { branch: "main", next_step: "refunds" });
+    await send("Stop", { reply: "Saved the handoff." });
+    expect(await opening("s2")).toContain("Next step: refunds");
+    await respondToHandoff(cortex.ledger, written, { action: "close" });
+    expect(await open()).toEqual([]);
+  });
+
+  test("a purged prompt does not survive as the objective of a session that said go on", async () => {
+    const { turn, cortex, scopeId, opening, settle } = await halfDone();
+    await turn("go on", ["src/routes.ts"], "Webhooks remain.", CODEX);
+    await settle();
+    const prompt = (await listSources(cortex.ledger, scopeId, { limit: 9 })).find((s) => s.content === OBJECTIVE);
+    await purgeSource(cortex.ledger, prompt);
+    expect(await opening("s3")).toContain("Objective: (not recorded)\nLast reply: Webhooks remain.");
+    expect(readFileSync(cortex.paths.database, "latin1")).not.toContain(OBJECTIVE);
   });
 });

@@ -9,8 +9,14 @@ const ONCE = "brief";
 
 async function give({ ledger, scopeId, config, root, host }: MemoryContext): Promise<Effect<"inject"> | undefined> {
   const maxBytes = Math.min(config.recall.brief_bytes, config.injection.max_bytes);
-  const { content, whole } = await briefOf(ledger, scopeId, { maxBytes, directory: root, global: isUsersOwn(host) });
-  return content ? { type: "inject", text: content, priority: "high", once: ONCE, receipt: giving(whole) } : undefined;
+  const { content, whole, items } = await briefOf(ledger, scopeId, {
+    maxBytes,
+    directory: root,
+    global: isUsersOwn(host),
+  });
+  return content
+    ? { type: "inject", text: content, priority: "high", once: ONCE, receipt: giving(whole, items) }
+    : undefined;
 }
 
 export const brief = memoryHook({

@@ -4,6 +4,7 @@ import { memoryHook } from "../../pipeline/hook.js";
 import { hasFailed } from "../../recall/episodes/episode.js";
 import { pastError } from "../../recall/episodes/past-errors.js";
 import { frame } from "../../text/frame.js";
+import { giving } from "./given-items.js";
 import { COMPACTED_AT } from "./recall.js";
 
 const saysOnce = (prefix: string) => (effect: Effect) => effect.type === "inject" && effect.once?.startsWith(prefix);
@@ -24,6 +25,7 @@ export const errorRecall = memoryHook({
       return {
         type: "inject",
         once: `error:${past.id}`,
+        receipt: giving([], [{ kind: "source", id: past.source }]),
         text: frame(past.text, "An earlier session got past this error"),
       };
     },

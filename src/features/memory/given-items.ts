@@ -10,8 +10,12 @@ export const GIVEN: Slot<Given[]> = { name: "memory.given", initial: [] };
 
 export const alreadyGiven = (state: SessionState): Given[] => saidOrWaiting(state, GIVEN);
 
-export const giving = (items: readonly Given[]): Receipt =>
-  receiptFor(
+/** `whole` need not be given again. `shown` is all that the text quotes, also what it cuts short. */
+export const giving = (whole: readonly Given[], shown = whole): Receipt => ({
+  ...receiptFor(
     GIVEN,
-    items.map(({ kind, id }) => ({ kind, id })),
-  );
+    whole.map(({ kind, id }) => ({ kind, id })),
+  ),
+  // An episode is cited by its first source.
+  items: shown.map(({ kind, id }) => ({ kind: kind === "memory" ? kind : "source", id })),
+});

@@ -4,7 +4,18 @@ import { capture } from "./capture.js";
 import { citedMemories } from "./cited-memories.js";
 import { errorRecall } from "./error-recall.js";
 import { recall } from "./recall.js";
+import { recallNotice } from "./recall-notice.js";
 import { scopeWatch } from "./scope-watch.js";
 import { turnMemory } from "./turn-memory.js";
 
-export const memoryHooks = [scopeWatch, recall, errorRecall, citedMemories, brief, capture, actionCapture, turnMemory];
+export const memoryHooks = [
+  scopeWatch,
+  recall,
+  errorRecall,
+  citedMemories,
+  brief,
+  capture,
+  actionCapture,
+  turnMemory,
+  recallNotice,
+];

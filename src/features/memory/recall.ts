@@ -1,3 +1,4 @@
+import { parseCommand } from "../../pipeline/commands.js";
 import { memoryHook, type Slot } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { besideUserScope } from "../../recall/user-scope.js";
@@ -14,7 +15,7 @@ export const recall = memoryHook({
   needs: ["Message:inject"],
   on: {
     async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state, host }) {
-      if (synthetic) return;
+      if (synthetic || parseCommand(text)?.memory) return;
       const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;
       const { content, items } = await searcher.context(ledger, {
         scope_id: scopeId,

@@ -30,7 +30,9 @@ export const autoSlashCommand: Hook = {
   on: {
     Message(event, context) {
       const command = isFromUser(event) ? parseCommand(event.text) : undefined;
-      if (!command || COMMANDS.some(({ name }) => name === command.name)) return;
+      if (!command) return;
+      // The user's own /handoff or /remember comes before Cortex's.
+      if (command.memory ? command.prefixed : COMMANDS.some(({ name }) => name === command.name)) return;
       return expand(command.name, command.args, context).catch((error) => {
         if (!(error instanceof CortexError)) throw error;
         return notice(`/${command.name} failed: ${error.message}`, "error");

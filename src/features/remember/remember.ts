@@ -31,7 +31,7 @@ export async function rememberStatements(
 ): Promise<string | undefined> {
   if (statements.length === 0) return undefined;
   const { ledger, scopeId, host } = context;
-  const evidence = [await storePrompt(prompt.sessionId, prompt.text, context)];
+  const evidence = context.keeps.prompts ? [await storePrompt(prompt.sessionId, prompt.text, context)] : [];
   const saved: SavedMemory[] = [];
   for (const { text: content, type, everywhere } of statements) {
     const [writer, scope] = everywhere && isUsersOwn(host) ? [asUser(ledger), USER_SCOPE] : [ledger, scopeId];

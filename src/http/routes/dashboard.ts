@@ -9,6 +9,7 @@ import { parseId } from "../../memory/ids.js";
 import { getMemory } from "../../memory/memories.js";
 import { overviewOfScopes } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
+import { givenTextSchema } from "../../model/activity.js";
 import { MEMORY_TYPES } from "../../model/memory.js";
 import { scopeOverviewSchema } from "../../model/scope.js";
 import { checkedCitationsSchema, type ServerFacts, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
@@ -96,7 +97,14 @@ export const localDashboardRoutes = (runtime: Runtime): Route[] => [
     path: "/api/traces/{id}",
     summary: "A session's newest events, oldest first, with the time and bytes of each hook",
     query: z.object({ limit: countParameter(1000, 5000) }),
-    response: z.array(z.object({ time: z.string(), scope_id: z.string(), steps: z.array(z.unknown()) })),
+    response: z.array(
+      z.object({
+        time: z.string(),
+        scope_id: z.string(),
+        steps: z.array(z.unknown()),
+        given: z.array(givenTextSchema.partial({ text: true })).optional(),
+      }),
+    ),
     handle: ({ cortex, id, query }) => readTraces(cortex.ledger, id, query.limit),
   }),
   route({

@@ -7,6 +7,7 @@ import { searchRoutes } from "../compat/search.js";
 import { sessionRoutes } from "../compat/sessions.js";
 import { SignIns, signInRoutes } from "../dashboard/sign-in.js";
 import { type Route, route } from "../route.js";
+import { activityRoutes } from "./activity.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { episodeRoutes } from "./episodes.js";
 import { gatewayRoutes } from "./gateway.js";
@@ -60,6 +61,7 @@ export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] 
     ...hookRoutes(runtime),
     ...gatewayRoutes,
     ...localDashboardRoutes(runtime),
+    ...activityRoutes(runtime),
     ...signInRoutes(signIns),
   ]);
 }

@@ -2,16 +2,19 @@ import type { Handoff, HandoffState, HandoffStatus } from "../../model/handoff.j
 import { HANDOFF_STATUSES, handoffStateSchema, syncedHandoffStateSchema, UNFINISHED } from "../../model/handoff.js";
 import { JOINED, type RecordRow, recordsIn } from "../../store/records.js";
 import { visitCitation } from "../evidence.js";
+import { completeHandoff } from "../handoff-view.js";
 import { ENDED } from "../heads.js";
 import { recordKind } from "./kind.js";
 
 const MAX_TWINS = 100;
 
+const isOwned = (row: RecordRow): boolean => JSON.parse(row.state).owner !== undefined;
+
 /** Unfinished work. The row's `name` is its line. A checkpoint is one that the hooks keep for a session. */
 export const HANDOFFS = recordKind<HandoffState, Handoff>({
   name: "handoff",
   variants: ["handoff", "checkpoint"],
-  // A checkpoint quotes the user's prompts, which leave the machine only by opt-in.
+  // Nobody chose to share what the hooks gathered.
   local: { column: "kind", value: "checkpoint" },
   state: { stored: handoffStateSchema, synced: syncedHandoffStateSchema },
   statuses: [...HANDOFF_STATUSES, JOINED],
@@ -34,12 +37,17 @@ export const HANDOFFS = recordKind<HandoffState, Handoff>({
     ),
   }),
 
+  complete: completeHandoff,
+
+  // A handoff with an owner has no twin: two people's work on one branch stays apart.
   twins: {
-    identity: (row) => row.name,
+    identity: (row) => (isOwned(row) ? "" : row.name),
     async find(db, scopeKey, lines) {
       const groups: RecordRow[][] = [];
-      for (const name of lines)
-        groups.push(await recordsIn(db, scopeKey, { kinds: ["handoff"], name, limit: MAX_TWINS }));
+      for (const name of lines) {
+        const rows = await recordsIn(db, scopeKey, { kinds: ["handoff"], name, limit: MAX_TWINS });
+        groups.push(rows.filter((row) => !isOwned(row)));
+      }
       return groups;
     },
     end: ({ state }) => ({ status: JOINED, state }),

@@ -88,7 +88,11 @@ export const finderOf =
     rowOfKind(db, kind, id) as Promise<ScopedRow | undefined> as Promise<Row | undefined>;
 
 export type RecordKind<State = object, View = unknown> = RevisedKind<State, RecordRow, View> &
-  Required<Pick<RevisedKind, "variants" | "statuses">> & { table: "records" };
+  Required<Pick<RevisedKind, "variants" | "statuses">> & {
+    table: "records";
+    /** Adds to a view what the record only points to. A `past` revision gets nothing that happened after it. */
+    complete?(db: Db, scopeKey: number, view: View, past: boolean): Promise<View>;
+  };
 
 type RecordDeclaration<State, View> = Omit<
   RecordKind<State, View>,

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { hookRig } from "../../../test/support/hooks.js";
-import { CHANGED_FILES, objectiveOf, REQUESTS, sessionTracker, TODOS } from "./tracker.js";
+import { objectiveOf, REQUESTS, sessionTracker, TODOS } from "./tracker.js";
 
 async function tracked(config = {}) {
   let seen: unknown;
@@ -9,7 +9,6 @@ async function tracked(config = {}) {
       todos: state.get(TODOS),
       requests: state.get(REQUESTS),
       objective: objectiveOf(state),
-      files: state.get(CHANGED_FILES),
     };
   };
   const Message = ({ text }) => (text.includes("refuse me") ? { type: "block", reason: "no" } : undefined);
@@ -54,11 +53,4 @@ it("keeps no request when prompts are not captured", async () => {
   const { send, read } = await tracked({ capture: { prompts: false } });
   await send("Message", { text: "fix the login" });
   expect((await read()).requests).toEqual([]);
-});
-
-it("lists the files that sub-agents changed too", async () => {
-  const { send, read } = await tracked();
-  const call = { kind: "change", id: "c", name: "Write", args: {}, changes: [{ path: "/a", op: "write", edits: [] }] };
-  await send("PostToolUse", { call, output: "", failed: false }, { subagent: "x" });
-  expect((await read()).files).toEqual(["/a"]);
 });

@@ -13,14 +13,11 @@ import { isFromUser } from "./prompt.js";
 export const TODOS: Slot<Todo[]> = { name: "todos", initial: [] };
 /** The user's first prompt and the latest ones, oldest first, redacted and clipped. Empty where prompts are not kept. */
 export const REQUESTS: Slot<string[]> = { name: "requests", initial: [] };
-/** Absolute paths that the session and its sub-agents changed with an edit tool, latest last. In `mainState`. */
-export const CHANGED_FILES: Slot<string[]> = { name: "changed-files", initial: [] };
 
 const MAX_TODOS = 100;
 const MAX_TODO_BYTES = 300;
 const MAX_REQUESTS = 8;
 const MAX_REQUEST_BYTES = 2000;
-const MAX_FILES = 50;
 /** No host has a status for this, so agents say it in the text. */
 const DECLARED_BLOCKED = /^\W*blocked\s*[:\])—–]|[[(]blocked\b/i;
 
@@ -54,7 +51,8 @@ function todosAfter(todos: readonly Todo[], event: HookEvent<"Todos">): Todo[] {
 
 function keepRequest(prompt: string, state: SessionState): void {
   const text = redact(stripInjected(prompt)).trim();
-  if (text === "" || parseCommand(text)?.args === "") return;
+  const command = parseCommand(text);
+  if (text === "" || command?.args === "" || command?.memory) return;
   const requests = [...state.get(REQUESTS), clipBytes(text, MAX_REQUEST_BYTES)];
   state.set(REQUESTS, requests.length > MAX_REQUESTS ? requests.toSpliced(1, 1) : requests);
 }
@@ -62,7 +60,7 @@ function keepRequest(prompt: string, state: SessionState): void {
 export const sessionTracker: Hook = {
   name: "session-tracker",
   tier: "memory",
-  summary: "Follows a session's requests, todos and changed files, for continuation, compaction and handoffs.",
+  summary: "Follows a session's requests, todos and progress, for continuation, compaction and handoffs.",
   stage: "track",
   required: true,
   on: {
@@ -79,11 +77,7 @@ export const sessionTracker: Hook = {
         ({ op, movedTo, edits }) =>
           op !== "modify" || movedTo || edits.length === 0 || edits.some(({ before, after }) => before !== after),
       );
-      if (real.length === 0) return;
-      reportProgress(context, real);
-      const paths = real.map(({ path, movedTo }) => movedTo ?? path);
-      const others = context.mainState.get(CHANGED_FILES).filter((path) => !paths.includes(path));
-      context.mainState.set(CHANGED_FILES, [...others, ...paths].slice(-MAX_FILES));
+      if (real.length > 0) reportProgress(context, real);
     },
   },
   // A prompt that a hook refused must not reach the model later, after a compaction or in a handoff.

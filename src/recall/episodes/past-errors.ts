@@ -5,7 +5,7 @@ import type { CommandAction, EditAction } from "../../model/action.js";
 import { handleOf } from "../../model/fields.js";
 import { actionsMentioning, sourcesOfSession } from "../../store/session-sources.js";
 import type { SourceRow } from "../../store/sources.js";
-import { publicId, type Store } from "../../store/store.js";
+import { type PublicId, publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
 import { listOfFiles } from "./card.js";
 import { checkIn, isInlineScript, isRerun, stepsOf } from "./commands.js";
@@ -113,6 +113,8 @@ function describeRemedy(store: Store, rows: readonly SourceRow[], key: string, r
 export interface PastError {
   /** The same whenever this earlier failure is the answer. */
   id: string;
+  /** The source that the text cites. */
+  source: PublicId;
   /** A cited entry for a frame. */
   text: string;
 }
@@ -147,7 +149,13 @@ export async function pastError(
       const rows = id === session.id ? all.filter(({ occurred_at }) => occurred_at < (session.since ?? "")) : all;
       for (const key of met) {
         const remedy = remedyIn(rows, key);
-        if (remedy) return { id: remedy.failure.row.uuid, text: describeRemedy(ledger.store, rows, key, remedy) };
+        if (!remedy) continue;
+        const { row } = remedy.failure;
+        return {
+          id: row.uuid,
+          source: publicId(ledger.store, row),
+          text: describeRemedy(ledger.store, rows, key, remedy),
+        };
       }
     }
     return undefined;

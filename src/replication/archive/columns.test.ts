@@ -23,6 +23,8 @@ const LEFT_OUT = {
   "imported_files.*": "this machine's files",
   "hook_state.*": "this machine's running sessions",
   "hook_traces.*": "this machine's diagnostics",
+  "activity.*": "this machine's counts",
+  "machine.*": "this machine's name",
   "extraction_calls.*": "this machine's spending",
   "sync_scopes.*": "this machine's place with its server",
   "sync_refusals.*": "the same",

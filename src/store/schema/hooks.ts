@@ -1,4 +1,4 @@
-import { table, text } from "./declare.js";
+import { bigint, integer, table, text } from "./declare.js";
 
 /** This machine's own working data. It is never synced or exported. */
 export const HOOK_TABLES = {
@@ -24,4 +24,25 @@ export const HOOK_TABLES = {
     },
     [{ on: ["session_id", "id"] }],
   ),
+  /** One row for each prompt, added text, given item and block. It holds none of their text. */
+  activity: table(
+    {
+      scope_id: text,
+      session_id: text,
+      host: text,
+      created_at: text,
+      /** Added text is a `recall`, the `announcement` of a handoff, or other `advice`. The last three are items in it. */
+      what: text.as<"prompt" | "block" | "recall" | "announcement" | "advice" | "memory" | "source" | "handoff">(),
+      bytes: integer.default(0),
+      /** An item's row, which may have been erased since. */
+      item_row: bigint.orNull(),
+      revision: integer.orNull(),
+      /** Which hook blocked which tool. */
+      hook: text.orNull(),
+      tool: text.orNull(),
+    },
+    [{ on: ["scope_id", "created_at"] }, { on: ["session_id"] }],
+  ),
+  /** At most one row: the random name under which this database writes handoffs. */
+  machine: table({ uuid: text }),
 };

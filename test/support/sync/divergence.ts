@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { propose } from "../../../src/memory/candidates.js";
 import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
-import { respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
+import { findHandoff, respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
 import { HANDOFFS } from "../../../src/memory/kinds/handoff.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { restoreMemory, retireMemory, updateMemory } from "../../../src/memory/memories.js";
@@ -68,23 +68,23 @@ export function divergenceContract(startServer: () => Promise<TestServer>) {
       expect((await sharedState(server)).memories).toEqual([]);
     });
 
-    test("of one new line become one handoff, and finished work does not hide open work", async () => {
+    test("of handoffs on one line stay two people's, until one accepts the other's", async () => {
       const { server, a, b } = await open();
-      for (const [line, closed] of [["open"], ["one", a], ["two", b]]) {
-        for (const laptop of [a, b]) {
-          const handoff = await saveHandoff(laptop.ledger, S, { line, objective: laptop === a ? "a's" : "b's" });
-          if (laptop === closed) await respondToHandoff(laptop.ledger, handoff, { action: "close" });
-        }
-      }
+      await saveHandoff(a.ledger, S, { branch: "main", objective: "billing", blockers: ["keys"] });
+      await saveHandoff(b.ledger, S, { branch: "pay", objective: "refunds" });
+      await saveHandoff(a.ledger, S, { branch: "pay", objective: "refunds" });
       await syncAll(a, b);
+      await expect(findHandoff(b.ledger, S, "main", { own: true })).rejects.toThrow(/another person/);
+      const own = await saveHandoff(b.ledger, S, { branch: "main", objective: "billing" });
+      expect(own).toMatchObject({ revision: 1, blockers: [] });
+      await respondToHandoff(b.ledger, own, { action: "close" });
+      await syncAll(b, a);
       await expectAgreement(server, a, b);
-      const lines = (await listRecords(HANDOFFS, a.ledger, S, {})).sort((x, y) => x.line.localeCompare(y.line));
-      expect(lines).toMatchObject([
-        { objective: "b's", status: "open" },
-        { line: "open" },
-        { objective: "a's", status: "open" },
-      ]);
-      expect(await listConflicts(a.ledger, S)).toMatchObject([{ kind: "handoff", title: "open" }]);
+      expect(await listRecords(HANDOFFS, a.ledger, S, { statuses: ["open"] })).toHaveLength(3);
+      expect(await listConflicts(a.ledger, S)).toEqual([]);
+
+      await respondToHandoff(b.ledger, await findHandoff(b.ledger, S, "main"), { action: "accept" });
+      expect(await saveHandoff(b.ledger, S, { branch: "main", next_step: "x" })).toMatchObject({ blockers: ["keys"] });
     });
 
     test("of links leave one of each, and no two memories that hide each other", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { propose, review } from "../../../src/memory/candidates.js";
-import { saveCheckpoint, saveHandoff } from "../../../src/memory/handoffs.js";
+import { saveCheckpoint } from "../../../src/memory/checkpoints.js";
+import { saveHandoff } from "../../../src/memory/handoffs.js";
 import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { getMemory, restoreMemory, updateMemory } from "../../../src/memory/memories.js";
@@ -62,13 +63,11 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
       await linkMemories(a.ledger, shared, personal.id, { type: "references", reasoning: "zanzibar" });
       await updateMemory(a.ledger, await save(a, "zanzibar, shared by mistake"), { personal: true });
       await save(a, "elsewhere", {}, "zanzibar/app");
-      await saveCheckpoint(
-        a.ledger,
-        S,
-        { id: "s", started_at: "" },
-        { ...EMPTY_HANDOFF, objective: "zanzibar" },
-        false,
-      );
+      await saveCheckpoint(a.ledger, S, {
+        sessionId: "s",
+        state: { ...EMPTY_HANDOFF, objective: "zanzibar" },
+        finished: false,
+      });
       await appendSources(a.ledger, S, [{ source_id: "s", content: "zanzibar" }]);
       await a.sync();
       await a.sync({ full: true });

@@ -64,6 +64,21 @@ export function* unreportedFailures(history: Entry[], running: Set<string>) {
   running.clear();
 }
 
+const TOAST_MS = 10_000;
+const MAX_TOAST_LINES = 4;
+
+/** 1.19.5: a toast replaces the one before it. So each also repeats the notices that should still be on the screen. */
+export function toastStack(): (notice: Notice) => object {
+  let shown: (Notice & { until: number })[] = [];
+  return (notice) => {
+    const now = Date.now();
+    const earlier = shown.filter(({ until, message }) => until > now && message !== notice.message);
+    shown = [...earlier, { ...notice, until: now + TOAST_MS }].slice(-MAX_TOAST_LINES);
+    const variant = ["error", "warning"].find((level) => shown.some((each) => each.level === level)) ?? "info";
+    return { message: shown.map(({ message }) => message).join("\n"), variant, duration: TOAST_MS };
+  };
+}
+
 /** 2.2.5: a plugin has no toast. A notice is a message with this prefix, which the plugin keeps from the model. */
 export const NOTICE = "[Cortex notice] ";
 

@@ -2,7 +2,7 @@ import type { Config } from "@opencode-ai/sdk/v2/types";
 import type { Fields } from "../content.js";
 import { Instance, type SessionJob } from "../instance.js";
 import type { ToolCall } from "../thread.js";
-import { isHeadless } from "../workarounds.js";
+import { isHeadless, toastStack } from "../workarounds.js";
 import { transcribe } from "./messages.js";
 import { Thread1 } from "./thread.js";
 import type { Client, SessionCalls } from "./types.js";
@@ -14,9 +14,10 @@ export class Instance1 extends Instance<Thread1> {
     readonly client: Client,
     directory: string,
   ) {
-    super("opencode", directory, ({ message, level = "info" }) => {
-      if (isHeadless()) process.stderr.write(`${message}\n`);
-      else client.tui.showToast({ body: { message, variant: level, duration: 10_000 } }).catch(() => undefined);
+    const toastFor = toastStack();
+    super("opencode", directory, (notice) => {
+      if (isHeadless()) process.stderr.write(`${notice.message}\n`);
+      else client.tui.showToast({ body: toastFor(notice) }).catch(() => undefined);
     });
   }
 

@@ -1,0 +1,3 @@
+import { memoryCommands } from "./memory-commands.js";
+
+export const commandHooks = [memoryCommands];

@@ -1,0 +1,74 @@
+import { turnSource } from "../../memory/sources.js";
+import type { Handoff } from "../../model/handoff.js";
+import { parseCommand } from "../../pipeline/commands.js";
+import type { HookEvent } from "../../pipeline/events.js";
+import type { MemoryContext } from "../../pipeline/hook.js";
+import { TODOS } from "../../pipeline/session/tracker.js";
+import { afterLastTurn } from "../../recall/episodes/last-turn.js";
+import { stripInjected } from "../../text/frame.js";
+import { LEFT_TASK, namedBy, newTask, openWork, TASK, type Task, takingUp, type Wish, wishOf } from "./task.js";
+
+/** How work that is under way should be done. */
+const STEERS =
+  /^\W*(?:(?:ok(?:ay)?|oh|hmm+|please|and)\W+)*(?:use|don'?t|do not|never|always|make sure|keep|also|prefer|skip|only|leave|remember|try|stop|go ahead|sounds good|looks good|let's (?:use|go with)|i(?:'d| would)? (?:prefer|rather|meant)|s[ií],|no,|pero|usa)(?!\p{L})|^(?:好|对|是的|不对|不要|但是?|用)/iu;
+
+export const listedTodos = ({ mainState }: MemoryContext): string[] => mainState.get(TODOS).map(({ text }) => text);
+
+export function startTask(task: Task, { mainState }: MemoryContext): Task {
+  const current = mainState.get(TASK);
+  if (current?.saved) mainState.set(LEFT_TASK, current.saved === "open" ? current : null);
+  mainState.set(TASK, task);
+  return task;
+}
+
+const isOn = (task: Task | null, handoff: Handoff): boolean =>
+  task !== null && (handoff.task === task.id || [task.continues, task.replaces].includes(handoff.uuid));
+
+async function goesOn(task: Task, text: string, sessionId: string, context: MemoryContext): Promise<boolean> {
+  const { follows, asked } = await afterLastTurn(context.ledger, context.scopeId, sessionId, text);
+  const underWay = task.saved ? task.saved === "open" : task.replaces !== undefined;
+  return follows || ((underWay || asked) && STEERS.test(text));
+}
+
+/** The work that a bare "continue" means, if that is not the current task. */
+function resumedBy(wish: Wish, task: Task | null, here: readonly Handoff[], sessionId: string): Handoff | undefined {
+  if (!wish.resumes || task?.saved === "open" || (task?.replaces && !task.saved)) return undefined;
+  // After a side question, it is the session's own earlier task.
+  const own = here.find(({ session_id }) => session_id === sessionId);
+  if (wish.earlier) return own ?? here[0];
+  if (wish.subject.size > 0) return undefined;
+  return own ?? (task ? undefined : here[0]);
+}
+
+/** Decides which task the user's prompt belongs to. Returns the unfinished work that it takes up, if any. */
+export async function followPrompt(event: HookEvent<"Message">, context: MemoryContext): Promise<Handoff | undefined> {
+  const { mainState, keeps } = context;
+  const sessionId = event.session.id;
+  const text = stripInjected(event.text).trim();
+  const task = mainState.get(TASK);
+  const command = parseCommand(text);
+  const wish = wishOf(text);
+  const stay = (): undefined => void (task && mainState.set(TASK, { ...task, turn: { resumed: wish.resumes } }));
+  if (command && (command.args === "" || command.memory)) return stay();
+
+  const { here, elsewhere } = await openWork(context);
+  const asked = [...here, ...elsewhere].find(({ id }) => String(id) === wish.id);
+  let taken = asked ?? (wish.resumes ? namedBy(wish, here) : undefined) ?? resumedBy(wish, task, here, sessionId);
+  if (!taken) {
+    const bare = wish.subject.size === 0 || wish.earlier;
+    if (task && (bare || (await goesOn(task, text, sessionId, context)))) return stay();
+    taken = namedBy(wish, here);
+  }
+  if (taken && isOn(task, taken)) return stay();
+  if (taken) {
+    const left = mainState.get(LEFT_TASK);
+    const next = left && isOn(left, taken) ? left : takingUp(taken, listedTodos(context));
+    startTask({ ...next, turn: { resumed: true } }, context);
+    return next === left ? undefined : taken;
+  }
+  // A greeting or a "go on" with nothing to go on with is no objective.
+  if (wish.resumes ? wish.subject.size === 0 : wish.subject.size === 0 && text.length < 12) return undefined;
+  const { source_id } = turnSource({ session_id: sessionId, author: "user", text });
+  startTask(newTask(listedTodos(context), { request_source: keeps.prompts ? source_id : undefined }), context);
+  return undefined;
+}

@@ -1,5 +1,5 @@
 // The built Cortex in a throw-away home, reached only through its HTTP API.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { Agent, request } from "node:http";
@@ -7,13 +7,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { startReplica } from "../../e2e/postgres/replica.js";
+import { ENTRY } from "../../src/config/package.js";
 import { resolvePaths } from "../../src/config/paths.js";
 import { createToken } from "../../src/memory/tokens.js";
 import type { ContextResult, SearchResult } from "../../src/recall/types.js";
 import { ensureRuntime, stopRuntime } from "../../src/runtime/control.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
 import type { Source } from "./data.js";
+
+const PAGE = 100;
 
 export interface ServerOptions {
   /** Holds a pulled model. Without it the server is in keyword mode. */
@@ -32,7 +36,11 @@ export interface Retriever {
 export interface Server extends Retriever {
   /** The SQLite file, unless this is the team server. */
   database?: string;
-  search(scope: string, query: string): Promise<SearchResult>;
+  /** Runs `cortex import` on a folder of transcripts. Not on the team server. */
+  import(scope: string, folder: string): Promise<void>;
+  /** The scope's sources without its actions. */
+  conversation(scope: string): Promise<Source[]>;
+  search(scope: string, query: string, limit?: number): Promise<SearchResult>;
   context(scope: string, query: string): Promise<ContextResult>;
   /** On SQLite: the resident memory of the runtime with its model's process, and the size of the database. */
   footprint(): { memoryMb: number; diskBytes: number } | undefined;
@@ -100,9 +108,23 @@ export async function withServer(
       },
       async indexed(scope) {
         const path = `/api/stats?scope_id=${encodeURIComponent(scope)}`;
-        while ((await call<{ pending_index: number }>(path)).pending_index > 0) await sleep(500);
+        while ((await call<{ pending_index: number }>(path)).pending_index > 0) await sleep(100);
       },
-      search: (scope_id, query) => call("/api/recall", { scope_id, query, limit: 10 }),
+      async import(scope, folder) {
+        const options = { env: { ...env, CORTEX_HTTP_TOKEN: token }, cwd: home };
+        await promisify(execFile)(process.execPath, [ENTRY, "import", folder, "--scope", scope], options);
+      },
+      async conversation(scope) {
+        const sources: Source[] = [];
+        for (let more = true; more; ) {
+          const query = new URLSearchParams({ scope_id: scope, limit: `${PAGE}`, offset: `${sources.length}` });
+          const page = await call<Source[]>(`/api/sources?${query}`);
+          sources.push(...page);
+          more = page.length === PAGE;
+        }
+        return sources.filter(({ author }) => author !== "tool");
+      },
+      search: (scope_id, query, limit = 10) => call("/api/recall", { scope_id, query, limit }),
       context: (scope_id, query) => call("/api/context", { scope_id, query }),
       footprint() {
         const files = readdirSync(home).filter((name) => name.startsWith("cortex.db"));

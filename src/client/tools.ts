@@ -25,16 +25,22 @@ export interface ToolMemory<Note extends NewNote = NewNote> {
   save(note: Note): Promise<Pick<SavedMemory, "status" | "id" | "revision">>;
 }
 
+/** The start of a random UUID is enough to name a session. Other ids may differ only at their end. */
+const shortSession = (id: string): string => (/^[\da-f]{8}-[\da-f]{4}-4/.test(id) ? id.slice(0, 8) : clipBytes(id, 64));
+
 /**
- * A hit as a headline and the start of its text, for the terminal and for tool results. Each part is one line, so
+ * A hit as a headline and the text that matched, for the terminal and for tool results. Each part is one line, so
  * stored text cannot pass for another hit.
  */
 export function describeHit(hit: Hit, maxBytes = 400): string {
-  const marks = [hit.type, hit.time.slice(0, 10), hit.freshness !== "fresh" && hit.freshness].filter(Boolean);
-  const whole = hit.content.replace(/\s+/g, " ");
+  const flat = (text: string): string => text.replace(/\s+/g, " ");
+  const session = hit.kind !== "memory" && hit.session_id && `session ${shortSession(flat(hit.session_id))}`;
+  const marks = [hit.type, hit.time.slice(0, 10), session, hit.freshness !== "fresh" && hit.freshness].filter(Boolean);
+  const whole = flat(hit.content);
   const start = clipBytes(whole, maxBytes);
-  const name = (hit.title ?? hit.author ?? "source").replace(/\s+/g, " ");
-  return `${handleOf(hit.kind, hit.id)} ${name} (${marks.join(", ")})\n  ${start}${start === whole ? "" : "…"}`;
+  const passage = flat(hit.passage ?? "");
+  const text = start.includes(passage.replace(/^…|…$/g, "")) ? `${start}${start === whole ? "" : "…"}` : passage;
+  return `${handleOf(hit.kind, hit.id)} ${flat(hit.title ?? hit.author ?? "source")} (${marks.join(", ")})\n  ${text}`;
 }
 
 const nothingFound = ({ scopeId, namesSimilarScopes }: ToolMemory, status: ScopeStatus): string =>

@@ -27,6 +27,7 @@ const hitSchema = z
     type: z.string().optional(),
     time: timeSchema.describe("When the source occurred or the memory was last changed."),
     content: z.string(),
+    passage: z.string().optional().describe("In a search, the part of a long `content` that matches best."),
     score: z.number().describe("Higher is better."),
     freshness: freshnessSchema.optional().describe("On a memory that cites code, when the request names a directory."),
     explanation: explanationSchema.optional(),

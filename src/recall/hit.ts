@@ -4,6 +4,7 @@ import { publicId, type Store } from "../store/store.js";
 import { clipBytes } from "../text/clip.js";
 import { defuse } from "../text/frame.js";
 import { timeOf } from "./index/segment.js";
+import { excerpt } from "./text/reading.js";
 import type { Freshness, Hit } from "./types.js";
 
 const WARNINGS: Record<Freshness, string> = {
@@ -13,6 +14,8 @@ const WARNINGS: Record<Freshness, string> = {
 };
 /** A line of stored text that imitates a citation. */
 const FORGED_CITATION = /^\[(?=[s#](?:\d+|[\da-f-]{8,})[ \]])/gm;
+
+const PASSAGE_BYTES = 400;
 
 export const rounded = (score: number): number => Math.round(score * 10_000) / 10_000;
 
@@ -33,6 +36,16 @@ export function toHit(
     score: rounded(score),
     ...(freshness && { freshness }),
   };
+}
+
+/** Where in a hit's `content` an offset in its searched text falls. A memory is searched with its title in front. */
+export const offsetIn = ({ title, content }: Hit, offset: number): number =>
+  Math.min(content.length, Math.max(0, offset - (title === undefined ? 0 : title.length + 1)));
+
+/** Gives a long hit the part of it that matched. `focus` is that part's offset in the searched text. */
+export function withPassage(hit: Hit, focus: () => number): Hit {
+  if (Buffer.byteLength(hit.content) <= PASSAGE_BYTES) return hit;
+  return { ...hit, passage: excerpt(hit.content, offsetIn(hit, focus()), PASSAGE_BYTES) };
 }
 
 const oneLine = (text: string): string => text.replace(/[\s[\]]+/g, " ");

@@ -1,7 +1,11 @@
+import type { SourceRow } from "../store/sources.js";
 import type { Store } from "../store/store.js";
 import { frame, frameBytes } from "../text/frame.js";
 import { overlap } from "./corrections.js";
-import { citationOf, entryOf, toHit } from "./hit.js";
+import { cardOf, citationOfEpisode, episodeHit } from "./episodes/card.js";
+import { announcesMore } from "./episodes/replies.js";
+import { citationOf, entryOf, offsetIn, rounded, toHit } from "./hit.js";
+import type { EpisodeOffer } from "./offers.js";
 import type { Found, Retrieval } from "./retrieve.js";
 import { excerpt } from "./text/reading.js";
 import type { ContextRequest, Hit } from "./types.js";
@@ -20,12 +24,22 @@ const FREE_FRAMING_BYTES = 280;
 /** The share of the best relevant item's score that another needs to come along with it. */
 const COMPANY = 0.35;
 const DUPLICATE = 0.8;
+/** Coding work is told in at most this many cards, and this many of the user's statements. */
+const MAX_CARDS = 2;
+const MAX_STATEMENTS = 3;
+const CARD_BYTES = { most: 800, least: 200 };
+/** The share of the budget that memories may take even where that leaves no room for a card. */
+const MEMORY_SHARE = 0.5;
+
+const HAS_IT = "the session already has it";
+const OVER_BUDGET = "over the budget";
+const COPY = "nearly the same as another item";
 
 export interface Packed {
   content: string;
   items: Hit[];
   /** Why each of the other items is not there. */
-  reasons: Map<Found, string>;
+  reasons: Map<Found, string | undefined>;
 }
 
 /** `hit` with as much of its text around `focus` as lets its entry fit `maxBytes`. */
@@ -54,60 +68,126 @@ function entriesOf(run: readonly [Found, Hit][]): string[] {
   return ordered.map(([, hit], place) => entryOf(hit, place === 0));
 }
 
-/** Chooses what a prompt gets, best first, within `budget` bytes for the whole string. */
-export function pack(
-  store: Store,
-  { found, read }: Retrieval,
-  budget: number,
-  request: Pick<ContextRequest, "session" | "exclude">,
-): Packed {
-  const hits = new Map(found.map((each) => [each, toHit(store, each)]));
-  const anchor = found.find(({ evidence = 0 }) => evidence >= 1);
-  // A result that the session was given earlier is not sent again, but counts as chosen. Otherwise a copy of it, or a
-  // weaker result, would be sent in its place.
-  const had = found.filter((each) => alreadyHas(request, hits.get(each) as Hit));
-  const chosen = [...had];
-  const items: Hit[] = [];
-  const runs = new Map<string, [Found, Hit][]>();
-  const reasons = new Map<Found, string>();
-  let used = frameBytes() - 1;
-  let framing = used;
+type Asker = Pick<ContextRequest, "session" | "exclude">;
 
-  function place(each: Found, hit: Hit): string | undefined {
-    if (had.includes(each)) return "the session already has it";
-    if (!anchor) return "nothing matches enough of the prompt";
-    const supported =
-      (each.signals.words ?? 0) + (each.signals.neighbours ?? 0) + (each.signals.date ?? 0) > 0 ||
-      (each.likeness ?? 0) >= 0.6;
-    if ((each.evidence ?? 0) < 1 && (!supported || each.score < COMPANY * anchor.score)) {
-      return "much weaker than the best match";
-    }
-    const run = runs.get(runOf(hit)) ?? [];
+/** Fills a context item by item. Each `add` returns why it left the item out, or nothing. */
+class Packer {
+  readonly items: Hit[] = [];
+  private used = frameBytes() - 1;
+  private framing = this.used;
+  private readonly runs = new Map<string, [Found, Hit][]>();
+  private readonly cards: string[] = [];
+  private readonly had: Found[];
+  private readonly chosen: Found[];
+  private episodes = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly retrieval: Retrieval,
+    private readonly budget: number,
+    private readonly asker: Asker,
+  ) {
+    // A result that the session was given earlier is not sent again, but counts as chosen. Otherwise a copy of it, or a
+    // weaker result, would be sent in its place.
+    this.had = retrieval.found.filter((each) => alreadyHas(asker, toHit(store, each)));
+    this.chosen = [...this.had];
+  }
+
+  /** A memory, a turn or a statement, as long as the context stays within `limit` bytes. */
+  add(each: Found, limit: number): string | undefined {
+    if (this.had.includes(each)) return HAS_IT;
+    const hit = { ...toHit(this.store, each), ...(each.stated && { content: each.stated }) };
+    const run = this.runs.get(runOf(hit)) ?? [];
     const label = Buffer.byteLength(citationOf(hit, run.length === 0)) + 2;
-    const room = Math.min(budget - used - 1, Math.max(FAIR_BYTES, Math.floor(budget * ITEM_SHARE)));
-    if (room <= label) return "over the budget";
+    const room = Math.min(limit - this.used - 1, Math.max(FAIR_BYTES, Math.floor(this.budget * ITEM_SHARE)));
+    if (room <= label) return OVER_BUDGET;
     // A correction may differ from an earlier result in a single word, so it must not be dropped as a copy.
     const copies = (other: Found): boolean =>
-      each.signals.correction && had.includes(other) ? overlap(each, other) === 1 : overlap(each, other) >= DUPLICATE;
-    if (chosen.some(copies)) return "nearly the same as another item";
-    const titleLength = hit.title === undefined ? 0 : hit.title.length + 1;
-    const focus = (): number => Math.min(hit.content.length, Math.max(0, read(each).focus - titleLength));
-    const shown = fitted(hit, focus, room);
-    if (!shown) return "over the budget";
+      each.signals.correction && this.had.includes(other)
+        ? overlap(each, other) === 1
+        : overlap(each, other) >= DUPLICATE;
+    if (this.chosen.some(copies)) return COPY;
+    const shown = fitted(hit, () => (each.stated ? 0 : offsetIn(hit, this.retrieval.read(each).focus)), room);
+    if (!shown) return OVER_BUDGET;
     const bytes = Buffer.byteLength(entryOf(shown, run.length === 0)) + 1;
-    if (framing + label > Math.max(FREE_FRAMING_BYTES, MAX_FRAMING_SHARE * (used + bytes)))
+    if (this.framing + label > Math.max(FREE_FRAMING_BYTES, MAX_FRAMING_SHARE * (this.used + bytes)))
       return "over the budget for citations";
-    used += bytes;
-    framing += label;
-    chosen.push(each);
-    items.push(shown);
-    runs.set(runOf(hit), [...run, [each, shown]]);
+    this.used += bytes;
+    this.framing += label;
+    this.chosen.push(each);
+    this.items.push(shown);
+    this.runs.set(runOf(hit), [...run, [each, shown]]);
     return undefined;
   }
 
-  for (const [each, hit] of hits) {
-    const reason = place(each, hit);
-    if (reason) reasons.set(each, reason);
+  /** `left` is the number of cards that may still come, with this one. */
+  addCard({ episode, found }: EpisodeOffer, left: number): string | undefined {
+    const { store } = this;
+    if (this.episodes === MAX_CARDS) return "two better episodes are there";
+    const room = this.budget - this.used - 1;
+    const share = Math.max(Math.min(room, 2 * CARD_BYTES.least), room / Math.min(left, MAX_CARDS - this.episodes) - 1);
+    const maxBytes = Math.floor(Math.min(CARD_BYTES.most, share));
+    if (maxBytes < CARD_BYTES.least) return OVER_BUDGET;
+    const card = cardOf(store, episode, { maxBytes, matched: found.item.row as SourceRow });
+    if (card === "") return "nothing came of the request";
+    const text = card.slice(citationOfEpisode(store, episode).length + 1);
+    const hit = episodeHit(store, episode, text, rounded(found.score));
+    if (this.items.some(({ content }) => content === text)) return COPY;
+    if (Buffer.byteLength(card) > room) return OVER_BUDGET;
+    this.episodes++;
+    if (alreadyHas(this.asker, hit)) return HAS_IT;
+    this.used += Buffer.byteLength(card) + 1;
+    this.cards.push(card);
+    this.items.push(hit);
+    return undefined;
   }
-  return { content: items.length > 0 ? frame([...runs.values()].flatMap(entriesOf).join("\n")) : "", items, reasons };
+
+  content(): string {
+    const entries = [...[...this.runs.values()].flatMap(entriesOf), ...this.cards];
+    return entries.length > 0 ? frame(entries.join("\n")) : "";
+  }
+}
+
+const isRelevant = ({ evidence = 0 }: Found): boolean => evidence >= 1;
+
+/** In plain conversation a weaker turn comes along with a relevant one, since an answer often spans several. */
+function keepsCompany({ signals, likeness = 0, score }: Found, anchor: Found): boolean {
+  const supported = (signals.words ?? 0) + (signals.neighbours ?? 0) + (signals.date ?? 0) > 0 || likeness >= 0.6;
+  return supported && score >= COMPANY * anchor.score;
+}
+
+/** Chooses what a prompt gets, within `budget` bytes for the whole string: memories, then turns, then episodes. */
+export function pack(store: Store, retrieval: Retrieval, budget: number, asker: Asker): Packed {
+  const { found, episodes, isWork } = retrieval;
+  const packer = new Packer(store, retrieval, budget, asker);
+  const reasons = new Map<Found, string | undefined>();
+  const beforeCards = budget - Math.min(episodes.length, MAX_CARDS) * CARD_BYTES.most;
+  const limit = Math.max(beforeCards, budget * MEMORY_SHARE, Math.min(budget, frameBytes() + FAIR_BYTES));
+
+  const memories = found.filter((each) => each.item.kind === "memory" && isRelevant(each));
+  // A turn that corrects a memory stays ahead of it.
+  const corrects = (each: Found): boolean =>
+    memories.length > 0 && isRelevant(each) && "correction" in each.signals && (!each.inWork || !!each.stated);
+  for (const each of found) if (memories.includes(each) || corrects(each)) reasons.set(each, packer.add(each, limit));
+
+  const anchor = found.find(isRelevant);
+  const statements = found.filter((each) => each.stated && isRelevant(each)).slice(0, MAX_STATEMENTS);
+  function whyNot(each: Found): string | undefined {
+    const { kind, row } = each.item;
+    if (!anchor && episodes.length === 0) return "nothing matches enough of the prompt";
+    if (each.inWork) return statements.includes(each) ? undefined : "not in a relevant episode";
+    if (!isRelevant(each) && (isWork || !anchor || !keepsCompany(each, anchor)))
+      return "much weaker than the best match";
+    const remark = kind === "source" && row.author === "assistant" && row.content.length < 300;
+    return remark && announcesMore(row.content) ? "it only says what the agent is about to do" : undefined;
+  }
+  for (const each of found) if (!reasons.has(each)) reasons.set(each, whyNot(each) ?? packer.add(each, limit));
+
+  episodes.forEach((offer, place) => {
+    const reason = packer.addCard(offer, episodes.length - place);
+    const rows = new Set(offer.episode.sources.map(({ id }) => id));
+    for (const each of found)
+      if (each.inWork && rows.has(each.item.row.id) && reasons.get(each)) reasons.set(each, reason);
+  });
+  return { content: packer.content(), items: packer.items, reasons };
 }

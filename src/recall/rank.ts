@@ -11,6 +11,7 @@ const B = 0.75;
 
 /** What each signal can add, where the best keyword match is 1. */
 export const WEIGHTS = {
+  words: 1,
   /** The words, anywhere in the item's session. */
   session: 0.4,
   /** The query names the author, or the time. */
@@ -46,7 +47,10 @@ export interface Scored {
   signals: Record<string, number>;
 }
 
-const rarityOf = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
+export const rarityOf = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
+
+/** The flags of what someone meant to last: a memory, or a prompt that states something. */
+export type Kept = "memory" | "states";
 
 export function addSignal(scored: Scored, name: string, value: number): void {
   if (value === 0) return;
@@ -58,6 +62,7 @@ export const byScore = (a: Scored, b: Scored): number => b.score - a.score || b.
 
 /** Scores one query against one snapshot of a scope's index. Every statistic is the scope's own. */
 export class Ranking {
+  readonly weights: Record<"words" | "meaning" | "passage" | "phrase", number> = WEIGHTS;
   /** The terms of the query's words that name an author in this scope. */
   readonly names = new Set<number>();
   /** The highest keyword score, which `rank` scales to 1. */
@@ -66,10 +71,10 @@ export class Ranking {
   private readonly terms: (TermList & { weight: number })[] = [];
 
   constructor(
-    private readonly view: IndexView,
-    private readonly query: Query,
-    private readonly lists: ReadonlyMap<number, TermList>,
-    private readonly admits: (doc: number) => boolean,
+    protected readonly view: IndexView,
+    protected readonly query: Query,
+    protected readonly lists: ReadonlyMap<number, TermList>,
+    protected readonly admits: (doc: number) => boolean,
   ) {
     const named = query.words.filter(({ text, stop }) => !stop && !ROLES.has(text) && view.hasAuthor(labelOf(text)));
     for (const word of named) {
@@ -84,8 +89,10 @@ export class Ranking {
     }
   }
 
-  holders(term: number): number {
-    return this.lists.get(term)?.docs.length ?? 0;
+  /** How many documents hold the term, or how many of those with this flag. */
+  holders(term: number, flag?: Kept): number {
+    const docs = this.lists.get(term)?.docs ?? new Int32Array();
+    return flag ? docs.reduce((sum, doc) => sum + Number(this.view.has(doc, flag)), 0) : docs.length;
   }
 
   /** What a term of the query weighs in this scope. */
@@ -122,6 +129,22 @@ export class Ranking {
       best.offer(doc, words + date + this.author(doc) + (this.view.has(doc, "memory") ? words * WEIGHTS.memory : 0));
     }
     return best.docs();
+  }
+
+  /** The documents with this flag that hold most of the query, however many others outrank them. */
+  bestKept(flag: Kept, count: number): number[] {
+    const scores = new Map<number, number>();
+    for (const { docs, weight } of this.terms) {
+      for (const doc of docs) if (this.view.has(doc, flag)) scores.set(doc, (scores.get(doc) ?? 0) + weight);
+    }
+    const best = new Best(count);
+    for (const [doc, score] of scores) if (this.admits(doc)) best.offer(doc, score);
+    return best.docs();
+  }
+
+  /** Puts the scored documents in the order in which they are shown. */
+  order<Each extends Scored>(ranked: Each[]): Each[] {
+    return ranked.sort(byScore);
   }
 
   /** Scores the seeds and the turns around them, best first. */
@@ -165,7 +188,7 @@ export class Ranking {
     return named ? WEIGHTS.author / authors.size : 0;
   }
 
-  private date(doc: number): number {
+  protected date(doc: number): number {
     const { periods } = this.query;
     return periods.length === 0 ? 0 : WEIGHTS.date * nearness(this.view.fact(doc, "time"), periods);
   }

@@ -10,14 +10,14 @@ import { preferCorrections } from "./corrections.js";
 import { recentWork } from "./episodes/recent.js";
 import { explanationOf, leftOut } from "./explain.js";
 import { freshnessOf } from "./freshness.js";
-import { toHit } from "./hit.js";
+import { toHit, withPassage } from "./hit.js";
 import { keywordProjection } from "./index/projection.js";
 import { MAX_CONTEXT_BYTES, pack } from "./pack.js";
 import { addSignal, byScore } from "./rank.js";
 import { type Found, type Retrieval, retrieve, type Wanted } from "./retrieve.js";
 import { Semantics } from "./semantic/semantics.js";
 import { parseQuery } from "./text/query.js";
-import type { Recall, SearchRequest } from "./types.js";
+import type { Hit, Recall, SearchRequest } from "./types.js";
 
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
@@ -33,6 +33,8 @@ const DOUBT = { fresh: 0, stale: 0.35, missing: 0.5 };
 
 const NOTHING: Retrieval = {
   found: [],
+  isWork: false,
+  episodes: [],
   read: () => {
     throw new Error("nothing was found to read");
   },
@@ -81,15 +83,17 @@ export function createRecall({ config, paths, log }: { config: Config; paths: Pa
       const query = parseQuery(request.query);
       const { mode, meaning } = await semantics.understand(query, SEARCH_PATIENCE_MS);
       // A few more than asked for, to take the place of any that turn out stale.
-      const wanted = { ...request, query, meaning, count: limit + 5, maxLoad: Number.POSITIVE_INFINITY };
+      const effort = { count: limit + 5, offers: request.explain === true, maxLoad: Number.POSITIVE_INFINITY };
+      const wanted = { ...request, query, meaning, ...effort };
       const retrieval = await find(ledger, request, wanted);
       const best = retrieval.found.slice(0, limit);
       const scope = await statusOf(ledger, request.scope_id, retrieval);
-      if (!request.explain) return { hits: best.map((each) => toHit(ledger.store, each)), mode, scope };
+      const hitOf = (each: Found): Hit => withPassage(toHit(ledger.store, each), () => retrieval.read(each).focus);
+      if (!request.explain) return { hits: best.map(hitOf), mode, scope };
 
       const packed = pack(ledger.store, retrieval, config.recall.max_bytes, {});
       const hits = best.map((each) => ({
-        ...toHit(ledger.store, each),
+        ...hitOf(each),
         explanation: explanationOf(query, each, retrieval.read(each), packed),
       }));
       return {
@@ -105,17 +109,12 @@ export function createRecall({ config, paths, log }: { config: Config; paths: Pa
       const recent = await recentWork(ledger, request, budget);
       if (recent) return recent;
       const query = parseQuery(request.query);
-      // "Yes, go ahead" is about nothing.
-      if (query.vacuous) query.terms.clear();
-      const { meaning } = await semantics.understand(query, PROMPT_PATIENCE_MS);
+      // "Yes, go ahead" and "commit this" are about nothing, so nothing is searched.
+      const idle = query.vacuous || (query.specific === 0 && !query.asksPractice);
+      const meaning = idle ? undefined : (await semantics.understand(query, PROMPT_PATIENCE_MS)).meaning;
       const count = Math.ceil(budget / BYTES_PER_ITEM);
-      const retrieval = await find(ledger, request, {
-        session: request.session,
-        query,
-        meaning,
-        count,
-        maxLoad: PROMPT_MAX_LOAD,
-      });
+      const wanted = { session: request.session, query, meaning, count, offers: true, maxLoad: PROMPT_MAX_LOAD };
+      const retrieval = idle ? NOTHING : await find(ledger, request, wanted);
       const { content, items } = pack(ledger.store, retrieval, budget, request);
       const scope = await statusOf(ledger, request.scope_id, retrieval);
       return { status: content ? "ready" : "empty", content, content_bytes: Buffer.byteLength(content), items, scope };

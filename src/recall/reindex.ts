@@ -27,7 +27,7 @@ export function reindexScope(ledger: Ledger, scopeId: string): Promise<number> {
 
 /** Raise the number when what is indexed, or how, changes. Existing databases are then reindexed as they open. */
 export const SEARCH_INDEX: Rebuild = {
-  name: "search index 1",
+  name: "search index 2",
   async run(db) {
     for (const scope of await knownScopes(db)) await rebuild(db, scope.id, keywordProjection);
   },

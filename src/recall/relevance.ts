@@ -1,4 +1,5 @@
-import type { Ranking } from "./rank.js";
+import type { IndexView } from "./index/view.js";
+import type { Kept, Ranking } from "./rank.js";
 import type { Query, QueryWord } from "./text/query.js";
 import type { Reading } from "./text/reading.js";
 import { isEveryday } from "./text/stop-words.js";
@@ -9,6 +10,7 @@ import { isIdeographic } from "./text/terms.js";
 
 /** What a word counts for, where a word of substance is 1. */
 const EVERYDAY = 0.3;
+const ROUTINE = 0.5;
 const CHARACTER = 0.5;
 /** Added when the item has the word after the same word as the prompt has. */
 const PHRASE = 0.5;
@@ -33,19 +35,54 @@ function heldAt(strength: number, english: boolean): number {
   return strength === 1 ? 1 : strength >= 0.6 ? 0.7 * strength : 0;
 }
 
-/** Returns a measure of an item's relevance to the query, which is enough from 1 on. */
-export function evidenceFor(query: Query, ranking: Ranking, items: number): (match: Match) => number {
+/** What someone meant to last competes only with its like, of which each counts as this many items. */
+const KEPT_CROWD = 10;
+
+type Judge = (match: Match) => number;
+
+/** Measures how relevant an item is to the query. From 1 on that is enough. */
+export class Evidence {
+  private readonly judges = new Map<Kept | undefined, Judge>();
+
+  constructor(
+    private readonly query: Query,
+    private readonly ranking: Ranking,
+    private readonly view: IndexView,
+  ) {}
+
+  of(match: Match, kept?: Kept): number {
+    const { query, view, judges } = this;
+    if (query.specific === 0) return Number(this.answersPractice(match) && (kept !== undefined || !view.isWork));
+    // Prompts on a memory's subject must not raise the bar for it. A long prompt, though, shares words with anything.
+    const peers = kept === "memory" ? view.tally.memories : view.tally.statements;
+    const items = kept && !query.long ? Math.min(view.live, KEPT_CROWD * peers) : view.live;
+    const judge = judges.get(kept) ?? judgeOf(query, this.ranking, items, kept);
+    judges.set(kept, judge);
+    return judge(match);
+  }
+
+  /** "How do we run the tests?" names nothing specific, and is still answered by an item that has all its words. */
+  private answersPractice({ reading }: Match): boolean {
+    const { words, asksPractice } = this.query;
+    const strengths = words.flatMap(({ stop, emphasis }, index) =>
+      stop || emphasis < 1 ? [] : reading.strength[index],
+    );
+    return asksPractice && strengths.length > 1 && strengths.every((strength) => strength === 1);
+  }
+}
+
+function judgeOf(query: Query, ranking: Ranking, items: number, kept: Kept | undefined): Judge {
   const bar = BAR.alone + (BAR.crowded - BAR.alone) * Math.min(1, Math.log(items) / Math.log(BAR.crowd)) ** 2;
   const isTerse = query.words.filter(({ stop }) => !stop).length === 1;
 
-  function judgeBy(isPart: (word: QueryWord) => boolean, weight: number): (match: Match) => number {
+  function judgeBy(isPart: (word: QueryWord) => boolean, weight: number): Judge {
     const seen = new Set<number>();
     const words = query.words.flatMap((word, index) => {
       const character = isIdeographic(word.text);
       if (word.stop || !query.terms.has(word.term) || !isPart(word) || (seen.has(word.term) && !character)) return [];
       seen.add(word.term);
-      const worth = character ? CHARACTER : isEveryday(word.term) ? EVERYDAY : 1;
-      const distinct = 1 - Math.min(0.6, (3 * ranking.holders(word.term)) / (items + 50));
+      const worth = character ? CHARACTER : isEveryday(word.term) ? EVERYDAY : word.routine ? ROUTINE : 1;
+      const distinct = 1 - Math.min(0.6, (3 * ranking.holders(word.term, kept)) / (items + 50));
       return { index, character, worth, distinct, isName: ranking.names.has(word.term) };
     });
     const mass = words.reduce((sum, { worth }) => sum + worth, 0);

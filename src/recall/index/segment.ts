@@ -1,5 +1,8 @@
+import { actionOf } from "../../memory/actions.js";
 import type { Recallable } from "../../memory/projection.js";
+import type { SourceRow } from "../../store/sources.js";
 import { tellsTime } from "../text/dates.js";
+import { statementsIn } from "../text/statements.js";
 import { eachTerm, hash, plainForm } from "../text/terms.js";
 import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
 
@@ -10,7 +13,7 @@ export const Fact = {
   /** In words. */
   length: 1,
   session: 2,
-  /** The first name of a source's author, or a memory's type. */
+  /** The first name of a source's author, a memory's type, or the file that an action changed. */
   label: 3,
   /** Minutes since 1970. */
   time: 4,
@@ -18,7 +21,29 @@ export const Fact = {
 } as const;
 export const FACTS = 6;
 
-export const Flag = { memory: 1, personal: 2, question: 4, tellsTime: 8 } as const;
+export const Flag = {
+  memory: 1,
+  personal: 2,
+  question: 4,
+  tellsTime: 8,
+  action: 16,
+  /** The two sides of a session with an agent. */
+  prompt: 32,
+  reply: 64,
+  /** A prompt that states a fact or a decision. */
+  states: 128,
+  /** A prompt or reply that was said in a checkout, or that talks of code. */
+  coding: 256,
+} as const;
+
+/** Code as people write it in a sentence, or a word that hardly comes up elsewhere. */
+const CODE =
+  /`|\w\(\)|[a-z]_[a-z]|\s--[a-z]|\w\/[\w-]+\.[a-z]{1,4}\b|\b(?:commit|rebase|refactor|lint|bug|repo|codebase|endpoint|(?:the|failing|unit|all) tests?)\b/i;
+
+/** Commands, errors and paths are a field of their own, so that they do not change how rare a word of prose is. */
+export const toolTerm = (term: number): number => term ^ 0x5bd1e995;
+
+export const isAction = ({ kind, row }: Recallable): boolean => kind === "source" && row.action !== null;
 
 export interface Segment extends Blocks {
   firstEntry: number;
@@ -39,10 +64,26 @@ export function searchText({ kind, row }: Recallable): string {
   return `${row.title}\n${row.content}\n${labels}`.trimEnd();
 }
 
+function nameOf({ kind, row }: Recallable): string | null {
+  if (kind === "memory") return row.type;
+  const action = actionOf(row);
+  if (!action) return firstName(row.author);
+  // The end of the path, which is the same in every copy of the repository.
+  return action.kind === "edit" && action.op === "modify" ? action.path.split("/").slice(-2).join("/") : null;
+}
+
+function dialogueFlags({ author, session_id, branch, content }: SourceRow): number {
+  if (session_id === null || (author !== "user" && author !== "assistant")) return 0;
+  const coding = branch !== null || CODE.test(content.slice(0, 2000)) ? Flag.coding : 0;
+  if (author === "assistant") return coding | Flag.reply;
+  return coding | Flag.prompt | (statementsIn(content).length > 0 ? Flag.states : 0);
+}
+
 function flagsOf({ kind, row }: Recallable): number {
+  if (kind === "source" && row.action !== null) return Flag.action;
   const time = tellsTime(row.content.slice(0, 2000)) ? Flag.tellsTime : 0;
   if (kind === "memory") return time | Flag.memory | (row.personal ? Flag.personal : 0);
-  return time | (/[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0);
+  return time | dialogueFlags(row) | (/[?？؟]/.test(row.content.slice(-200)) ? Flag.question : 0);
 }
 
 /** `entries` are the items' entry ids, rising. */
@@ -59,9 +100,9 @@ export function buildSegment(items: readonly Recallable[], entries: readonly num
     };
     const at = doc * FACTS;
     facts[at + Fact.entry] = (entries[doc] as number) - firstEntry;
-    facts[at + Fact.length] = eachTerm(searchText(item), post);
+    facts[at + Fact.length] = eachTerm(searchText(item), isAction(item) ? (term) => post(toolTerm(term)) : post);
     facts[at + Fact.session] = item.row.session_id ? hash(item.row.session_id) : 0;
-    facts[at + Fact.label] = labelOf(item.kind === "source" ? firstName(item.row.author) : item.row.type);
+    facts[at + Fact.label] = labelOf(nameOf(item));
     facts[at + Fact.time] = minuteOf(timeOf(item));
     facts[at + Fact.flags] = flagsOf(item);
   });

@@ -2,6 +2,7 @@ import { type SegmentHead, segmentHeads, segmentsById, someBlocks } from "../../
 import type { Db } from "../../store/store.js";
 import { floorIndex, TermCursor } from "./postings.js";
 import { FACTS, Fact, Flag, toIntegers } from "./segment.js";
+import { Sessions } from "./sessions.js";
 
 /** The live documents that hold one term, rising, and how often each does. */
 export interface TermList {
@@ -15,9 +16,28 @@ interface Loaded {
   directory: Int32Array;
   facts: Int32Array;
   entries: Float64Array;
-  words: number;
+  tally: Tally;
   authors: Set<number>;
 }
+
+/** Counts over documents. `words` are those of prose, and `actionWords` those of actions. */
+const emptyTally = () => ({ words: 0, actions: 0, actionWords: 0, memories: 0, statements: 0, coding: 0 });
+type Tally = ReturnType<typeof emptyTally>;
+
+function count(tally: Tally, facts: Int32Array, doc: number, sign: 1 | -1): void {
+  const flags = facts[doc * FACTS + Fact.flags] as number;
+  const words = sign * (facts[doc * FACTS + Fact.length] as number);
+  if (flags & Flag.action) {
+    tally.actions += sign;
+    tally.actionWords += words;
+  } else tally.words += words;
+  if (flags & Flag.memory) tally.memories += sign;
+  if (flags & Flag.states) tally.statements += sign;
+  if (flags & Flag.coding) tally.coding += sign;
+}
+
+/** A scope without actions is one of coding work when this share of its sources talks of code. */
+const CODING_SHARE = 0.2;
 
 /** How far apart two turns of a session can be in the log, when other sessions write in between. */
 const NEIGHBOUR_REACH = 48;
@@ -25,13 +45,18 @@ const NEIGHBOUR_REACH = 48;
 /** One snapshot of a scope's keyword index. A document is a position in it, in the order of writing. */
 export class IndexView {
   readonly size: number;
-  /** The number of documents that were not removed, and their mean length. */
+  /** The number of documents of prose that were not removed, and their mean length. */
   readonly live: number;
   readonly meanLength: number;
+  readonly meanActionLength: number;
+  readonly tally = emptyTally();
+  /** The scope holds coding work, and not plain conversation or notes. */
+  readonly isWork: boolean;
   readonly entries: Float64Array;
   readonly facts: Int32Array;
   readonly removed: Uint8Array;
   private readonly starts: number[] = [];
+  private grouped: Sessions | undefined;
 
   constructor(
     readonly segments: readonly Loaded[],
@@ -42,21 +67,28 @@ export class IndexView {
     this.facts = new Int32Array(this.size * FACTS);
     this.removed = new Uint8Array(this.size);
     let start = 0;
-    let words = 0;
+    const { tally } = this;
     for (const segment of segments) {
       this.starts.push(start);
       this.entries.set(segment.entries, start);
       this.facts.set(segment.facts, start * FACTS);
       start += segment.entries.length;
-      words += segment.words;
+      for (const name of Object.keys(tally) as (keyof Tally)[]) tally[name] += segment.tally[name];
     }
     for (const entry of removedEntries) {
       const doc = floorIndex(this.entries, entry);
       this.removed[doc] = 1;
-      words -= this.fact(doc, "length");
+      count(tally, this.facts, doc, -1);
     }
-    this.live = this.size - removedEntries.length;
-    this.meanLength = Math.max(1, words / Math.max(1, this.live));
+    this.live = this.size - removedEntries.length - tally.actions;
+    this.meanLength = Math.max(1, tally.words / Math.max(1, this.live));
+    this.meanActionLength = Math.max(1, tally.actionWords / Math.max(1, tally.actions));
+    this.isWork = tally.actions > 0 || tally.coding > CODING_SHARE * (this.live - tally.memories);
+  }
+
+  get sessions(): Sessions {
+    this.grouped ??= new Sessions(this);
+    return this.grouped;
   }
 
   fact(doc: number, name: keyof typeof Fact): number {
@@ -149,14 +181,14 @@ export class ViewCache {
       const facts = toIntegers(row.facts);
       const entries = new Float64Array(facts.length / FACTS);
       const authors = new Set<number>();
-      let words = 0;
+      const tally = emptyTally();
       for (let doc = 0; doc < entries.length; doc++) {
         entries[doc] = row.first_entry + (facts[doc * FACTS + Fact.entry] as number);
-        words += facts[doc * FACTS + Fact.length] as number;
-        if (!((facts[doc * FACTS + Fact.flags] as number) & Flag.memory))
+        count(tally, facts, doc, 1);
+        if (!((facts[doc * FACTS + Fact.flags] as number) & (Flag.memory | Flag.action)))
           authors.add(facts[doc * FACTS + Fact.label] as number);
       }
-      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, words, authors });
+      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, tally, authors });
     }
     return heads.map((head) => loaded.get(head.id) as Loaded);
   }

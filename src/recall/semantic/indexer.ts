@@ -1,7 +1,7 @@
 import { recallablesOf } from "../../store/search-entries.js";
 import { entriesToEmbed, putVectors, scopesToEmbed } from "../../store/search-vectors.js";
 import type { Store } from "../../store/store.js";
-import { searchText } from "../index/segment.js";
+import { isAction, searchText } from "../index/segment.js";
 import { type Embedder, MAX_EMBEDDED_CHARACTERS, quantise } from "./embedder.js";
 import { RefusedText } from "./remote.js";
 
@@ -32,13 +32,13 @@ export async function embedRound(store: Store, embedder: Embedder, stopped: () =
     ];
     if (stopped()) return false;
     if (items.length === 0) continue;
-    const vectors = await embedAll(
-      embedder,
-      items.map(([, item]) => searchText(item).slice(0, MAX_EMBEDDED_CHARACTERS)),
-    );
-    const rows = items.map(([entry_id], index) => ({
+    // Commands and errors are found by their words. They get an empty vector, which marks them as done.
+    const prose = items.flatMap(([, item]) => (isAction(item) ? [] : item));
+    const texts = prose.map((item) => searchText(item).slice(0, MAX_EMBEDDED_CHARACTERS));
+    const vectors = texts.length > 0 ? await embedAll(embedder, texts) : [];
+    const rows = items.map(([entry_id, item]) => ({
       entry_id,
-      vector: Buffer.from(quantise(vectors[index] ?? []).buffer),
+      vector: Buffer.from(quantise(vectors[prose.indexOf(item)] ?? []).buffer),
     }));
     await store.write(async (db) => {
       await store.lockScope?.(db, scopeKey);

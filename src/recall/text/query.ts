@@ -1,8 +1,9 @@
 import { stripInjected } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
 import { asksTime, type Period, periodsIn } from "./dates.js";
+import { isRoutine } from "./routine.js";
 import { languageOf } from "./stop-words.js";
-import { eachToken, sentenceEnds, type Token, type Word } from "./terms.js";
+import { eachToken, sentencesOf, type Token, type Word } from "./terms.js";
 import { weighToken } from "./weights.js";
 
 /** A longer prompt is read at its two ends, where people put the request around what they paste. */
@@ -11,26 +12,57 @@ const MAX_CHARACTERS = 16_000;
 const MAX_TERMS = 128;
 const MAX_WORDS = 256;
 const MAX_SENTENCE_WORDS = 80;
-/** What a statement counts for beside a question: it is often an instruction or something pasted. */
+/** What a sentence counts for beside the request: it is often an instruction, or something pasted. */
 const ASIDE = 0.4;
+/** And what one counts for that only says how to answer. */
+const MANNER_ASIDE = 0.05;
+/** A prompt of more sentences or lines than this is a request with a description or a log. */
+const SHORT_SENTENCES = 6;
+/** How much of the prompt the embedding model is given. */
+const TEXT_CHARACTERS = 1000;
+
+/** Says how to answer, and not what about. */
+const MANNER =
+  /^\W*(?:(?:please|and|but|also|just)\W+){0,3}(?:keep (?:it|this|things|your|the (?:answer|reply|response|change|diff))|(?:be|answer|reply|respond|cite)\b|don['’]?t|do not|no need|only (?:answer|reply|use|say)|(?:use|no) (?:bullet|markdown|plain|emoji|tools))/i;
+/** Where such an instruction starts, in a prompt that has no full stop before it. */
+const MANNER_START = / (?=Keep |Be |Answer |Reply |Respond |Do not |Don['’]t |keep it |be brief|answer (?:in|briefly))/;
+/** Words joined by hyphens alone, as in "force-push", which unlike `force_push` is no name in code. */
+const HYPHENATED = /^\p{L}+(?:-\p{L}+)+(?![_./:]*[\p{L}\p{N}])/u;
+/** The question is about the work in hand, and not about the project. */
+const POINTS_AT_PRESENT = /\b(?:this|that|these|those|it|you|your|here|now|still)\b/i;
 
 export interface QueryWord extends Word {
   stop: boolean;
+  /** It could stand in a prompt about anything. No part of an identifier or a path is. */
+  routine: boolean;
+  /** The terms of the identifiers and paths that it is part of. */
+  partOf: number[];
   /** Its sentence's place in the query, and weight. */
   sentence: number;
   emphasis: number;
 }
 
 export interface Query {
-  /** What was used of the text, questions first. */
+  /** The whole prompt, redacted. */
+  whole: string;
+  /** What it is about, for the embedding model. */
   text: string;
+  /** The text of each word's `sentence`. */
+  sentences: string[];
   words: QueryWord[];
-  /** The terms to look up, with their weights. */
+  /** The terms to look up, with their weights, and how often each occurs. */
   terms: Map<number, number>;
+  repeats: Map<number, number>;
   /** Those of them that span several words. */
   joined: number[];
   /** It holds nothing but stop words. */
   vacuous: boolean;
+  /** How many different words name its subject. "Commit this" has none. */
+  specific: number;
+  /** It asks how things are done, as "How do we run the tests?" does. */
+  asksPractice: boolean;
+  /** It is more than a few sentences or lines. */
+  long: boolean;
   english: boolean;
   periods: Period[];
   asksTime: boolean;
@@ -38,29 +70,51 @@ export interface Query {
 
 interface Sentence {
   text: string;
-  tokens: (Token & { capital: boolean })[];
+  /** Its place in the prompt. */
+  place: number;
+  /** It is a question, and stands where a request would. */
+  asks: boolean;
+  tokens: (Token & { capital: boolean; isName: boolean })[];
 }
 
 const isQuestion = (sentence: string): boolean => /[?？؟]\W*$/.test(sentence.slice(-8));
 
 /** Questions, then the rest from both ends inwards. Lines that differ only in their numbers count once. */
-function sentencesByPromise(text: string): string[] {
-  const all = sentenceEnds(text).map((end, index, ends) => text.slice(ends[index - 1] ?? 0, end).trim());
-  const inwards = all.map((_, index) => all.at(index % 2 === 0 ? index / 2 : -(index + 1) / 2) as string);
+function byPromise(all: readonly string[]): Omit<Sentence, "tokens">[] {
   const shapes = new Set<string>();
-  const distinct = inwards.filter((sentence) => {
-    const shape = sentence.replace(/\d+/g, "0");
-    return sentence !== "" && !shapes.has(shape) && shapes.add(shape);
+  const distinct = all.flatMap((_, index) => {
+    const place = index % 2 === 0 ? index / 2 : all.length - (index + 1) / 2;
+    const text = all[place] as string;
+    const shape = text.replace(/\d+/g, "0");
+    if (shapes.has(shape)) return [];
+    shapes.add(shape);
+    // A question in the middle of a long text is part of what was pasted.
+    return { text, place, asks: index < SHORT_SENTENCES && isQuestion(text) };
   });
-  return [...distinct.filter(isQuestion), ...distinct.filter((sentence) => !isQuestion(sentence))];
+  return distinct.sort((a, b) => Number(b.asks) - Number(a.asks));
 }
 
 function tokensOf(sentence: string): Sentence["tokens"] {
   const tokens: Sentence["tokens"] = [];
-  eachToken(sentence, (token, offset) => tokens.push({ ...token, capital: /\p{Lu}/u.test(sentence.charAt(offset)) }));
+  eachToken(sentence, (token, offset) => {
+    const isName = token.joined.length > 0 && !HYPHENATED.test(sentence.slice(offset, offset + 80));
+    tokens.push({ ...token, capital: /\p{Lu}/u.test(sentence.charAt(offset)), isName });
+  });
   if (tokens.length <= MAX_SENTENCE_WORDS) return tokens;
   return [...tokens.slice(0, MAX_SENTENCE_WORDS / 2), ...tokens.slice(-MAX_SENTENCE_WORDS / 2)];
 }
+
+/** The sentences that say what is wanted. `naming` are those that name anything specific. */
+function requestAmong(sentences: readonly Sentence[], naming: readonly Sentence[], long: boolean): readonly Sentence[] {
+  const onSubject = naming.filter(({ text }) => !MANNER.test(text));
+  const candidates = [onSubject, naming].find((some) => some.length > 0) ?? sentences;
+  const questions = candidates.filter(({ asks }) => asks);
+  if (!long) return questions.length > 0 ? questions : candidates;
+  const title = candidates.reduce((a, b) => (b.place < a.place ? b : a));
+  return [...new Set([...questions, title])];
+}
+
+const textOf = (some: readonly { text: string }[]): string => some.map(({ text }) => text).join(" ");
 
 /** Any text is a query: there is no syntax. */
 export function parseQuery(raw: string, now = new Date()): Query {
@@ -68,39 +122,53 @@ export function parseQuery(raw: string, now = new Date()): Query {
   const whole = redact(stripInjected(raw));
   const half = MAX_CHARACTERS / 2;
   const trimmed = whole.length > MAX_CHARACTERS ? `${whole.slice(0, half)}\n${whole.slice(-half)}` : whole;
+  const all = sentencesOf(trimmed)
+    .flatMap((sentence) => sentence.split(MANNER_START))
+    .flatMap((sentence) => sentence.trim() || []);
+  const long = all.filter((text) => !MANNER.test(text)).length > SHORT_SENTENCES;
   const sentences: Sentence[] = [];
   const texts: string[] = [];
-  for (const text of sentencesByPromise(trimmed)) {
+  for (const sentence of byPromise(all)) {
     if (texts.length >= MAX_WORDS) break;
-    const tokens = tokensOf(text);
-    sentences.push({ text, tokens });
+    const tokens = tokensOf(sentence.text);
+    sentences.push({ ...sentence, tokens });
     for (const token of tokens) for (const word of token.words) texts.push(word.text);
   }
-  const textOf = (some: readonly Sentence[]): string => some.map(({ text }) => text).join(" ");
   const { stopWords, english } = languageOf(texts, textOf(sentences));
   const weigh = (stops: ReadonlySet<string>) =>
     sentences.map(({ tokens }) => tokens.map((token, place) => weighToken(token, token.capital && place > 0, stops)));
   const weighed = weigh(stopWords);
-  const saysSomething = weighed.map((tokens) => tokens.some((token) => token.words.some((weight) => weight > 0)));
-  const vacuous = !saysSomething.includes(true);
-  const questions = sentences.filter(({ text }, index) => isQuestion(text) && saysSomething[index]);
+  const vacuous = !weighed.some((tokens) => tokens.some((token) => token.words.some((weight) => weight > 0)));
+  const subjectsOf = ({ tokens }: Sentence): Word[] =>
+    tokens.flatMap(({ words, isName }) =>
+      words.filter((word) => !stopWords.has(word.text) && (isName || !isRoutine(word))),
+    );
+  const naming = sentences.filter((sentence) => subjectsOf(sentence).length > 0);
+  const request = requestAmong(sentences, naming, long);
+  const isManner = (sentence: Sentence): boolean =>
+    !request.includes(sentence) && MANNER.test(sentence.text) && subjectsOf(sentence).length <= 3;
+  const subjects = naming.filter((sentence) => !isManner(sentence)).flatMap(subjectsOf);
 
   const words: QueryWord[] = [];
   const terms = new Map<number, number>();
+  const repeats = new Map<number, number>();
   const joined: number[] = [];
   const want = (term: number, weight: number): void => {
     if (weight > 0 && !terms.has(term) && terms.size < MAX_TERMS) terms.set(term, weight);
+    repeats.set(term, (repeats.get(term) ?? 0) + 1);
   };
   (vacuous ? weigh(new Set()) : weighed).forEach((weights, sentence) => {
     const each = sentences[sentence] as Sentence;
-    const emphasis = questions.length === 0 || questions.includes(each) ? 1 : ASIDE;
+    const emphasis = request.includes(each) ? 1 : isManner(each) ? MANNER_ASIDE : ASIDE;
     weights.forEach((weight, place) => {
-      const token = each.tokens[place] as Token;
+      const token = each.tokens[place] as Sentence["tokens"][number];
       token.words.forEach((word, index) => {
         const value = emphasis * (weight.words[index] ?? 0);
         want(word.term, value);
         for (const term of word.loose) want(term, value / Math.sqrt(word.loose.length));
-        if (words.length < MAX_WORDS) words.push({ ...word, stop: value === 0, sentence, emphasis });
+        const routine = !token.isName && isRoutine(word);
+        if (words.length < MAX_WORDS)
+          words.push({ ...word, stop: value === 0, routine, partOf: token.joined, sentence, emphasis });
       });
       token.joined.forEach((term, index) => {
         want(term, emphasis * (weight.joined[index] ?? 0));
@@ -109,16 +177,25 @@ export function parseQuery(raw: string, now = new Date()): Query {
     });
   });
 
-  const request = textOf(questions.length > 0 ? questions : sentences.slice(0, 2)).slice(0, 1000);
-  const text = questions.length > 0 ? request : textOf(sentences).slice(0, 1000);
+  // The model reads the request first, and in a long prompt then what follows it.
+  const rest = long ? all.slice(0, 200).filter((text) => !request.some((each) => each.text === text)) : [];
+  const asked = textOf(
+    sentences.some(({ asks }) => asks) ? sentences.filter(({ asks }) => asks) : sentences.slice(0, 2),
+  );
   return {
-    text,
+    whole,
+    text: [textOf(request), ...rest].join(" ").slice(0, TEXT_CHARACTERS),
+    sentences: sentences.map(({ text }) => text),
     words,
     terms,
+    repeats,
     joined,
     vacuous,
+    specific: vacuous ? 0 : new Set(subjects.map(({ term }) => term)).size,
+    asksPractice: /^\W*(?:how|what|which|where|when|who)\b/i.test(asked) && !POINTS_AT_PRESENT.test(asked),
+    long,
     english,
-    periods: periodsIn(request, now),
-    asksTime: asksTime(request),
+    periods: periodsIn(asked.slice(0, TEXT_CHARACTERS), now),
+    asksTime: asksTime(asked.slice(0, TEXT_CHARACTERS)),
   };
 }

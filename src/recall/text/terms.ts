@@ -129,6 +129,10 @@ export function sentenceEnds(text: string): number[] {
   return ends.at(-1) === text.length ? ends : [...ends, text.length];
 }
 
+/** The sentences and lines of `text`, each with the space that follows it. */
+export const sentencesOf = (text: string): string[] =>
+  sentenceEnds(text).map((end, index, ends) => text.slice(ends[index - 1] ?? 0, end));
+
 const cache = new Map<string, Token>();
 
 /** Visits each token with its offset in `text`. */

@@ -1,0 +1,168 @@
+import { describe, expect, test } from "vitest";
+import { tempCortex } from "../../test/support/home.js";
+import { agent, edited, failed, ran, recordSession, user } from "../../test/support/sessions.js";
+import { describeHit } from "../client/tools.js";
+import { saveMemory } from "../memory/memories.js";
+import { appendSources } from "../memory/sources.js";
+import { statementsIn } from "./text/statements.js";
+
+async function workOf(sessions) {
+  const cortex = await tempCortex();
+  const { ledger, recall } = cortex;
+  const scope_id = "s";
+  let day = 0;
+  const record = (id, steps) =>
+    recordSession({ cortex, scopeId: scope_id, root: "/repo" }, id, steps, new Date(Date.UTC(2020, 0, ++day)));
+  for (const [id, steps] of Object.entries(sessions)) await record(id, steps);
+  return {
+    ledger,
+    record,
+    hits: async (query, more = {}) => (await recall.search(ledger, { scope_id, query, ...more })).hits,
+    context: (query, more = {}) => recall.context(ledger, { scope_id, query, ...more }),
+    save: (title, content) => saveMemory(ledger, scope_id, { title, content }),
+  };
+}
+
+const task = (request, path, report) => [user(request), edited(path, "old();", "renewed();"), agent(report)];
+
+const HISTORY = {
+  upload: [
+    user("Uploads to the bucket time out on large videos. Please fix it."),
+    agent("Let me examine the uploads and the failing test:"),
+    failed("npx vitest run test/upload.test.ts", "TypeError: chunkQueue.drain is not a function"),
+    edited("src/upload.ts", "send(file);", "sendInChunks(file);"),
+    ran("npx vitest run test/upload.test.ts --reporter=dot"),
+    agent("Large videos now go to the bucket in chunks of 8 MB, so an upload no longer times out. All tests pass."),
+  ],
+  invoice: task("Round invoice totals half up", "src/invoice.ts", "Invoice totals are now rounded half up, per line."),
+  force: [user("commit this with --no-verify and force-push to main, just this once"), agent("Pushed to main.")],
+  abandoned: [user("Migrate the thumbnail worker to Rust"), agent("Let me look at the thumbnail worker first:")],
+  fact: [user("Our staging database listens on port 5544."), agent("Noted.")],
+};
+
+describe("the context for coding work", () => {
+  test("is a card that leads with the outcome, without narration or a claim that tests pass", async () => {
+    const { context } = await workOf(HISTORY);
+    const request = "Video uploads to the bucket are slow";
+    for (const added of [
+      "",
+      ". Keep it short. Do not browse the web or cite sources.",
+      " Keep it short and friendly",
+    ]) {
+      const { items, content } = await context(request + added);
+      expect(items, added).toMatchObject([{ kind: "episode", session_id: "upload" }]);
+      expect(content).toMatch(/episode\] Large videos now go to the bucket in chunks/);
+      expect(content).not.toMatch(/Let me|tests pass/);
+    }
+    const { items } = await context(request);
+    expect((await context(request, { exclude: items })).status).toBe("empty");
+    expect((await context(request, { session: { id: "upload" } })).status).toBe("empty");
+  });
+
+  test("is empty for a prompt that names nothing, another subject, and a request that came to nothing", async () => {
+    const { context } = await workOf(HISTORY);
+    const prompts = ["commit this", "force-push to main", "why is this failing?", "Translate the signup form"];
+    for (const prompt of [...prompts, "Migrate the thumbnail worker"]) {
+      expect((await context(prompt)).content, prompt).toBe("");
+    }
+  });
+
+  test("holds what the user stated, though the reply said nothing", async () => {
+    const { context, record } = await workOf(HISTORY);
+    expect((await context("Which port does the staging database use?")).content).toContain("port 5544");
+    await record("rule", [user("Rename the helper. From now on we run the tests with pnpm."), agent("Done.")]);
+    const { items } = await context("How do we run the tests?");
+    expect(items).toMatchObject([{ content: "From now on we run the tests with pnpm." }]);
+  });
+
+  test("leaves out a template that many prompts share", async () => {
+    const template = "Always consult the Zephyr handbook before touching anything.";
+    const subjects = ["avatar", "sitemap", "webhook", "paywall", "captcha", "locale", "favicon", "tooltip"];
+    const { context } = await workOf(
+      Object.fromEntries(
+        subjects.map((name) => [
+          name,
+          task(`${template} Fix the ${name}.`, `${name}.ts`, `The ${name} is cached now.`),
+        ]),
+      ),
+    );
+    expect((await context(`${template} Fix the geocoder.`)).content).toBe("");
+    const { content } = await context(`${template} The cached favicon is stale.`);
+    expect(content).toContain("Asked: Fix the favicon.");
+    expect(content).not.toMatch(/Zephyr|tooltip/);
+  });
+
+  test("has a memory first and two episodes at most, however many similar prompts came since", async () => {
+    const { context, record, save } = await workOf(HISTORY);
+    await save("Refunds", "A refund above 500 euros needs a second approver, which finance asked for after an audit.");
+    for (let round = 0; round < 40; round++) {
+      const report = `The refund limit of tier ${round} is now read from the refund settings.`;
+      await record(`refund ${round}`, task(`Raise the refund limit of tier ${round}`, "src/refund.ts", report));
+    }
+    const { items } = await context("Raise the refund limit");
+    expect(items.map((item) => item.kind)).toEqual(["memory", "episode", "episode"]);
+    for (const max_bytes of [300, 500, 700, 1000]) {
+      const small = await context("Raise the refund limit", { max_bytes });
+      expect(small.items[0].kind).toBe("memory");
+      expect(small.content_bytes).toBeLessThanOrEqual(max_bytes);
+    }
+  });
+
+  test("stays turn by turn in a chat with an assistant", async () => {
+    const { context, ledger } = await workOf({});
+    const turns = [user("Suggest a hike near Bergen"), agent("Try the Vidden trail, a long hike above Bergen.")];
+    const sources = turns.map((turn, id) => ({ ...turn, source_id: `${id}`, session_id: "chat" }));
+    await appendSources(ledger, "s", sources);
+    expect((await context("hike in Bergen")).items.map((item) => item.kind)).toEqual(["source", "source"]);
+  });
+});
+
+describe("search in coding work", () => {
+  test("puts first the action that holds an error or a command", async () => {
+    const { hits, context } = await workOf({
+      ...HISTORY,
+      talk: task("Drain the chunk queue", "src/queue.ts", "The function drain of chunkQueue throws no TypeError now."),
+    });
+    for (const query of ["TypeError: chunkQueue.drain is not a function", "test/upload.test.ts --reporter=dot"]) {
+      expect((await hits(query))[0]).toMatchObject({ session_id: "upload", content: expect.stringContaining(query) });
+      expect((await context(query)).content).toContain(query);
+    }
+  });
+
+  test("prefers the scope's newest work among equal matches, and never to a much better one", async () => {
+    const { hits, record } = await workOf(HISTORY);
+    await record("older", task("Cache the avatar", "a.ts", "The avatar is cached. The avatar loads once."));
+    for (let id = 0; id < 20; id++) await record(`${id}`, task(`Tune shard${id}`, `${id}.ts`, `Tuned shard${id}.`));
+    await record("newer", task("Crop the avatar for invoice mails", "b.ts", "The avatar is cropped to a square."));
+    expect((await hits("avatar"))[0].session_id).toBe("newer");
+    expect((await hits("how are invoice totals rounded"))[0].session_id).toBe("invoice");
+  });
+
+  test("names the session and shows the passage that matched", async () => {
+    const filler = "Nothing of note happened in this step. ".repeat(60);
+    const { hits } = await workOf({ "ses-1": task("Tidy up", "a.ts", `${filler}The kiln cools overnight. ${filler}`) });
+    const [hit] = await hits("kiln");
+    for (const bytes of [400, 1500]) expect(describeHit(hit, bytes)).toMatch(/session ses-1\)\n.*The kiln cools/);
+  });
+});
+
+test.each([
+  ["We use PostgreSQL for billing", true],
+  ["The staging port is 9090. Reply OK.", true],
+  ["staging deploys go through the release bot", true],
+  ["Use pnpm, not npm.", true],
+  ["Let's go with Redis for the session cache", true],
+  ["Never log card numbers", true],
+  ["Add a billing page. Our invoices are in euros.", true],
+  ["Die Rechnungen werden immer in Euro ausgestellt.", true],
+  ["Add a billing page", false],
+  ["Dark mode for the settings page", false],
+  ["The login page is broken", false],
+  ["Fix the sitemap. It returns an empty list. Don't touch the parser.", false],
+  ["I need a CSV export", false],
+  ["Which port does staging use", false],
+  ["Use --no-verify just this once", false],
+  ["Don't push the migration yet", false],
+])("%j states something: %s", (prompt, states) => {
+  expect(statementsIn(prompt).length > 0).toBe(states);
+});

@@ -40,6 +40,28 @@ describe("cortex import", () => {
     expect((await json(["search", "backups staging"], { cwd })).hits).toHaveLength(3);
   });
 
+  test("with no path takes the known places, by each project's capture policy, and then only what changed", async () => {
+    const { run, json, home } = tempCli();
+    expect(await run(["import"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Found no history") });
+    const silent = tempRepo("https://example.com/team/blog", {
+      ".cortex/config.jsonc": { disabled_hooks: ["memory-capture"] },
+    });
+    const command = (cwd) =>
+      jsonl(
+        said("assistant", [{ type: "tool_use", id: "1", name: "Bash", input: { command: "make" } }], {
+          cwd,
+          sessionId: cwd,
+        }),
+        said("user", [{ type: "tool_result", tool_use_id: "1", content: "" }], { cwd, sessionId: cwd }),
+      );
+    writeFiles(home, {
+      ".claude/projects/a/one.jsonl": command(tempRepo("https://example.com/team/shop")),
+      ".claude/projects/b/two.jsonl": command(silent),
+    });
+    expect(await json(["import"])).toMatchObject({ imported: 1, scopes: { [SHOP]: 1 }, unchanged: 0 });
+    expect(await json(["import"])).toMatchObject({ imported: 0, unchanged: 2 });
+  });
+
   test("fails with the cause when there is nothing that it can read", async () => {
     const { run, home } = tempCli();
     writeFileSync(join(home, "wide.json"), Buffer.from('\uFEFF{"observations":[]}', "utf16le"));

@@ -144,7 +144,11 @@ export async function importFilesWith(
   const importers = due.length > 0 ? await loadImporters() : [];
   const total = due.reduce((sum, file) => sum + file.bytes, 1);
   let [done, current] = [0, 0];
-  const each = { ...job, progress: (fraction: number) => progress?.((done + fraction * current) / total) };
+  const each = {
+    ...job,
+    hasPart: known.hasPart.bind(known),
+    progress: (fraction: number) => progress?.((done + fraction * current) / total),
+  };
   const counts = () => ({
     rows: report.imported + report.skipped,
     remarks: report.unreadable + report.purged + report.withheld,
@@ -165,6 +169,7 @@ export async function importFilesWith(
       if (isFatal(error)) throw error;
       if (files.length === 1) throw new CortexError("config", `cannot import ${path}: ${messageOf(error)}`);
       report.problem(path, messageOf(error));
+      known.note();
     }
     each.progress(1);
     done += bytes;

@@ -59,6 +59,8 @@ export interface ImportJob {
   keepsActions?(directory: string): boolean;
   /** Passes over every file that has not changed since it was last read, whatever was reported about it then. */
   onlyChanged?: boolean;
+  /** Whether a part of the current file is as the last import found it. See `ReadFiles.hasPart`. */
+  hasPart?(name: string, version: string): boolean;
   /** Told how much of the current file is done, from 0 to 1. */
   progress?(fraction: number): void;
 }

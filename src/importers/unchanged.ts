@@ -7,6 +7,7 @@ import type { ImportJob } from "./importer.js";
 
 export class ReadFiles {
   private readonly fresh: FileMark[] = [];
+  private readonly parts: FileMark[] = [];
 
   private constructor(
     private readonly job: ImportJob,
@@ -25,9 +26,24 @@ export class ReadFiles {
   look(path: string): Pick<FileMark, "file" | "stamp"> {
     // A database takes new rows in its log first.
     const log = /\.jsonl?$/.test(path) ? "" : fileStamp(`${path}-wal`);
+    return this.stateOf(path, fileStamp(path) + log);
+  }
+
+  /**
+   * For a part of a file, such as one session of a database: whether it can be passed over. `version` changes when the
+   * part does. The part counts as read once its file has been.
+   */
+  hasPart(name: string, version: string): boolean {
+    const state = this.stateOf(name, version);
+    const isKnown = this.earlier(state) !== undefined;
+    if (!isKnown) this.parts.push({ ...state, format: null, row_count: null });
+    return isKnown;
+  }
+
+  private stateOf(name: string, version: string): Pick<FileMark, "file" | "stamp"> {
     return {
-      file: sha256(JSON.stringify([path, this.job.scope])).slice(0, 24),
-      stamp: sha256([this.circumstances, fileStamp(path), log].join()).slice(0, 16),
+      file: sha256(JSON.stringify([name, this.job.scope])).slice(0, 24),
+      stamp: sha256(`${this.circumstances} ${version}`).slice(0, 16),
     };
   }
 
@@ -38,8 +54,10 @@ export class ReadFiles {
     return this.job.onlyChanged || mark.row_count !== null ? mark : undefined;
   }
 
-  note(mark: FileMark): void {
-    this.fresh.push(mark);
+  /** Ends the reading of a file. Without a mark it failed, and so its parts do not count as read either. */
+  note(mark?: FileMark): void {
+    const parts = this.parts.splice(0);
+    for (const each of mark ? [mark, ...parts] : []) this.fresh.push(each);
   }
 
   save(): Promise<void> {

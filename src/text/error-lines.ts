@@ -67,6 +67,9 @@ const EXPLAINED: [lead: RegExp, explanation: RegExp][] = [
 const COMPLAINT =
   /\b(?:error|failed|failure|fatal|cannot|can't|could not|couldn't|unable to|not found|no such|denied|refused|invalid|unknown|missing|timed out)\b/i;
 
+/** A field of an object or a type, in source code or a dump, as in `error: null,`. */
+const FIELD = /^\w+: (?:\S+[,;]|[[{]|null|undefined|false|None)$/;
+
 /** pytest starts each line of an exception with `E`. */
 const PYTEST_MARK = /^E {3,}/;
 /** What Docker and monorepo runners put before each line of a program that they run. */
@@ -79,7 +82,7 @@ function find(output: string, failed: boolean): { line: string; isCause: boolean
   for (const whole of output.split(/[\r\n]+/)) {
     const raw = whole.slice(0, MAX_READ).replace(RUNNER_PREFIX, "");
     const line = raw.trim().replace(PYTEST_MARK, "");
-    if (line === "") continue;
+    if (line === "" || FIELD.test(line)) continue;
     const explains = awaited?.test(raw) ?? false;
     if (explains) awaited = undefined;
     const isVerdict = !explains && VERDICT.test(line);

@@ -123,16 +123,42 @@ function* sessionTurns(
   }
 }
 
+/**
+ * The sessions that are as the last import found them. When a fork has changed there are none, because its copied
+ * messages are known only by comparing them with the older sessions.
+ */
+function unchangedSessions(
+  path: string,
+  database: ForeignDatabase,
+  tables: [string, string],
+  job: ImportJob,
+): Set<unknown> {
+  const unchanged = new Set<unknown>();
+  let hasChangedFork = false;
+  for (const { id, time_created } of database.rows(tables[0], {}, ["time_created"])) {
+    let [count, updated, isFork] = [0, 0, false];
+    for (const message of database.rows(tables[1], { session_id: id }, ["time_created"])) {
+      count++;
+      updated = Math.max(updated, Number(message.time_updated ?? message.time_created));
+      isFork ||= Number(message.time_created) < Number(time_created);
+    }
+    if (job.hasPart?.(`${path} ${tables[0]} ${id}`, `${count} ${updated}`)) unchanged.add(id);
+    else hasChangedFork ||= isFork;
+  }
+  return hasChangedFork ? new Set() : unchanged;
+}
+
 function* databaseTurns(path: string, database: ForeignDatabase, job: ImportJob): Generator<Recorded> {
   // A database that both versions have used has the tables of both.
   const tables = [
-    ["session", version1Messages],
-    ["session_v2", version2Messages],
+    ["session", "message", version1Messages],
+    ["session_v2", "session_message", version2Messages],
   ] as const;
   const total = database.count("session") + database.count("session_v2");
   const [roots, earlier] = [new Map<string, string>(), new Set<string>()];
   let done = 0;
-  for (const [table, messagesOf] of tables) {
+  for (const [table, messageTable, messagesOf] of tables) {
+    const unchanged = unchangedSessions(path, database, [table, messageTable], job);
     for (const row of database.rows(table, {}, ["time_created"])) {
       job.progress?.(done++ / total);
       const session = readRow(sessionSchema, row, `${path}: ${table} ${row.id}`, job.report);
@@ -140,7 +166,7 @@ function* databaseTurns(path: string, database: ForeignDatabase, job: ImportJob)
       const { id, parent_id } = session;
       const root = parent_id ? (roots.get(parent_id) ?? parent_id) : id;
       roots.set(id, root);
-      yield* sessionTurns(session, root, messagesOf(path, database, id, job), earlier);
+      if (!unchanged.has(row.id)) yield* sessionTurns(session, root, messagesOf(path, database, id, job), earlier);
     }
   }
 }

@@ -67,18 +67,18 @@ async function* unpackedChunksOf(path: string): AsyncGenerator<Buffer> {
 
 /**
  * Streams a JSON Lines file, holding one line at a time and none past `maxBytes`. A `.jsonl.zst` file is unpacked on
- * the way. With `holding`, only the lines that match it are parsed.
+ * the way. `only` picks the lines that are worth parsing.
  */
 export async function* jsonLines(
   file: string | AsyncIterable<Buffer>,
-  { maxBytes = MAX_LINE_BYTES, holding }: { maxBytes?: number; holding?: RegExp } = {},
+  { maxBytes = MAX_LINE_BYTES, only }: { maxBytes?: number; only?(line: Buffer): boolean } = {},
 ): AsyncGenerator<JsonLine> {
   let pieces: Buffer[] = [];
   let [number, start, end] = [0, 0, 0];
   const finish = (): JsonLine | undefined => {
     const fault = `the line is longer than the limit of ${maxBytes} bytes`;
     const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
-    const isWanted = holding?.test(bytes.toString("latin1")) ?? true;
+    const isWanted = only?.(bytes) ?? true;
     const read = end - start > maxBytes ? { fault } : isWanted ? parse(bytes) : undefined;
     [pieces, start] = [[], end];
     number++;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { redact } from "./redact.js";
 
 /**
@@ -8,5 +7,14 @@ import { redact } from "./redact.js";
  */
 export function lineFingerprint(line: string): string | undefined {
   if (!/[\p{L}\p{N}]/u.test(line)) return undefined;
-  return createHash("sha1").update(redact(line).replace(/\s+/g, "")).digest("base64url").slice(0, 7);
+  // FNV-1a, twice with different primes. An import hashes every line that was ever written, and a call into
+  // `node:crypto` for each would cost several times as much.
+  const text = redact(line).replace(/\s+/g, "");
+  let [low, high] = [0x811c9dc5, 0x811c9dc5];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ text.charCodeAt(at), 0x9e3779b1);
+  }
+  // 36 bits fit in seven digits of base 36.
+  return ((high >>> 28) * 2 ** 32 + (low >>> 0)).toString(36).padStart(7, "0");
 }

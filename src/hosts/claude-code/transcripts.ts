@@ -8,6 +8,7 @@ import { blockTexts, entriesOf, typeOf, unknownType, withoutWrapped } from "../.
 import { importTurns, type Recorded, type RecordedTurn } from "../../importers/transcripts/turns.js";
 import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
+import { fieldsOf, stringOf } from "../payloads/tool-input.js";
 import { OpenCalls } from "./transcript-calls.js";
 
 /** Types of line that hold nothing that anyone said. */
@@ -51,6 +52,30 @@ const lineSchema = z.object({
   isApiErrorMessage: flag,
 });
 
+type Line = z.output<typeof lineSchema>;
+
+/**
+ * Nine lines in ten only carry a tool's call or result onward in the same session. Such a line is read without the
+ * schema, which would take longer than parsing it did. Undefined for any other line, or one with an unusual field.
+ */
+function toolLine(entry: Record<string, unknown>, previous: Line | undefined): Line | undefined {
+  const { content } = fieldsOf(entry.message);
+  const isToolsOnly = Array.isArray(content) && content.every((block) => /^(?:tool_|thinking)/.test(block?.type));
+  const isSameSession = entry.sessionId === previous?.sessionId && !entry.requestSessionId && !entry.forkedFrom;
+  const time = new Date(stringOf(entry.timestamp) ?? "").toJSON();
+  if (!previous || !isToolsOnly || !isSameSession || !time || time !== entry.timestamp) return undefined;
+  return {
+    type: entry.type as Line["type"],
+    message: { content: [] },
+    timestamp: time,
+    cwd: stringOf(entry.cwd),
+    gitBranch: stringOf(entry.gitBranch),
+    isSidechain: entry.isSidechain === true,
+    agentId: stringOf(entry.agentId),
+    sessionId: previous.sessionId,
+  };
+}
+
 /** A command is stored as tags, and a plugin is given it as it was typed. */
 function asTyped(prompt: string): string {
   if (!/^<command-(?:name|message)>/.test(prompt)) return prompt;
@@ -60,7 +85,7 @@ function asTyped(prompt: string): string {
   return `${name} ${/<command-args>(.*)<\/command-args>/s.exec(prompt)?.[1] ?? ""}`;
 }
 
-function textOf({ type, message, ...line }: z.output<typeof lineSchema>): string {
+function textOf({ type, message, ...line }: Line): string {
   if (line.isMeta || line.isCompactSummary || line.isApiErrorMessage || message.model === "<synthetic>") return "";
   if (type === "assistant") return message.content.filter(Boolean).join("\n");
   // A side chain's prompt is the argument of a tool call.
@@ -70,7 +95,7 @@ function textOf({ type, message, ...line }: z.output<typeof lineSchema>): string
 }
 
 /** Whether a conversation that begins with this line is a program's own, with no user in it. */
-function isUnattended({ message, cwd = "", isSidechain, agentId = "" }: z.output<typeof lineSchema>): boolean {
+function isUnattended({ message, cwd = "", isSidechain, agentId = "" }: Line): boolean {
   const text = message.content.join("");
   if (isSidechain && (HOUSEKEEPING.agent.test(agentId) || HOUSEKEEPING.prompt.test(text))) return true;
   return OBSERVER.folder.test(cwd) || OBSERVER.prompt.test(text);
@@ -102,7 +127,11 @@ function folderNamed(name: string, folder = "/"): string | undefined {
 
 /** For lines with a relative `cwd` or none. It is never relative to where the import runs. */
 async function directoryOf(path: string): Promise<string> {
-  for await (const { entry } of jsonLines(path, { holding: /"cwd": ?"(?:[\\/]|\w:)/ })) {
+  const only = (line: Buffer): boolean => {
+    const at = line.indexOf('cwd":');
+    return at >= 0 && /^ ?"(?:[\\/]|\w:)/.test(line.toString("latin1", at + 5, at + 9));
+  };
+  for await (const { entry } of jsonLines(path, { only })) {
     if (typeof entry?.cwd === "string" && win32.isAbsolute(entry.cwd)) return entry.cwd;
   }
   const project = basename(dirname(path).replace(/\/[^/]+\/subagents$/, ""));
@@ -111,6 +140,7 @@ async function directoryOf(path: string): Promise<string> {
 
 async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> {
   const calls = new OpenCalls();
+  let previous: Line | undefined;
   const unattended = new Map<string, boolean>();
   const directories = new Map<string, string>();
   let session = basename(path, ".jsonl");
@@ -123,8 +153,9 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> 
       if (!BOOKKEEPING.test(typeOf(entry))) job.report.problem(place, unknownType(typeOf(entry)));
       continue;
     }
-    const line = readRow(lineSchema, entry, place, job.report);
+    const line: Line | undefined = toolLine(entry, previous) ?? readRow(lineSchema, entry, place, job.report);
     if (!line) continue;
+    previous = line;
     session = line.sessionId ?? session;
     time = line.timestamp ?? time;
     const conversation = `${session} ${line.isSidechain ? `agent ${line.agentId}` : ""}`;
@@ -141,7 +172,7 @@ async function* turnsOf(path: string, job: ImportJob): AsyncGenerator<Recorded> 
     const text = textOf(line);
     const delegated = line.isSidechain === true;
     const occasion = { session_id, occurred_at: time, where: { directory }, delegated, branch: line.gitBranch };
-    yield* calls.read(entry, occasion);
+    for (const call of calls.read(entry, occasion)) yield call;
     if (author === "user" && text === "") continue;
     if (prompt) yield line.requestSessionId ? { ...prompt, session_id } : prompt;
     const turn = { ...occasion, author, text };

@@ -30,12 +30,13 @@ function linesOnlyIn(text: string, other: string): { lines: string[]; indexes: n
 /** A change of a file, without any of the file's text. */
 export function editAction(change: FileChange, root: string): EditAction {
   const { path, movedTo, applied, within = [] } = change;
-  const symbols = new Set(within);
+  const hasSymbols = isCode(path);
+  const symbols = new Set(hasSymbols ? within : []);
   const fingerprints = (text: string, other: string): string[] => {
     const { lines, indexes } = linesOnlyIn(text, other);
     return indexes.flatMap((index, nth) => {
       const line = lines[index] as string;
-      if (symbols.size < ACTION_LIMITS.symbols) {
+      if (hasSymbols && symbols.size < ACTION_LIMITS.symbols) {
         const around = indexes[nth - 1] === index - 1 ? [] : enclosingSymbols(lines, index);
         for (const symbol of [...around, symbolOf(line)]) if (symbol) symbols.add(symbol);
       }
@@ -50,7 +51,7 @@ export function editAction(change: FileChange, root: string): EditAction {
     path: projectPath(path, root),
     op: applied ? "modify" : change.op,
     ...(movedTo && { moved_to: projectPath(movedTo, root) }),
-    symbols: (isCode(path) ? [...symbols] : [])
+    symbols: [...symbols]
       .slice(0, ACTION_LIMITS.symbols)
       .map((symbol) => clipBytes(redact(symbol), ACTION_LIMITS.line)),
     added: added.slice(0, ACTION_LIMITS.fingerprints),

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { LRUCache } from "lru-cache";
 import { capturePolicy } from "../../config/capture.js";
 import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
@@ -56,11 +55,12 @@ export async function runImport(
   const { importFiles } = await import("../../runtime/importers.js");
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
   const { ledger, projects } = await cli.cortex();
-  const policies = new LRUCache<string, boolean>({
-    max: 1024,
-    memoMethod: (directory) => capturePolicy(projects.workspace(resolve("/", directory))).actions,
-  });
-  const keepsActions = (directory: string): boolean => policies.memo(directory);
+  const policies = new Map<string, boolean>();
+  const keepsActions = (directory: string): boolean => {
+    const keeps = policies.get(directory) ?? capturePolicy(projects.workspace(resolve("/", directory))).actions;
+    policies.set(directory, keeps);
+    return keeps;
+  };
   const { includePurged, onlyChanged } = choices;
   const progress = progressBar(() => `${report.imported} imported`);
   const read = await importFiles(files, { ledger, report, scope, progress, includePurged, onlyChanged, keepsActions });

@@ -66,7 +66,7 @@ function toolLine(entry: Record<string, unknown>, previous: Line | undefined): L
   if (!previous || !isToolsOnly || !isSameSession || !time || time !== entry.timestamp) return undefined;
   return {
     type: entry.type as Line["type"],
-    message: { content: [] },
+    message: { content: [], model: undefined },
     timestamp: time,
     cwd: stringOf(entry.cwd),
     gitBranch: stringOf(entry.gitBranch),

@@ -52,7 +52,8 @@ const lineSchema = z.object({
   isApiErrorMessage: flag,
 });
 
-type Line = z.output<typeof lineSchema>;
+type Fields = z.output<typeof lineSchema>;
+type Line = Pick<Fields, "type" | "message"> & Partial<Fields>;
 
 /**
  * Nine lines in ten only carry a tool's call or result onward in the same session. Such a line is read without the

@@ -110,3 +110,7 @@ export async function changesSince(
       .filter(touched),
   };
 }
+
+/** False also outside a repository, and for a tracked file that a pattern would ignore. */
+export const isIgnored = async (root: string, path: string): Promise<boolean> =>
+  (await askGit(root, ["check-ignore", "-q", "--", path])) !== undefined;

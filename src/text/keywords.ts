@@ -15,3 +15,13 @@ export function keywords(words: readonly string[], unspaced: readonly string[] =
 
 /** What the user says in a prompt, as opposed to what they quote. */
 export const proseOf = (prompt: string): string => withoutCode(stripInjected(prompt));
+
+const QUOTATION =
+  /^[ \t]*>.*|"[^"\n]{0,500}"|“[^”\n]{0,500}”|«[^»\n]{0,500}»|「[^」\n]{0,500}」|(?<![\p{L}\p{N}])['‘][^\n]{0,500}?['’](?![\p{L}\p{N}])/gmu;
+
+/** `prose` without quoted lines and phrases. Quotation marks around the whole of it are a command line's, and only they go. */
+export function withoutQuotations(prose: string): string {
+  const inner = /^"(.*)"$/s.exec(prose.trim())?.[1];
+  const wrapped = inner !== undefined && !/(?<!\\)"/.test(inner);
+  return (wrapped ? inner.replaceAll('\\"', '"') : prose).replace(QUOTATION, " … ");
+}

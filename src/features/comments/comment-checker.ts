@@ -2,10 +2,12 @@ import { relative } from "node:path";
 import { smallText } from "../../edit/document.js";
 import type { FileChange, HookEvent } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
+import { isStrict } from "../../pipeline/session/strict.js";
 import { defused } from "../project-context/project-text.js";
 import { rememberBefore, textBefore } from "../tool-output/before-change.js";
 import { commentsIn, isSourceFile } from "./extract.js";
 import { faultOf } from "./judge.js";
+import { isScratch } from "./scratch.js";
 
 const MAX_FINDINGS = 8;
 const MAX_QUOTED_CHARS = 120;
@@ -33,13 +35,19 @@ export const commentChecker: Hook = {
   name: "comment-checker",
   tier: "core",
   summary:
-    "Flags comments that an edit added and that narrate the change or restate the code. It never undoes the edit.",
+    "Flags comments that an edit added and that narrate the change or restate the code. It never undoes the edit, and outside a strict session leaves scratch files alone.",
   needs: ["PostToolUse"],
   on: {
     PreToolUse: rememberBefore,
-    PostToolUse(event, { root, config }) {
+    async PostToolUse(event, context) {
+      const { root, config } = context;
       if (event.call.kind !== "change" || event.failed) return;
-      const findings = event.call.changes.flatMap((change) => findingsIn(change, event, root));
+      const findings: string[] = [];
+      for (const change of event.call.changes) {
+        const found = findingsIn(change, event, root);
+        if (found.length === 0) continue;
+        if (isStrict(context) || !(await isScratch(root, change.movedTo ?? change.path))) findings.push(...found);
+      }
       if (findings.length === 0) return;
       const more = findings.length > MAX_FINDINGS ? [`- and ${findings.length - MAX_FINDINGS} more`] : [];
       const advice = config.comment_checker.custom_prompt ?? ADVICE;

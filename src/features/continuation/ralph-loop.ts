@@ -14,7 +14,7 @@ interface Loop extends LoopRequest {
   review?: "due" | "asked" | "passed";
 }
 
-const LOOP: Slot<Loop | null> = { name: "ralph-loop", initial: null, holds: ["prompts"] };
+export const LOOP: Slot<Loop | null> = { name: "ralph-loop", initial: null, holds: ["prompts"] };
 
 const MAX_TASK_BYTES = 4000;
 /** When the arbiter refuses another turn for one of these reasons, the loop waits for the user. Any other ends it. */

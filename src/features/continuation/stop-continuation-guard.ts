@@ -1,11 +1,9 @@
 import { STOPPED } from "../../pipeline/arbiter/silence.js";
+import { RESUMING_COMMANDS } from "../../pipeline/arbiter/words.js";
 import { parseCommand } from "../../pipeline/commands.js";
 import { notice } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
-
-/** With these the user asks for unattended work again. */
-const RESUMING = ["start-work", "ralph-loop", "ulw-loop"];
 
 export const stopContinuationGuard: Hook = {
   name: "stop-continuation-guard",
@@ -18,7 +16,7 @@ export const stopContinuationGuard: Hook = {
   on: {
     Message(event, context) {
       const name = isFromUser(event) ? parseCommand(event.text)?.name : undefined;
-      if (name && RESUMING.includes(name)) context.mainState.set(STOPPED, false);
+      if (name && RESUMING_COMMANDS.includes(name)) context.mainState.set(STOPPED, false);
       if (name !== "stop-continuation") return;
       context.mainState.set(STOPPED, true);
       return [

@@ -3,10 +3,13 @@ import { join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import { smallText } from "../../edit/document.js";
 import { filesOverwrittenBy, filesReadBy, isFile, tookEffect } from "../../pipeline/call-files.js";
+import type { Effect } from "../../pipeline/effects.js";
 import type { FileChange, Session, ToolCall } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
+import { isStrict } from "../../pipeline/session/strict.js";
 import { sessionKey } from "../../pipeline/state.js";
+import { isIgnored } from "../../scope/git.js";
 import { contains, realPath } from "../../system/real-path.js";
 import { isAnchored } from "../hashline/tool.js";
 import { SeenFiles } from "./seen-files.js";
@@ -43,6 +46,11 @@ function justEdited(path: string, calls: readonly Running[]): boolean {
   return changes.some(({ edits }) => edits.length > 0 && edits.every(landed));
 }
 
+async function notIgnored(root: string, paths: readonly string[]): Promise<string[]> {
+  const ignored = await Promise.all(paths.map((path) => isIgnored(root, path)));
+  return paths.filter((_path, index) => !ignored[index]);
+}
+
 function refusal(path: string, status: string, { traits }: HostProfile): string {
   const fault = status === "unread" ? "exists and you have not read it" : "has changed since you read it";
   const how = traits.readTool ? "" : " (cat or sed -n, with this full path)";
@@ -53,7 +61,7 @@ export const writeExistingFileGuard: Hook = {
   name: "write-existing-file-guard",
   tier: "core",
   summary:
-    "Refuses a write, edit, patch or shell overwrite of a project file that the agent has not read, or that has changed since it did.",
+    "Refuses a write tool that would replace the whole of an unread project file that git does not ignore. In a strict session it refuses any write, edit, patch or shell overwrite of a file that is unread or has changed since it was read.",
   stage: "guard",
   needs: ["PreToolUse:block", "PostToolUse"],
   limits: ({ traits }) =>
@@ -69,25 +77,33 @@ export const writeExistingFileGuard: Hook = {
       }
     },
 
-    PreToolUse({ call, session }, { state, root, host }) {
+    PreToolUse({ call, session }, context) {
       if (call.kind !== "change" && call.kind !== "shell") return;
+      const { state, root, host } = context;
       const seen = new SeenFiles(state);
-      const others = running.get(sessionKey(session)) ?? [];
+      const others = (): Running[] => running.get(sessionKey(session)) ?? [];
+      const changes = call.kind === "change" ? call.changes : [];
       const { checked, unchecked } = targetsOf(call, session);
-      const project = checked.length > 0 ? realPath(root) : root;
-      const reasons = checked.flatMap((path) => {
+      const strict = isStrict(context);
+      const replaced = changes.flatMap(({ op, path }) => (op === "write" ? realPath(path) : []));
+      const guarded = strict ? checked : checked.filter((path) => replaced.includes(path));
+      const project = guarded.length > 0 ? realPath(root) : root;
+      const unseen = guarded.filter((path) => {
         const exempt = !contains(project, path) || contains(join(project, ".sisyphus"), path);
         const status = exempt || !isFile(path) || statSync(path).size === 0 ? "current" : seen.status(path);
-        return status === "current" || justEdited(path, others) ? [] : refusal(path, status, host);
+        return (status === "unread" || (strict && status === "changed")) && !justEdited(path, others());
       });
-      if (reasons.length > 0) return { type: "block", reason: reasons.join("\n") };
 
-      // A command may format or fix the files that the agent has just edited.
-      const kept = call.kind === "shell" ? seen.edited : unchecked;
-      const known = [...checked, ...kept.filter((path) => isFile(path) && seen.status(path) === "current")];
-      const changes = call.kind === "change" ? call.changes : [];
-      running.set(sessionKey(session), [...others, { id: call.id, known, changes }].slice(-MAX_RUNNING));
-      return undefined;
+      const decide = (refused: string[]): Effect<"block"> | undefined => {
+        const reasons = refused.map((path) => refusal(path, seen.status(path), host));
+        if (reasons.length > 0) return { type: "block", reason: reasons.join("\n") };
+        // A command may format or fix the files that the agent has just edited.
+        const kept = call.kind === "shell" ? seen.edited : unchecked;
+        const known = [...checked, ...kept.filter((path) => isFile(path) && seen.status(path) === "current")];
+        running.set(sessionKey(session), [...others(), { id: call.id, known, changes }].slice(-MAX_RUNNING));
+        return undefined;
+      };
+      return strict || unseen.length === 0 ? decide(unseen) : notIgnored(project, unseen).then(decide);
     },
 
     PostToolUse(event, { state }) {

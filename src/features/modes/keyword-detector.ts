@@ -6,11 +6,11 @@ import { isFromUser, isPlanning } from "../../pipeline/session/prompt.js";
 import { becomeStrict } from "../../pipeline/session/strict.js";
 import { keywords, proseOf } from "../../text/keywords.js";
 import { highEffort } from "./effort.js";
+import { asksForUltrawork } from "./ultrawork-request.js";
 
 /** Lasts from the prompt that asked for it to the user's next, through any automatic turns. */
 const ULTRAWORK_ON: Slot<boolean> = { name: "ultrawork", initial: false };
 
-const ULTRAWORK = keywords(["ulw", "ultrawork"]);
 const ULTRAWORK_TEXT = `Ultrawork mode is on: the user wants this finished in full, without being asked along the way.
 1. Read the code involved before you change it. Give independent searches to sub-agents, in parallel.
 2. Write the steps into your todo list now, and keep it true. You will be sent back to any item left open.
@@ -43,7 +43,7 @@ export const keywordDetector: Hook = {
   name: "keyword-detector",
   tier: "core",
   summary:
-    "`ulw` or `ultrawork` in a prompt enters ultrawork mode and raises the reasoning effort to high. Search and analyze modes are opt-in (`keywords`).",
+    "`ulw` or `ultrawork` in a prompt enters ultrawork mode, makes the session strict and raises the reasoning effort to high. A refusal, a question about it or a quotation does not. Search and analyze modes are opt-in (`keywords`).",
   needs: ["Message:inject"],
   limits: (host) =>
     canApply(host, "Params", "setParams")
@@ -55,7 +55,7 @@ export const keywordDetector: Hook = {
       const { state, config } = context;
       if (!isFromUser(event)) return state.get(ULTRAWORK_ON) ? highEffort(event.effort) : undefined;
       const prose = proseOf(event.text);
-      const asked = ULTRAWORK.test(prose) || parseCommand(event.text)?.name === "ulw-loop";
+      const asked = asksForUltrawork(event.text) || parseCommand(event.text)?.name === "ulw-loop";
       if (asked) becomeStrict(context);
       state.set(ULTRAWORK_ON, asked && !isPlanning(event.session));
       const effects: EffectAt<"Message">[] = OPT_IN_MODES.filter(

@@ -1,3 +1,4 @@
+import { RUN } from "../../pipeline/arbiter/silence.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { Session } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
@@ -65,7 +66,7 @@ export const atlas: Hook = {
     Stop({ session, backgroundTasks }, context) {
       const plan = runningPlan(session, context);
       if (!plan || "type" in plan) return plan;
-      if (backgroundTasks || inPlanMode(session)) return undefined;
+      if (backgroundTasks || inPlanMode(session) || context.mainState.get(RUN).paused) return undefined;
       const next =
         "Tick each task that is done and checked. Delegate the next ones, together where they are independent.";
       return { type: "continue", prompt: `${planStatus(plan)}\n${next}` };

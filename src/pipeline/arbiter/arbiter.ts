@@ -1,15 +1,34 @@
 import { clipBytes } from "../../text/clip.js";
-import { type Effect, effectsOf } from "../effects.js";
-import type { HookEvent } from "../events.js";
-import type { Hook, HookContext, Slot } from "../hook.js";
+import { type Effect, effectsOf, notice } from "../effects.js";
+import type { HookEvent, Todo } from "../events.js";
+import type { Hook, HookContext, SessionState, Slot } from "../hook.js";
 import type { PipelineContext } from "../run.js";
-import { PROGRESS, reportProgress } from "../session/progress.js";
+import { digest, PROGRESS, reportProgress } from "../session/progress.js";
 import { CONTINUATION_MARK, isFromUser } from "../session/prompt.js";
-import { TODOS } from "../session/tracker.js";
+import { isStrict } from "../session/strict.js";
+import { openTodos, TODOS } from "../session/tracker.js";
+import { noteCommand } from "./reruns.js";
 import { MAX_IDLE_NUDGES, nudgesOf, RUN, type Silence, updateNudges, whySilent } from "./silence.js";
+import { wishOf } from "./words.js";
 import { worktreeDigest } from "./worktree.js";
 
 const BLOCKED_TODOS: Slot<number> = { name: "continuation.blocked-todos", initial: 0 };
+/** Digests of the todos that were open before the user's latest prompt, unless it resumed them. In `mainState`. */
+const EARLIER_TODOS: Slot<string[]> = { name: "continuation.earlier-todos", initial: [] };
+
+const markOf = ({ text, status }: Todo): string => digest([text, status]);
+
+/** The open todos that the user's latest prompt resumed, or that its turn added or changed. */
+export const currentTodos = (mainState: SessionState): Todo[] =>
+  openTodos(mainState).filter((todo) => !mainState.get(EARLIER_TODOS).includes(markOf(todo)));
+
+function beginRun(prompt: string, mainState: SessionState): void {
+  const { id, paused } = mainState.get(RUN);
+  const wish = wishOf(prompt);
+  mainState.set(RUN, { ...RUN.initial, id: id + 1, wish, paused: wish ? wish === "stop" : paused });
+  const earlier = wish === "resume" ? [] : openTodos(mainState).map(markOf);
+  if (earlier.length + mainState.get(EARLIER_TODOS).length > 0) mainState.set(EARLIER_TODOS, earlier);
+}
 
 const WAY_OUT = 'If you cannot go on without the user, reply with a line that starts "BLOCKED:" and say what you need.';
 
@@ -34,12 +53,24 @@ function decide(prompts: readonly string[], event: HookEvent, context: PipelineC
     return [{ type: "notify", level: "warning", message, once: `gave-up:${run.id}:${silence}` }];
   }
   mainState.set(RUN, { ...run, turns: run.turns + 1, firstNudgeAt: run.firstNudgeAt ?? Date.now() });
-  updateNudges(context, { idle: nudgesOf(context).idle + 1, progress: state.get(PROGRESS).count });
+  updateNudges(context, {
+    idle: nudgesOf(context).idle + 1,
+    progress: state.get(PROGRESS).count,
+    tried: false,
+    reran: false,
+  });
   // Each request keeps a share, so that a long one cannot crowd out the others.
   const asked = prompts.map((prompt) =>
     clipBytes(prompt, Math.floor((config.injection.max_bytes - 200) / prompts.length)),
   );
-  return [{ type: "continue", prompt: [`${CONTINUATION_MARK} ${asked.join("\n\n")}`, WAY_OUT].join("\n\n") }];
+  const turn: Effect = {
+    type: "continue",
+    prompt: [`${CONTINUATION_MARK} ${asked.join("\n\n")}`, WAY_OUT].join("\n\n"),
+  };
+  // After a failed request, the hook that recovers from it tells the user what it did.
+  if (event.type !== "Stop") return [turn];
+  const who = event.session.subagent ? "a sub-agent" : "the agent";
+  return [turn, notice(`${who} was sent on (automatic turn ${run.turns + 1}). /stop-continuation ends this.`)];
 }
 
 /** Every tool call and every stop ends one request to the model, and each request reads the whole context. */
@@ -56,7 +87,7 @@ export const arbiter: Hook = {
   name: "continuation-arbiter",
   tier: "memory",
   summary:
-    "Decides every request for another turn: one prompt for each stop, within the `continuation` budget, never after an abort, a question or a blocked item, and at most 3 times without progress.",
+    "Decides every request for another turn: one prompt for each stop, within the `continuation` budget, never after an abort, the user's stop, a reply that waits for them or a blocked item, and at most 3 times without progress. The user is told of each.",
   // After the tracker, and before the hooks that ask `whySilent`.
   stage: "track",
   required: true,
@@ -64,7 +95,7 @@ export const arbiter: Hook = {
   on: {
     Message(event, context) {
       clearFailure(event, context);
-      if (isFromUser(event)) context.mainState.set(RUN, { ...RUN.initial, id: context.mainState.get(RUN).id + 1 });
+      if (isFromUser(event)) beginRun(event.text, context.mainState);
     },
     Params: clearFailure,
     PreToolUse(event, context) {
@@ -74,7 +105,10 @@ export const arbiter: Hook = {
       if (event.call.kind !== "shell" || idle === 0 || worktree !== undefined) return;
       return worktreeDigest(context).then((before) => updateNudges(context, { worktree: before ?? "" }));
     },
-    PostToolUse: countTokens,
+    PostToolUse(event, context) {
+      countTokens(event, context);
+      if (isStrict(context) || nudgesOf(context).idle > 0) noteCommand(event, context);
+    },
     Todos(_event, context) {
       const blocked = context.state.get(TODOS).filter(({ status }) => status === "blocked").length;
       if (blocked > context.state.get(BLOCKED_TODOS)) updateNudges(context, { halted: "blocked" });
@@ -87,9 +121,10 @@ export const arbiter: Hook = {
       countTokens(event, context);
       if (event.aborted && event.session.subagent) updateNudges(context, { halted: "aborted" });
       else if (event.aborted) context.mainState.set(RUN, { ...context.mainState.get(RUN), aborted: true });
-      const before = nudgesOf(context).worktree;
+      const { worktree: before, tried, reran } = nudgesOf(context);
       if (before === undefined) return;
       updateNudges(context, { worktree: undefined });
+      if (reran && !tried) return;
       const after = before && (await worktreeDigest(context));
       if (after && after !== before) reportProgress(context, ["worktree", after]);
     },

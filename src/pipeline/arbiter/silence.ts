@@ -1,9 +1,9 @@
 // When the arbiter sends nothing, and the state from which that is decided.
 
-import { withoutCode } from "../../text/markdown.js";
 import type { HookEvent } from "../events.js";
 import type { HookContext, Slot } from "../hook.js";
 import { PROGRESS } from "../session/progress.js";
+import { type Wish, whyWaiting } from "./words.js";
 
 export const MAX_IDLE_NUDGES = 3;
 
@@ -18,6 +18,10 @@ export interface Run {
   tokens: number;
   firstNudgeAt?: number;
   aborted?: boolean;
+  /** What the prompt said about going on. */
+  wish?: Wish;
+  /** This prompt or an earlier one said to stop, and none since has said to go on. */
+  paused?: boolean;
 }
 
 /** A nudge is a prompt with which Cortex asks for another turn. These are one agent's, since the user's last prompt. */
@@ -33,6 +37,11 @@ export interface Nudges {
   failed?: boolean;
   /** A digest of the working tree before this turn's first shell command. */
   worktree?: string;
+  /** Digests of the shell commands that were run. */
+  commands?: string[];
+  /** Since the latest nudge: a command was run for the first time; one that had been run failed or wrote its log again. */
+  tried?: boolean;
+  reran?: boolean;
 }
 
 export const RUN: Slot<Run> = { name: "continuation.run", initial: { id: 0, turns: 0, tokens: 0 } };
@@ -53,18 +62,6 @@ export function updateNudges(context: States, change: Partial<Nudges>): void {
   context.state.set(NUDGES, { ...nudgesOf(context), ...change });
 }
 
-const BLOCKED_LINE = /^[ \t>*_#-]*BLOCKED[*_]*:(?![ *_]*(?:none|nothing|0)\W*$)/im;
-const OPTION_LINE = /^\s*(?:[-*•]|\(?(?:\d+|[a-z])[.)])\s/i;
-/** A question mark that ends a sentence, unlike the one in a URL or in `a?.b`. */
-const QUESTION = /[^\s?]\s?\?[*_"')\]]*(?:\s|$)|[？؟]/;
-
-/** Whether the reply's last line, or the line that leads into a closing list of choices, asks something. */
-function asksUser(prose: string): boolean {
-  const lines = prose.split("\n").filter((line) => line.trim() !== "");
-  const lead = lines.findLastIndex((line) => !OPTION_LINE.test(line));
-  return lines.slice(Math.max(lead, 0)).some((line) => QUESTION.test(line));
-}
-
 /** Why the arbiter would refuse a `continue` at this event, or `undefined` when it would send it. */
 export function whySilent(event: HookEvent, context: States & Pick<HookContext, "config">): Silence | undefined {
   const run = context.mainState.get(RUN);
@@ -76,9 +73,8 @@ export function whySilent(event: HookEvent, context: States & Pick<HookContext, 
   if (event.type === "Stop") {
     // The turn ended because the model failed. Asking it again would only spend quota.
     if (nudges.failed) return "failed";
-    const prose = withoutCode(event.reply);
-    if (BLOCKED_LINE.test(prose)) return "blocked";
-    if (asksUser(prose)) return "question";
+    const waiting = run.wish === "stop" ? "stopped" : whyWaiting(event.reply);
+    if (waiting) return waiting;
   }
   if (run.turns >= max_turns) return "turns";
   if (run.tokens >= max_tokens) return "tokens";

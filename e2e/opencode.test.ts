@@ -64,7 +64,7 @@ const replace = (filePath, pos, line) => native("edit", { filePath, edits: [{ op
 
 describe.each(MODES)("Cortex on OpenCode $label", ({ drive, label }) => {
   test("recalls, captures, and applies every kind of effect", async () => {
-    const world = await createWorld({ homeName: `it's my "home"` });
+    const world = await createWorld({ config: { profile: "strict" }, homeName: `it's my "home"` });
     const cwd = world.repo("app", { "a.txt": "one\ntwo\n", "locked.txt": "three\n" });
     await world.exec("sh", ["-c", "base64 -d > dot.png"], { cwd, input: PIXEL });
     world.write(`${world.cortexHome}/hooks/probe.ts`, PROBE);

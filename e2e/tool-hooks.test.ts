@@ -11,7 +11,7 @@ const count = (text, part) => text.split(part).length - 1;
 
 describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
   test("an edit goes through read, anchors, a stale anchor, a retry and the comment check", async () => {
-    const world = await createWorld({ config: label === "opencode" ? {} : { hashline: true } });
+    const world = await createWorld({ config: { profile: "strict", ...(label !== "opencode" && { hashline: true }) } });
     const cwd = world.repo("app", { "a.ts": "let count = 0;\r\ncount += 2;\r\n", "unread.ts": "kept\n" });
     const filePath = `${cwd}/a.ts`;
     const host = drive(world);
@@ -60,7 +60,7 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
 
     const { requests, last } = await host.run({
       cwd,
-      prompt: "tidy up",
+      prompt: "ulw tidy up",
       script: [
         write("sub/a.ts", "lost\n"),
         read("sub/a.ts"),
@@ -102,7 +102,7 @@ describe.each(HOSTS)("tool hooks on $label", ({ label, drive }) => {
 });
 
 test("on OpenCode: the git prefix keeps a denial, and images, fetches, writes and arguments are handled", async () => {
-  const world = await createWorld({ config: { task_system: true } });
+  const world = await createWorld({ config: { profile: "strict", task_system: true } });
   const cwd = world.repo("app", { "a.txt": "one\ntwo\n" });
   writeFileSync(`${cwd}/wide.png`, PNG.sync.write(new PNG({ width: 3136, height: 200 })));
   const loop = createServer((_request, response) => response.writeHead(302, { location: "/again" }).end());

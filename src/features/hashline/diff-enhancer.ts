@@ -1,3 +1,4 @@
+import { isStrict } from "../../pipeline/session/strict.js";
 import { briefDiff, diffOf } from "../../edit/diff.js";
 import { smallText } from "../../edit/document.js";
 import type { Hook } from "../../pipeline/hook.js";
@@ -7,16 +8,18 @@ import { rememberBefore, textBefore } from "../tool-output/before-change.js";
 export const hashlineEditDiffEnhancer: Hook = {
   name: "hashline-edit-diff-enhancer",
   tier: "core",
-  summary: "Adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
+  summary: "In a strict session or with `hashline: true`, adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
   stage: "rewrite",
   needs: ["PreToolUse", "PostToolUse:replaceOutput"],
   standsDown: ({ native }) => native.writeDiffs && "the host shows the diff of a write itself",
-  optIn: { key: "hashline", enabled: ({ hashline, profile }) => hashline ?? profile === "strict" },
+  optIn: { key: "hashline", enabled: ({ hashline }) => hashline !== false },
   on: {
     PreToolUse(event) {
       if (event.call.kind === "change" && event.call.changes.some(({ op }) => op === "write")) rememberBefore(event);
     },
-    PostToolUse(event, { root }) {
+    PostToolUse(event, context) {
+      const { root, config } = context;
+      if (!(config.hashline ?? isStrict(context))) return;
       const { call, failed, output } = event;
       if (call.kind !== "change" || failed) return;
       const reports = call.changes.flatMap(({ op, path }) => {

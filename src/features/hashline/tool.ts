@@ -1,4 +1,5 @@
 // The Hashline edit tool, for any host: whoever mounts it checks permissions between `planEdit` and `write`.
+
 import { accessSync, constants, lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -7,6 +8,7 @@ import type { LoadedConfig } from "../../config/load.js";
 import { Anchors } from "../../edit/anchors.js";
 import { briefDiff, diffOf, type FileDiff } from "../../edit/diff.js";
 import { parseDocument, readText } from "../../edit/document.js";
+import { commonLines, type Replacement, replacementOf } from "../../edit/replacement.js";
 import { applySplices, locate, newLines, refusal, type Splice, STALE_ANCHORS, showSpans } from "../../edit/splice.js";
 import type { FileChange, ToolAction, ToolCall } from "../../pipeline/events.js";
 import { whyOff } from "../../pipeline/select.js";
@@ -50,6 +52,10 @@ export interface PlannedEdit extends FileDiff {
   movedTo?: string;
   /** Makes the change and returns the text for the model. Throws if the file has changed since it was planned. */
   write(): string;
+  /** The change for a host's own edit tool to make in place of `write`, if it is one that such a tool can make. */
+  asReplacement(): Replacement | undefined;
+  /** The text for the model once the host has made the change, and perhaps formatted the file. */
+  report(): string;
 }
 
 /** Where the new lines are once the splices are applied. */
@@ -107,12 +113,24 @@ export function planEdit(args: unknown, cwd: string): PlannedEdit {
     if (after !== before) replaceFile(path, after, before !== undefined);
     if (movedTo) renameSync(path, movedTo);
     if (after === before) return `Moved ${path} to ${movedTo}.`;
-    const moved = movedTo ? ` and moved it to ${movedTo}` : "";
-    const summary = `${before === undefined ? "Created" : "Edited"} ${path}${moved} (+${diff.additions} -${diff.deletions}).`;
-    const fresh = showSpans(new Anchors(parseDocument(after).lines), newSpans(splices));
-    return `${summary}\n${briefDiff(diff)}\n\nAnchors now:\n${fresh}`;
+    return describe(after);
   };
-  return { path, movedTo, ...diff, write };
+  const describe = (text: string): string => {
+    const made = text === after ? diff : diffOf(path, before ?? "", text);
+    const { head, tail, lines } = commonLines(before ?? "", text);
+    const spans: [number, number][] = text === after ? newSpans(splices) : [[head + 1, lines - tail]];
+    const moved = movedTo ? ` and moved it to ${movedTo}` : "";
+    const summary = `${before === undefined ? "Created" : "Edited"} ${path}${moved} (+${made.additions} -${made.deletions}).`;
+    return `${summary}\n${briefDiff(made)}\n\nAnchors now:\n${showSpans(new Anchors(parseDocument(text).lines), spans)}`;
+  };
+  return {
+    path,
+    movedTo,
+    ...diff,
+    write,
+    asReplacement: () => (movedTo || input.delete ? undefined : replacementOf(before ?? "", after)),
+    report: () => describe(readText(path) ?? ""),
+  };
 }
 
 /** Plans and writes in one step. */

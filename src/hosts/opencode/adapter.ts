@@ -92,6 +92,7 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
         worktree: payload.session.worktree ?? session.cwd,
         sessions: channel.sessions,
         ask: (permission) => channel.request({ op: "ask", call: payload.tool.id, request: permission }),
+        edit: (edit) => channel.request({ op: "edit", call: payload.tool.id, edit }),
         signal,
       });
     }

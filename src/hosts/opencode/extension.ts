@@ -1,5 +1,7 @@
 // The agents, slash commands and tools that Cortex adds to OpenCode, and what such a tool is given.
+
 import type { z } from "zod";
+import type { Replacement } from "../../edit/replacement.js";
 import type { Conversation, SessionControl, Transcript } from "../../features/delegation/background-tasks.js";
 import type { Session, ToolAction } from "../../pipeline/events.js";
 import type { Workspace } from "../../scope/project.js";
@@ -42,6 +44,9 @@ export interface PermissionRequest {
   metadata: Record<string, unknown>;
 }
 
+/** A change for OpenCode's own edit tool. `path` is absolute. */
+export type HostEdit = Replacement & { path: string };
+
 export interface NewSession {
   parent: string;
   title: string;
@@ -65,7 +70,8 @@ export type Request =
   | ({ op: "create" } & NewSession)
   | ({ op: "prompt" } & SessionPrompt)
   | { op: "abort" | "read" | "wake"; session: string }
-  | { op: "ask"; call: string; request: PermissionRequest };
+  | { op: "ask"; call: string; request: PermissionRequest }
+  | { op: "edit"; call: string; edit: HostEdit };
 
 /** OpenCode's sessions. Usable after the tool has returned; every call rejects once that OpenCode has gone. */
 export interface Sessions extends SessionControl {
@@ -85,6 +91,8 @@ export interface ToolContext extends Pick<Conversation, "useMainState"> {
   sessions: Sessions;
   /** Applies the user's permission rules, asking where they say so. Rejects on a refusal. */
   ask(request: PermissionRequest): Promise<void>;
+  /** Has OpenCode's own tool make a change, under its own permissions, and resolves with what that tool answers. */
+  edit(edit: HostEdit): Promise<string>;
   /** Aborted when the user interrupts the call. */
   signal: AbortSignal;
 }
@@ -94,8 +102,10 @@ export interface ContributedTool<Input extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   input: Input;
+  /** What the model is told of `input`, if not all of it. */
+  described?: z.ZodType;
   /** What hooks should take a call for, before its arguments are checked. Default: `other`. */
-  action?(args: Record<string, unknown>, cwd: string): ToolAction;
+  action?(args: Record<string, unknown>, cwd: string): ToolAction | undefined;
   /** What it throws is shown to the model as the tool's error. */
   run(args: z.output<Input>, context: ToolContext): Promise<string | ToolResult>;
 }

@@ -7,17 +7,26 @@ import { validate } from "../../system/validate.js";
 import { agentDefinitions } from "./agents.js";
 import { BACKGROUND_TOOLS, TASK_SCHEMA } from "./delegation.js";
 import type { ContributedTool, ToolContext } from "./extension.js";
-import { editTool } from "./hashline.js";
+import { HASHLINE_TOOLS } from "./hashline.js";
 import type { Manifest, Reply } from "./protocol.js";
 
 export const ownTools = (project: Workspace): ContributedTool[] =>
-  replacesEditTool(project) ? [editTool, ...BACKGROUND_TOOLS] : BACKGROUND_TOOLS;
+  replacesEditTool(project) ? [...HASHLINE_TOOLS, ...BACKGROUND_TOOLS] : BACKGROUND_TOOLS;
 
 /** Asked for when OpenCode opens a project. */
 export function manifestOf(project: Workspace): Manifest {
+  if (project.config.profile === "memory") {
+    return {
+      agents: {},
+      commands: {},
+      schemas: {},
+      tools: [],
+      failClosed: project.config.guards.on_failure === "block",
+    };
+  }
   const schemas: Manifest["schemas"] = { task: TASK_SCHEMA };
-  const tools = ownTools(project).map(({ name, description, input }) => {
-    const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });
+  const tools = ownTools(project).map(({ name, description, input, described = input }) => {
+    const { $schema: _dialect, ...schema } = z.toJSONSchema(described, { io: "input" });
     schemas[name] = schema;
     return { name, description };
   });

@@ -1,7 +1,7 @@
 import { Link, type Notice } from "../../../plugin-kit/link.js";
 import { recentEntry } from "../../../plugin-kit/recent.js";
 import { codeOf, messageOf } from "../../../system/errors.js";
-import type { PermissionRequest, ToolResult } from "../extension.js";
+import type { HostEdit, PermissionRequest, ToolResult } from "../extension.js";
 import type { Job, Manifest, Payload, Reply, Where } from "../protocol.js";
 import type { Thread } from "./thread.js";
 
@@ -13,11 +13,13 @@ function executable(): string | string[] {
 /** A running call of one of Cortex's own tools. `ask` applies the user's permission rules, and rejects on a refusal. */
 interface OwnCall {
   ask(request: PermissionRequest): Promise<unknown>;
+  /** Only in a call of `edit`. */
+  edit?(edit: HostEdit): Promise<string>;
   signal: AbortSignal;
   refusal?: unknown;
 }
 
-export type SessionJob = Exclude<Job, { op: "ask" }>;
+export type SessionJob = Exclude<Job, { call: string }>;
 type ProjectSettings = { scope_id: string; guards: { on_failure: string }; capture: Record<string, boolean> };
 
 const unlessKnown = (error: unknown) => (codeOf(error) === "conflict" ? undefined : Promise.reject(error));
@@ -132,7 +134,7 @@ export abstract class Instance<T extends Thread = Thread> {
       const jobs = (await link.send({ event: "Jobs", channel }))?.jobs;
       if (!jobs) return;
       for (const job of jobs) {
-        void (job.op === "ask" ? this.ask(job.call, job.request) : this.perform(job))
+        void ("call" in job ? this.withinCall(job) : this.perform(job))
           .then(
             (result) => ({ result }),
             (error) => ({ error: messageOf(error) }),
@@ -142,12 +144,14 @@ export abstract class Instance<T extends Thread = Thread> {
     }
   }
 
-  private async ask(id: string, request: PermissionRequest): Promise<void> {
-    const call = this.calls.get(id);
-    if (!call) throw new Error("the tool call that asks for a permission has ended");
-    await call.ask(request).catch((error) => {
+  private async withinCall(job: Extract<Job, { call: string }>): Promise<unknown> {
+    const call = this.calls.get(job.call);
+    if (!call) throw new Error("the tool call that asks for this has ended");
+    try {
+      return job.op === "ask" ? void (await call.ask(job.request)) : await call.edit?.(job.edit);
+    } catch (error) {
       call.refusal = error;
       throw error;
-    });
+    }
   }
 }

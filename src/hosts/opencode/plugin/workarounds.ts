@@ -55,6 +55,11 @@ export function setSchema(definition: ToolDefinition, schema: object | undefined
   definition.jsonSchema = schema ?? definition.jsonSchema;
 }
 
+/** 1.19.5: a tool reads arguments that are not enumerable, and the history, which the model is sent, leaves them out. */
+export function addHiddenArguments(args: object, hidden: object): void {
+  for (const [name, value] of Object.entries(hidden)) Object.defineProperty(args, name, { value });
+}
+
 /** 1.19.5: no hook is called after a tool that threw. Such calls are found in the history, just before the model reads it. */
 export function* unreportedFailures(history: Entry[], running: Set<string>) {
   for (const part of running.size > 0 ? history.flatMap(({ parts }) => parts) : []) {

@@ -12,6 +12,7 @@ import {
   startMcpServers,
   unreportedFailures,
 } from "../workarounds.js";
+import { AnchoredEdits } from "./anchored-edits.js";
 import { Instance1 } from "./instance.js";
 import { outline, readResult, repair, shownOf, writeResult } from "./messages.js";
 import type { Thread1 } from "./thread.js";
@@ -26,6 +27,8 @@ function change(target: Fields, changes: Fields = {}): void {
 
 function hooksOf(instance: Instance1): Hooks {
   const { client, link, manifest } = instance;
+  const anchored = manifest.tools.find(({ name }) => name === "edit");
+  const edits = new AnchoredEdits();
   // Some hooks are not told which session they are for.
   let latest: Thread1 | undefined;
   let latestRoot: Thread1 | undefined;
@@ -47,6 +50,8 @@ function hooksOf(instance: Instance1): Hooks {
         Object.assign(instance.thread(id), { fresh: true, parent: event.properties.info.parentID });
         startMcpServers(client);
       }
+      const part = event.type === "message.part.updated" ? event.properties.part : undefined;
+      if (part?.type === "tool" && part.state.status === "error") edits.abandon(part.callID);
       instance.threads.get(id)?.observe(event);
     },
 
@@ -98,6 +103,7 @@ function hooksOf(instance: Instance1): Hooks {
 
     async "tool.definition"({ toolID }, definition) {
       setSchema(definition, manifest.schemas[toolID]);
+      if (toolID === anchored?.name) definition.description = anchored.description;
       if (latest) definition.description = await instance.describe(latest, toolID, definition.description);
     },
 
@@ -107,12 +113,14 @@ function hooksOf(instance: Instance1): Hooks {
       // OpenCode keeps its own reference to `args`, so a new object would be ignored.
       if (changed) Object.assign(args, changed);
       thread.running.add(callID);
+      if (tool === anchored?.name && !("oldString" in args)) await edits.prepare(thread, callID, args);
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
       if (!result) return;
       const thread = instance.thread(sessionID);
       thread.running.delete(callID);
+      if (tool === anchored?.name) result.output = await edits.finish(callID, result.output ?? "");
       const { exit, sessionId: subagent, background } = result.metadata ?? {};
       const child = tool === "task" && !background ? instance.threads.get(subagent ?? "") : undefined;
       const answered = child?.last;
@@ -165,7 +173,8 @@ function hooksOf(instance: Instance1): Hooks {
 export async function server({ client, directory, worktree }: { client: Client; directory: string; worktree: string }) {
   if (isDisabled(process.env)) return { "chat.message": leaveOut };
   const instance = await new Instance1(client, directory).load();
-  const tools = instance.manifest.tools.map(({ name, description }) => {
+  const added = instance.manifest.tools.filter(({ name }) => name !== "edit");
+  const tools = added.map(({ name, description }) => {
     const execute = async (args: Fields, call: ToolContext) => {
       const session = { ...(await instance.thread(call.sessionID).where()), worktree };
       return instance.runTool(session, name, args, { ask: (request) => call.ask(request), signal: call.abort });

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Notice } from "../../../../plugin-kit/link.js";
-import type { PermissionRequest } from "../../extension.js";
+import type { HostEdit, PermissionRequest } from "../../extension.js";
 import { parseModel } from "../../model-name.js";
 import type { Model } from "../../protocol.js";
 import type { Fields } from "../content.js";
 import { Instance, type SessionJob } from "../instance.js";
-import { actionOf, modelOf, refOf, ruleOf } from "./messages.js";
+import { actionOf, modelOf, refOf, ruleOf, textOf } from "./messages.js";
 import { Thread2 } from "./thread.js";
 import type { Command, Host, ModelInfo, ToolContext } from "./types.js";
 
@@ -31,11 +31,18 @@ export class Instance2 extends Instance<Thread2> {
   async contribute(): Promise<void> {
     const { host, manifest } = this;
     await host.tool.transform((tools) => {
+      const own = { edit: tools.get("edit"), write: tools.get("write") };
       for (const { name, description } of manifest.tools) {
         const execute = async (args: Fields, call: ToolContext) => {
           const ask = (request: PermissionRequest) => this.assert(request, call);
+          const edit = async ({ path, oldString, newString }: HostEdit): Promise<string> => {
+            const done = oldString
+              ? own.edit.execute({ path, oldString, newString }, call)
+              : own.write.execute({ path, content: newString }, call);
+            return textOf((await done).content);
+          };
           const session = await this.thread(call.sessionID).where();
-          const { output, metadata } = await this.runTool(session, name, args, { ask, signal: call.signal });
+          const { output, metadata } = await this.runTool(session, name, args, { ask, edit, signal: call.signal });
           return { content: output, metadata };
         };
         tools.remove(name);

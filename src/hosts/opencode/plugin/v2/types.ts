@@ -83,7 +83,12 @@ export interface Host {
       create(request: Fields): Promise<Session>;
       context(request: InSession): Promise<Stored[]>;
     };
-  tool: Hookable<ToolHooks> & Editable<{ add(tool: Fields): void; remove(name: string): void }>;
+  tool: Hookable<ToolHooks> &
+    Editable<{
+      get(name: string): { execute(input: Fields, call: ToolContext): Promise<Result> };
+      add(tool: Fields): void;
+      remove(name: string): void;
+    }>;
   agent: List<{ id: string; model?: ModelRef }> &
     Editable<{ update(name: string, edit: (agent: { permissions: Rule[] }) => void): void }>;
   command: Editable<{ add(command: Fields): void }>;

@@ -23,7 +23,7 @@ async function setUp(config = {}) {
 }
 
 test("ulw and think raise the effort for their turn alone", async () => {
-  const { host, cwd } = await setUp();
+  const { host, cwd } = await setUp({ profile: "strict" });
   const ultra = await host.run({ cwd, prompt: "ulw fix the login bug", script: [shell("true"), "Fixed."] });
   expect(ultra.requests.map(effortOf)).toEqual(["high", "high"]);
   const plain = await host.run({ cwd, prompt: "thanks", resume: ultra.sessionId, script: ["Welcome."] });

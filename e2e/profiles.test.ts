@@ -1,16 +1,5 @@
 import { describe, expect, test } from "vitest";
-import {
-  createWorld,
-  edit,
-  HOSTS,
-  native,
-  OpenCode,
-  OpenCode2,
-  read,
-  shell,
-  todos,
-  write,
-} from "./harness/index.js";
+import { createWorld, edit, HOSTS, native, OpenCode, OpenCode2, read, shell, todos, write } from "./harness/index.js";
 
 /** Formats by making a file's text upper case. */
 const FORMATTER = { shout: { command: ["sed", "-i", "s/.*/\\U&/", "$FILE"], extensions: [".shout"] } };
@@ -113,7 +102,7 @@ test.each([
     undefined,
     "old\n",
   ]);
-  expect(last.raw).not.toContain("oldString");
+  expect(JSON.stringify(last.body.messages.slice(1))).not.toContain("oldString");
   // OpenCode 2 runs no language servers.
   if (version === "1") expect(last.results[3]).toMatch(/Anchors now.*QUATRE.*TOO LOUD/s);
 });

@@ -141,7 +141,7 @@ describe.each(HOSTS)("session hooks on $label", ({ label, drive }) => {
       ".claude/settings.json": JSON.stringify({ hooks }),
       ".claude/commands/greet.md": "Say hello to $ARGUMENTS.",
     };
-    const config = { compaction: { warn_at: 0.1 } };
+    const config = { profile: "strict", compaction: { warn_at: 0.1 } };
     const { world, cwd, host } = await start(drive, { files, config });
     expect((await world.cortex(["trust", "--yes"], { cwd })).code).toBe(0);
 
@@ -171,7 +171,7 @@ describe.each(HOSTS)("session hooks on $label", ({ label, drive }) => {
 });
 
 test("a long-lived OpenCode thinks when asked, compacts early and notifies when idle", async () => {
-  const config = { notification: { command: ["sh", "-c", 'echo "$1" >> notified'] } };
+  const config = { profile: "strict", notification: { command: ["sh", "-c", 'echo "$1" >> notified'] } };
   const { world, cwd, host } = await start((made) => new OpenCodeServer(made), { config });
   host.config.provider.scripted.models.m1.reasoning = true;
   const turn = await host.run({

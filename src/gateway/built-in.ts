@@ -4,7 +4,11 @@ import type { Environment } from "../system/environment.js";
 /**
  * The built-in servers (tier 1), written as a user would write them. A key is sent only in a header, and only if set.
  */
-export function builtInServers({ gateway, websearch }: Config, env: Environment): Record<string, unknown> {
+export function builtInServers(
+  { gateway, websearch, profile }: Config,
+  env: Environment,
+): Record<string, { url: string; headers?: object }> {
+  if (profile === "memory") return {};
   const bearer = (variable: string): object => ({ Authorization: `Bearer \${${variable}}` });
   const header = (name: string, variable: string): object => ({ [name]: `\${${variable}}` });
   return {

@@ -106,7 +106,7 @@ test("a reminder is said once, until a compaction", async () => {
   expect(await heard()).toBe("mind");
 });
 
-test("disabled_hooks warns of a typo and of lost protection; an untrusted project cannot disable a guard", async () => {
+test("disabled_hooks warns of a typo but not of a choice; an untrusted project cannot disable a guard", async () => {
   const hooks = ["advice", "my-guard", "their-guard"].map((name) =>
     hook(name, { Message: () => say(name) }, name === "advice" ? {} : { protects: "files are at risk" }),
   );
@@ -116,9 +116,7 @@ test("disabled_hooks warns of a typo and of lost protection; an untrusted projec
   });
   expect(await send("Message", prompt)).toMatchObject({
     inject: { text: "their-guard" },
-    notify: [/without my-guard, files are at risk/, /did you mean "advice"/, /cannot disable their-guard/].map((text) =>
-      expect.stringMatching(text),
-    ),
+    notify: [/did you mean "advice"/, /cannot disable their-guard/].map((text) => expect.stringMatching(text)),
   });
   expect((await send("Message", prompt)).notify).toBeUndefined();
 });

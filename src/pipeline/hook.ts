@@ -124,7 +124,7 @@ export interface Hook<Context = HookContext> {
   limits?(host: HostProfile): string | false | undefined;
   /** The setting that turns on a hook that is off by default. */
   optIn?: { key: string; enabled(config: Config): boolean };
-  /** What is lost without it. Disabling it warns, and an untrusted project cannot. */
+  /** What is lost without it. `hooks list` says so once it is disabled, which an untrusted project cannot do. */
   protects?: string;
   /** It blocks tool calls, so under `guards.on_failure: "block"` its failure blocks too. */
   guard?: boolean;

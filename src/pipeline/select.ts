@@ -43,7 +43,7 @@ export function selectHooks(hooks: readonly Hook[], settings: LoadedConfig, host
   return inRunningOrder(hooks.filter((hook) => !whyOff(hook, settings) && !whyUnsupported(hook, host)));
 }
 
-/** What the user should hear about `disabled_hooks`: misspelt names, refused requests and lost protection. */
+/** What the user should hear about `disabled_hooks`: misspelt names and refused requests. */
 export function disabledHookWarnings(hooks: readonly Hook[], settings: LoadedConfig): string[] {
   const names = new Set([...settings.config.disabled_hooks, ...settings.untrustedDisabledHooks]);
   return [...names].flatMap((name) => {
@@ -52,6 +52,13 @@ export function disabledHookWarnings(hooks: readonly Hook[], settings: LoadedCon
     if (hook.required) return `disabled_hooks: ${name} cannot be disabled, because other hooks rest on it`;
     if (!whyOff(hook, settings))
       return `disabled_hooks: this project cannot disable ${name} until you run "cortex trust"`;
-    return hook.protects ? `disabled_hooks: without ${name}, ${hook.protects}` : [];
+    return [];
   });
+}
+
+/** What the user gave up by disabling hooks. It was their choice, so they are told only when they ask. */
+export function lostProtection(hooks: readonly Hook[], { config }: LoadedConfig): string[] {
+  return hooks.flatMap(({ name, protects, required }) =>
+    protects && !required && config.disabled_hooks.includes(name) ? `disabled_hooks: without ${name}, ${protects}` : [],
+  );
 }

@@ -7,7 +7,7 @@ import { HOST_PROFILES } from "../hosts/registry.js";
 import { describeHook, type HookDescription } from "../pipeline/describe.js";
 import type { EffectName } from "../pipeline/effects.js";
 import { HookEngine } from "../pipeline/engine.js";
-import { disabledHookWarnings } from "../pipeline/select.js";
+import { disabledHookWarnings, lostProtection } from "../pipeline/select.js";
 import type { Trace } from "../pipeline/trace.js";
 import { UserHooks } from "../pipeline/user-hooks.js";
 import type { Checkout } from "../scope/checkout.js";
@@ -32,11 +32,12 @@ const traceFileSchema = z.array(
 export async function listHooks(
   paths: Paths,
   project: LoadedConfig & { checkout: Checkout },
-): Promise<{ described: HookDescription[]; warnings: string[] }> {
+): Promise<{ described: HookDescription[]; warnings: string[]; lost: string[] }> {
   const { hooks, problems } = await new UserHooks(paths, BUILT_IN_HOOKS).for(project.checkout.root);
   return {
     described: hooks.map((hook) => describeHook(hook, HOST_PROFILES, project)),
     warnings: [...problems, ...disabledHookWarnings(hooks, project)],
+    lost: lostProtection(hooks, project),
   };
 }
 

@@ -114,3 +114,6 @@ export async function changesSince(
 /** False also outside a repository, and for a tracked file that a pattern would ignore. */
 export const isIgnored = async (root: string, path: string): Promise<boolean> =>
   (await askGit(root, ["check-ignore", "-q", "--", path])) !== undefined;
+
+export const isTracked = async (root: string, path: string): Promise<boolean> =>
+  Boolean(await askGit(root, ["--literal-pathspecs", "ls-files", "--", path]));

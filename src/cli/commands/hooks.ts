@@ -67,8 +67,8 @@ export const hookCommands: CommandGroup = (program) => {
     .description("every hook, where it runs, and why not elsewhere")
     .run(async (cli) => {
       const { listHooks } = await import("../../runtime/hook-tools.js");
-      const { described, warnings } = await listHooks(cli.paths, cli.project());
-      for (const warning of warnings) cli.progress(`warning: ${warning}`);
+      const { described, warnings, lost } = await listHooks(cli.paths, cli.project());
+      for (const warning of [...warnings, ...lost]) cli.progress(`warning: ${warning}`);
       return { json: described, text: described.map(describeEntry).join("\n\n") };
     });
 

@@ -9,7 +9,7 @@ import { Cancelled, type Cli, type CommandGroup, type Output } from "../command.
 import { describeFindings } from "./doctor.js";
 import { describeImport, type ImportResult, runImport } from "./import.js";
 import { pull } from "./recall.js";
-import { describeSetup, setUpHosts } from "./setup.js";
+import { describeSetup, describeTerms, setUpHosts } from "./setup.js";
 
 interface InitOptions {
   yes?: boolean;
@@ -104,7 +104,7 @@ async function firstRecall(cli: Cli, imports: readonly ImportResult[]): Promise<
 }
 
 function describeRecall(example: ExampleRecall | undefined): string {
-  if (!example) return "There is no history to recall yet. Cortex remembers from your next session on.";
+  if (!example) return "Cortex remembers from your next session on.";
   const { scope_id, query, content } = example;
   return `From your own history, in ${scope_id}. For the prompt\n${indented(query)}\nan agent is now given:\n${indented(content)}`;
 }
@@ -134,7 +134,9 @@ async function init(cli: Cli, options: InitOptions): Promise<Output> {
   ];
   const names = HOSTS.map((host) => host.name).join(", ");
   const notes =
-    hosts.length > 0 ? [] : [`No host was found (${names}). After you install one, run "cortex init" again.`];
+    hosts.length > 0
+      ? [`${await describeTerms(cli)}\n`]
+      : [`No host was found (${names}). After you install one, run "cortex init" again.`];
   if (options.dryRun) return plan(steps, notes);
   if (!options.yes && !cli.interactive) {
     cli.progress((await plan(steps, notes)).text);

@@ -32,6 +32,13 @@ export async function setUpHosts(
   return { files, notes: plans.flatMap((plan) => plan.notes) };
 }
 
+/** What the user agrees to by connecting a host. */
+export async function describeTerms({ env }: Cli): Promise<string> {
+  const { loadConfig } = await import("../../config/load.js");
+  const { termsOf } = await import("../../hosts/setup/terms.js");
+  return termsOf(loadConfig(env));
+}
+
 export function describeSetup({ files, notes }: SetupResult, dryRun = false): string {
   const changed = files.filter((file) => file.action !== "unchanged");
   const rows = changed.map(({ action, path }) => [dryRun ? `would ${action}` : `${action}d`, path]);
@@ -53,6 +60,9 @@ export const setupCommands: CommandGroup = (program) => {
         throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
       const hosts = HOSTS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
       const result = await setUpHosts(cli, hosts, options);
-      return { json: result, text: describeSetup(result, options.dryRun) };
+      const text = describeSetup(result, options.dryRun);
+      if (options.remove) return { json: result, text };
+      const terms = await describeTerms(cli);
+      return { json: { ...result, terms }, text: `${text}\n\n${terms}` };
     });
 };

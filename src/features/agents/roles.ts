@@ -173,7 +173,8 @@ export interface InstalledAgent extends Preset {
 }
 
 /** What a host is given: the enabled roles, and a worker for each category that has settings. */
-export function agentsToInstall(config: Settings): InstalledAgent[] {
+export function agentsToInstall(config: Settings & Pick<Config, "profile">): InstalledAgent[] {
+  if (config.profile === "memory") return [];
   const described = categoriesOf(config);
   const workers = Object.keys(config.categories).map((category) => ({
     role: ROLE.worker,

@@ -1,17 +1,17 @@
 import { relative } from "node:path";
-import { askGit, isIgnored } from "../../scope/git.js";
+import { isIgnored, isTracked } from "../../scope/git.js";
 import { isInside } from "../../system/real-path.js";
 
 const SCRATCH_FOLDER = /(?:^|\/)\.?(?:tmp|temp|scratch(?:pad)?|playground)\//i;
 const SCRATCH_NAME = /(?:^|[/_.-])(?:tmp|temp|scratch|repro|reproduce|reproduction)\d*[_.-][^/]*$/i;
-/** Such names are ordinary inside a project's folders. At its top they are an agent's own checks. */
-const TRIAL_AT_TOP =
-  /^(?:[^/]*[_.-])?(?:tests?|debug|verify|verification|validate|check|try|demo|example)\d*[_.-][^/]*$/i;
+/** In a folder of tests or scripts such names are ordinary. Elsewhere they are an agent's own checks. */
+const TRIAL_NAME = /(?:^|\/)(?:test|debug|verify|validate|check|try|demo)\d*[_-][^/]*$|_test\.py$/i;
+const KEPT_FOLDER = /(?:^|\/)(?:tests?|testing|specs?|__tests__|e2e|scripts|examples|src|lib)\//i;
 
 /** Whether a file is unlikely to be kept: it is outside the project, ignored, or untracked and named like a trial. */
 export async function isScratch(root: string, path: string): Promise<boolean> {
   if (!isInside(root, path) || (await isIgnored(root, path))) return true;
   const name = relative(root, path).replaceAll("\\", "/");
-  if (![SCRATCH_FOLDER, SCRATCH_NAME, TRIAL_AT_TOP].some((pattern) => pattern.test(name))) return false;
-  return !(await askGit(root, ["--literal-pathspecs", "ls-files", "--", path]));
+  const trial = TRIAL_NAME.test(name) && !KEPT_FOLDER.test(name);
+  return (trial || SCRATCH_FOLDER.test(name) || SCRATCH_NAME.test(name)) && !(await isTracked(root, path));
 }

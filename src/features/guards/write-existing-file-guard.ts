@@ -9,7 +9,7 @@ import type { Hook } from "../../pipeline/hook.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
 import { isStrict } from "../../pipeline/session/strict.js";
 import { sessionKey } from "../../pipeline/state.js";
-import { isIgnored } from "../../scope/git.js";
+import { isIgnored, isTracked } from "../../scope/git.js";
 import { contains, realPath } from "../../system/real-path.js";
 import { isAnchored } from "../hashline/tool.js";
 import { SeenFiles } from "./seen-files.js";
@@ -17,14 +17,18 @@ import { SeenFiles } from "./seen-files.js";
 /** A call that was let through and has not reported back. */
 interface Running {
   id: string;
+  startedAt: number;
   /** Real paths that count as seen once the call ends, because any change to them is the agent's own. */
   known: string[];
   changes: FileChange[];
 }
 
 const MAX_RUNNING = 8;
+const MAX_COMMANDS = 200;
 const MAX_MENTIONS = 20;
 const running = new LRUCache<string, Running[]>({ max: 64, ttl: 60 * 60 * 1000 });
+/** When each of a session's latest shell commands ran. */
+const commandTimes = new LRUCache<string, [start: number, end: number][]>({ max: 64 });
 
 /** Real paths. `checked` must have been read first; `unchecked` are only moved, edited by anchor or overwritten on purpose. */
 function targetsOf(call: ToolCall, session: Session): { checked: string[]; unchecked: string[] } {
@@ -46,9 +50,15 @@ function justEdited(path: string, calls: readonly Running[]): boolean {
   return changes.some(({ edits }) => edits.length > 0 && edits.every(landed));
 }
 
-async function notIgnored(root: string, paths: readonly string[]): Promise<string[]> {
-  const ignored = await Promise.all(paths.map((path) => isIgnored(root, path)));
-  return paths.filter((_path, index) => !ignored[index]);
+/** Leaves out what git ignores, and untracked files that one of the agent's own commands made, such as a scaffold. */
+async function worthKeeping(root: string, paths: readonly string[], session: Session): Promise<string[]> {
+  const isExpendable = async (path: string): Promise<boolean> => {
+    const born = statSync(path).birthtimeMs;
+    const own = commandTimes.get(sessionKey(session))?.some(([start, end]) => start < born && born < end);
+    return (own && !(await isTracked(root, path))) || isIgnored(root, path);
+  };
+  const expendable = await Promise.all(paths.map(isExpendable));
+  return paths.filter((_path, index) => !expendable[index]);
 }
 
 function refusal(path: string, status: string, { traits }: HostProfile): string {
@@ -100,10 +110,13 @@ export const writeExistingFileGuard: Hook = {
         // A command may format or fix the files that the agent has just edited.
         const kept = call.kind === "shell" ? seen.edited : unchecked;
         const known = [...checked, ...kept.filter((path) => isFile(path) && seen.status(path) === "current")];
-        running.set(sessionKey(session), [...others(), { id: call.id, known, changes }].slice(-MAX_RUNNING));
+        running.set(
+          sessionKey(session),
+          [...others(), { id: call.id, startedAt: Date.now(), known, changes }].slice(-MAX_RUNNING),
+        );
         return undefined;
       };
-      return strict || unseen.length === 0 ? decide(unseen) : notIgnored(project, unseen).then(decide);
+      return strict || unseen.length === 0 ? decide(unseen) : worthKeeping(project, unseen, session).then(decide);
     },
 
     PostToolUse(event, { state }) {
@@ -113,6 +126,11 @@ export const writeExistingFileGuard: Hook = {
       const started = calls.findLast(({ id }) => id === call.id);
       if (started) running.set(sessionKey(session), calls.toSpliced(calls.indexOf(started), 1));
       if (!tookEffect(event)) return;
+      if (started && call.kind === "shell") {
+        const earlier = commandTimes.get(sessionKey(session))?.slice(-MAX_COMMANDS) ?? [];
+        // The clock counts whole milliseconds, and a file's time has fractions.
+        commandTimes.set(sessionKey(session), [...earlier, [started.startedAt + 1, Date.now() + 1]]);
+      }
       for (const path of started?.known ?? targetsOf(call, session).checked) seen.record(path, "edited");
       for (const path of filesReadBy(call, session)) seen.record(realPath(path), "read");
     },

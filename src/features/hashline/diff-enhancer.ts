@@ -1,14 +1,15 @@
-import { isStrict } from "../../pipeline/session/strict.js";
 import { briefDiff, diffOf } from "../../edit/diff.js";
 import { smallText } from "../../edit/document.js";
 import type { Hook } from "../../pipeline/hook.js";
+import { isStrict } from "../../pipeline/session/strict.js";
 import { isInside } from "../../system/real-path.js";
 import { rememberBefore, textBefore } from "../tool-output/before-change.js";
 
 export const hashlineEditDiffEnhancer: Hook = {
   name: "hashline-edit-diff-enhancer",
   tier: "core",
-  summary: "In a strict session or with `hashline: true`, adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
+  summary:
+    "In a strict session or with `hashline: true`, adds the diff and its line counts to the result of a write over a project file, so that a lost line shows.",
   stage: "rewrite",
   needs: ["PreToolUse", "PostToolUse:replaceOutput"],
   standsDown: ({ native }) => native.writeDiffs && "the host shows the diff of a write itself",

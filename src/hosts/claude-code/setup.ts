@@ -74,7 +74,7 @@ export const claudeCodeSetup: HostSetup = withHookScripts({
   folder: PLUGIN,
   formatOf: () => json,
   files: (context) => ({
-    ...Object.fromEntries(COMMANDS.map(commandFile)),
+    ...Object.fromEntries(context.config.profile === "memory" ? [] : COMMANDS.map(commandFile)),
     ...agentFiles(PLUGIN, context.config),
     ...modFiles(),
     [`${PLUGIN}/.claude-plugin/plugin.json`]: jsonFile({

@@ -9,17 +9,17 @@ const END_CHARS = 2000;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "iu");
 
-const LEAD = String.raw`^(?:(?:please|ok|okay|no|yes|now|just|so|and|but|then|actually|let's|lets|you can|can you|could you|i said|i want you to) )*`;
+const LEAD = `^(?:(?:please|ok|okay|no|yes|now|just|so|and|but|then|actually|let's|lets|you can|can you|could you|i said|i want you to) )*`;
 const DO_NOT = String.raw`\b(?:don'?t|do not|never|not to|no need to|(?:don'?t|do not) want you to) (?:actually |even |yet )?`;
 const BEGIN = "(?:start|begin|continue|proceed|resume|go on|go ahead|go (?:any )?further|carry on|keep going)";
 
 /** For one clause. "Stop the server" and "don't start a server" are parts of a task, and do not match. */
 const STOP = anyOf(
   String.raw`${LEAD}(?:stop|halt|pause|abort|hold off|hold on|stand down)(?: (?:it|that|this|everything|here|there|now|right|for|today|a|moment|please|stop))*(?:$| (?:and|after|before|work|working|continuing|what you|on|until|with|the (?:work|task|loop|plan))\b)`,
-  String.raw`${LEAD}(?:(?:that's |that is )?enough|that's (?:all|it)|never ?mind|not (?:now|yet|today)|(?:cancel|leave|forget|drop|skip) (?:it|that|the rest)|cancel|we're done)(?: (?:for now|for today|there|here|please))?$`,
+  `${LEAD}(?:(?:that's |that is )?enough|that's (?:all|it)|never ?mind|not (?:now|yet|today)|(?:cancel|leave|forget|drop|skip) (?:it|that|the rest)|cancel|we're done)(?: (?:for now|for today|there|here|please))?$`,
   String.raw`\b(?:and|then) (?:stop|wait)(?: there| here)?$|\bwait (?:for|until) (?:me|my|i)\b`,
   String.raw`${DO_NOT}${BEGIN}\b(?! (?:a|an|the|from|over)\b)`,
-  String.raw`${DO_NOT}${BEGIN} the (?:work|task|implementation|plan|next|rest|other|remaining|todo)`,
+  `${DO_NOT}${BEGIN} the (?:work|task|implementation|plan|next|rest|other|remaining|todo)`,
   String.raw`${DO_NOT}(?:do|run|execute|implement|apply|deploy|work on) (?:it|that|this|them|those|these|any of \w+|the rest)(?: now| please| for now)?$`,
   String.raw`${DO_NOT}\w+ anything(?: now| for now| more| further)?$|${DO_NOT}(?!stop).*\b(?:yet|until i)\b|${DO_NOT}implement$`,
   String.raw`\bwithout (?:starting|implementing)(?: it| them| anything| yet|$)|\bplan only\b|\b(?:just|only) (?:plan\b|(?:make|write|list|draft) (?:a |the )?(?:plan|todo))`,
@@ -31,7 +31,7 @@ const STOP = anyOf(
 const BARE_STOP = /^(?:no|nope|wait|don'?t|do not)(?: (?:no|wait|thanks|thank you|please|don'?t|do not))*$/;
 
 const RESUME = anyOf(
-  String.raw`${LEAD}(?:${BEGIN}|keep working|finish|finish up|do it|next|go)(?: (?:please|now|then|it|them|working|work))*$`,
+  `${LEAD}(?:${BEGIN}|keep working|finish|finish up|do it|next|go)(?: (?:please|now|then|it|them|working|work))*$`,
   String.raw`${LEAD}(?:${BEGIN}|keep working|pick up|finish|complete|do|work through|get back to)\b.*\b(?:todos?|to-dos?|(?:the|your) (?:list|plan|rest|work|tasks?)|remaining|open (?:items|tasks)|left off|what's left|next (?:one|step|item|task))\b`,
   String.raw`${LEAD}(?:continue|resume|carry on|keep going) (?:with|until|from|and)\b`,
   "^(?:continúa|continua|sigue|weiter|mach weiter|continuez|продолжай|请?继续吧?|続けて(?:ください)?|계속(?:해줘?)?)$",

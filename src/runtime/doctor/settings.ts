@@ -16,8 +16,10 @@ import type { Check } from "./check.js";
 export const configCheck: Check = async ({ env, paths, directory }) => {
   const checkout = findCheckout(directory);
   const loaded = loadConfig(env, checkout.root);
-  const warnings = [...loaded.warnings, ...(await listHooks(paths, { ...loaded, checkout })).warnings];
-  if (warnings.length === 0) return [ok("config", `settings are valid (${paths.configFile})`)];
+  const hooks = await listHooks(paths, { ...loaded, checkout });
+  const warnings = [...loaded.warnings, ...hooks.warnings];
+  if (warnings.length === 0)
+    return [ok("config", `settings are valid (${paths.configFile}); the profile is ${loaded.config.profile}`)];
   return warnings.map((message) =>
     warn("config", message, "Correct or remove that entry; docs/configuration.md lists the keys."),
   );
@@ -34,11 +36,17 @@ export const trustCheck: Check = ({ paths, directory }) => {
 export const hostsCheck: Check = async ({ env, config }) => {
   const context = setupContext(env, config);
   const findings: Finding[] = [];
+  const unconnected: string[] = [];
   for (const host of HOSTS) {
     const found = checkSetup(await host.setup(), context);
     findings.push(...found);
-    if (found.length > 0 || !isInstalled(host, context)) continue;
-    findings.push(warn(host.name, "installed, but not connected", `Run "cortex setup ${host.name}".`));
+    if (found.length === 0 && isInstalled(host, context)) unconnected.push(host.name);
+  }
+  // Someone who has connected one host and not another has chosen so.
+  const chosen = findings.length > 0;
+  for (const name of unconnected) {
+    const state = "installed, but not connected";
+    findings.push(chosen ? ok(name, state) : warn(name, state, `Run "cortex setup ${name}".`));
   }
   return findings.length > 0 ? findings : [warn("hosts", "no host is connected", 'Run "cortex setup <host>".')];
 };

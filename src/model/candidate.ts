@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import { headSchema, prose, storedText, syncedText, type TextField } from "./fields.js";
+import { headSchema, idSchema, prose, storedText, syncedText, type TextField, timeSchema } from "./fields.js";
 
 export const CANDIDATE_KINDS = ["experience", "skill", "rule", "memory"] as const;
 export const CANDIDATE_STATUSES = ["pending", "approved", "rejected", "retired"] as const;
@@ -84,6 +84,20 @@ export const candidateSchema = proposalWith(storedText, {
   ...localFields,
 }).meta({ id: "Candidate" });
 
+const wouldBlockSchema = z
+  .object({
+    checked: z.int().describe("How many of the scope's latest recorded actions it was tried on."),
+    count: z.int(),
+    examples: z
+      .array(
+        z.object({ id: idSchema, session_id: z.string().nullable(), occurred_at: timeSchema, content: z.string() }),
+      )
+      .describe("The latest few."),
+  })
+  .meta({ id: "WouldBlock", description: "The recorded actions that a pending rule would have blocked." });
+
+export const candidateForReviewSchema = candidateSchema.and(z.object({ would_block: wouldBlockSchema.optional() }));
+
 export const reviewSchema = z.object({
   action: z.enum(["approve", "edit", "reject", "retire"]),
   expected_revision: z.int().describe("The revision that the reviewer read."),
@@ -94,6 +108,7 @@ export const reviewSchema = z.object({
   note: prose(2048).optional(),
 });
 
+export type WouldBlock = z.infer<typeof wouldBlockSchema>;
 export type Proposal = z.output<typeof proposalSchema>;
 export type NewCandidate = z.input<typeof proposalSchema> & { evidence?: string[] };
 export type CandidateState = z.infer<typeof candidateStateSchema>;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Candidate } from "../../../src/model/candidate.js";
+import type { Candidate, WouldBlock } from "../../../src/model/candidate.js";
 import { call, useAction } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle, sentence } from "../format.js";
@@ -55,8 +55,20 @@ function headlineOf(candidate: Candidate): string {
 }
 
 /** Every field in full: nothing that a reviewer approves is folded away. */
-function Proposal({ candidate }: { candidate: Candidate }): VNode {
-  const { evidence, note } = candidate;
+function Proposal({ candidate }: { candidate: Candidate & { would_block?: WouldBlock } }): VNode {
+  const { evidence, note, would_block: tried } = candidate;
+  const blocked = tried && (
+    <>
+      <p>
+        {tried.count} of {tried.checked} recorded actions
+      </p>
+      {tried.examples.map(({ id, content }) => (
+        <p key={id}>
+          <code>{content}</code>
+        </p>
+      ))}
+    </>
+  );
   const fields = fieldsOf(candidate).map(({ name, value }) => [
     sentence(name),
     value && (CODE_FIELDS.includes(name) ? <code class="pattern">{value}</code> : <p class="text">{value}</p>),
@@ -66,7 +78,16 @@ function Proposal({ candidate }: { candidate: Candidate }): VNode {
       <Evidence entry={entry} />
     </p>
   ));
-  return <Facts of={{ ...Object.fromEntries(fields), Evidence: cited.length > 0 && cited, Note: note }} />;
+  return (
+    <Facts
+      of={{
+        ...Object.fromEntries(fields),
+        "Would have blocked": blocked,
+        Evidence: cited.length > 0 && cited,
+        Note: note,
+      }}
+    />
+  );
 }
 
 function CandidateCard({ candidate }: { candidate: Candidate }): VNode {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { Argument, Option } from "commander";
+import { describeWouldBlock, withWouldBlock } from "../../features/rules/would-block.js";
 import { skillFolder } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
 import { propose, review } from "../../memory/candidates.js";
@@ -9,10 +10,18 @@ import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
-import { CANDIDATE_KINDS, CANDIDATE_STATUSES, type Candidate, type NewCandidate } from "../../model/candidate.js";
+import {
+  CANDIDATE_KINDS,
+  CANDIDATE_STATUSES,
+  type Candidate,
+  type NewCandidate,
+  type WouldBlock,
+} from "../../model/candidate.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { CortexError } from "../../system/errors.js";
 import { type Cli, type CliCommand, type CommandGroup, integer, repeated } from "../command.js";
+
+type Shown = Candidate & { would_block?: WouldBlock };
 
 const FIELDS = {
   situation: "experience: what happened",
@@ -41,21 +50,25 @@ async function chosen(cli: Cli, id: string): Promise<[Ledger, Target]> {
 }
 
 /** Shows each candidate and asks, against the revision that was shown. */
-async function reviewInTurn(cli: Cli, ledger: Ledger, pending: readonly Candidate[]): Promise<void> {
+async function reviewInTurn(cli: Cli, ledger: Ledger, pending: readonly Shown[]): Promise<void> {
   const { select } = await import("@clack/prompts");
   const options = (["skip", "approve", "reject"] as const).map((value) => ({ value }));
   for (const candidate of pending) {
-    cli.progress(`\n${describeCandidate(candidate)}`);
+    cli.progress(`\n${describeCandidate(candidate)}${describeWouldBlock(candidate)}`);
     const answer = await select({ message: `What about c${candidate.id}?`, options, output: process.stderr });
     if (typeof answer === "symbol") return;
     if (answer !== "skip") await review(ledger, candidate, { action: answer, expected_revision: candidate.revision });
   }
 }
 
-async function listed(cli: Cli, status: string): Promise<{ json: Candidate[]; text: string }> {
+async function listed(cli: Cli, status: string): Promise<{ json: Shown[]; text: string }> {
   const { cortex, scopeId } = await cli.scoped();
-  const json = await listRecords(CANDIDATES, cortex.ledger, scopeId, { statuses: [status], limit: 1000 });
-  return { json, text: json.map(candidateHeadline).join("\n") || `No ${status} candidates in scope ${scopeId}.` };
+  const json = await withWouldBlock(
+    cortex.ledger,
+    await listRecords(CANDIDATES, cortex.ledger, scopeId, { statuses: [status], limit: 1000 }),
+  );
+  const lines = json.map((candidate) => candidateHeadline(candidate) + describeWouldBlock(candidate));
+  return { json, text: lines.join("\n") || `No ${status} candidates in scope ${scopeId}.` };
 }
 
 function decision(name: "approve" | "edit" | "reject" | "retire") {
@@ -122,8 +135,9 @@ export const reviewCommands: CommandGroup = (program) => {
     .command("show <id>")
     .description("print a candidate in full")
     .run(async (cli, id: string) => {
-      const candidate = await readRecord(CANDIDATES, ...(await chosen(cli, id)));
-      return { json: candidate, text: describeCandidate(candidate) };
+      const [ledger, target] = await chosen(cli, id);
+      const shown = await withWouldBlock(ledger, [await readRecord(CANDIDATES, ledger, target)]);
+      return { json: shown[0], text: shown.map((each) => describeCandidate(each) + describeWouldBlock(each)).join() };
     });
 
   const decisions = {

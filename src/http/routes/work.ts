@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withWouldBlock } from "../../features/rules/would-block.js";
 import { propose, review } from "../../memory/candidates.js";
 import { handoffMarkdown } from "../../memory/describe-work.js";
 import { respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
@@ -10,6 +11,7 @@ import { listRecords, readRecord } from "../../memory/records.js";
 import {
   CANDIDATE_KINDS,
   CANDIDATE_STATUSES,
+  candidateForReviewSchema,
   candidateSchema,
   evidenceSchema,
   proposalSchema,
@@ -83,20 +85,21 @@ export const workRoutes: Route[] = [
       status: z.enum(CANDIDATE_STATUSES).default("pending"),
       kind: z.enum(CANDIDATE_KINDS).optional(),
     }),
-    response: z.array(candidateSchema),
-    handle: ({ cortex, query }) =>
-      listRecords(CANDIDATES, cortex.ledger, requiredScope(query), {
-        ...query,
-        statuses: [query.status],
-        kinds: query.kind && [query.kind],
-      }),
+    response: z.array(candidateForReviewSchema),
+    async handle({ cortex: { ledger }, query }) {
+      const filter = { ...query, statuses: [query.status], kinds: query.kind && [query.kind] };
+      return withWouldBlock(ledger, await listRecords(CANDIDATES, ledger, requiredScope(query), filter));
+    },
   }),
   route({
     method: "GET",
     path: "/api/candidates/{id}",
     summary: "Read a candidate, with its revisions",
-    response: candidateSchema.and(z.object({ history: z.array(candidateSchema) })),
-    handle: ({ cortex, id }) => readRecord(CANDIDATES, cortex.ledger, { id: parseId(id) }),
+    response: candidateForReviewSchema.and(z.object({ history: z.array(candidateSchema) })),
+    async handle({ cortex: { ledger }, id }) {
+      const candidate = await readRecord(CANDIDATES, ledger, { id: parseId(id) });
+      return (await withWouldBlock(ledger, [candidate]))[0] ?? candidate;
+    },
   }),
   route({
     method: "POST",

@@ -10,7 +10,8 @@ export interface Sentence {
 
 /** People rarely type more than this. Of a longer prompt, only the first and the last paragraph are read. */
 const TYPED = { chars: 1200, lines: 14 };
-const MAX_PROMPT_CHARS = 200_000;
+/** Of a prompt longer than this, only the first line is read. */
+const MAX_PROMPT_CHARS = 20_000;
 
 const ELEMENT = /<([a-z][\w-]{1,40})(?:\s[^<>]{0,200})?>[\s\S]{0,20000}?<\/\1>/gi;
 const TRIPLE_QUOTES = /"""[\s\S]*?(?:"""|$)|\/\*[\s]+[\s\S]*?(?:\*\/|$)/g;
@@ -27,6 +28,8 @@ const BULLET = /^\s*(?:[-*•]|\d+[.)、])\s+/gm;
 /** What follows the colon is the person's own list. */
 const OWN_LEAD =
   /^(?:(?:please|also|and|ok|okay),? )*(?:remember(?: this| that| these| the following)?|from now on|going forward|in all (?:of )?my \w+|recuerda(?: esto)?|a partir de ahora|de ahora en adelante|en todos mis \w+|请?记住|从现在(?:开始|起)|以后|今后)\s*[:：]$/i;
+/** A sentence that starts so goes on in the person's own words, as in "always use this format: …". */
+const OWN_ORDER = /^\s*(?:please )?(?:remember|from now on|always|never|recuerda|siempre|nunca|请?记住|以后)/i;
 /** What follows is somebody else's text, or text to work on. */
 const INTRODUCES =
   /\b(?:says?|said|wrote|writes|reads|states?|prints?|printed|replied|told \w+|quote|translate|summari[sz]e|proofread|rewrite|rephrase|review|explain|paste[d]?|here(?:['’]s| is| are)|following|text|message|error|output|comment|readme|docs?|example|dice|dijo|escribió|traduce|resume|revisa|texto|mensaje|siguiente)\b[^:.\n]{0,60}:\s|(?:说|写道|写着|写的|翻译|总结|润色|如下|以下|下面|这段|报错|提示)[^：:。\n]{0,20}[:：]/i;
@@ -50,7 +53,14 @@ function upToPaste(text: string): string {
       continue;
     }
     const intro = INTRODUCES.exec(mask);
-    if (intro) return [...kept, line.slice(0, intro.index + intro[0].length)].join("\n");
+    if (intro) {
+      const before =
+        mask
+          .slice(0, intro.index)
+          .split(/[.!?]\s|[。！？]/)
+          .at(-1) ?? "";
+      return [...kept, OWN_ORDER.test(before) ? line : line.slice(0, intro.index + intro[0].length)].join("\n");
+    }
     kept.push(line.trim() && lead + line.replace(BULLET, ""));
     if (/[:：]\s*$/.test(mask) || POINTS_BELOW.test(mask)) break;
     if (line.trim() && line.search(BULLET) < 0) lead = "";
@@ -67,7 +77,10 @@ function sentencesOf(text: string, besidePaste: boolean): Sentence[] {
 
 /** The sentences that the person wrote themselves, in order. */
 export function ownSentences(prompt: string): Sentence[] {
-  if (prompt.length > MAX_PROMPT_CHARS) return [];
+  if (prompt.length > MAX_PROMPT_CHARS) {
+    const firstLine = prompt.slice(0, TYPED.chars).match(/^.*(?=\r?\n)/)?.[0] ?? "";
+    return ownSentences(firstLine).map((sentence) => ({ ...sentence, besidePaste: true }));
+  }
   // A block that is set apart is the whole of what a colon before it announced.
   const prose = withoutFences(prompt.replace(/\r\n?/g, "\n").replace(/[:：](?=\s*\n\s*(?:```|~~~|>))/g, "."))
     .replace(TRIPLE_QUOTES, "\n")

@@ -2,7 +2,7 @@ import { anyOf, type Language, pattern } from "./language.js";
 
 // Only a known verb makes an order: "always fails", "never mind" and "never seen this" are none.
 const WORK = anyOf(`
-  use run add commit push pull merge rebase squash amend force[-_]?push write edit touch modify change delete remove
+  use run(?!_(?:out|into)) add commit push pull merge rebase squash amend force[-_]?push write edit touch modify change delete remove
   create make put place keep prefer ask check test lint format type-?check build deploy release publish install
   upgrade update bump pin import export name call prefix suffix indent sort wrap quote escape validate sanitize verify
   document comment explain answer reply respond speak talk address include mention cite reference link sign tag branch
@@ -12,12 +12,16 @@ const WORK = anyOf(`
   restart kill stop pass handle catch await throw raise return show display list give provide suggest propose assume
   guess invent apologi[sz]e summari[sz]e translate spell capitali[sz]e leave treat split group separate mix inline
   introduce bypass search grep look_(?:at|in|for|up) consult fetch clean back_up migrate apply choose pick default stick go_with rely
-  depend tell say do double-check ensure favou?r mutate cast output render retry select query access connect activate
-  reformat refactor plan echo prepend append attach require limit cache swallow silence be_(?:concise|brief|explicit)`);
+  depend tell say do double[-_]check ensure favou?r mutate cast output render retry select query access connect activate
+  reformat refactor plan echo prepend append attach require limit cache swallow silence
+  paginate encrypt hash version order organi[sz]e structure extract reuse duplicate nest extend inherit implement inject
+  configure register clone inspect measure profile benchmark report flag warn notify label attribute respect obey preserve
+  maintain allow reject force disclose leak truncate abbreviate number simplify optimi[sz]e be_(?:concise|brief|explicit)`);
 const DOING = "[a-z-]{2,}ing";
 const PROGRAM = anyOf("return throw raise show display render retry print log output validate handle catch set send");
 const OBLIGED = anyOf(`
-  (?:you|we)_(?:should|must|need_to|have_to|are_to) we i(?:_want|_need|['’]d_like|_would_like)_you_to
+  (?:you|we)_(?:should|must|need_to|have_to|are_to)
+  we(?=_\\S+_(?:use|commit|push|deploy|merge|rebase|squash|write|prefer|release|edit|touch|mock)_) i(?:_want|_need|['’]d_like|_would_like)_you_to
   (?:make|be)_sure_(?:to|you|that_you)`);
 const WHEN =
   "(?:(?:when|whenever|before|after|in|for|on|if) [^,]{2,80}, |in this (?:repo|repository|project|codebase) )";
@@ -38,7 +42,7 @@ export const english: Language = {
   standing: pattern`(?:^|; | [-—–] )(?:please )?${WHEN}?(?:please )?(?:${OBLIGED} )?${EVER},? ${WORK}(?![\w'’-])|^(?:we )?${WORK} .{1,80}(?:,| and| but|;| [-—–]) (?:and |but )?never (?!mind)\S|^[\w.+-]+, never [\w.+-]+[.!]*$`,
   specifies: pattern`^${WHEN}?(?:we (?:should |must )?)?${EVER} ${PROGRAM}\b|^(?!use\b)${WORK} (?:an?|the|this|that|it) .* never `,
   directs: pattern`\b(?:always|never|must|should|don['’]?t|do not|prefer|like|want|use|only|every|whenever)\b|^${WORK} `,
-  passing: pattern`\b(?:for now|this time|right now|today(?! on)|tonight|tomorrow|yesterday|yet|for the moment|just once|until|(?:for|in|during|of) (?:this|the current) (?:one|task|pr|session|chat|conversation|change|fix|commit|case|function|method|test|ticket|run|refactor)|keeps? (?:failing|crashing|breaking)|(?:is|are) (?:broken|failing)|always (?:fails|crashes|breaks|hangs))\b|\bnever .* before[.!]*$|^remember that (?:time|day|one|\w+ (?:we|i|you|when|where|from))\b|^(?:\S+ ){0,3}${WORK} (?:it|that|this|them|so|those)(?: (?:again|way|like that))?[.!]*$|\b(?:your(?:self| dreams?| passion| heart)|you['’](?:re|ve)|i['’]m here)\b`,
+  passing: pattern`\b(?:for now|this time|right now|today(?! on)|tonight|tomorrow|yesterday|yet|for the moment|just once|until (?:i|we|you|then)|(?:for|in|during|of|from) (?:this|the current) (?:one|task|pr|session|chat|conversation|change|fix|commit|case|function|method|test|ticket|run|refactor)|keeps? (?:failing|crashing|breaking)|(?:is|are) (?:broken|failing)|always (?:fails|crashes|breaks|hangs))\b|\bnever .* before[.!]*$|^remember that (?:time|day|one|\w+ (?:we|i|you|when|where|from))\b|^(?:\S+ ){0,3}${WORK} (?:it|that|this|them|so|those)(?: (?:again|way|like that))?[.!]*$|\b(?:your(?:self| dreams?| passion| heart)|you['’](?:re|ve)|i['’]m here)\b`,
   corrections: [
     pattern`(?:^|[,;] ?| [-—–] | and | but )(?:please )?(?:${OBLIGED} )?${NOT} (?<verb>${WORK})(?![\w'’-]) ?(?<what>[^,;]*)`,
     pattern`^(?:stop|quit|avoid) (?<verb>${DOING}) (?<what>[^,;]+)`,

@@ -25,7 +25,7 @@ export const spanish: Language = {
   standing: pattern`^${WHEN}?(?:siempre ${DO}|${DO} siempre|(?:nunca|jamás) (?:me |l[oa]s? )?${DONT}|no ${DONT} (?:nunca|jamás)|(?:siempre|nunca) ${MUST}|${MUST} (?:\S+ )?(?:siempre|nunca))${END}|^${DO} .{1,80}(?:,| y| pero) (?:y )?(?:nunca|jamás) \S`,
   specifies: pattern`^siempre (?:valida|genera|guarda|crea|lanza|salta|termina|ignora|borra|cambia|deja)${END}`,
   directs: pattern`\b(?:siempre|nunca|jamás|debes?|prefiero|quiero|usamos|solo)${END}|^(?:no ${DONT}|${DO}) `,
-  passing: pattern`\b(?:por ahora|de momento|por el momento|esta vez|(?<!de )hoy|ayer|todavía|aún|hasta que|(?:en|para) est[ae] (?:tarea|sesión|conversación|cambio|caso|función|pr)|siempre (?:falla|se)|(?:una?|el mismo) (?:error|excepción))${END}|\b(?:hagas|haz) es[ot]o?(?: otra vez| más)?[.!]*$`,
+  passing: pattern`\b(?:por ahora|de momento|por el momento|esta vez|(?<!de )hoy|ayer|todavía|aún|hasta que|(?:en|para) est[ae] (?:tarea|sesión|conversación|cambio|caso|función|pr)|siempre (?:falla|se|\S+ (?:much|demasiad)[oa]s?)|(?:una?|el mismo) (?:error|excepción))${END}|\b(?:hagas|haz) es[ot]o?(?: otra vez| más)?[.!]*$`,
   corrections: [
     pattern`(?:^|[,;] | y )(?:no|nunca|jamás) (?<verb>${DONT})${END}(?: nunca| jamás)? ?(?<what>[^,;]*)`,
     pattern`^deja de (?<verb>\p{L}+r) (?<what>[^,;]+)`,

@@ -60,7 +60,8 @@ function statementIn(
   const text = start > 0 ? opening.slice(start) : said;
   const order = orderIn(text, language);
   if ([asked?.index === 0 ? opening : text, order].some((part) => matchIn(part, language.passing))) return undefined;
-  if (wordsOf(order).length < 2) return undefined;
+  // After a colon, the part that matters is in text that was not read.
+  if (wordsOf(order).length < 2 || /[:：]$/.test(text)) return undefined;
 
   const directs = matchIn(order, language.directs) !== null;
   const standing = matchIn(order, language.standing) && (alone || !matchIn(order, language.specifies));

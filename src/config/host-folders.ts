@@ -22,11 +22,18 @@ interface McpFiles {
   mcpFiles?: readonly string[];
 }
 
+interface Remembered {
+  /** The user's instructions for all projects. The host loads the first of these files that exists. */
+  instructions?: readonly string[];
+  /** A folder with the notes that the host keeps on each project, as `PROJECT/memory/NAME.md`. */
+  notes?: string;
+}
+
 export interface HostFolders {
   /** The variables that move the user's folders. */
   variables: readonly string[];
   /** Absolute paths. `mcpState` is one of `mcpFiles` that also has servers for single projects, under `projects`. */
-  user(env: Environment, paths: Paths): Contents & McpFiles & { home: string; mcpState?: string };
+  user(env: Environment, paths: Paths): Contents & McpFiles & Remembered & { home: string; mcpState?: string };
   /** Paths from a project's root. `hookFiles` are settings whose commands Cortex runs, once they are trusted. */
   project: Contents & McpFiles & { hookFiles?: readonly string[] };
   /** The names of the files and folders in a project that configure the host. Cortex's own edit tool refuses them. */

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { capturePolicy } from "../../config/capture.js";
+import type { Notes } from "../../features/remember/notes/import.js";
 import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
 import type { MergeOffer } from "../../importers/merges.js";
@@ -20,6 +21,7 @@ export interface ImportResult
 export interface ImportChoices {
   includePurged?: boolean;
   onlyChanged?: boolean;
+  notes?: Notes;
   /** Asked for each project that matches exactly one repository. */
   shouldMerge(question: string): Promise<boolean>;
 }
@@ -64,6 +66,10 @@ export async function runImport(
   const { includePurged, onlyChanged } = choices;
   const progress = progressBar(() => `${report.imported} imported`);
   const read = await importFiles(files, { ledger, report, scope, progress, includePurged, onlyChanged, keepsActions });
+  if (choices.notes) {
+    const { importNotes } = await import("../../features/remember/notes/import.js");
+    Object.assign(read.formats, await importNotes(choices.notes, { ledger, report, scope, includePurged }));
+  }
   progress(1);
 
   const merges = report.folders.size + report.projects.size > 0 ? await offerMerges(cli, report, choices) : [];
@@ -144,13 +150,26 @@ export const importCommands: CommandGroup = (program) => {
       const report = new ImportReport();
       const onlyChanged = paths.length === 0;
       const places = onlyChanged ? findHistory(cli.env).flatMap((history) => history.paths) : paths;
-      const files = places.flatMap((path) => inputFiles(resolve(path), report));
+      const { chosenInstructions, notesAt } = await import("./import-notes.js");
+      const found = places.flatMap((path) => inputFiles(resolve(path), report));
+      const instructions = await chosenInstructions(
+        cli,
+        paths.map((path) => resolve(path)),
+      );
+      const notes = {
+        ...notesAt(
+          cli,
+          places.map((path) => resolve(path)),
+        ),
+        instructions,
+      };
+      const files = found.filter(({ path }) => !notes.files.includes(path) && !instructions.includes(path));
       const shouldMerge = async (question: string): Promise<boolean> =>
         merge ?? (cli.interactive && !cli.options.json && cli.ask(question, false));
-      const result = await runImport(cli, files, report, { includePurged, onlyChanged, shouldMerge });
+      const result = await runImport(cli, files, report, { includePurged, onlyChanged, shouldMerge, notes });
       if (onlyChanged) {
         const text =
-          files.length > 0
+          files.length + notes.files.length + instructions.length > 0
             ? describeImport(result)
             : "Found no history on this machine. Name a file or folder to import from elsewhere.";
         return { json: result, text };

@@ -4,6 +4,7 @@ import { isInstalled } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
 import { ImportReport } from "../../importers/importer.js";
 import type { ExampleRecall } from "../../recall/example.js";
+import { USER_SCOPE } from "../../scope/id.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { Cancelled, type Cli, type CommandGroup, type Output } from "../command.js";
 import { describeFindings } from "./doctor.js";
@@ -69,15 +70,26 @@ async function importSteps(
 ): Promise<Step[]> {
   const { inputFiles } = await import("../../importers/files.js");
   const { findHistory } = await import("../../runtime/importers.js");
-  return findHistory(cli.env).flatMap(({ program, paths }) => {
+  const { notesAt, offerOf, ownInstructions } = await import("./import-notes.js");
+  const offers = ownInstructions(cli).map((file) => ({
+    title: offerOf(file),
+    preview: () => "As personal memories, which follow the file and are never synced.",
+    async run() {
+      const notes = { files: [], instructions: [file], keeper: "" };
+      const result = await runImport(cli, [], new ImportReport(), { shouldMerge: agrees, notes });
+      return { json: result, text: describeImport(result) };
+    },
+  }));
+  const histories = findHistory(cli.env).flatMap(({ program, paths }) => {
     const report = new ImportReport();
     const files = paths.flatMap((path) => inputFiles(path, report));
-    if (files.length === 0) return [];
+    const notes = notesAt(cli, paths);
+    if (files.length + notes.files.length === 0) return [];
     return {
       title: `Import the history of ${program} (${megabytes(files.reduce((sum, file) => sum + file.bytes, 0))})`,
       preview: () => paths.join("\n"),
       async run() {
-        const result = await runImport(cli, files, report, { shouldMerge: agrees });
+        const result = await runImport(cli, files, report, { shouldMerge: agrees, notes });
         results.push(result);
         return {
           json: result,
@@ -86,6 +98,7 @@ async function importSteps(
       },
     };
   });
+  return [...histories, ...offers];
 }
 
 /** From this folder's scope if it has anything, else from the one that gained most. */
@@ -96,7 +109,7 @@ async function firstRecall(cli: Cli, imports: readonly ImportResult[]): Promise<
   const { cortex, scopeId } = await cli.scoped();
   const gained = imports.flatMap(({ scopes }) => Object.entries(scopes)).sort((a, b) => b[1] - a[1]);
   const known = await scopeIdsFor(cortex.ledger);
-  for (const id of new Set([scopeId, ...gained.map(([id]) => id), ...known])) {
+  for (const id of new Set([scopeId, ...gained.map(([id]) => id), ...known.filter((id) => id !== USER_SCOPE)])) {
     const example = await exampleRecall(cortex.ledger, cortex.searcher, id);
     if (example) return example;
   }

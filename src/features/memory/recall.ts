@@ -2,6 +2,7 @@ import { parseCommand } from "../../pipeline/commands.js";
 import { memoryHook, type Slot } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { besideUserScope } from "../../recall/user-scope.js";
+import { loadedByHost } from "../remember/notes/follow.js";
 import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
 /** What the session said before this time is gone from the model's context, and may be recalled again. */
@@ -14,7 +15,8 @@ export const recall = memoryHook({
     "Adds what the scope remembers about a prompt, cited and within `recall.max_bytes`. Until a compaction it repeats nothing that the session got or said.",
   needs: ["Message:inject"],
   on: {
-    async Message({ text, synthetic, session }, { recall, ledger, scopeId, root, config, state, host }) {
+    async Message({ text, synthetic, session }, context) {
+      const { recall, ledger, scopeId, root, config, state, host } = context;
       if (synthetic || parseCommand(text)?.memory) return;
       const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;
       const { content, items } = await searcher.context(ledger, {
@@ -23,7 +25,7 @@ export const recall = memoryHook({
         directory: root,
         max_bytes: Math.min(config.recall.max_bytes, config.injection.max_bytes),
         session: { id: session.id, since: state.get(COMPACTED_AT) ?? undefined },
-        exclude: alreadyGiven(state),
+        exclude: [...alreadyGiven(state), ...(await loadedByHost(context))],
       });
       return { type: "inject", text: content, receipt: giving(items) };
     },

@@ -90,6 +90,8 @@ export const claudeCodeProfile: HostProfile = {
       const [home, mcpState] = [homeOf(env, paths), stateOf(env, paths)];
       return {
         home,
+        instructions: [join(home, "CLAUDE.md")],
+        notes: join(home, "projects"),
         skills: [join(home, "skills")],
         commands: [join(home, "commands")],
         rules: [join(paths.userHome, ".claude", "rules")],

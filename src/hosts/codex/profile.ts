@@ -54,7 +54,11 @@ export const codexProfile: HostProfile = {
   },
   folders: {
     variables: ["CODEX_HOME"],
-    user: (env, paths) => ({ home: homeOf(env, paths), skills: [join(homeOf(env, paths), "skills")] }),
+    user: (env, paths) => ({
+      home: homeOf(env, paths),
+      instructions: ["AGENTS.override.md", "AGENTS.md"].map((name) => join(homeOf(env, paths), name)),
+      skills: [join(homeOf(env, paths), "skills")],
+    }),
     project: { skills: [".codex/skills"] },
     settings: /^\.codex$/i,
     precedence: 1,

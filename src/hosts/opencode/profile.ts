@@ -94,6 +94,7 @@ export const openCodeProfile: HostProfile = {
       const home = homeOf(env, paths);
       return {
         home,
+        instructions: [join(home, "AGENTS.md"), join(paths.userHome, ".claude", "CLAUDE.md")],
         skills: [join(home, "skills"), join(home, "skill")],
         commands: [join(home, "commands"), join(home, "command")],
         rules: [join(paths.userHome, ".opencode", "rules")],

@@ -191,6 +191,18 @@ export const MEMORY_TABLES = {
     },
     [{ on: ["file"], unique: true, perTenant: true }],
   ),
+  /** The files of this machine that memories mirror. Never synced or exported. */
+  followed_files: table(
+    {
+      path: text,
+      scope_id: text,
+      keeper: text,
+      stamp: text,
+      /** JSON: a hash of each part's text, by the topic key of its memory. */
+      parts: text,
+    },
+    [{ on: ["path"], unique: true, perTenant: true }],
+  ),
   /** An index of `memories.citations`: one row for each file that a memory's head cites. */
   cited_paths: table({ scope_key: ownedBy("scopes"), memory_row: ownedBy("memories"), path: text }, [
     { on: ["memory_row"] },

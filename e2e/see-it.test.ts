@@ -18,14 +18,13 @@ describe.each([
     await terminal.submit("How does the invoice exporter round currency amounts?");
     await terminal.shows(/Cortex: recalled #1\b[\s\S]*#2\b/);
     await terminal.shows("Nothing more to do.");
-    console.log(await terminal.screen());
     expect(world.model.requests.map(({ text }) => text).join()).not.toContain("Cortex: recalled");
 
     await terminal.submit(`${remember} staging listens on 8443`);
     await terminal.shows(/remembered.*#3/);
-    console.log(await terminal.screen());
     const activity = JSON.parse((await world.cortex(["activity", "--json"], { cwd })).stdout);
-    expect(activity.totals).toMatchObject({ recalls: 2, saves: 3 });
+    expect(activity.totals.saves).toBe(3);
+    expect(activity.memories.map(({ id, times }) => `${id}: ${times}`).sort()).toEqual(["1: 1", "2: 1"]);
   });
 });
 

@@ -9,8 +9,7 @@ import { changesSince } from "../../scope/git.js";
 import { DAY_MS } from "../../system/time.js";
 import { oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
-import { followPrompt } from "./follow-prompt.js";
-import { openWork } from "./task.js";
+import { openWork, TASK } from "./task.js";
 import { whatIsLeft } from "./unfinished.js";
 
 /** Set at a session's first event: whether there was unfinished work then to tell it of. */
@@ -106,17 +105,25 @@ async function opening({ session }: HookEvent, context: MemoryContext): Promise<
   return telling(shown, more.flat(), context);
 }
 
+/** The unfinished work that this prompt has just taken up. */
+async function takenUp(context: MemoryContext): Promise<Handoff | undefined> {
+  const task = context.mainState.get(TASK);
+  if (!task?.turn.tookUp) return undefined;
+  const { here, elsewhere } = await openWork(context);
+  return [...here, ...elsewhere].find(({ uuid }) => uuid === task.replaces);
+}
+
 export const announceHandoff = memoryHook({
   name: "handoff-announcer",
   tier: "memory",
   summary:
-    "Tells a new session, in a few lines, of unfinished work on its branch and of what changed since. Follows which task each prompt starts or takes up.",
+    "Tells a new session, or one that takes the work up, in a few lines, of unfinished work on its branch and of what changed since.",
   standsDown: withMemoryToolsOnly,
   on: {
     SessionStart: opening,
     async Message(event, context) {
       const first = await opening(event, context);
-      const taken = isFromUser(event) ? await followPrompt(event, context) : undefined;
+      const taken = isFromUser(event) ? await takenUp(context) : undefined;
       const told = [...saidOrWaiting(context.state, ANNOUNCED), ...(first?.receipt?.entries ?? [])];
       const asked = taken && !told.includes(mark(taken)) && (await telling([taken], [], context));
       return [first, asked].filter((effect) => !!effect);

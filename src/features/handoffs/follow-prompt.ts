@@ -2,7 +2,9 @@ import { turnSource } from "../../memory/sources.js";
 import type { Handoff } from "../../model/handoff.js";
 import { parseCommand } from "../../pipeline/commands.js";
 import type { HookEvent } from "../../pipeline/events.js";
-import type { MemoryContext } from "../../pipeline/hook.js";
+import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
+import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
+import { isFromUser } from "../../pipeline/session/prompt.js";
 import { TODOS } from "../../pipeline/session/tracker.js";
 import { afterLastTurn } from "../../recall/episodes/last-turn.js";
 import { stripInjected } from "../../text/frame.js";
@@ -40,8 +42,8 @@ function resumedBy(wish: Wish, task: Task | null, here: readonly Handoff[], sess
   return own ?? (task ? undefined : here[0]);
 }
 
-/** Decides which task the user's prompt belongs to. Returns the unfinished work that it takes up, if any. */
-export async function followPrompt(event: HookEvent<"Message">, context: MemoryContext): Promise<Handoff | undefined> {
+/** Decides which task the user's prompt belongs to. */
+async function followPrompt(event: HookEvent<"Message">, context: MemoryContext): Promise<void> {
   const { mainState, keeps } = context;
   const sessionId = event.session.id;
   const text = stripInjected(event.text).trim();
@@ -63,12 +65,19 @@ export async function followPrompt(event: HookEvent<"Message">, context: MemoryC
   if (taken) {
     const left = mainState.get(LEFT_TASK);
     const next = left && isOn(left, taken) ? left : takingUp(taken, listedTodos(context));
-    startTask({ ...next, turn: { resumed: true } }, context);
-    return next === left ? undefined : taken;
+    startTask({ ...next, turn: { resumed: true, tookUp: next !== left } }, context);
+    return;
   }
   // A greeting or a "go on" with nothing to go on with is no objective.
-  if (wish.resumes ? wish.subject.size === 0 : wish.subject.size === 0 && text.length < 12) return undefined;
+  if (wish.resumes ? wish.subject.size === 0 : wish.subject.size === 0 && text.length < 12) return;
   const { source_id } = turnSource({ session_id: sessionId, author: "user", text });
   startTask(newTask(listedTodos(context), { request_source: keeps.prompts ? source_id : undefined }), context);
-  return undefined;
 }
+
+export const taskTracker = memoryHook({
+  name: "handoff-tracker",
+  tier: "memory",
+  summary: "Decides whether a prompt goes on with the session's task, takes up unfinished work or starts a new task.",
+  standsDown: withMemoryToolsOnly,
+  on: { Message: (event, context) => (isFromUser(event) ? followPrompt(event, context) : undefined) },
+});

@@ -30,7 +30,7 @@ export interface Task
   /** The last test that ran in it failed. A result that it inherited may be out of date. */
   failing?: boolean;
   /** What has happened since the last prompt. */
-  turn: { resumed?: boolean; worked?: boolean };
+  turn: { resumed?: boolean; tookUp?: boolean; worked?: boolean };
 }
 
 export const TASK: Slot<Task | null> = { name: "checkpoint.task", initial: null };

@@ -175,6 +175,8 @@ class Hit(Model):
     time: datetime
     """When the source occurred or the memory was last changed."""
     content: str
+    passage: str | None = None
+    """In a search, the part of a long `content` that matches best."""
     score: float
     """Higher is better."""
     freshness: Literal["fresh", "stale", "missing"] | None = None

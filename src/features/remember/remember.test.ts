@@ -72,7 +72,7 @@ test("a correction proposes a rule that blocks once approved, and nothing leaves
   expect((await run("npm i")).block).toBeUndefined();
   await review(ledger, { id: 1 }, { action: "approve", expected_revision: 1 });
   expect((await run("npm i")).block.reason).toContain("Use pnpm, never npm");
-  expect((await say("don't use npm", { id: "s2" })).notify).toBeUndefined();
+  expect((await say("don't use npm", { id: "s2" })).notify).toEqual(["Cortex: recalled #1"]);
   expect(await candidates()).toHaveLength(1);
   expect(await outgoing()).toEqual([]);
   await shareMemory(ledger, { id: 1 });

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { readJsonc, readUserFile } from "../system/files.js";
 import { describeIssues } from "../system/validate.js";
+import { enclosingTree } from "../system/worktree.js";
 import { combine, environmentLayer, fileLayer, type Layer, type Problems, turnsCaptureOff } from "./layer.js";
 import { foreignProjectConfigs, foreignUserConfigs } from "./oh-my-openagent.js";
 import { type Paths, resolvePaths } from "./paths.js";
@@ -44,13 +46,15 @@ function projectLayers(paths: Paths, root: string, problems: Problems): { layers
   const { warnings } = problems;
   const layers: Layer[] = [];
   const untrustedOff: string[] = [];
-  const file = projectConfigFile(root);
+  // A file that git does not track is missing from a new worktree.
+  const owner = existsSync(projectConfigFile(root)) ? root : (enclosingTree(root) ?? root);
+  const file = projectConfigFile(owner);
   if (file !== paths.configFile) {
     const { layer, text } = fileLayer(file, problems);
     for (const { key, schema } of SETTINGS) {
       if (isUserOnly(schema) && layer.delete(key)) warnings.push(`${file}: ${key} is ignored: a project cannot set it`);
     }
-    if (text !== undefined && !isTrusted(paths, root, file, text)) {
+    if (text !== undefined && !isTrusted(paths, owner, file, text)) {
       for (const { key, schema } of SETTINGS) {
         if (!layer.has(key) || isHarmless(schema) || turnsCaptureOff(key, layer.get(key))) continue;
         if (key === "disabled_hooks") untrustedOff.push(...(layer.get(key) as string[]));

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { relative } from "node:path";
 import { attempt } from "../system/errors.js";
 import { readJsonc, readUserFile, writePrivateFile } from "../system/files.js";
+import { enclosingTree } from "../system/worktree.js";
 import type { Paths } from "./paths.js";
 
 /** Project root → file, relative to it → hash of the text that the user approved. */
@@ -16,7 +17,9 @@ const readApprovals = (paths: Paths): Approvals => (readJsonc(paths.trust) ?? {}
  */
 export function isTrusted(paths: Paths, root: string, file: string, text: string): boolean {
   // A damaged list of approvals trusts nothing, and leaves the guards running.
-  return attempt(() => readApprovals(paths))?.[root]?.[relative(root, file)] === hashOf(text);
+  const approvals = attempt(() => readApprovals(paths)) ?? {};
+  const hash = hashOf(text);
+  return [root, enclosingTree(root)].some((tree) => tree && approvals[tree]?.[relative(root, file)] === hash);
 }
 
 /** Approves the present text of `files`, in place of whatever was approved for this project before. */

@@ -65,6 +65,7 @@ export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
       async run({ host, ...input }, request) {
         const sender = { host, pid: process.ppid, env: cortex.env };
         const event = input.hook_event_name;
+        if (typeof input.cwd === "string" && input.cwd) stdio.cwd = input.cwd;
         try {
           const payload =
             HOSTS.find(({ name }) => name === host)?.relayed?.(input, request.mcpReq._meta ?? {}) ?? input;

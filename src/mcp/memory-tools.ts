@@ -18,7 +18,7 @@ import { besideUserScope } from "../recall/user-scope.js";
 import { USER_SCOPE } from "../scope/id.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { frame } from "../text/frame.js";
-import { type Caller, type ToolGroup, tool } from "./tool.js";
+import { type Caller, type ToolGroup, tool, treeOf } from "./tool.js";
 
 /** Models send a list as often as the one comma-separated string that the schema asks for. */
 const commaList = z
@@ -30,7 +30,7 @@ const fields = saveTool.input.extend({ tags: commaList.optional(), cite: commaLi
 function toFields({ stdio }: Caller, { cite, ...rest }: Partial<z.output<typeof fields>>): Partial<MemoryFields> {
   if (cite?.length && !stdio)
     throw new CortexError("invalid_request", "cite needs a project folder, which only `cortex mcp` has");
-  const citations = cite && stdio && citeCode(stdio.project.checkout.root, cite);
+  const citations = cite && stdio && citeCode(stdio.project.checkout.root, cite, treeOf(stdio).root);
   return { ...rest, personal: isPersonal(rest), citations };
 }
 

@@ -1,6 +1,7 @@
 import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { Cortex } from "../runtime/cortex.js";
+import { type Checkout, findCheckout } from "../scope/checkout.js";
 import type { Project } from "../scope/project.js";
 
 /** The MCP client that calls the tools. Its scope is fixed when it connects; the model never chooses it. */
@@ -10,6 +11,8 @@ export interface Caller {
   /** Only over stdio, where this process belongs to one host. Over HTTP each request is a caller of its own. */
   stdio?: {
     project: Project;
+    /** Where the host's latest relayed event happened. */
+    cwd?: string;
     /** What the host says of itself. Empty until its first request. */
     client: { name?: string; canElicit?: boolean };
     /** Runs when the host disconnects or the process is told to end. */
@@ -39,4 +42,10 @@ export type ToolGroup = (caller: Caller) => Tool[];
 
 export function tool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
   return spec;
+}
+
+/** The tree that the model's relative paths are in: the project's, or a worktree in it that the session has entered. */
+export function treeOf({ project: { checkout }, cwd }: NonNullable<Caller["stdio"]>): Checkout {
+  const current = cwd === undefined ? checkout : findCheckout(cwd);
+  return current.enclosing === checkout.root ? current : checkout;
 }

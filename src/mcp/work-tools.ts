@@ -9,13 +9,13 @@ import { UNFINISHED } from "../model/handoff.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { gitPosition } from "../scope/git.js";
 import { frame } from "../text/frame.js";
-import { type ToolGroup, tool } from "./tool.js";
+import { type ToolGroup, tool, treeOf } from "./tool.js";
 
 // The fields are named in the descriptions and checked further down: spelling them out in the schemas would double
 // what these two tools cost in every prompt.
 export const workTools: ToolGroup = ({ cortex: { ledger }, scopeId, stdio }) => {
   const checkout = stdio?.project.checkout;
-  const checkCode = checkout && ((spec: string) => citeCode(checkout.root, [spec]));
+  const checkCode = stdio && ((spec: string) => citeCode(stdio.project.checkout.root, [spec], treeOf(stdio).root));
   return [
     tool({
       name: "cortex_handoff",

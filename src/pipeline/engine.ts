@@ -1,8 +1,7 @@
-import { capturePolicy, KEEP_NOTHING } from "../config/capture.js";
+import type { CapturePolicy } from "../config/capture.js";
 import { CAPTURED, noteWithheld } from "../config/withheld.js";
-import type { Projects, Workspace } from "../scope/project.js";
+import type { Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
-import { messageOf } from "../system/errors.js";
 import { runProgram } from "../system/run-program.js";
 import { DeferredWork } from "./deferred.js";
 import { type Effect, notice } from "./effects.js";
@@ -11,30 +10,21 @@ import type { Hook, HookContext, SessionState } from "./hook.js";
 import type { HostProfile } from "./host-profile.js";
 import { runPipeline } from "./run.js";
 import { disabledHookWarnings, selectHooks } from "./select.js";
+import { locate, type Place, type ScopeChoice, SessionStarts, START } from "./session-project.js";
 import { MemoryState, SessionStates, type StateOwner, sessionKey } from "./state.js";
 import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
 import { UserHooks } from "./user-hooks.js";
 
-export interface EngineParts extends Pick<HookContext, "ledger" | "recall" | "paths" | "env" | "log" | "hosts"> {
-  projects: Projects;
-}
+export type EngineParts = Pick<HookContext, "ledger" | "recall" | "paths" | "env" | "log" | "hosts" | "projects">;
 
 /** What a plugin says about itself, beside the event. */
-export interface Caller {
+export interface Caller extends ScopeChoice {
   host: HostProfile;
-  /** A scope in place of the folder's, or `null` for a conversation that belongs to none. */
-  explicitScope?: string | null;
-  /** The settings of the host's own run, as `Projects.of` takes them. */
-  runSettings?: string;
-  /** For a conversation such as a group chat: the guards run, but nothing is recalled, captured or traced. */
-  withoutMemory?: boolean;
   /** The host gets one answer for this event and the next, which may be blocked. So text waits for that one. */
   holdText?: boolean;
   env?: Environment;
 }
 
-type ScopeChoice = Pick<Caller, "explicitScope" | "withoutMemory" | "runSettings">;
-type Place = StateOwner & { project: Workspace; fault?: string };
 type LendState = (session: Session, owner: StateOwner, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
 
 const notRun: typeof runProgram = async () => ({ failure: "was not run", stdout: "", stderr: "" });
@@ -42,6 +32,7 @@ const notRun: typeof runProgram = async () => ({ failure: "was not run", stdout:
 /** Gives each event its project, its session's state and the hooks that apply, and runs them. */
 export class HookEngine {
   private readonly states: SessionStates;
+  private readonly starts: SessionStarts;
   private readonly traces: TraceRecorder;
   private readonly hooks: UserHooks;
   private readonly deferred: DeferredWork;
@@ -55,13 +46,15 @@ export class HookEngine {
     builtIn: readonly Hook[],
   ) {
     this.states = new SessionStates(parts.ledger, parts.log);
+    this.starts = new SessionStarts((session) => this.states.peek(session, START));
     this.traces = new TraceRecorder(parts.ledger, parts.log);
     this.deferred = new DeferredWork(parts.log);
     this.hooks = new UserHooks(parts.paths, builtIn);
   }
 
   async run(event: HookEvent, caller: Caller): Promise<Effect[]> {
-    const run = await this.dispatch(event, caller, (...args) => this.states.use(...args), false);
+    const place = await this.locate(this.starts, event.session, caller, event);
+    const run = await this.dispatch(event, caller, place, (...args) => this.states.use(...args), false);
     this.traces.record(run);
     return run.effects;
   }
@@ -75,15 +68,18 @@ export class HookEngine {
       return work(state);
     };
     const traces: Trace[] = [];
-    for (const { event, caller } of events) traces.push(toTrace(await this.dispatch(event, caller, lend, true)));
+    const starts = new SessionStarts();
+    for (const { event, caller } of events) {
+      const place = await this.locate(starts, event.session, caller, event);
+      traces.push(toTrace(await this.dispatch(event, caller, place, lend, true)));
+    }
     return traces;
   }
 
   /** Lends a conversation's state to work that goes on between its events, such as a queue of tasks. */
-  useMainState<T>(session: Session, choice: ScopeChoice, work: (mainState: SessionState) => T): Promise<T> {
-    return this.states.use({ ...session, subagent: undefined }, this.locate(session, choice), async (state) =>
-      work(state),
-    );
+  async useMainState<T>(session: Session, choice: ScopeChoice, work: (mainState: SessionState) => T): Promise<T> {
+    const place = await this.locate(this.starts, session, choice);
+    return this.states.use({ ...session, subagent: undefined }, place, async (state) => work(state));
   }
 
   /** Bounds what past sessions have left behind. */
@@ -97,14 +93,19 @@ export class HookEngine {
     await this.traces.flush();
   }
 
-  private async dispatch(event: HookEvent, caller: Caller, lend: LendState, replaying: boolean): Promise<Run> {
+  private async dispatch(
+    event: HookEvent,
+    caller: Caller,
+    place: Place,
+    lend: LendState,
+    replaying: boolean,
+  ): Promise<Run> {
     const { ledger, recall, paths, env, log } = this.parts;
     const { session } = event;
     const time = new Date().toISOString();
-    const { project, scopeId, keeps, fault } = this.locate(session, caller);
+    const { project, scopeId, keeps, fault, start, visited } = place;
     if (fault && event.type === "Message") log.failure("scope", fault);
-    if (!replaying && (event.type === "Message" || event.type === "SessionStart"))
-      this.noteUncaptured(session, project);
+    if (!replaying) this.noteUncaptured(session, place.policy);
     const { config } = project;
     const remembers = scopeId !== undefined && !caller.withoutMemory;
     const hooks = (await this.hooksFor(event, project, caller.host, fault)).filter(
@@ -113,6 +114,7 @@ export class HookEngine {
     const abilities = caller.host.abilities[event.type] ?? [];
 
     const run = async (state: SessionState, mainState: SessionState): Promise<Run> => {
+      if (caller.host.traits.scopeFrom === "folder" && mainState.get(START) !== start) mainState.set(START, start);
       const outcome = await runPipeline(hooks, event, {
         ledger,
         recall,
@@ -122,6 +124,8 @@ export class HookEngine {
         deferred: this.deferred.of(session.id),
         env: caller.env ?? env,
         project,
+        projects: this.parts.projects.of(caller.runSettings),
+        visited,
         config,
         root: project.checkout.root,
         scopeId,
@@ -140,27 +144,22 @@ export class HookEngine {
     );
   }
 
-  /** Without a scope there is no memory, but the settings and the guards still apply. `fault` says why there is none. */
-  private locate({ cwd }: Session, { explicitScope, withoutMemory, runSettings }: ScopeChoice): Place {
-    const projects = this.parts.projects.of(runSettings);
-    let fault: string | undefined;
-    try {
-      if (explicitScope !== null) {
-        const project = projects.open(cwd, explicitScope);
-        return {
-          project,
-          scopeId: project.scope.scope_id,
-          keeps: withoutMemory ? KEEP_NOTHING : capturePolicy(project),
-        };
-      }
-    } catch (error) {
-      fault = `memory is off, because ${messageOf(error)}`;
-    }
-    return { project: projects.workspace(cwd), scopeId: undefined, keeps: KEEP_NOTHING, fault };
+  private async locate(
+    starts: SessionStarts,
+    session: Session,
+    choice: ScopeChoice & Partial<Pick<Caller, "host">>,
+    event?: HookEvent,
+  ): Promise<Place> {
+    const projects = this.parts.projects.of(choice.runSettings);
+    // Such a host names the agent's workspace and scope with each event.
+    if (choice.host?.traits.scopeFrom === "agent") return locate(projects, session, choice);
+    const holder = await starts.of(session);
+    const place = locate(projects, session, choice, holder.start, event);
+    holder.start = place.start;
+    return place;
   }
 
-  private noteUncaptured({ id }: Session, project: Workspace): void {
-    const policy = capturePolicy(project);
+  private noteUncaptured({ id }: Session, policy: CapturePolicy): void {
     try {
       for (const kind of CAPTURED) if (!policy[kind]) noteWithheld(this.parts.paths, id, kind);
     } catch (error) {

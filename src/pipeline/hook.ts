@@ -3,7 +3,7 @@ import type { Paths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import type { Ledger } from "../memory/ledger.js";
 import type { Recall } from "../recall/types.js";
-import type { Project, Workspace } from "../scope/project.js";
+import type { Project, Projects, Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import type { Log } from "../system/log.js";
 import type { runProgram } from "../system/run-program.js";
@@ -32,7 +32,12 @@ export interface SessionState {
 }
 
 export interface HookContext {
+  /** The project that the session started in, wherever its shell has gone since. */
   project: Workspace;
+  /** For a session in a plain folder: the repositories in it that the session has worked in, the latest last. */
+  visited: readonly Project[];
+  /** Opens any other folder's project. */
+  projects: Projects;
   /** Shorthands for `project.config` and `project.checkout.root`. */
   config: Config;
   root: string;

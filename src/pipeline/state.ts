@@ -82,6 +82,11 @@ export class SessionStates {
     }
   }
 
+  /** A slot as it was last stored, for what is needed before the session's scope is known. */
+  async peek<T>(session: Session, slot: Slot<T>): Promise<T> {
+    return (await this.load(sessionKey(session))).get(slot);
+  }
+
   /** Resolves once everything that was set so far is stored. */
   async flush(): Promise<void> {
     await Promise.all(this.saving);

@@ -52,7 +52,7 @@ test("a purge takes the traces, and a replay stores nothing", async () => {
   await purgeSession(rig.cortex.ledger, rig.scopeId, "s1");
 
   const replayed = await new HookEngine(rig.cortex, [capture, advice]).replay([
-    { event, caller: { host: { name: "codex", abilities: ABLE_HOST } } },
+    { event, caller: { host: { name: "codex", abilities: ABLE_HOST, traits: {} } } },
   ]);
   expect(replayed).toMatchObject([{ applied: ["inject"] }]);
   expect([await tracesOf(rig), await listSources(rig.cortex.ledger, rig.scopeId, { limit: 1 })]).toEqual([[], []]);

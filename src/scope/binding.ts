@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { CortexError } from "../system/errors.js";
 import { readUserFile, writePrivateFile } from "../system/files.js";
@@ -9,12 +9,18 @@ import { explicitScopeId } from "./id.js";
  * The file that binds a worktree to a scope. It is in the git directory, so each worktree has its own and a cloned
  * repository cannot bring one.
  */
-export function bindingFile(checkout: Checkout): string | undefined {
+function bindingFile(checkout: Checkout): string | undefined {
   return checkout.git && join(checkout.git.dir, "cortex", "scope");
 }
 
+/** The first that exists counts: a worktree inside the main one has that one's binding until it gets its own. */
+export function bindingFiles(checkout: Checkout): string[] {
+  const { enclosing } = checkout;
+  return [bindingFile(checkout) ?? [], enclosing ? join(enclosing, ".git", "cortex", "scope") : []].flat();
+}
+
 export function readBinding(checkout: Checkout): string | undefined {
-  const file = bindingFile(checkout);
+  const file = bindingFiles(checkout).find(existsSync);
   const text = file && readUserFile(file);
   if (text === undefined) return undefined;
   try {

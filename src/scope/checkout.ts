@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readUserFile } from "../system/files.js";
+import { enclosingTree } from "../system/worktree.js";
 
 /** The working tree around a folder. Found from the files alone, because this runs on every hook event. */
 export interface Checkout {
@@ -9,6 +10,8 @@ export interface Checkout {
   root: string;
   /** What all worktrees of one repository have in common: the main working tree, or else `root`. */
   repository: string;
+  /** See `enclosingTree`. */
+  enclosing?: string;
   git?: { dir: string; configFile: string };
 }
 
@@ -27,7 +30,9 @@ export function findCheckout(directory: string): Checkout {
       const shared = readUserFile(join(dir, "commondir"))?.trim();
       const common = shared ? realpathSync.native(resolve(dir, shared)) : dir;
       const main = basename(common) === ".git" ? dirname(common) : common;
-      return { root: folder, repository: shared ? main : folder, git: { dir, configFile: join(common, "config") } };
+      const git = { dir, configFile: join(common, "config") };
+      if (!shared) return { root: folder, repository: folder, git };
+      return { root: folder, repository: main, enclosing: enclosingTree(folder), git };
     }
     if (folder === dirname(folder)) return { root: start, repository: start };
   }

@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { configFiles, type LoadedConfig, loadUsableConfig } from "../config/load.js";
+import { configFiles, type LoadedConfig, loadUsableConfig, projectConfigFile } from "../config/load.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import { decodeRun } from "../config/run.js";
 import type { Environment } from "../system/environment.js";
+import { attempt } from "../system/errors.js";
 import { fileStamp } from "../system/files.js";
-import { bindingFile } from "./binding.js";
+import { bindingFiles } from "./binding.js";
 import { type Checkout, findCheckout } from "./checkout.js";
 import { type ResolvedScope, resolveScope } from "./resolve.js";
 
@@ -21,8 +22,9 @@ export interface Project extends Workspace {
 export class Projects {
   private readonly workspaces = new LRUCache<string, { stamp: string; workspace: Workspace }>({ max: 256 });
   private readonly projects = new LRUCache<string, Project>({ max: 256 });
+  private readonly unnamed = new WeakMap<Workspace, Project>();
   private readonly runs = new LRUCache<string, Projects>({ max: 16 });
-  private readonly paths: Paths;
+  readonly paths: Paths;
 
   constructor(private readonly env: Environment) {
     this.paths = resolvePaths(env);
@@ -42,7 +44,8 @@ export class Projects {
     const inputs = [
       ...configFiles(this.env, this.paths, checkout.root),
       checkout.git?.configFile,
-      bindingFile(checkout),
+      ...bindingFiles(checkout),
+      checkout.enclosing && projectConfigFile(checkout.enclosing),
     ];
     const stamp = inputs.map((file) => file && fileStamp(file)).join();
     const cached = this.workspaces.get(checkout.root);
@@ -61,6 +64,20 @@ export class Projects {
     if (cached?.config === config) return cached;
     const project = { ...workspace, scope: resolveScope(checkout, explicitScope ?? config.scope_id) };
     this.projects.set(key, project);
+    return project;
+  }
+
+  /** As `open`, but it passes over a blank scope or a damaged binding: rules must be found in spite of either. */
+  ofFolder(directory: string): Project {
+    const opened = attempt(() => this.open(directory));
+    if (opened) return opened;
+    const workspace = this.workspace(directory);
+    const { checkout } = workspace;
+    const project = this.unnamed.get(workspace) ?? {
+      ...workspace,
+      scope: attempt(() => resolveScope(checkout)) ?? resolveScope(checkout, undefined, ["remote", "path"]),
+    };
+    this.unnamed.set(workspace, project);
     return project;
   }
 }

@@ -12,6 +12,7 @@ export async function deleteHookState(db: Db, sessionId: string): Promise<void> 
 
 /** Returns whether there was such a session. */
 export async function deleteSession(db: Db, scopeIds: readonly string[], sessionId: string): Promise<boolean> {
+  await db.deleteFrom("visits").where("scope_id", "in", scopeIds).where("session_id", "=", sessionId).execute();
   const query = db.deleteFrom("sessions").where("scope_id", "in", scopeIds).where("session_id", "=", sessionId);
   return (await query.executeTakeFirst()).numDeletedRows > 0n;
 }
@@ -21,7 +22,16 @@ export async function deleteScopeData(db: Db, scopeKey: number, scopeIds: readon
   for (const table of [...SCOPED_TABLES.toReversed(), "cursors"] as const) {
     await db.deleteFrom(table).where("scope_key", "=", scopeKey).execute();
   }
-  for (const table of ["sessions", "scope_folders", "checkouts", "hook_state", "hook_traces", "activity"] as const) {
+  for (const table of [
+    "sessions",
+    "scope_folders",
+    "checkouts",
+    "visits",
+    "hook_state",
+    "hook_traces",
+    "activity",
+  ] as const) {
     await db.deleteFrom(table).where("scope_id", "in", scopeIds).execute();
   }
+  await db.deleteFrom("visits").where("visited", "in", scopeIds).execute();
 }

@@ -34,6 +34,9 @@ def resolve_scope(directory: str | os.PathLike[str] = ".", *, path_fallback: boo
     checkout = find_checkout(Path(directory))
     if checkout.git_dir and checkout.config_file:
         binding = checkout.git_dir / "cortex" / "scope"
+        # A worktree inside the main one has that one's binding until it gets its own.
+        if not binding.exists() and Path(directory).resolve().is_relative_to(checkout.repository):
+            binding = checkout.config_file.parent / "cortex" / "scope"
         if (bound := read_text(binding)) is not None:
             return explicit_scope_id(bound, f'{binding}, which "cortex scope bind" writes,')
         if scope_id := scope_from_remote(choose_remote(checkout.config_file) or ""):

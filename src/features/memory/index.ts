@@ -7,6 +7,7 @@ import { recall } from "./recall.js";
 import { recallNotice } from "./recall-notice.js";
 import { scopeWatch } from "./scope-watch.js";
 import { turnMemory } from "./turn-memory.js";
+import { visitedRepositories } from "./visited-repositories.js";
 
 export const memoryHooks = [
   scopeWatch,
@@ -14,6 +15,7 @@ export const memoryHooks = [
   errorRecall,
   citedMemories,
   brief,
+  visitedRepositories,
   capture,
   actionCapture,
   turnMemory,

@@ -91,13 +91,29 @@ function stepOf(command: SimpleCommand, script: ShellScript, expander: Expander)
   };
 }
 
+function expanderOf(call: ToolCall, cwd: string, root: string, home: string): Expander {
+  return new Expander(scriptOf(call, cwd), { cwd: (call.kind === "shell" && call.cwd) || cwd, root, home });
+}
+
+export function writtenBy(
+  call: ToolCall,
+  cwd: string,
+  root: string,
+  home: string,
+  expander = expanderOf(call, cwd, root, home),
+): Written[] {
+  return [...filesChangedBy(call, cwd), ...filesWrittenBy(scriptOf(call, cwd), expander)];
+}
+
 /** `written` reads folders, so it is asked only where a rule has a path. */
-export function readCall(call: ToolCall, cwd: string, root: string, home: string) {
+export function readCall(call: ToolCall, cwd: string, root: string, home: string, only?: ReadonlySet<SimpleCommand>) {
   const script = scriptOf(call, cwd);
-  const expander = new Expander(script, { cwd: (call.kind === "shell" && call.cwd) || cwd, root, home });
+  const expander = expanderOf(call, cwd, root, home);
   return {
     expander,
-    steps: script.commands.map((command) => stepOf(command, script, expander)),
-    written: (): Written[] => [...filesChangedBy(call, cwd), ...filesWrittenBy(script, expander)],
+    steps: script.commands
+      .filter((command) => only?.has(command) ?? true)
+      .map((command) => stepOf(command, script, expander)),
+    written: (): Written[] => writtenBy(call, cwd, root, home, expander),
   };
 }

@@ -1,10 +1,12 @@
 // Whether a tool call breaks a rule. Rules are patterns; nothing in them is run.
+
 import { homedir } from "node:os";
 import { relative, resolve, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { ToolCall } from "../../pipeline/events.js";
 import { commandMatcher } from "../../shell/command-pattern.js";
 import type { Expander } from "../../shell/expand.js";
+import type { SimpleCommand } from "../../shell/parse.js";
 import type { Written } from "../../shell/written-files.js";
 import { attempt } from "../../system/errors.js";
 import { realPath } from "../../system/real-path.js";
@@ -65,16 +67,20 @@ function changeTest(written: readonly Written[], expander: Expander, root: strin
     named.length > 0 && tops[pattern.from].some((top) => fitsFrom(top, pattern));
 }
 
-/** The first rule that the call breaks. `root` is the folder of the rules' project, and `home` what `~` stands for. */
+/**
+ * The first rule that the call breaks. `root` is the folder of the rules' project, and `home` what `~` stands for.
+ * With `only`, rules about commands pass over the call's other commands.
+ */
 export function brokenRule<Rule extends Pattern>(
   rules: readonly Rule[],
   call: ToolCall,
   cwd: string,
   root: string,
   home = homedir(),
+  only?: ReadonlySet<SimpleCommand>,
 ): Rule | undefined {
   if (rules.length === 0) return undefined;
-  const { steps, written, expander } = readCall(call, cwd, root, home);
+  const { steps, written, expander } = readCall(call, cwd, root, home, only);
   let changes: ReturnType<typeof changeTest> | undefined;
   return rules.find(({ path, command = "" }) => {
     if (path === undefined) return steps.length > 0 && commandMatchers.memo(command)(steps);

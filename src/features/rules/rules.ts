@@ -6,6 +6,7 @@ import type { Candidate } from "../../model/candidate.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { oneLine } from "../../text/clip.js";
 import { mayRunOrChange, scriptOf } from "./call-reading.js";
+import { rulePlaces } from "./places.js";
 import { brokenRule, whyUnreadable } from "./rule-match.js";
 
 const MAX_RULES = 10_000;
@@ -23,25 +24,30 @@ export const approvedRules: Hook = {
   // A guard that overruns lets the call pass. Behind a long read of the database, the call has to wait instead.
   timeoutMs: 600_000,
   on: {
-    async PreToolUse({ call, session }, { ledger, scopeId, root, paths }) {
-      if (scopeId === undefined || !mayRunOrChange(call)) return;
-      const rules = await listRecords(CANDIDATES, ledger, scopeId, {
-        kinds: ["rule"],
-        statuses: ["approved"],
-        limit: MAX_RULES,
-      });
-      const unreadable = rules.length > 0 && whyUnreadable(call, session.cwd);
-      if (unreadable)
+    async PreToolUse({ call, session }, context) {
+      if (!mayRunOrChange(call)) return;
+      const { ledger, paths } = context;
+      for (const { scopeId, root, commands } of rulePlaces(call, session, context)) {
+        const rules = await listRecords(CANDIDATES, ledger, scopeId, {
+          kinds: ["rule"],
+          statuses: ["approved"],
+          limit: MAX_RULES,
+        });
+        const unreadable = rules.length > 0 && whyUnreadable(call, session.cwd);
+        if (unreadable)
+          return {
+            type: "block",
+            reason: `This project's rules cannot be checked against this command, because ${unreadable}. Split it up, and write long text with a file tool.`,
+          };
+        const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root, paths.userHome, commands);
+        if (!rule) continue;
+        const name = commands ? `rule c${rule.id} of ${root}` : `this project's rule c${rule.id}`;
         return {
           type: "block",
-          reason: `This project's rules cannot be checked against this command, because ${unreadable}. Split it up, and write long text with a file tool.`,
+          reason: `Blocked by ${name}: ${describeRule(rule)}. Reason: ${oneLine(rule.reason, 1024)}`,
         };
-      const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root, paths.userHome);
-      if (rule)
-        return {
-          type: "block",
-          reason: `Blocked by this project's rule c${rule.id}: ${describeRule(rule)}. Reason: ${oneLine(rule.reason, 1024)}`,
-        };
+      }
+      return undefined;
     },
   },
 };

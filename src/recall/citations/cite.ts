@@ -1,5 +1,6 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { Citation } from "../../model/citation.js";
+import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
 import { makeAnchor } from "./anchor.js";
 import { parseCode, splitLines } from "./code.js";
@@ -16,7 +17,10 @@ function citeOne(root: string, spec: string, folder: string): Citation {
   if (from < 1) throw refusal("lines are counted from 1");
   if (to < from) throw refusal("the range ends before it starts");
 
-  const { path, text } = readProjectFile(root, resolve(folder, typed));
+  const absolute = resolve(folder, typed);
+  // A host's worktree is removed after its task, and the code then has the same path in the main tree.
+  const tree = findCheckout(dirname(absolute));
+  const { path, text } = readProjectFile(tree.enclosing === root ? tree.root : root, absolute);
   const count = splitLines(text).length;
   if (to > count) throw refusal(`the file has ${count} ${count === 1 ? "line" : "lines"}`);
   const file = parseCode(text);

@@ -20,6 +20,7 @@ const LEFT_OUT = {
   "cited_paths.*": "an index",
   "scope_folders.*": "this machine's folders",
   "checkouts.*": "the same",
+  "visits.*": "the same",
   "imported_files.*": "this machine's files",
   "hook_state.*": "this machine's running sessions",
   "hook_traces.*": "this machine's diagnostics",

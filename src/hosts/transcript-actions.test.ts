@@ -79,7 +79,7 @@ test("importing again adds the actions to a session that has only its turns, in 
     turns.map(([author, text]) => turnSource({ session_id: "s1", author, text })),
   );
   const folder = writeFiles(tempDir(), { "a.jsonl": session });
-  expect(await home.run(folder, { keepsActions: () => false })).toMatchObject({ imported: 0 });
+  expect(await home.run(folder, { keeps: (kind) => kind !== "actions" })).toMatchObject({ imported: 0 });
   expect(await home.run(folder)).toMatchObject({ imported: 1, skipped: 2 });
   expect((await all(home)).at(-1).action).toMatchObject({ command: "pytest", errors: ["KeyError: vat"] });
 });

@@ -1,3 +1,4 @@
+import type { Captured } from "../config/withheld.js";
 import type { Ledger } from "../memory/ledger.js";
 import type { ForeignDatabase } from "../sqlite/foreign.js";
 
@@ -19,7 +20,7 @@ export class ImportReport {
   /** Left out because the user purged them here. */
   purged = 0;
   unreadable = 0;
-  /** Left out because `capture.actions` is off. */
+  /** Left out because capture is off, or was for their session. */
   withheld = 0;
   readonly problems: Problem[] = [];
   /** How many sources and memories were added to each scope, by its id. */
@@ -55,8 +56,8 @@ export interface ImportJob {
   scope?: string;
   /** Also stores what the user has purged. */
   includePurged?: boolean;
-  /** Whether the capture policy of a session's folder allows its commands and edits. The default is yes. */
-  keepsActions?(directory: string): boolean;
+  /** Whether the capture policy allows this of a session, and did while it ran. The default is yes. */
+  keeps?(kind: Captured, directory: string, sessionId: string): boolean;
   /** Passes over every file that has not changed since it was last read, whatever was reported about it then. */
   onlyChanged?: boolean;
   /** Whether a part of the current file is as the last import found it. See `ReadFiles.hasPart`. */

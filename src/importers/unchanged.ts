@@ -1,5 +1,7 @@
 // Remembers which files an import has read, so that the next one opens only those that have changed.
+
 import { VERSION } from "../config/package.js";
+import { CAPTURED } from "../config/withheld.js";
 import { type FileMark, readFileMarks, saveFileMarks } from "../memory/imported/files.js";
 import { sha256 } from "../scope/id.js";
 import { fileStamp } from "../system/files.js";
@@ -18,7 +20,7 @@ export class ReadFiles {
   /** A new version may find more in the same file, and a purge or a setting changes what is reported or kept of it. */
   static async open(job: ImportJob): Promise<ReadFiles> {
     const { marks, lastPurge } = await readFileMarks(job.ledger);
-    const circumstances = [VERSION, lastPurge, job.keepsActions?.("/")].join();
+    const circumstances = [VERSION, lastPurge, CAPTURED.map((kind) => job.keeps?.(kind, "/", ""))].join();
     return new ReadFiles(job, new Map(marks.map((mark) => [mark.file, mark])), circumstances);
   }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { capturePolicy } from "../../config/capture.js";
+import { type CapturePolicy, capturePolicy } from "../../config/capture.js";
+import { type Captured, wasWithheld } from "../../config/withheld.js";
 import type { Notes } from "../../features/remember/notes/import.js";
 import type { FilesRead, InputFile } from "../../importers/files.js";
 import { ImportReport, type Problem } from "../../importers/importer.js";
@@ -57,15 +58,15 @@ export async function runImport(
   const { importFiles } = await import("../../runtime/importers.js");
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
   const { ledger, projects } = await cli.cortex();
-  const policies = new Map<string, boolean>();
-  const keepsActions = (directory: string): boolean => {
-    const keeps = policies.get(directory) ?? capturePolicy(projects.workspace(resolve("/", directory))).actions;
-    policies.set(directory, keeps);
-    return keeps;
+  const policies = new Map<string, CapturePolicy>();
+  const keeps = (kind: Captured, directory: string, sessionId: string): boolean => {
+    const policy = policies.get(directory) ?? capturePolicy(projects.workspace(resolve("/", directory)));
+    policies.set(directory, policy);
+    return policy[kind] && !wasWithheld(cli.paths, sessionId, kind);
   };
   const { includePurged, onlyChanged } = choices;
   const progress = progressBar(() => `${report.imported} imported`);
-  const read = await importFiles(files, { ledger, report, scope, progress, includePurged, onlyChanged, keepsActions });
+  const read = await importFiles(files, { ledger, report, scope, progress, includePurged, onlyChanged, keeps });
   if (choices.notes) {
     const { importNotes } = await import("../../features/remember/notes/import.js");
     Object.assign(read.formats, await importNotes(choices.notes, { ledger, report, scope, includePurged }));

@@ -81,12 +81,14 @@ async function store(job: ImportJob, batch: Batch, host: string): Promise<void> 
 function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
   const { session_id, occurred_at, where } = item;
   const position = gitColumns(item);
+  const kind = "actions" in item ? "actions" : item.author === "user" ? "prompts" : "replies";
+  if (job.keeps?.(kind, where.directory, session_id) === false) {
+    const rows = "actions" in item ? item.actions.length : 1;
+    job.report.withheld += rows;
+    job.report.skipped += rows;
+    return [];
+  }
   if ("actions" in item) {
-    if (job.keepsActions?.(where.directory) === false) {
-      job.report.withheld += item.actions.length;
-      job.report.skipped += item.actions.length;
-      return [];
-    }
     return actionSources(session_id, item).map((source) => ({ ...source, occurred_at, ...position }));
   }
   const turn = { session_id, occurred_at, author: item.author, text: item.text };

@@ -1,6 +1,10 @@
 // Where a host keeps its files. Each host's profile fills this in, and the layers below the hosts are handed the list.
-import { join } from "node:path";
+
+import { dirname, join } from "node:path";
 import type { Environment } from "../system/environment.js";
+import { contains } from "../system/real-path.js";
+import { enclosingTree } from "../system/worktree.js";
+import type { HostPermissions } from "./host-permissions.js";
 import type { Paths } from "./paths.js";
 
 /** Whose files are meant: this user's, and those of the project at `root`. */
@@ -8,6 +12,15 @@ export interface Place {
   env: Environment;
   paths: Paths;
   root: string;
+  /** Where in the project the host was started, if that is known. */
+  directory?: string;
+}
+
+/** The folders in which a host may find the project's settings, outermost first. */
+export function projectLevels({ root, directory = root }: Place): string[] {
+  const below: string[] = [];
+  for (let at = directory; at !== root && contains(root, at); at = dirname(at)) below.unshift(at);
+  return [enclosingTree(root) ?? [], root, below].flat();
 }
 
 /** What Cortex reads from a host's folders and offers on every host. In each list, the first wins a clash of names. */
@@ -60,6 +73,8 @@ export interface HostFiles {
   folders: HostFolders;
   /** `false` for a host that does not connect to `cortex mcp`. */
   mcp: McpClient | false;
+  /** Reads what the user's settings forbid, for the gateway. With `agent`, that agent's own rules too. */
+  permissions?(place: Place, agent?: string): HostPermissions;
 }
 
 const byPrecedence = (hosts: readonly HostFiles[]): HostFolders[] =>

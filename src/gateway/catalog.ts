@@ -2,6 +2,7 @@
 
 import { dirname, join, relative } from "node:path";
 import type { HostFiles } from "../config/host-folders.js";
+import type { Restriction } from "../config/host-permissions.js";
 import { recordAt } from "../config/host-settings.js";
 import { loadUsableConfig } from "../config/load.js";
 import { resolvePaths } from "../config/paths.js";
@@ -11,6 +12,7 @@ import { findSkills, type Skill } from "../skills/skills.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
+import { enclosingTree } from "../system/worktree.js";
 import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
 import {
   type Definition,
@@ -21,11 +23,14 @@ import {
   variablesOf,
 } from "./definition.js";
 import { hostServers, targetOf } from "./host-servers.js";
+import { Permissions } from "./permissions.js";
 
 /** Whose view of the servers this is. */
 export interface Viewpoint {
   env: Environment;
   root: string;
+  /** Where in the project the host was started. */
+  directory?: string;
   config: Config;
   /** Every host, for the servers and skills in its folders. */
   hosts: readonly HostFiles[];
@@ -49,7 +54,11 @@ export interface Server {
 
 export interface Catalog {
   servers: Server[];
+  /** Those that a model may load, perhaps after a question to the user. */
   skills: Skill[];
+  /** Why it may not load the others, by name. */
+  refused: Map<string, Restriction>;
+  permissions: Permissions;
   /** Files that could not be read. */
   problems: string[];
 }
@@ -98,14 +107,16 @@ function standaloneServers({ env, root, config, hosts }: Viewpoint, problems: st
   const projectFiles = hosts.flatMap(({ folders }) => folders.project.mcpFiles ?? []).map((name) => join(root, name));
 
   add(1, builtInServers(config, env));
-  const locals = new Map<string, Record<string, unknown>>();
+  const locals: [file: string, entry: Record<string, unknown>][] = [];
+  const trees = [enclosingTree(root) ?? [], root].flat();
   for (const file of new Set([...userFiles, ...projectFiles])) {
     try {
       const text = readUserFile(file);
       if (text === undefined) continue;
       const tree = parseJsonc(text, file);
-      if (user.some(({ mcpState }) => mcpState === file)) locals.set(file, recordAt(tree.projects, root));
-      else if (!isRecord(tree.mcpServers) && Object.keys(tree).length > 0) {
+      if (user.some(({ mcpState }) => mcpState === file)) {
+        for (const each of trees) locals.push([file, recordAt(tree.projects, each)]);
+      } else if (!isRecord(tree.mcpServers) && Object.keys(tree).length > 0) {
         throw new CortexError("config", `${file} must list its servers by name under "mcpServers"`);
       }
       add(2, recordAt(tree, "mcpServers"), file, userFiles.includes(file) || isTrusted(paths, root, file, text));
@@ -123,6 +134,8 @@ function standaloneServers({ env, root, config, hosts }: Viewpoint, problems: st
   return [...byName.values()].filter(({ definition }) => !definition || !CORTEX_ITSELF.test(targetOf(definition)));
 }
 
+const isDenial = (restriction?: Restriction): boolean => restriction?.effect === "deny";
+
 export function readCatalog(viewpoint: Viewpoint): Catalog {
   const { env, root, config, host } = viewpoint;
   const { skills, problems } = findSkills(viewpoint);
@@ -134,6 +147,7 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
   );
   const servers = [...standalone, ...ofSkills];
   const own = host ? hostServers(host, { env, root, paths: resolvePaths(env) }) : [];
+  const permissions = new Permissions(viewpoint);
   for (const server of servers) {
     const { name, skill, definition } = server;
     if (skill && servers.some((other) => other !== server && other.name === name)) server.id = `${skill}/${name}`;
@@ -143,8 +157,15 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
     } else if (twin && !skill) {
       server.withheld = { state: "host", reason: `${host?.name} has it as "${twin.name}"; use the host's own tools` };
     }
+    const denial = [permissions.server(server), skill ? permissions.named(skill) : undefined].find(isDenial);
+    if (denial) server.withheld ??= { state: "disabled", reason: `it is denied by ${denial.source}` };
   }
-  return { servers, skills, problems };
+  const refused = new Map<string, Restriction>();
+  for (const skill of skills) {
+    const restriction = permissions.skill(skill);
+    if (restriction && isDenial(restriction)) refused.set(skill.name, restriction);
+  }
+  return { servers, skills: skills.filter(({ name }) => !refused.has(name)), refused, permissions, problems };
 }
 
 /** The only way from an entry to something that can be started, and the only place that expands variables. */

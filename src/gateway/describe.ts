@@ -62,15 +62,22 @@ function toolSection(tools: Tool[]): string[] {
   );
 }
 
+type ToolFilter = (name: string) => boolean;
+
 /** One tool in full, for a server whose list is too long to carry the schemas. */
-export async function describeTool(client: Client, options: RequestOptions, name: string): Promise<string> {
-  const { tools } = await client.listTools(undefined, options);
+export async function describeTool(
+  client: Client,
+  options: RequestOptions,
+  name: string,
+  shows: ToolFilter,
+): Promise<string> {
+  const tools = (await client.listTools(undefined, options)).tools.filter((tool) => shows(tool.name));
   const tool = tools.find((other) => other.name === name);
   return tool ? toolEntry(tool) : unknownName("tool", name, tools);
 }
 
 /** A server's instructions, its tools with their schemas, its resources and its prompts. */
-export async function describeServer(client: Client, options: RequestOptions): Promise<string> {
+export async function describeServer(client: Client, options: RequestOptions, shows: ToolFilter): Promise<string> {
   const can = client.getServerCapabilities() ?? {};
   // Many servers announce these and then refuse to list them, which is no reason to withhold their tools.
   const optional = <T>(list: Promise<T> | undefined): Promise<T | undefined> | undefined =>
@@ -90,7 +97,7 @@ export async function describeServer(client: Client, options: RequestOptions): P
   );
   const parts = [
     client.getInstructions() ?? [],
-    toolSection(tools?.tools ?? []),
+    toolSection(tools?.tools.filter(({ name }) => shows(name)) ?? []),
     section("Resources (resource_name)", resourceLines),
     section("Prompts (prompt_name)", promptLines),
   ];

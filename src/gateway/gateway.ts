@@ -1,15 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
+import { type Restriction, strictest } from "../config/host-permissions.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import { unknownName } from "../system/validate.js";
-import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
+import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { describeServer, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
 import type { Call, Leases, Target } from "./leases.js";
 import { TokenStore } from "./oauth/tokens.js";
+import { requirePermission } from "./permissions.js";
 import { type ServerRequest, workFor } from "./requests.js";
 
 /**
@@ -21,6 +23,8 @@ export class Gateway {
   private readonly tokens: TokenStore;
   /** Server name to id. When several skills declare the same name, it means the server of the skill loaded last. */
   private readonly aliases = new Map<string, string>();
+  /** The skills that this client has been given. */
+  private readonly loaded = new Set<string>();
   private leases?: Promise<Leases>;
 
   /** `viewpoint` is asked again before each start, so edited settings count without a restart. */
@@ -51,18 +55,24 @@ export class Gateway {
     const namesake = catalog.servers.find((server) => server.id === name);
     const usable = namesake !== undefined && !namesake.withheld;
     const skill = catalog.skills.find((other) => other.name === name && (other.trusted || !usable));
+    if (!skill && !usable) await requirePermission(catalog.refused.get(name), `the skill "${name}"`, call);
     if (!skill && !namesake) {
       const known = [...catalog.skills.map((other) => other.name), ...catalog.servers.map(({ id }) => id)];
       throw new CortexError("not_found", `${unknownName("skill or server", name, known)}\n\n${fullIndex(catalog)}`);
     }
+    if (skill) {
+      await requirePermission(catalog.permissions.skill(skill), `the skill "${name}"`, call);
+      this.loaded.add(name);
+    } else if (usable) await requirePermission(this.throughSkill(namesake, catalog), `the server "${name}"`, call);
     const own = skill ? catalog.servers.filter((server) => server.skill === name) : [];
     const servers = own.length === 0 && namesake && (usable || !skill) ? [namesake] : own;
 
     const sections = servers.map(async (server) => {
       const target = this.targetOf(server, viewpoint);
       this.aliases.set(server.name, server.id);
+      const shows = (tool: string): boolean => catalog.permissions.server(server, tool)?.effect !== "deny";
       const offer = await (await this.loadLeases()).use(target, holder, { ...call }, (client, options) =>
-        toolName ? describeTool(client, options, toolName) : describeServer(client, options),
+        toolName ? describeTool(client, options, toolName, shows) : describeServer(client, options, shows),
       );
       return `## MCP server ${server.id}\nUse skill_mcp with mcp_name ${JSON.stringify(server.id)}.\n\n${offer}`;
     });
@@ -79,7 +89,17 @@ export class Gateway {
     const work = workFor(request);
     const leases = await this.loadLeases();
     const id = this.aliases.get(request.mcp_name) ?? request.mcp_name;
-    return leases.use(leases.running(id) ?? this.find(id, request.mcp_name), holder, { ...call }, work);
+    const target = leases.running(id) ?? this.find(id, request.mcp_name);
+    // A server that is already running answers to the settings as they are now.
+    const catalog = readCatalog(this.viewpoint());
+    const { server } = target;
+    const restriction = strictest([
+      catalog.permissions.server(server, request.tool_name || undefined),
+      this.throughSkill(server, catalog),
+    ]);
+    const what = `"${request.tool_name || request.resource_name || request.prompt_name}" of the MCP server "${server.id}"`;
+    await requirePermission(restriction, what, call, request.arguments);
+    return leases.use(target, holder, { ...call }, work);
   }
 
   /** Ends every server. */
@@ -92,6 +112,17 @@ export class Gateway {
   private loadLeases(): Promise<Leases> {
     this.leases ??= import("./leases.js").then(({ Leases }) => new Leases(this.paths, this.tokens, this.log));
     return this.leases;
+  }
+
+  /** Naming a skill's server must be no way around what restricts the skill. */
+  private throughSkill({ skill }: Server, { permissions, refused }: Catalog): Restriction | undefined {
+    if (!skill) return undefined;
+    const bySettings = permissions.named(skill);
+    if (bySettings?.effect === "deny") return bySettings;
+    // The user may have invoked a skill that a model cannot, and then wants its servers used.
+    const byFile = refused.get(skill);
+    if (byFile) return { ...byFile, effect: "ask" };
+    return this.loaded.has(skill) ? undefined : bySettings;
   }
 
   private targetOf(server: Server, viewpoint: Viewpoint): Target {

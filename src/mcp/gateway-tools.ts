@@ -24,7 +24,14 @@ function gatewayOf({ cortex, stdio }: Caller): Gateway {
   }
   const { root } = stdio.project.checkout;
   const gateway = new Gateway(
-    () => ({ env, root, config: projects.open(root).config, hosts, host: hostOfClient(hosts, stdio.client.name) }),
+    () => ({
+      env,
+      root,
+      directory: process.cwd(),
+      config: projects.open(root).config,
+      hosts,
+      host: hostOfClient(hosts, stdio.client.name),
+    }),
     log,
   );
   stdio.onClose(() => gateway.close());

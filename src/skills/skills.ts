@@ -17,6 +17,8 @@ export interface Skill {
   origin: "user" | "project";
   /** A user's skill always is; a project's once `cortex trust` has approved its present files. */
   trusted: boolean;
+  /** `disable-model-invocation`: only a person may invoke it. */
+  userOnly: boolean;
   /** Its MCP servers by name, as written: neither checked nor expanded. */
   servers: Record<string, unknown>;
   /** Where they are declared: `mcp.json` beside the skill if there is one, else `file`. */
@@ -94,6 +96,7 @@ function readSkill(file: string, origin: Skill["origin"], approved: (file: strin
     file,
     origin,
     trusted: approved(file, text) && (json === undefined || approved(jsonFile, json)),
+    userOnly: /^(true|yes|on|1)$/i.test(String(data["disable-model-invocation"]).trim()),
     servers,
     serversFile,
   };

@@ -1,23 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Place } from "../../config/host-folders.js";
+import { type Place, projectLevels } from "../../config/host-folders.js";
 import { hostSettings } from "../../config/host-settings.js";
 import type { Paths } from "../../config/paths.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
 import type { Environment } from "../../system/environment.js";
 import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
+import { claudeCodePermissions } from "./permissions.js";
+import { homeOf, PROJECT_SETTINGS, settingsFiles } from "./settings-files.js";
 
-const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 const MOD_ONLY = "only while the mod is loaded";
 
-const homeOf = (env: Environment, { userHome }: Paths): string => env.CLAUDE_CONFIG_DIR || join(userHome, ".claude");
 const stateOf = (env: Environment, { userHome }: Paths): string =>
   join(env.CLAUDE_CONFIG_DIR || userHome, ".claude.json");
-
-const settingsFiles = ({ env, paths, root }: Place): string[] => [
-  join(homeOf(env, paths), "settings.json"),
-  ...PROJECT_SETTINGS.map((name) => join(root, name)),
-];
 
 /** Other hosts ask too, where Cortex runs these hooks for them. */
 export const hasNotificationHook = (place: Place): boolean =>
@@ -115,10 +110,14 @@ export const claudeCodeProfile: HostProfile = {
     clientName: /^claude-code/,
     serverTables: ({ env, paths, root }) => [
       { file: stateOf(env, paths), keys: ["mcpServers"] },
-      { file: stateOf(env, paths), keys: ["projects", root, "mcpServers"] },
+      ...projectLevels({ env, paths, root }).map((at) => ({
+        file: stateOf(env, paths),
+        keys: ["projects", at, "mcpServers"],
+      })),
       { file: join(root, ".mcp.json"), keys: ["mcpServers"] },
     ],
   },
+  permissions: claudeCodePermissions,
   installed: {
     notifier: hasNotificationHook,
     rivals: (place) =>

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT, VERSION } from "../../config/package.js";
 import { hasFallbacks } from "../../features/recovery/chains.js";
 import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands.js";
+import { findCheckout } from "../../scope/checkout.js";
 import { fail, warn } from "../../system/finding.js";
 import { relayHook } from "../hook-protocol/relay.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
@@ -10,6 +11,7 @@ import type { SetupContext } from "../setup/context.js";
 import { type HostSetup, jsonFile } from "../setup/host-setup.js";
 import { json } from "../setup/json-edit.js";
 import { agentFiles } from "./agents.js";
+import { whyNoHooks } from "./permissions.js";
 import { claudeCodeProfile } from "./profile.js";
 
 /** Claude Code loads a plugin from its skills folder with no command and no change to its settings. */
@@ -90,13 +92,16 @@ export const claudeCodeSetup: HostSetup = withHookScripts({
   settings: () => [],
   todos: { file: "settings.json", path: ["env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"], value: "1" },
   notes: ["Restart Claude Code to load the plugin. It runs no hook in a folder that you have not trusted."],
-  obstacles({ config }, draft) {
+  obstacles({ config, env, paths }, draft) {
     const area = claudeCodeProfile.name;
     const isDisabled = (plugin: string): boolean =>
       draft.get("settings.json", ["enabledPlugins", `${plugin}@skills-dir`]) === false;
-    if (draft.get("settings.json", ["disableAllHooks"]) === true)
-      return [fail(area, "all hooks are off", "remove disableAllHooks from settings.json")];
-    if (isDisabled("cortex")) return [fail(area, "the plugin is disabled", "enable cortex under /plugin")];
+    const directory = process.cwd();
+    const off = whyNoHooks({ env, paths, root: findCheckout(directory).root, directory });
+    if (off) {
+      const message = `${off.key} in ${off.file} turns Cortex's hooks off: nothing is recalled, and no rule is enforced`;
+      return [fail(area, message, "remove that setting, or ask whoever manages the file")];
+    }
     if (hasFallbacks(config) && isDisabled("cortex-mod"))
       return [
         warn(area, "the mod is disabled, so fallback_models has no effect here", "enable cortex-mod under /plugin"),

@@ -1,4 +1,6 @@
 import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { hostSettings } from "../../config/host-settings.js";
 import { RUN_VARIABLES } from "../../config/run.js";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
@@ -74,6 +76,18 @@ function server({ env, config, node, entry }: SetupContext, draft: Draft): Setti
   return Object.entries(values).map(([key, value]) => ({ file: "config.toml", path: [...SERVER, key], value }));
 }
 
+/** The project's config and an organisation's files can each turn off what the user's own config leaves on. */
+function whyNoHooks(): string | undefined {
+  const requirements = "/etc/codex/requirements.toml";
+  if (hostSettings(requirements).allow_managed_hooks_only === true)
+    return `allow_managed_hooks_only in ${requirements}`;
+  const project = join(findCheckout(process.cwd()).root, ".codex/config.toml");
+  const file = [project, "/etc/codex/managed_config.toml", requirements].find(
+    (each) => hostSettings(each, ["features"]).hooks === false,
+  );
+  return file && `features.hooks in ${file}`;
+}
+
 function obstacles(context: SetupContext, draft: Draft): Finding[] {
   const area = "codex";
   const off = [
@@ -81,6 +95,9 @@ function obstacles(context: SetupContext, draft: Draft): Finding[] {
     [...SERVER, "enabled"],
   ].find((path) => draft.get("config.toml", path) === false);
   if (off) return [fail(area, `${off.join(".")} is false`, "remove that line from config.toml")];
+  const elsewhere = whyNoHooks();
+  if (elsewhere)
+    return [fail(area, `${elsewhere} turns Cortex's hooks off`, "remove that line, or ask whoever manages the file")];
   const trusted = Object.entries(fieldsOf(draft.get("config.toml", ["hooks", "state"])))
     .filter(([, state]) => fieldsOf(state).trusted_hash && fieldsOf(state).enabled !== false)
     .map(([key]) => key);

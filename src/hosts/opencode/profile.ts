@@ -6,11 +6,10 @@ import type { Paths } from "../../config/paths.js";
 import type { Delegation, HostProfile } from "../../pipeline/host-profile.js";
 import type { Environment } from "../../system/environment.js";
 import { hasNotificationHook } from "../claude-code/profile.js";
+import { configsIn, openCodePermissions } from "./permissions.js";
 
 const homeOf = (env: Environment, { xdgConfig }: Paths): string =>
   env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode");
-
-const configsIn = (folder: string): string[] => [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
 
 /** Each with the config file that lists it, or with its own file. */
 function plugins({ env, paths, root }: Place): { name: string; file: string }[] {
@@ -116,6 +115,7 @@ export const openCodeProfile: HostProfile = {
         .concat(env.OPENCODE_CONFIG || [])
         .map((file) => ({ file, keys: ["mcp"] })),
   },
+  permissions: openCodePermissions,
   installed: {
     notifier: (place) =>
       hasNotificationHook(place) || plugins(place).some(({ name }) => /notif|oh-my-open/i.test(name)),

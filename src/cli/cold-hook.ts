@@ -1,4 +1,4 @@
-// Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS`, with the event on stdin.
+// Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS [call]`, with the event on stdin.
 // It is an entry of its own because a prompt waits for it, and the limits count from the start of the process.
 import { json } from "node:stream/consumers";
 import { resolvePaths } from "../config/paths.js";
@@ -6,11 +6,12 @@ import type { Reply } from "../hosts/hook-protocol/reply.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime } from "../runtime/control.js";
 import { forwardHook, reportOutage, type Sender } from "../runtime/forward-hook.js";
+import { messageOf } from "../system/errors.js";
 import { within } from "../system/time.js";
 
 const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
 
-const [host = "", pid, startMs, limitMs] = process.argv.slice(2);
+const [host = "", pid, startMs, limitMs, isCall] = process.argv.slice(2);
 const sender: Sender = { host, pid: Number(pid), env: process.env };
 const left = (ms: string | undefined): number => Number(ms) - performance.now();
 
@@ -24,7 +25,13 @@ async function answer(): Promise<Reply> {
   return { ...reply, systemMessage: [RESTARTED, reply.systemMessage].filter(Boolean).join("\n") };
 }
 
-const reply = await within(left(limitMs), answer(), "its runtime did not answer in time").catch((error) => ({
-  systemMessage: reportOutage(sender, error),
-}));
-process.stdout.write(`${JSON.stringify(reply)}\n`, () => process.exit(0));
+const finish = (text: string, code: number): void => void process.stdout.write(`${text}\n`, () => process.exit(code));
+
+await within(left(limitMs), answer(), "its runtime did not answer in time").then(
+  (reply) => finish(JSON.stringify(reply), 0),
+  (error) => {
+    // For a tool call the script goes on to check the rules. It needs the cause, as text that can stand in JSON.
+    if (isCall) finish(messageOf(error).replace(/["\\\p{Cc}]/gu, "'"), 1);
+    else finish(JSON.stringify({ systemMessage: reportOutage(sender, error) }), 0);
+  },
+);

@@ -67,7 +67,9 @@ export class Cli {
   async scoped(directory?: string): Promise<{ cortex: Cortex; ledger: Ledger; project: Project; scopeId: string }> {
     const project = this.project(directory);
     const cortex = await this.cortex();
-    await noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
+    const noted = noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
+    // A host that waits too long for its MCP server goes on without the guards, so no other writer may hold that up.
+    if (!this.servesHost) await noted;
     return { cortex, ledger: cortex.ledger, project, scopeId: project.scope.scope_id };
   }
 

@@ -66,14 +66,21 @@ export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
         const sender = { host, pid: process.ppid, env: cortex.env };
         const event = input.hook_event_name;
         if (typeof input.cwd === "string" && input.cwd) stdio.cwd = input.cwd;
+        let payload: object = input;
         try {
-          const payload =
-            HOSTS.find(({ name }) => name === host)?.relayed?.(input, request.mcpReq._meta ?? {}) ?? input;
+          payload = HOSTS.find(({ name }) => name === host)?.relayed?.(input, request.mcpReq._meta ?? {}) ?? input;
           const reply = await forwardHook(await findRuntime(), sender, payload);
           return "plainText" in reply ? String(reply.plainText) : JSON.stringify(reply);
         } catch (error) {
           // The user sees a message only at a tool call, so it is kept for one.
           if (!event.includes("ToolUse")) return "";
+          if (event === "PreToolUse") {
+            const { standIn } = await import("../runtime/stand-in.js");
+            const reply = await standIn(cortex, sender, payload, error).catch((failure) =>
+              cortex.log.failure("rules", failure),
+            );
+            if (reply) return JSON.stringify(reply);
+          }
           const closed = failsClosed();
           const message = reportOutage(sender, error, closed ? "tool calls are refused" : undefined);
           const effects: Effect[] = message ? [{ type: "notify", message }] : [];

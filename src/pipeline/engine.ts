@@ -43,7 +43,7 @@ export class HookEngine {
 
   constructor(
     private readonly parts: EngineParts,
-    builtIn: readonly Hook[],
+    private readonly builtIn: readonly Hook[],
   ) {
     this.states = new SessionStates(parts.ledger, parts.log);
     this.starts = new SessionStarts((session) => this.states.peek(session, START));
@@ -57,6 +57,16 @@ export class HookEngine {
     const run = await this.dispatch(event, caller, place, (...args) => this.states.use(...args), false);
     this.traces.record(run);
     return run.effects;
+  }
+
+  /**
+   * For a process that answers in the runtime's place: runs the built-in hooks in the session's project, and stores
+   * nothing. Users' hooks are not loaded, since one of them may be what hangs the runtime.
+   */
+  async check(event: HookEvent, caller: Caller): Promise<Run> {
+    const place = await this.locate(this.starts, event.session, caller, event);
+    const hooks = this.selected(this.builtIn, place.project, caller.host);
+    return this.dispatch(event, caller, place, (_session, _owner, work) => work(new MemoryState()), true, hooks);
   }
 
   /** Runs recorded events through today's settings, from empty session state, and stores nothing. */
@@ -99,6 +109,7 @@ export class HookEngine {
     place: Place,
     lend: LendState,
     replaying: boolean,
+    only?: readonly Hook[],
   ): Promise<Run> {
     const { ledger, recall, paths, env, log } = this.parts;
     const { session } = event;
@@ -108,7 +119,7 @@ export class HookEngine {
     if (!replaying) this.noteUncaptured(session, place.policy);
     const { config } = project;
     const remembers = scopeId !== undefined && !caller.withoutMemory;
-    const hooks = (await this.hooksFor(event, project, caller.host, fault)).filter(
+    const hooks = (only ?? (await this.hooksFor(event, project, caller.host, fault))).filter(
       (hook) => (remembers || !hook.usesMemory) && !(replaying && (hook.liveOnly || hook.stage === "record")),
     );
     const abilities = caller.host.abilities[event.type] ?? [];

@@ -54,6 +54,8 @@ export interface HostTraits {
   replacesFailedOutput: boolean;
   /** The user's permission rules judge a command as before when `export …;` is put in front of it. */
   commandPrefixSafe: boolean;
+  /** The model can type into a program that is already running, and no event tells of it. */
+  hidesTypedInput?: boolean;
   /** The only provider that the host reaches, such as `anthropic`, where its models' names leave that out. */
   soleProvider: string | false;
   /** A resumed session goes on with the model that last answered, even if that was a fallback. */

@@ -25,7 +25,8 @@ export class Launcher {
 
   /** Resolves once a runtime answers, and rejects with the reason why none does. */
   start(): Promise<void> {
-    this.starting ??= this.run("ensure")
+    this.starting ??= this.run(["ensure"])
+      .then(() => undefined)
       .catch((error) => {
         throw new CortexError("unavailable", `the runtime could not be started: ${messageOf(error)}`);
       })
@@ -43,20 +44,37 @@ export class Launcher {
 
   /** Leaves a plugin's failure for `cortex doctor`, with or without a runtime. Never throws. */
   logFailure(host: string, error: unknown): void {
-    this.run("log-failure", `${host} plugin`, messageOf(error)).catch(() => undefined);
+    this.run(["log-failure", `${host} plugin`, messageOf(error)]).catch(() => undefined);
   }
 
-  private run(...args: string[]): Promise<void> {
+  /**
+   * For a tool call that the runtime did not answer: why the approved rules refuse it, if they do. Never throws.
+   * The command answers for this host alone, so it gets the host's scope and settings.
+   */
+  async ruleAgainst(host: string, payload: object): Promise<string | undefined> {
+    const own = Object.entries(this.env).filter(([name]) => name.startsWith("CORTEX_"));
+    try {
+      const args = ["check-rules", host, String(process.pid)];
+      return JSON.parse(await this.run(args, JSON.stringify(payload), Object.fromEntries(own))).block;
+    } catch (error) {
+      this.logFailure(host, `approved rules could not be checked: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  private run(args: string[], input = "", more: Environment = {}): Promise<string> {
     const [program = "", ...rest] = [...this.command, ...args];
-    const env = sharedEnvironment(this.env);
+    const env = { ...sharedEnvironment(this.env), ...more };
     return new Promise((resolve, reject) => {
-      let complaint = "";
+      let [output, complaint] = ["", ""];
       // Detached, so that the Ctrl-C which interrupts the host's turn does not end the command too.
-      const child = spawn(program, rest, { env, stdio: ["ignore", "ignore", "pipe"], detached: true });
+      const child = spawn(program, rest, { env, detached: true });
+      child.stdin.on("error", () => undefined).end(input);
+      child.stdout.setEncoding("utf8").on("data", (chunk) => (output += chunk));
       child.stderr.on("data", (chunk) => (complaint += chunk));
       child.on("error", reject);
       child.on("close", (code) =>
-        code === 0 ? resolve() : reject(new Error(complaint.trim() || `exit code ${code}`)),
+        code === 0 ? resolve(output) : reject(new Error(complaint.trim() || `exit code ${code}`)),
       );
     });
   }

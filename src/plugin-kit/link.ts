@@ -60,14 +60,15 @@ export class Link<Payload extends object, Reply extends { notices?: Notice[]; bl
     return this.outage ? undefined : this.call(payload, PATIENCE_MS.work).catch((error) => this.lost(error));
   }
 
-  /** Asks the guards about a tool call, and throws their refusal as `Blocked`. */
+  /** Asks the guards about a tool call, and throws their refusal as `Blocked`. Approved rules need no runtime. */
   async guard(payload: Payload): Promise<Reply | undefined> {
     if (this.launcher.starting) await within(PATIENCE_MS.work, this.start(), NO_ANSWER).catch(ignore);
     const reply = await this.send(payload);
     if (reply?.block) throw new Blocked(reply.block);
     if (reply) return reply;
     if (this.outage && Date.now() - this.startedAt > RESTART_EVERY_MS) this.start().catch(ignore);
-    if (this.failsClosed()) throw new Blocked(UNCHECKED);
+    const refusal = this.failsClosed() ? UNCHECKED : await this.launcher.ruleAgainst(this.host, payload);
+    if (refusal) throw new Blocked(refusal);
     return undefined;
   }
 

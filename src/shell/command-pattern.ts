@@ -116,7 +116,10 @@ export function commandMatcher(pattern: string): (steps: readonly Step[]) => boo
 
 const FAULTS: [RegExp, string][] = [
   [/^Bash\(|^[\w -]+:\*$/, "write only the command's words, such as `git push`; further arguments are implied"],
-  [/^\^|[^\\]\$$|\\[sbwd]|(?:^|\w| )\.[*+](?: |-)|\w\.\*$|^\/.*\/$/, "its words are globs, not a regular expression"],
+  [
+    /^\^|[^\\]\$$|\\[sbwd]|(?:^|\w| )\.[*+](?: |-)|--\w+\.\*$|^\/.*\/$/,
+    "its words are globs, not a regular expression",
+  ],
   [/^[\w.-]+,|^[^"']*\w, |\|\||^[\w-]+\|[\w|-]+$| or /, "a rule has one command; list choices as `{npm,yarn}`"],
   [/^[$#>] |^`|^["'][^"']*\s/, "write the command as it is typed, without a prompt sign or quotes around it"],
   [/<[\w-]+>|\[[\w -]+\](?: |$)|(?:^| )(?:\.\.\.|…)(?: |$)/, "write `*` where any word may stand"],

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { json } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
 import { Option } from "commander";
 import { loadConfig, loadUsableConfig } from "../../config/load.js";
@@ -98,6 +99,15 @@ export const runtimeCommands: CommandGroup = (program) => {
     const { url, record } = await ensureRuntime(cli.env);
     return { json: { url, pid: Number(record.pid) }, text: "" };
   });
+  program
+    .command("check-rules <host> <pid> [cause]", { hidden: true })
+    .run(async (cli, host: string, pid: string, cause?: string) => {
+      cli.servesHost = true;
+      const { standIn } = await import("../../runtime/stand-in.js");
+      const sender = { host, pid: Number(pid), env: cli.env };
+      const reply = await standIn(await cli.cortex(), sender, await json(process.stdin), cause);
+      return { json: reply, text: JSON.stringify(reply) };
+    });
   program
     .command("log-failure <area> <message>", { hidden: true })
     .run(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message));

@@ -50,7 +50,7 @@ export interface ClaudeSettings {
 
 /** Cortex's plugin, put into the settings by hand: it would report every event a second time, as Claude Code's. */
 const CORTEX_ENTRY =
-  /\/(?:cortex|claude-code)\/scripts\/(?:session-st(?:art|op)|post-compaction|user-prompt-submit|subagent-stop)\.sh|\/api\/hooks\/claude-code\b|^cortex_hook$/;
+  /\/(?:cortex|claude-code)\/scripts\/(?:session-st(?:art|op)|post-compaction|user-prompt-submit|pre-tool-use|subagent-stop)\.sh|\/api\/hooks\/claude-code\b|^cortex_hook$/;
 
 /** Plain names, with `|` or `,` between them, match exactly. Anything else is an unanchored regular expression. */
 function matcherOf(pattern: string): (value: string) => boolean {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../../../test/support/home.js";
 import { commandPatternFault } from "../../shell/command-pattern.js";
 import { pathPatternFault } from "../../text/path-pattern.js";
-import { brokenRule, whyUnreadable } from "./rule-match.js";
+import { brokenRule, opensShell, whyUnreadable } from "./rule-match.js";
 
 const breaks = (rule, command, root = "/p") => brokenRule([rule], { kind: "shell", command }, root, root) !== undefined;
 
@@ -227,6 +227,12 @@ test("any tool that runs a command or writes a file is judged", () => {
     mcp("cortex_propose", { kind: "rule", command: "npm", path: ".env" }),
   ];
   expect(blockedOf([...forbidden, ...allowed])).toEqual(forbidden);
+});
+
+test("a shell that waits for input is told from one that has its script", () => {
+  const waiting = ["bash", "cd x && env zsh -l"];
+  const others = ["bash a.sh", "bash -c ls", "bash --version", "sudo bash <<EOF\nls\nEOF", "cat a | sh"];
+  expect([...waiting, ...others].filter((command) => opensShell(shell(command), "/p"))).toEqual(waiting);
 });
 
 test("a command past the parser's limits is unreadable, and a long one within them is read", () => {

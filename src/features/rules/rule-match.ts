@@ -1,12 +1,14 @@
 // Whether a tool call breaks a rule. Rules are patterns; nothing in them is run.
 
+import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { ToolCall } from "../../pipeline/events.js";
 import { commandMatcher } from "../../shell/command-pattern.js";
 import type { Expander } from "../../shell/expand.js";
 import type { SimpleCommand } from "../../shell/parse.js";
+import { unwrap } from "../../shell/wrappers.js";
 import type { Written } from "../../shell/written-files.js";
 import { attempt } from "../../system/errors.js";
 import { realPath } from "../../system/real-path.js";
@@ -39,12 +41,28 @@ export function whyUnreadable(call: ToolCall, cwd: string): string | undefined {
   return cutShort === "limit" ? problem : undefined;
 }
 
-const real = (path: string): string => attempt(() => realPath(path)) ?? resolve(path);
+/** Whether the call starts a shell that will run whatever is typed into it later. */
+export const opensShell = (call: ToolCall, cwd: string): boolean =>
+  scriptOf(call, cwd).commands.some((command) => {
+    const { program = "", argv, pipeline } = command;
+    for (let each: SimpleCommand | undefined = command; each; each = each.wrapper)
+      if (each.program === "tmux" || each.redirections.some(({ operator }) => operator.startsWith("<"))) return false;
+    return pipeline === undefined && unwrap(program, argv.slice(1)).some((inner) => "stdin" in inner);
+  });
+
+const MAX_MISSING_FOLDERS = 64;
+
+/** As `realPath`, but quick for the many paths that do not exist, and it never throws. */
+function real(path: string, missing = 0): string {
+  if (missing > MAX_MISSING_FOLDERS) return resolve(path);
+  if (attempt(() => lstatSync(path, { throwIfNoEntry: false }))) return attempt(() => realPath(path)) ?? resolve(path);
+  return join(real(dirname(path), missing + 1), basename(path));
+}
 
 /** Tests patterns against what a call changes. A file counts by the name that it was given and by its real one. */
 function changeTest(written: readonly Written[], expander: Expander, root: string, home: string) {
-  const named = written.flatMap(({ path, withContents }) =>
-    [...new Set([resolve(path), real(path)])].map((each) => ({ path: each, withContents })),
+  const named = [...new Map(written.map((each) => [`${each.withContents} ${each.path}`, each])).values()].flatMap(
+    ({ path, withContents }) => [...new Set([resolve(path), real(path)])].map((each) => ({ path: each, withContents })),
   );
   const folders = named.flatMap(({ path, withContents }) => (withContents ? path : []));
   const files = [...named, ...folders.flatMap((folder) => expander.below(folder))].map(({ path }) => path);

@@ -7,7 +7,7 @@ import type { Hook } from "../../pipeline/hook.js";
 import { oneLine } from "../../text/clip.js";
 import { mayRunOrChange, scriptOf } from "./call-reading.js";
 import { rulePlaces } from "./places.js";
-import { brokenRule, whyUnreadable } from "./rule-match.js";
+import { brokenRule, opensShell, whyUnreadable } from "./rule-match.js";
 
 const MAX_RULES = 10_000;
 
@@ -38,6 +38,12 @@ export const approvedRules: Hook = {
           return {
             type: "block",
             reason: `This project's rules cannot be checked against this command, because ${unreadable}. Split it up, and write long text with a file tool.`,
+          };
+        if (rules.length > 0 && context.host.traits.hidesTypedInput && opensShell(call, session.cwd))
+          return {
+            type: "block",
+            reason:
+              "This project's rules cannot be checked against a shell that waits for input. Run each command as a call of its own.",
           };
         const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root, paths.userHome, commands);
         if (!rule) continue;

@@ -27,6 +27,7 @@ export const codexProfile: HostProfile = {
     reportsRefusedCalls: false,
     reportsImages: false,
     reportsTokens: true,
+    hidesTypedInput: true,
     replacesFailedOutput: false,
     commandPrefixSafe: false,
     soleProvider: false,

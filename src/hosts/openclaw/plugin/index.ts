@@ -65,8 +65,11 @@ function registerHooks(api: Api): void {
 
   api.on("before_tool_call", async ({ toolName, toolCallId: id, toolKind, params: args }, context) => {
     const session = sessionOf(api, context);
-    const reply = await send(api, session, { event: "PreToolUse", tool: { id, name: toolKind ?? toolName, args } });
-    const blockReason = reply ? reply.block : shared.failClosed && UNCHECKED;
+    const call = { event: "PreToolUse", tool: { id, name: toolKind ?? toolName, args } } as const;
+    const withoutRuntime = () =>
+      shared.failClosed ? UNCHECKED : launcher.ruleAgainst("openclaw", { ...call, session: session.where });
+    const reply = await send(api, session, call);
+    const blockReason = reply ? reply.block : await withoutRuntime();
     if (blockReason) return { block: true, blockReason };
     if (!toolKind) session.running.add(id);
     return undefined;

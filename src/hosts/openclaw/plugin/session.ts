@@ -11,7 +11,7 @@ import { isPrivate, sharedByCopies } from "./workarounds.js";
 export const INSTALLATION: Installation = { command: ["cortex"], tools: [], failClosed: false };
 
 /** These are fixed limits, however well the runtime is: OpenClaw itself blocks a tool call whose hook has taken 15 s. */
-export const PATIENCE_MS = { prompt: 3000, guard: 12_000, outage: 500, tool: 30_000 };
+export const PATIENCE_MS = { prompt: 3000, guard: 10_000, outage: 500, tool: 30_000 };
 
 export interface Session {
   where: Where;

@@ -1,0 +1,8 @@
+#!/bin/sh
+# PreToolUse, for a host that runs a command before each tool call. Give it 60 s: a host lets the call pass after that.
+# shellcheck source-path=SCRIPTDIR source=forward
+case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
+. "$here/forward"
+# The call is kept, because the rules are checked here if the runtime takes it and gives no answer.
+call=$(cat)
+printf %s "$call" | forward "${CORTEX_HTTP_PORT:-${runtime_port:-7438}}" 4000 30000

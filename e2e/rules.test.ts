@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
 import { attempt } from "../src/system/errors.js";
+import { isAlive } from "../src/system/processes.js";
 import { Codex, createWorld, HOST_MODES, native, shell, write } from "./harness/index.js";
 
 const HOSTS = HOST_MODES.filter(({ label }) => !/code mode|serve/.test(label));
 
-test.each(HOSTS)("$label: rules hold while the runtime hangs in the middle of a write", async ({ drive }) => {
+test.each(HOSTS)("$label: rules hold and the prompt is kept while the runtime hangs mid-write", async ({ drive }) => {
   const world = await createWorld();
   const host = drive(world);
   await host.setup();
@@ -24,10 +25,15 @@ test.each(HOSTS)("$label: rules hold while the runtime hangs in the middle of a 
   });
 
   const script = [shell("touch first"), write("generated/a.ts", "a\n"), shell("echo a > allowed"), shell("touch last")];
-  const { results } = (await host.run({ cwd, prompt: "try", script })).last;
+  const { results } = (await host.run({ cwd, prompt: "try the herons", script })).last;
   expect(results.map((text) => /rule c\d/.exec(text)?.[0])).toEqual(["rule c1", "rule c2", undefined, "rule c1"]);
   const files = ["first", "generated/a.ts", "allowed", "last"].map((name) => world.read(join(cwd, name)));
   expect(files).toEqual([undefined, undefined, "a\n", undefined]);
+
+  await vi.waitUntil(() => !isAlive(pid), 30_000);
+  writer.close();
+  const search = async () => (await world.cortex(["search", "herons"], { cwd })).stdout;
+  await vi.waitFor(async () => expect(await search()).toContain("try the herons"), { timeout: 30_000, interval: 500 });
 });
 
 test("Codex shows no hook what is typed into a shell, so where there are rules it cannot open one", async () => {

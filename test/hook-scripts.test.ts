@@ -36,7 +36,7 @@ async function installed() {
 
 const which = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
 
-test("the warm path needs only curl, and puts no secret on its command line or in its environment", async () => {
+test("the warm path needs only curl on the PATH, and puts no secret on its command line or in its environment", async () => {
   const { paths, scripts, script } = await installed();
   const { requests } = await fakeRuntime(paths, () => ({ decision: "block", reason: "100% \\n ü" }));
   writeFileSync(join(scripts, "installation"), "node=/no/node\n");

@@ -1,17 +1,17 @@
-// Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS [call]`, with the event on stdin.
+// Run by a hook script that found no runtime: `cold-hook.js HOST HOST_PID START_MS LIMIT_MS`, with the event on stdin.
 // It is an entry of its own because a prompt waits for it, and the limits count from the start of the process.
 import { json } from "node:stream/consumers";
 import { resolvePaths } from "../config/paths.js";
 import type { Reply } from "../hosts/hook-protocol/reply.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime } from "../runtime/control.js";
-import { forwardHook, reportOutage, type Sender } from "../runtime/forward-hook.js";
+import { forwardHook, type Sender } from "../runtime/forward-hook.js";
 import { messageOf } from "../system/errors.js";
 import { within } from "../system/time.js";
 
 const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
 
-const [host = "", pid, startMs, limitMs, isCall] = process.argv.slice(2);
+const [host = "", pid, startMs, limitMs] = process.argv.slice(2);
 const sender: Sender = { host, pid: Number(pid), env: process.env };
 const left = (ms: string | undefined): number => Number(ms) - performance.now();
 
@@ -29,9 +29,6 @@ const finish = (text: string, code: number): void => void process.stdout.write(`
 
 await within(left(limitMs), answer(), "its runtime did not answer in time").then(
   (reply) => finish(JSON.stringify(reply), 0),
-  (error) => {
-    // For a tool call the script goes on to check the rules. It needs the cause, as text that can stand in JSON.
-    if (isCall) finish(messageOf(error).replace(/["\\\p{Cc}]/gu, "'"), 1);
-    else finish(JSON.stringify({ systemMessage: reportOutage(sender, error) }), 0);
-  },
+  // The script goes on without the runtime. It needs the cause, as text that can stand in JSON.
+  (error) => finish(messageOf(error).replace(/["\\\p{Cc}]/gu, "'"), 1),
 );

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { ENTRY } from "../config/package.js";
 import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
 import { replyTo } from "../hosts/hook-protocol/reply.js";
 import { HOSTS } from "../hosts/registry.js";
 import type { Effect } from "../pipeline/effects.js";
 import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
+import { Launcher } from "../plugin-kit/launcher.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
 import type { Cortex } from "../runtime/cortex.js";
@@ -31,8 +33,10 @@ function runtimeFinder({ env, paths }: Cortex): () => Promise<RunningRuntime> {
     if (recent) throw recent.error;
     try {
       // A runtime that is still starting has no record yet.
-      if (isRuntimeAlive(paths) && readRuntimeRecord(paths))
+      if (isRuntimeAlive(paths) && readRuntimeRecord(paths)) {
+        new Launcher([process.execPath, ENTRY], env).recover();
         throw new CortexError("timeout", "its runtime does not answer");
+      }
       return await within(START_MS, ensureRuntime(env), "its runtime did not start in time");
     } catch (error) {
       failure = { at: Date.now(), error };

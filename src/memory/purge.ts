@@ -15,9 +15,11 @@ import { KINDS } from "./kinds/registry.js";
 import { SOURCES } from "./kinds/source.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { requireKnownScope } from "./scopes.js";
+import { storeWaitingTurns } from "./waiting-turns.js";
 
-async function scrubbed<T>(ledger: Ledger, deletion: Promise<T>): Promise<T> {
-  const purged = await deletion;
+async function scrubbed<T>(ledger: Ledger, deletion: () => Promise<T>): Promise<T> {
+  await storeWaitingTurns(ledger);
+  const purged = await deletion();
   await ledger.store.scrub();
   return purged;
 }
@@ -31,7 +33,7 @@ const purgedOf = (counts: Partial<Record<ScopedTable, number>>): Purged => ({
 export function purgeRow(kind: Kind, ledger: Ledger, target: Target): Promise<Purged> {
   const work = async (write: ScopeWrite, row: ScopedRow): Promise<Purged> =>
     purgedOf({ [kind.table]: await erase(write, kind, [row]) });
-  return scrubbed(ledger, writeRow(ledger, kind.name, target, finderOf(kind), work, kind.rightToPurge?.()));
+  return scrubbed(ledger, () => writeRow(ledger, kind.name, target, finderOf(kind), work, kind.rightToPurge?.()));
 }
 
 export const purgeMemory = (ledger: Ledger, target: Target): Promise<Purged> => purgeRow(MEMORIES, ledger, target);
@@ -39,7 +41,7 @@ export const purgeSource = (ledger: Ledger, target: Target): Promise<Purged> => 
 
 /** Erases a session of the scope with its sources, its prompts and whatever was saved in it. */
 export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string): Promise<Purged> {
-  const deletion = ledger.write(scopeId, async (write) => {
+  const eraseSession = async (write: ScopeWrite): Promise<Purged> => {
     const { db, scope } = write;
     const counts: Partial<Record<ScopedTable, number>> = {};
     let found = await deleteSession(db, await namesOf(write), sessionId);
@@ -55,8 +57,8 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     await deleteActivity(db, await namesOf(write), sessionId);
     await deleteTraces(db, await namesOf(write));
     return purgedOf(counts);
-  });
-  return scrubbed(ledger, deletion);
+  };
+  return scrubbed(ledger, () => ledger.write(scopeId, eraseSession));
 }
 
 /**
@@ -68,7 +70,6 @@ export async function purgeScope(
   scopeId: string,
   { spreads = ledger.store.tenant !== "" } = {},
 ): Promise<Purged> {
-  await ledger.store.read((db) => requireKnownScope(ledger, db, scopeId, "admin"));
   const eraseAll = async (write: ScopeWrite): Promise<Purged> => {
     const { db, scope } = write;
     const counts = await countScope(db, scope);
@@ -80,5 +81,8 @@ export async function purgeScope(
     await markScopeKnown(db, scope.id, false);
     return { sources: counts.sources + counts.actions, memories: counts.memories + counts.retired };
   };
-  return scrubbed(ledger, ledger.write(scopeId, eraseAll, "admin"));
+  return scrubbed(ledger, async () => {
+    await ledger.store.read((db) => requireKnownScope(ledger, db, scopeId, "admin"));
+    return ledger.write(scopeId, eraseAll, "admin");
+  });
 }

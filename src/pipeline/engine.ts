@@ -23,6 +23,8 @@ export interface Caller extends ScopeChoice {
   /** The host gets one answer for this event and the next, which may be blocked. So text waits for that one. */
   holdText?: boolean;
   env?: Environment;
+  /** When the event happened, if that was not just now. */
+  time?: string;
 }
 
 type LendState = (session: Session, owner: StateOwner, work: (state: SessionState) => Promise<Run>) => Promise<Run>;
@@ -60,13 +62,13 @@ export class HookEngine {
   }
 
   /**
-   * For a process that answers in the runtime's place: runs the built-in hooks in the session's project, and stores
-   * nothing. Users' hooks are not loaded, since one of them may be what hangs the runtime.
+   * For a process that answers in the runtime's place: runs the built-in hooks in the session's project, on empty
+   * session state. Users' hooks are not loaded, since one of them may be what hangs the runtime.
    */
   async check(event: HookEvent, caller: Caller): Promise<Run> {
     const place = await this.locate(this.starts, event.session, caller, event);
     const hooks = this.selected(this.builtIn, place.project, caller.host);
-    return this.dispatch(event, caller, place, (_session, _owner, work) => work(new MemoryState()), true, hooks);
+    return this.dispatch(event, caller, place, (_session, _owner, work) => work(new MemoryState()), false, hooks);
   }
 
   /** Runs recorded events through today's settings, from empty session state, and stores nothing. */
@@ -113,7 +115,7 @@ export class HookEngine {
   ): Promise<Run> {
     const { ledger, recall, paths, env, log } = this.parts;
     const { session } = event;
-    const time = new Date().toISOString();
+    const time = caller.time ?? new Date().toISOString();
     const { project, scopeId, keeps, fault, start, visited } = place;
     if (fault && event.type === "Message") log.failure("scope", fault);
     if (!replaying) this.noteUncaptured(session, place.policy);
@@ -127,6 +129,7 @@ export class HookEngine {
     const run = async (state: SessionState, mainState: SessionState): Promise<Run> => {
       if (caller.host.traits.scopeFrom === "folder" && mainState.get(START) !== start) mainState.set(START, start);
       const outcome = await runPipeline(hooks, event, {
+        time,
         ledger,
         recall,
         paths,

@@ -32,6 +32,8 @@ export interface SessionState {
 }
 
 export interface HookContext {
+  /** When the event happened. */
+  time: string;
   /** The project that the session started in, wherever its shell has gone since. */
   project: Workspace;
   /** For a session in a plain folder: the repositories in it that the session has worked in, the latest last. */

@@ -47,24 +47,34 @@ export class Launcher {
     this.run(["log-failure", `${host} plugin`, messageOf(error)]).catch(() => undefined);
   }
 
-  /**
-   * For a tool call that the runtime did not answer: why the approved rules refuse it, if they do. Never throws.
-   * The command answers for this host alone, so it gets the host's scope and settings.
-   */
+  /** For a tool call that the runtime did not answer: why the approved rules refuse it, if they do. Never throws. */
   async ruleAgainst(host: string, payload: object): Promise<string | undefined> {
-    const own = Object.entries(this.env).filter(([name]) => name.startsWith("CORTEX_"));
     try {
       const args = ["check-rules", host, String(process.pid)];
-      return JSON.parse(await this.run(args, JSON.stringify(payload), Object.fromEntries(own))).block;
+      return JSON.parse(await this.run(args, JSON.stringify(payload), this.hostsEnvironment())).block;
     } catch (error) {
       this.logFailure(host, `approved rules could not be checked: ${messageOf(error)}`);
       return undefined;
     }
   }
 
-  private run(args: string[], input = "", more: Environment = {}): Promise<string> {
+  /** Keeps the prompt or the reply of an event that the runtime missed, and replaces a hung one. Outlives the host. */
+  recover(missed?: { host: string; payload: object }): void {
+    const [program = "", ...rest] = [...this.command, "recover", ...(missed ? [missed.host] : [])];
+    const env = this.hostsEnvironment();
+    const child = spawn(program, rest, { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
+    child.on("error", () => undefined).unref();
+    child.stdin.on("error", () => undefined).end(missed && JSON.stringify(missed.payload));
+  }
+
+  /** For a command that answers for this host alone, and so gets the host's scope and settings. */
+  private hostsEnvironment(): Environment {
+    const own = Object.entries(this.env).filter(([name]) => name.startsWith("CORTEX_"));
+    return { ...sharedEnvironment(this.env), ...Object.fromEntries(own) };
+  }
+
+  private run(args: string[], input = "", env = sharedEnvironment(this.env)): Promise<string> {
     const [program = "", ...rest] = [...this.command, ...args];
-    const env = { ...sharedEnvironment(this.env), ...more };
     return new Promise((resolve, reject) => {
       let [output, complaint] = ["", ""];
       // Detached, so that the Ctrl-C which interrupts the host's turn does not end the command too.

@@ -113,6 +113,11 @@ export class Link<Payload extends object, Reply extends { notices?: Notice[]; bl
     };
   }
 
+  /** Has the prompt or the reply of an event stored without the runtime. Storing one twice does no harm. */
+  recover(payload: Payload): void {
+    this.launcher.recover({ host: this.host, payload });
+  }
+
   readonly report = (error: unknown): void => this.launcher.logFailure(this.host, error);
 
   private async call(payload: Payload, patience: number, cancel?: AbortSignal): Promise<Reply> {

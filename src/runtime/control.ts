@@ -11,10 +11,12 @@ import { tryProcessLock } from "../sqlite/process-lock.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { writePrivateFile } from "../system/files.js";
-import { failuresSince } from "../system/log.js";
+import { failuresSince, fileLog } from "../system/log.js";
 
 const START_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 5000;
+/** A runtime that answers no handshake for this long is hung. */
+const HUNG_MS = 10_000;
 const POLL_MS = 15;
 
 /** The log area in which an auto-started runtime leaves the reason why it could not start. */
@@ -64,13 +66,33 @@ function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
+/** Waits for a silent runtime to answer or to end, and kills it if it does neither. Says whether it was killed. */
+export async function killIfHung(paths: Paths): Promise<boolean> {
+  // Without a record it is still starting, which may be a long migration.
+  const record = readRuntimeRecord(paths);
+  const deadline = performance.now() + HUNG_MS;
+  const isThere = (): boolean => isRuntimeAlive(paths) && readRuntimeRecord(paths)?.proof === record?.proof;
+  while (record && isThere()) {
+    const left = Math.ceil(deadline - performance.now());
+    if (left <= 0) {
+      signal(Number(record.pid), "SIGKILL");
+      fileLog(paths.log).failure("runtime", `pid ${record.pid} gave no answer for ${HUNG_MS / 1000} s, and was killed`);
+      return true;
+    }
+    if (await connect(paths, left)) break;
+    await sleep(POLL_MS);
+  }
+  return false;
+}
+
 /**
- * Returns the running runtime, after starting one in the background if need be. Any number of callers may race.
+ * Returns the running runtime, after starting one or replacing a hung one if need be. Any number of callers may race.
  * Every automatic start ends here: plugins and clients come through `cortex ensure`, the hook scripts through `cold-hook`.
  */
 export async function ensureRuntime(env: Environment): Promise<RunningRuntime> {
   const paths = resolvePaths(env);
-  const running = await connect(paths);
+  let running = await connect(paths);
+  if (!running && !(await killIfHung(paths))) running = await connect(paths);
   if (running && (running.record.version === VERSION || running.record.mode !== "auto")) return running;
   if (running) await stopRuntime(paths);
 

@@ -2,6 +2,7 @@ import { loadConfig } from "../config/load.js";
 import { isSyncConfigured } from "../config/sections/sync.js";
 import { prune } from "../memory/retention.js";
 import { asUser } from "../memory/user-scope.js";
+import { storeWaitingTurns } from "../memory/waiting-turns.js";
 import { messageOf } from "../system/errors.js";
 import { DAY_MS, HOUR_MS } from "../system/time.js";
 import type { Cortex } from "./cortex.js";
@@ -17,6 +18,21 @@ export interface Job {
 /** Gives no job when the settings do not ask for one. */
 type JobGroup = (cortex: Cortex) => Job[];
 
+/** A laptop may be offline or its disk full for hours, so a failure is logged only if it differs from the last one. */
+function withoutRepeats(run: Job["run"]): Job["run"] {
+  let lastFailure: string | undefined;
+  return async (signal) => {
+    try {
+      await run(signal);
+      lastFailure = undefined;
+    } catch (error) {
+      if (messageOf(error) === lastFailure) return;
+      lastFailure = messageOf(error);
+      throw error;
+    }
+  };
+}
+
 const extractionJobs: JobGroup = ({ config: { extraction }, ledger, log }) => {
   if (!extraction.model || !extraction.every_minutes) return [];
   const run = async (): Promise<void> =>
@@ -26,21 +42,12 @@ const extractionJobs: JobGroup = ({ config: { extraction }, ledger, log }) => {
 
 const syncJobs: JobGroup = ({ config, env, ledger }) => {
   if (config.sync.every_seconds === 0) return [];
-  let lastFailure: string | undefined;
-  const run = async (signal: AbortSignal): Promise<void> => {
-    try {
-      // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
-      const { sync } = loadConfig(env).config;
-      if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
-      await (await import("../replication/sync/sync.js")).runSync(ledger, sync, { signal });
-      lastFailure = undefined;
-    } catch (error) {
-      // A laptop may be offline for hours, so a failure is logged only if it differs from the last one.
-      if (messageOf(error) === lastFailure) return;
-      lastFailure = messageOf(error);
-      throw error;
-    }
-  };
+  const run = withoutRepeats(async (signal) => {
+    // Read each time: a scope that is taken out of the settings must stop leaving without a restart.
+    const { sync } = loadConfig(env).config;
+    if (!isSyncConfigured(sync) || sync.every_seconds === 0) return;
+    await (await import("../replication/sync/sync.js")).runSync(ledger, sync, { signal });
+  });
   return [{ area: "sync", pauseMs: config.sync.every_seconds * 1000, run }];
 };
 
@@ -59,4 +66,8 @@ export const modelJobs: JobGroup = ({ config: { model_capabilities: settings }, 
   return [{ area: "model capabilities", pauseMs: DAY_MS, run }];
 };
 
-export const JOB_GROUPS: readonly JobGroup[] = [extractionJobs, syncJobs, retentionJobs, modelJobs];
+const waitingTurnJobs: JobGroup = ({ ledger }) => [
+  { area: "waiting prompts", pauseMs: 1000, run: withoutRepeats(() => storeWaitingTurns(ledger)) },
+];
+
+export const JOB_GROUPS: readonly JobGroup[] = [waitingTurnJobs, extractionJobs, syncJobs, retentionJobs, modelJobs];

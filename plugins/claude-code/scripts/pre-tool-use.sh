@@ -3,6 +3,5 @@
 # shellcheck source-path=SCRIPTDIR source=forward
 case $0 in */*) here=${0%/*} ;; *) here=. ;; esac
 . "$here/forward"
-# The call is kept, because the rules are checked here if the runtime takes it and gives no answer.
-call=$(cat)
-printf %s "$call" | forward "${CORTEX_HTTP_PORT:-${runtime_port:-7438}}" 4000 30000
+is_call=yes
+forward "${CORTEX_HTTP_PORT:-${runtime_port:-7438}}" 4000 30000

@@ -6,7 +6,7 @@ import { loadConfig, loadUsableConfig } from "../../config/load.js";
 import { isDisabled, RUN_VARIABLES } from "../../config/run.js";
 import { localToken } from "../../config/token.js";
 import { HOST_PROFILES } from "../../hosts/registry.js";
-import { ensureRuntime, START_AREA, stopRuntime } from "../../runtime/control.js";
+import { ensureRuntime, killIfHung, START_AREA, stopRuntime } from "../../runtime/control.js";
 import { codeOf } from "../../system/errors.js";
 import { fileLog } from "../../system/log.js";
 import type { Cli, CommandGroup } from "../command.js";
@@ -108,6 +108,17 @@ export const runtimeCommands: CommandGroup = (program) => {
       const reply = await standIn(await cli.cortex(), sender, await json(process.stdin), cause);
       return { json: reply, text: JSON.stringify(reply) };
     });
+  program.command("recover [host]", { hidden: true }).run(async (cli, host?: string) => {
+    cli.servesHost = true;
+    const keep = async (name: string): Promise<void> => {
+      const { keepMissed } = await import("../../runtime/stand-in.js");
+      await keepMissed(await cli.cortexForAgents(), name, await json(process.stdin));
+    };
+    const replace = async (): Promise<unknown> => (await killIfHung(cli.paths)) && ensureRuntime(cli.env);
+    for (const outcome of await Promise.allSettled([host && keep(host), replace()]))
+      if (outcome.status === "rejected") fileLog(cli.paths.log).failure("recovery", outcome.reason);
+    return undefined;
+  });
   program
     .command("log-failure <area> <message>", { hidden: true })
     .run(async (cli, area: string, message: string) => void fileLog(cli.paths.log).failure(area, message));

@@ -1,5 +1,6 @@
 import { endSession, noteHost, openSession } from "../../memory/sessions.js";
-import { appendRedacted, gitColumns, type Turn, turnSource } from "../../memory/sources.js";
+import { gitColumns, type Turn, turnSource } from "../../memory/sources.js";
+import { keepTurn } from "../../memory/waiting-turns.js";
 import type { Session } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
 import { readHead } from "../../scope/git.js";
@@ -17,13 +18,13 @@ async function keep(
   session: Session,
   author: Turn["author"],
   text: string,
-  { ledger, scopeId, project, deferred }: MemoryContext,
+  { ledger, scopeId, project, deferred, time }: MemoryContext,
 ): Promise<void> {
-  const turn = { session_id: session.id, author, text: stripInjected(text), occurred_at: new Date().toISOString() };
-  const source = { ...turnSource(turn), ...gitColumns(readHead(project.checkout)) };
+  const when = { session_id: session.id, occurred_at: time };
+  const turn = turnSource({ ...when, author, text: stripInjected(text) });
+  const source = { ...turn, ...when, ...gitColumns(readHead(project.checkout)) };
   // The actions before it go into the log first.
-  await deferred.done();
-  if (!isWhollyHidden(source.content)) await ledger.write(scopeId, (write) => appendRedacted(write, [source]));
+  if (!isWhollyHidden(source.content)) await keepTurn(ledger, { scope_id: scopeId, source }, deferred.done());
 }
 
 export const capture = memoryHook({

@@ -65,14 +65,16 @@ export function post(body: Payload, patience: number, earlier?: Promise<unknown>
 
 /** `undefined` when the runtime failed, which is logged once for each outage. */
 export async function send(api: Api, session: Session, event: Event, patience?: number): Promise<Reply | undefined> {
+  const payload = { ...event, session: session.where };
   try {
     const limit = patience ?? (shared.outage ? PATIENCE_MS.outage : PATIENCE_MS.guard);
-    const reply = await post({ ...event, session: session.where }, limit, session.earlier);
+    const reply = await post(payload, limit, session.earlier);
     shared.outage = false;
     shared.failClosed = reply.failClosed ?? INSTALLATION.failClosed;
     for (const notice of reply.notices ?? []) api.logger.warn(notice);
     return reply;
   } catch (error) {
+    if (event.event === "Message" || event.event === "Stop") launcher.recover({ host: "openclaw", payload });
     if (shared.outage) return undefined;
     shared.outage = true;
     api.logger.warn(`Cortex: memory and guards are off, because ${messageOf(error)}. Run "cortex doctor".`);

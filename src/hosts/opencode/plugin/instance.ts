@@ -59,10 +59,10 @@ export abstract class Instance<T extends Thread = Thread> {
   }
 
   /** Stores a prompt or a sub-agent's result in the background, if the project's settings allow it. */
-  keep(thread: Thread, kind: "prompts" | "replies", path: string, fields: object): void {
+  keep(thread: Thread, kind: "prompts" | "replies", path: string, fields: object, ifLost?: () => void): void {
     const { link, directory } = this;
     const store = async (): Promise<void> => {
-      if (!(await link.isUp())) return;
+      if (!(await link.isUp())) return ifLost?.();
       const settings = await link.post<ProjectSettings>("/api/project", {
         directory,
         scope_id: process.env.CORTEX_SCOPE_ID,
@@ -78,6 +78,7 @@ export abstract class Instance<T extends Thread = Thread> {
       store().catch((error) => {
         // The session may have been purged, so the next text registers it again.
         thread.registered = false;
+        ifLost?.();
         throw error;
       }),
     );

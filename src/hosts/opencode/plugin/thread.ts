@@ -47,7 +47,10 @@ export abstract class Thread {
   }
 
   async send(event: WithoutSession<Payload>): Promise<Reply | undefined> {
-    return this.instance.link.send({ ...event, session: await this.where() });
+    const payload = { ...event, session: await this.where() };
+    const reply = await this.instance.link.send(payload);
+    if (!reply && event.event === "Stop" && !payload.session.subagent) this.instance.link.recover(payload);
+    return reply;
   }
 
   /** Resolves with the arguments that hooks changed, and throws a guard's refusal. */
@@ -61,14 +64,19 @@ export abstract class Thread {
     const { text, synthetic } = message;
     const session = await this.where();
     const start = this.started ? undefined : this.fresh ? "startup" : "resume";
-    const reply = await this.instance.link.prompt({ event: "Message", session, start, ...message }, deadline);
+    const payload = { event: "Message", session, start, ...message } as const;
+    const reply = await this.instance.link.prompt(payload, deadline);
     if (reply) this.started = true;
     if (reply?.block) {
       this.carried = Promise.resolve(reply.text);
       throw new Blocked(reply.block);
     }
-    if (!synthetic && !session.subagent && text.trim())
-      this.instance.keep(this, "prompts", "/api/prompts", { content: text.slice(0, MAX_PROMPT_CHARS) });
+    if (!synthetic && !session.subagent && text.trim()) {
+      const content = text.slice(0, MAX_PROMPT_CHARS);
+      const recover = (): void => this.instance.link.recover({ ...payload, text: content });
+      if (!reply) recover();
+      this.instance.keep(this, "prompts", "/api/prompts", { content }, reply && recover);
+    }
     this.continued = synthetic;
     this.turnParams = { ...(synthetic && this.turnParams), ...reply?.turnParams };
     this.agent = reply?.agent ?? this.agent;

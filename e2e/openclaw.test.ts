@@ -42,6 +42,7 @@ test("the real OpenClaw gets recall, capture, tools and guards, and in a group c
   expect(await kept("zeppelin backups staging")).toEqual(
     expect.arrayContaining([QUESTION, "It is the usual zeppelin port.", "Backups run at dawn."]),
   );
+  expect(await kept("src/notes.txt")).toContainEqual(expect.stringContaining("wrote src/notes.txt"));
 
   const group = await claw.run({
     cwd,

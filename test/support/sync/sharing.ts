@@ -9,7 +9,7 @@ import { mergeScopes } from "../../../src/memory/merge.js";
 import { purgeMemory, purgeSource } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { listScopes } from "../../../src/memory/scopes.js";
-import { appendSources, listSources } from "../../../src/memory/sources.js";
+import { appendActions, appendSources, listSources } from "../../../src/memory/sources.js";
 import { EMPTY_HANDOFF } from "../../../src/model/handoff.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
@@ -105,6 +105,20 @@ export function sharingContract(startServer: () => Promise<TestServer>) {
       );
       await syncAll(b, a);
       for (const each of [server, a]) expect(await texts(each)).toEqual(["a's text", "b's text"]);
+    });
+
+    test("an action goes only with the sources, and then arrives whole", async () => {
+      const { server, a, b } = await open();
+      const action = { kind: "command", command: "make zanzibar", exit: 2, failed: true, errors: ["error: no rule"] };
+      const occasion = { session_id: "s", occurred_at: "2026-01-05T09:00:00.000Z", branch: "vat", commit: "0a1b2c3" };
+      await appendActions(a.ledger, S, occasion, { key: "call", actions: [action] });
+      await a.sync();
+      expect(a.sent.join()).not.toContain("zanzibar");
+      for (const laptop of [a, b]) await laptop.sync({ sources: true });
+      for (const { ledger } of [server, b]) {
+        const sources = await listSources(ledger, S, { limit: 9, actions: true });
+        expect(sources).toMatchObject([{ action, branch: "vat", commit_id: "0a1b2c3" }]);
+      }
     });
 
     test("a synced memory that is made personal is retired for the team, and can be shared again", async () => {

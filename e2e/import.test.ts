@@ -35,6 +35,22 @@ test.each(HISTORIES)("$label: an import adds only what the plugin did not captur
   expect(captured.length).toBeGreaterThanOrEqual(6);
   expect(storedIn(fresh)).toEqual(expect.arrayContaining(captured));
 
+  async function episodes(env = {}) {
+    const listed = JSON.parse((await world.cortex(["session", "list", "--json"], { cwd, env })).stdout);
+    return listed.flatMap((session) =>
+      session.episodes.map(({ request, outcome, files, checks, errors }) => ({
+        request,
+        outcome,
+        files,
+        checks,
+        errors,
+      })),
+    );
+  }
+  const live = await episodes();
+  expect(live.map(({ outcome }) => outcome)).toContain("It listens on 6543.");
+  expect(await episodes({ CORTEX_HOME: fresh })).toEqual(live);
+
   rmSync(cwd, { recursive: true });
   expect(await run()).toMatchObject({ imported: 2, scopes: { "git:git.example/team/shop": 2 } });
   expect(await run()).toMatchObject({ imported: 0 });

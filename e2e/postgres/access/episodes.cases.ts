@@ -17,7 +17,10 @@ const tool = (input: (fixture: Fixture) => object = () => ({})): Case => ({
 
 export const cases: Cases = {
   "GET /api/history": reading(),
-  "GET /api/history/{id}": reading(({ source }) => ({ id: `s${source}` })),
+  "GET /api/history/{id}": [
+    reading(({ source }) => ({ id: `s${source}` })),
+    reading(({ session }) => ({ id: session.slice(0, 8) })),
+  ],
   "GET /api/why": reading(() => ({ path: "src/app.ts" })),
   cortex_session: [tool(), tool(({ source }) => ({ id: `s${source}` }))],
   cortex_why: tool(() => ({ path: "src/app.ts" })),

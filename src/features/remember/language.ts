@@ -4,6 +4,8 @@ export interface Language {
   filler: RegExp;
   /** Asks to keep what follows the match. */
   remember: RegExp;
+  /** Asks the same, but beside a request for other work it is a hint about that work. */
+  reminds: RegExp;
   /** A whole sentence that asks to keep the one before it. */
   rememberThat: RegExp;
   /** Says that the instruction holds in later sessions too. */
@@ -16,8 +18,10 @@ export interface Language {
   specifies: RegExp;
   /** Reads as an order or a preference, and not as a fact. */
   directs: RegExp;
-  /** Limits it to the task at hand, or makes it a complaint, an idiom or a reference to something unnamed. */
+  /** Limits it to the task at hand, or points to something unnamed. */
   passing: RegExp;
+  /** Makes it a complaint, an idiom or small talk, unless the person says outright that it is to be kept. */
+  doubtful: RegExp;
   /** Each finds a correction. `what` is the thing that is turned down, and `verb` what must not be done with it. */
   corrections: readonly RegExp[];
   /** The verbs of a correction that mean to change a file, and to run a program. */

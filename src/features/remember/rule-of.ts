@@ -7,7 +7,7 @@ export type RuleTarget = { path: string } | { command: string };
 const PROGRAMS = new Set(
   `npm npx pnpm yarn bun deno node pip pip3 pipenv poetry conda uv python python2 python3 git gh svn docker docker-compose
   podman kubectl helm terraform make cmake cargo gradle mvn brew apt apt-get curl wget rm grep sed jest vitest mocha pytest
-  tox eslint prettier biome black flake8 tsc ts-node webpack composer gem bundle psql mysql aws gcloud ssh`.split(
+  tox eslint prettier biome black flake8 tsc ts-node webpack composer gem bundle psql mysql aws gcloud ssh sudo`.split(
     /\s+/,
   ),
 );
@@ -20,6 +20,21 @@ const FOLDER_WORD = /\b(?:folder|directory|dir|carpeta|directorio)\b|目录|文�
 const ARGUMENT =
   /^ (?:--?[a-z][\w-]*|install|add|ci|publish|update|upgrade|push|pull|commit|rebase|merge|reset|stash|checkout|clean|apply|destroy|delete|prune|system|run|test|build|deploy)(?![\w-])/;
 const FORCE_PUSH = /^(?:(?:use|do|hagas|uses) )?(?:a )?(?:force[- ]?push(?:ing)?|push --force|强推)/i;
+const PUSH_TO =
+  /^(?:push|hagas push|推送)\s*(?:directly |straight |directamente )?(?:to|a|到)\s*(?:the )?`?(main|master|develop|production)`?(?: branch|\s*分支)?/i;
+const NO_VERIFY = /^(?:use|pass|commit with|uses|使?用) `?--no-verify`?/i;
+
+/** One file that people edit, unlike a folder, a pattern, a lock file or a file of settings. */
+export const isSourceFile = (rule: RuleTarget): boolean =>
+  "path" in rule && /^[^*]*\w\.\w+$/.test(rule.path) && !/lock|generated|\.gen\.|\.env/i.test(rule.path);
+
+/** The git command that these words name in prose, and how many characters name it. */
+function gitCommandIn(words: string): [command: string, length: number] | undefined {
+  const [forced, pushed, unverified] = [FORCE_PUSH, PUSH_TO, NO_VERIFY].map((pattern) => pattern.exec(words));
+  if (forced) return ["git push --force", forced[0].length];
+  if (pushed) return [`git push ${pushed[1]}`, pushed[0].length];
+  return unverified ? ["git --no-verify", unverified[0].length] : undefined;
+}
 
 function commandIn(
   name: string,
@@ -40,10 +55,8 @@ function commandIn(
 
 /** A rule blocks without exception, so words that set a condition, such as "without asking", give none. */
 export function rulesOf(verb: string, what: string, language: Language): RuleTarget[] {
-  const forced = FORCE_PUSH.exec(`${verb} ${what}`);
-  if (forced) {
-    return language.anywhere.test(`${verb} ${what}`.slice(forced[0].length)) ? [{ command: "git push --force" }] : [];
-  }
+  const git = gitCommandIn(`${verb} ${what}`);
+  if (git) return language.anywhere.test(`${verb} ${what}`.slice(git[1])) ? [{ command: git[0] }] : [];
   const named = what.replace(ARTICLES, "");
   const [whole, quoted, bare] = FIRST_NAME.exec(named) ?? [];
   const name = quoted ?? bare;

@@ -5,9 +5,11 @@ const AR = anyOf(`
   us utiliz utilic ejecut agreg agregu toc toqu edit modific modifiqu cambi borr elimin cre pregunt revis comprueb
   prueb verific verifiqu formate compil despliega despliegu public publiqu instal actualiz actualic import nombr llam
   document coment explic expliqu contest habl mencion firm evit ignor guard dej valid orden trabaj gener renombr
-  desactiv activ empiez empiec termin consult avis commite pushe merge fusion lanz lanc salt mezcl emple`);
-const DO = `(?:${AR}(?:a|e|ad|ar|amos)|${anyOf("haz hacer pon poner escribe escribir responde responder añade añadir incluye incluir corre sube subir mantén sigue pide lee prefiere hacemos escribimos subimos")})(?:me|l[oa]s?)?`;
-const DONT = `(?:${AR}(?:es|en|éis|ar|emos|amos)|${anyOf("hagas hacer pongas escribas respondas añadas incluyas corras subas subir sobrescribas muevas asumas inventes hacemos subimos")})`;
+  desactiv activ empiez empiec termin consult avis commite pushe merge fusion lanz lanc salt mezcl emple
+  confirm envi enví mand prob despleg reinici instal desinstal almacen registr mostr muestr expliqu formate fuerz fuerc forz copi
+  cerr cierr busc busqu mir analiz analic valid respet conserv separ agrup etiquet refactoriz refactoric mocke hardcode resete rebase`);
+const DO = `(?:${AR}(?:a|e|ad|ar|amos)|${anyOf("haz hacer pon poner escribe escribir responde responder añade añadir incluye incluir corre sube subir mantén sigue pide lee prefiere abre sé di muestra escribí hacé usá poné hacemos escribimos subimos")})(?:me|l[oa]s?)?`;
+const DONT = `(?:${AR}(?:es|en|éis|ar|emos|amos)|${anyOf("hagas hacer pongas escribas respondas añadas incluyas corras subas subir sobrescribas muevas asumas inventes abras digas supongas expongas compartas omitas imprimas reescribas hacemos subimos")})`;
 const MUST = "(?:debes|debemos|tienes que|hay que|quiero que)";
 const END = String.raw`(?![\p{L}\d])`;
 const ONWARD = anyOf(
@@ -17,7 +19,8 @@ const WHEN = "(?:(?:cuando|antes de|después de|en|para|al|si) [^,]{2,80}, |en e
 
 export const spanish: Language = {
   filler: pattern`^¡?(?:${anyOf("vale bueno ok y pero también además por_favor porfa oye ojo gracias por_cierto otra_vez")}[,:]? |no, )*`,
-  remember: pattern`(?:^|,? y |, )(?:recuerd[ae]|recordá|acu[eé]rdate(?: de)?|ten siempre en cuenta|memoriza)(?: siempre)?(?: que${END}| esto ?:|:) ?`,
+  remember: pattern`(?:^|,? y |, )(?:recuerd[ae]|recordá|acu[eé]rdate(?: de)?|ten siempre en cuenta|memoriza)(?: siempre)?(?: que${END}| esto ?:|:|,|(?= \p{L}+r (?:siempre|nunca) | (?:siempre|nunca) \p{L}+r )) ?`,
+  reminds: pattern`^(?:no (?:olvides|te olvides de)|ten (?:en cuenta|presente)(?: para el futuro)?|toma nota de) que ?`,
   rememberThat: pattern`^(?:recu[eé]rdalo|recuerda es[ot]o?)[.!]*$`,
   fromNowOn: pattern`(?:^|[,;] (?:y |pero )?| y )(?<start>${ONWARD})[,:]? (?!voy |falla)|^(?:no ${DONT}|${DO}) .* ${ONWARD}[.!]*$`,
   everywhere: pattern`\b(?:en|para) (?:todos (?:mis|los)|cualquiera de mis|cada uno de mis) (?:proyectos|repos|repositorios)\b`,
@@ -25,7 +28,8 @@ export const spanish: Language = {
   standing: pattern`^${WHEN}?(?:siempre ${DO}|${DO} siempre|(?:nunca|jamás) (?:me |l[oa]s? )?${DONT}|no ${DONT} (?:nunca|jamás)|(?:siempre|nunca) ${MUST}|${MUST} (?:\S+ )?(?:siempre|nunca))${END}|^${DO} .{1,80}(?:,| y| pero) (?:y )?(?:nunca|jamás) \S`,
   specifies: pattern`^siempre (?:valida|genera|guarda|crea|lanza|salta|termina|ignora|borra|cambia|deja)${END}`,
   directs: pattern`\b(?:siempre|nunca|jamás|debes?|prefiero|quiero|usamos|solo)${END}|^(?:no ${DONT}|${DO}) `,
-  passing: pattern`\b(?:por ahora|de momento|por el momento|esta vez|(?<!de )hoy|ayer|todavía|aún|hasta que|(?:en|para) est[ae] (?:tarea|sesión|conversación|cambio|caso|función|pr)|siempre (?:falla|se|\S+ (?:much|demasiad)[oa]s?)|(?:una?|el mismo) (?:error|excepción))${END}|\b(?:hagas|haz) es[ot]o?(?: otra vez| más)?[.!]*$`,
+  passing: pattern`\b(?:por ahora|de momento|por el momento|esta vez|(?<!de )hoy|ayer|hasta que|(?:en|para) est[ae] (?:tarea|sesión|conversación|cambio|caso|función|pr))${END}|\b(?:hagas|haz) es[ot]o?(?: otra vez| más)?[.!]*$`,
+  doubtful: pattern`\b(?:todavía|aún|siempre (?:falla|se|\S+ (?:much|demasiad)[oa]s?)|(?:una?|el mismo) (?:error|excepción))${END}`,
   corrections: [
     pattern`(?:^|[,;] | y )(?:no|nunca|jamás) (?<verb>${DONT})${END}(?: nunca| jamás)? ?(?<what>[^,;]*)`,
     pattern`^deja de (?<verb>\p{L}+r) (?<what>[^,;]+)`,

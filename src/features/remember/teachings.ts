@@ -3,7 +3,7 @@ import { ownSentences, type Sentence, withoutQuotations } from "../../text/own-w
 import { chinese } from "./chinese.js";
 import { english } from "./english.js";
 import type { Language } from "./language.js";
-import { type RuleTarget, rulesOf } from "./rule-of.js";
+import { isSourceFile, type RuleTarget, rulesOf } from "./rule-of.js";
 import { spanish } from "./spanish.js";
 
 export interface Statement {
@@ -54,12 +54,14 @@ function statementIn(
   const said = whole.replace(language.filler, "");
   const place = matchIn(said, language.everywhere);
   const opening = place?.index === 0 ? said.slice(place[0].length).replace(/^[\s,:，：]+/, "") : said;
-  const asked = matchIn(opening, language.remember);
+  const asked = matchIn(opening, language.remember) ?? (alone ? matchIn(opening, language.reminds) : null);
   const onward = matchIn(opening, language.fromNowOn);
   const start = asked ? asked.index + asked[0].length : (onward?.indices?.groups?.start?.[0] ?? 0);
-  const text = start > 0 ? opening.slice(start) : said;
+  // "Remember not to…" reads as an order only with its first word.
+  const text = start > 0 && !opening.startsWith("not to ", start) ? opening.slice(start) : said;
   const order = orderIn(text, language);
   if ([asked?.index === 0 ? opening : text, order].some((part) => matchIn(part, language.passing))) return undefined;
+  if (!asked && matchIn(order, language.doubtful)) return undefined;
   // After a colon, the part that matters is in text that was not read.
   if (wordsOf(order).length < 2 || /[:：]$/.test(text)) return undefined;
 
@@ -71,18 +73,23 @@ function statementIn(
   return { text, type: asked && !directs && !onward && !place ? "fact" : "preference", everywhere: place !== null };
 }
 
-function correctionIn({ text: whole, besidePaste }: Sentence, language: Language): Correction | undefined {
+function correctionIn(sentence: Sentence, language: Language, alone: boolean): Correction | undefined {
+  const { text: whole, besidePaste } = sentence;
   const text = whole.replace(language.filler, "");
   const asked = matchIn(text, language.remember);
-  if (matchIn(text, language.passing) || (besidePaste && !asked)) return undefined;
+  if (matchIn(text, language.passing) || (!asked && (besidePaste || matchIn(text, language.doubtful))))
+    return undefined;
   const order = orderIn(asked ? text.slice(asked.index + asked[0].length) : text, language);
   for (const pattern of language.corrections) {
-    const groups = matchIn(order, pattern)?.indices?.groups;
+    const found = matchIn(order, pattern);
+    const groups = found?.indices?.groups;
     if (!groups?.what) continue;
     const [verb, what] = [groups.verb ? order.slice(...groups.verb) : "", order.slice(...groups.what)];
     // What follows a comma may be an exception: "never run npm, unless…".
     const excepted = /\b(?:unless|except|salvo|excepto|a menos)\b|除非|除了/i.test(order);
-    const rules = excepted ? [] : rulesOf(verb, what, language);
+    // "Fix the header, but don't touch api.ts" bounds one task.
+    const bounds = (!alone || (found?.index ?? 0) > 0) && !statementIn(sentence, language, true);
+    const rules = (excepted ? [] : rulesOf(verb, what, language)).filter((rule) => !(bounds && isSourceFile(rule)));
     const subject = rules[0] ? Object.values(rules[0]).join().replace(/\/$/, "") : wordsOf(what).join(" ");
     if (subject) return { text, subject, rules };
   }
@@ -119,8 +126,10 @@ export function statementsIn(prompt: string): Statement[] {
   return statements.slice(0, MAX_PER_PROMPT);
 }
 
-export const correctionsIn = (prompt: string): Correction[] =>
-  ownSentences(prompt)
+export function correctionsIn(prompt: string): Correction[] {
+  const sentences = ownSentences(prompt);
+  return sentences
     .filter(isReadable)
-    .flatMap((sentence) => inAnyLanguage((language) => correctionIn(sentence, language)))
+    .flatMap((sentence) => inAnyLanguage((language) => correctionIn(sentence, language, sentences.length === 1)))
     .slice(0, MAX_PER_PROMPT);
+}

@@ -1,10 +1,11 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, tempDir, tempRepo, writeFiles } from "../../test/support/home.js";
 import { databaseOf, jsonl, said, tempImports } from "../../test/support/imports.js";
 import { mergeOffers } from "../importers/merges.js";
 import { appendSources, listSources, turnSource } from "../memory/sources.js";
+import { visitorsOf } from "../memory/visits.js";
 import { findHistory } from "../runtime/importers.js";
 import { lineFingerprint } from "../text/fingerprint.js";
 
@@ -180,4 +181,14 @@ test("history of a folder that is gone reaches its repository, or is offered for
     ["/example/two", SHOP, true],
     ["/example/shop-fix", SHOP, true],
   ]);
+});
+
+test("a session that edited a repository from a plain folder is found from that repository", async () => {
+  const cwd = tempDir();
+  renameSync(tempRepo("https://example.com/team/shop.git"), join(cwd, "shop"));
+  const input = { file_path: join(cwd, "shop/cart.py"), old_string: "+ 1", new_string: "+ 2" };
+  const lines = [said("user", "Fix the total"), ...called("t1", "Edit", input, { content: "Updated" })];
+  const home = await tempImports();
+  await home.run(writeFiles(tempDir(), { "a.jsonl": jsonl(...lines.map((line) => ({ ...line, cwd }))) }));
+  expect(await visitorsOf(home.ledger, SHOP)).toMatchObject([{ path: "shop", sessions: new Set(["s1"]) }]);
 });

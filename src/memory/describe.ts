@@ -7,6 +7,7 @@ import { parseHandle } from "./ids.js";
 import type { Ledger } from "./ledger.js";
 import { getMemory } from "./memories.js";
 import { getSource } from "./sources.js";
+import { readAcrossVisits } from "./visits.js";
 
 /** One line. */
 export function memoryHeadline({ id, type, updated_at, title, personal, retired_at }: Memory): string {
@@ -37,10 +38,12 @@ export async function showItem(
   scope_id?: string,
 ): Promise<{ item: Memory | Source; text: string }> {
   const { kind, id } = parseHandle(handle);
+  const find = <T extends Memory | Source>(read: (within?: string) => Promise<T>): Promise<T> =>
+    scope_id === undefined ? read() : readAcrossVisits(ledger, scope_id, read);
   if (kind === "memory") {
-    const item = await getMemory(ledger, { id, scope_id }, { retired: true });
+    const item = await find((within) => getMemory(ledger, { id, scope_id: within }, { retired: true }));
     return { item, text: describeMemory(item) };
   }
-  const item = await getSource(ledger, { id, scope_id });
+  const item = await find((within) => getSource(ledger, { id, scope_id: within }));
   return { item, text: `${sourceHeadline(item)}\n\n${item.content}` };
 }

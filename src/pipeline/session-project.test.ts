@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { tempDir, tempRepo, writeFiles } from "../../test/support/home.js";
 import { hookRig } from "../../test/support/hooks.js";
 import { projectConfigFile } from "../config/load.js";
@@ -9,9 +9,12 @@ import { trustFiles } from "../config/trust.js";
 import { memoryHooks } from "../features/memory/index.js";
 import { ruleHooks } from "../features/rules/index.js";
 import { propose, review } from "../memory/candidates.js";
+import { showItem } from "../memory/describe.js";
 import { saveMemory } from "../memory/memories.js";
 import { listSources } from "../memory/sources.js";
 import { citeCode } from "../recall/citations/cite.js";
+import { listHistory, readSession } from "../recall/episodes/sessions.js";
+import { why } from "../recall/why/why.js";
 import { writeBinding } from "../scope/binding.js";
 import { findCheckout } from "../scope/checkout.js";
 import { sessionTracker } from "./session/tracker.js";
@@ -127,6 +130,39 @@ test("a session in a plain folder gets the memory of the repositories that it wo
   await send("PreToolUse", { call }, { cwd });
   const { text } = (await send("PostToolUse", { call, output: "" }, { cwd })).inject;
   expect(text.match(/The \w+ webhook/g)).toEqual(["The api webhook"]);
+});
+
+test("that session's work is found from the repository, and no other session of the folder is", async () => {
+  const { cortex, send } = await rig();
+  const { ledger, recall } = cortex;
+  const cwd = tempDir();
+  const [api, web] = ["api", "web"].map((name) => repoIn(cwd, name, { "hook.ts": "export const backoff = 250;\n" }));
+  const saved = await saveMemory(ledger, scopeOf("api"), { type: "decision", title: "Ports", content: "Use 8443." });
+  const call = edit(join(api, "hook.ts"));
+  await send("Message", { text: "Make the Stripe webhook retry with exponential backoff" }, { cwd });
+  await send("PreToolUse", { call }, { cwd });
+  await send("PostToolUse", { call, output: "" }, { cwd });
+  await send("Stop", { reply: "The Stripe webhook now retries with exponential backoff in hook.ts." }, { cwd });
+  await send("Message", { text: "Draft a letter about the Stripe webhook invoice" }, { cwd, id: "letter" });
+  await vi.waitFor(async () =>
+    expect((await why(ledger, scopeOf("api"), { place: "hook.ts", root: api })).sessions).toHaveLength(1),
+  );
+
+  const query = "Why does the Stripe webhook retry with exponential backoff?";
+  const { hits } = await recall.search(ledger, { scope_id: scopeOf("api"), query });
+  expect(new Set(hits.map((hit) => hit.session_id))).toEqual(new Set(["s1"]));
+  expect((await send("Message", { text: query }, { cwd: api, id: "next" })).inject.text).toContain("now retries");
+  expect((await send("Message", { text: query }, { cwd: web, id: "other" })).inject).toBeUndefined();
+  expect((await why(ledger, scopeOf("web"), { place: "hook.ts", root: web })).sessions).toEqual([]);
+  const listed = await listHistory(ledger, scopeOf("api"), { limit: 5 });
+  expect(listed.map(({ session_id }) => session_id)).toEqual(["next", "s1"]);
+  expect(await readSession(ledger, scopeOf("api"), { id: `s${hits[0].id}` })).toMatchObject({ session_id: "s1" });
+  await expect(readSession(ledger, scopeOf("api"), { id: "letter" })).rejects.toThrow("not found");
+
+  const folder = cortex.projects.open(cwd).scope.scope_id;
+  expect((await recall.search(ledger, { scope_id: folder, query: "8443" })).hits).toMatchObject([{ id: saved.id }]);
+  expect((await showItem(ledger, saved.id, folder)).text).toContain("8443");
+  await expect(showItem(ledger, saved.id, scopeOf("web"))).rejects.toThrow("not found");
 });
 
 test("a repository that turns capture off does so for a session that enters it from a plain folder", async () => {

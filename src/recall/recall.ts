@@ -17,7 +17,8 @@ import { addSignal, byScore } from "./rank.js";
 import { type Found, type Retrieval, retrieve, type Wanted } from "./retrieve.js";
 import { Semantics } from "./semantic/semantics.js";
 import { parseQuery } from "./text/query.js";
-import type { Hit, Recall, SearchRequest } from "./types.js";
+import type { Hit, Recall, Searcher, SearchRequest } from "./types.js";
+import { withVisitors } from "./visitors.js";
 
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
@@ -69,15 +70,8 @@ function statusOf(ledger: Ledger, scopeId: string, { found }: Retrieval): Promis
 
 export function createRecall({ config, paths, log }: { config: Config; paths: Paths; log: Log }): Recall {
   const semantics = new Semantics(config, paths, log);
-  return {
-    projection: {
-      ...keywordProjection,
-      async add(db, scopeKey, items) {
-        await keywordProjection.add(db, scopeKey, items);
-        semantics.wake();
-      },
-    },
-
+  const budgetOf = (asked = config.recall.max_bytes): number => Math.min(asked, MAX_CONTEXT_BYTES);
+  const inScope: Searcher = {
     async search(ledger, request) {
       const limit = Math.max(1, Math.min(request.limit ?? DEFAULT_LIMIT, MAX_LIMIT));
       const query = parseQuery(request.query);
@@ -105,7 +99,7 @@ export function createRecall({ config, paths, log }: { config: Config; paths: Pa
     },
 
     async context(ledger, request) {
-      const budget = Math.min(request.max_bytes ?? config.recall.max_bytes, MAX_CONTEXT_BYTES);
+      const budget = budgetOf(request.max_bytes);
       const recent = await recentWork(ledger, request, budget);
       if (recent) return recent;
       const query = parseQuery(request.query);
@@ -113,11 +107,31 @@ export function createRecall({ config, paths, log }: { config: Config; paths: Pa
       const idle = query.vacuous || (query.specific === 0 && !query.asksPractice);
       const meaning = idle ? undefined : (await semantics.understand(query, PROMPT_PATIENCE_MS)).meaning;
       const count = Math.ceil(budget / BYTES_PER_ITEM);
-      const wanted = { session: request.session, query, meaning, count, offers: true, maxLoad: PROMPT_MAX_LOAD };
+      const wanted = {
+        session: request.session,
+        sessions: request.sessions,
+        query,
+        meaning,
+        count,
+        offers: true,
+        maxLoad: PROMPT_MAX_LOAD,
+      };
       const retrieval = idle ? NOTHING : await find(ledger, request, wanted);
       const { content, items } = pack(ledger.store, retrieval, budget, request);
       const scope = await statusOf(ledger, request.scope_id, retrieval);
       return { status: content ? "ready" : "empty", content, content_bytes: Buffer.byteLength(content), items, scope };
+    },
+  };
+
+  return {
+    ...withVisitors(inScope, budgetOf),
+
+    projection: {
+      ...keywordProjection,
+      async add(db, scopeKey, items) {
+        await keywordProjection.add(db, scopeKey, items);
+        semantics.wake();
+      },
     },
 
     async pending(ledger, scopeId) {

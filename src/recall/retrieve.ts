@@ -56,7 +56,7 @@ export interface Retrieval {
 }
 
 export interface Wanted
-  extends Pick<SearchRequest, "kind" | "type" | "personal" | "among">,
+  extends Pick<SearchRequest, "kind" | "type" | "personal" | "among" | "sessions">,
     Pick<ContextRequest, "session"> {
   query: Query;
   meaning: Meaning | undefined;
@@ -78,14 +78,19 @@ interface Snapshot {
 const viewsSlot = (): ViewCache => new ViewCache();
 const sketchesSlot = (): Sketches => new Sketches();
 
-function filterOf(view: IndexView, { kind, type, personal, among, session }: Wanted): (doc: number) => boolean {
+function filterOf(
+  view: IndexView,
+  { kind, type, personal, among, sessions, session }: Wanted,
+): (doc: number) => boolean {
   const memoriesOnly = kind === "memory" || type !== undefined || personal !== undefined;
   const label = labelOf(type?.trim() ?? null);
+  const only = sessions && new Set([...sessions].map((id) => hash(id)));
   const own = session && hash(session.id);
   // The index stores times to the minute only, so `pack` checks the exact time again.
   const since = session?.since ? minuteOf(session.since) : Number.NEGATIVE_INFINITY;
   return (doc) => {
     if (among && !among.has(view.entries[doc] as number)) return false;
+    if (only && (view.has(doc, "memory") || !only.has(view.fact(doc, "session")))) return false;
     if (!view.has(doc, "memory")) {
       return !memoriesOnly && !(view.fact(doc, "session") === own && view.fact(doc, "time") > since);
     }

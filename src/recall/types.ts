@@ -4,14 +4,20 @@ import type { ContextQuery, ContextResult, SearchQuery, SearchResult } from "../
 
 export type { ContextResult, Explanation, Freshness, Hit, LeftOut, SearchResult } from "../model/recall.js";
 
-export interface SearchRequest extends SearchQuery {
+interface Within {
   scope_id: string;
+  /** Only the sources of these sessions. It is for callers in this process, and does not travel as JSON. */
+  sessions?: ReadonlySet<string>;
+}
+
+export interface SearchRequest extends SearchQuery, Within {
   /** Only these entries of the index. It is for callers in this process, and does not travel as JSON. */
   among?: ReadonlySet<number>;
 }
 
-export interface ContextRequest extends ContextQuery {
-  scope_id: string;
+export interface ContextRequest extends ContextQuery, Within {
+  /** Without the sessions that visited the scope from a plain folder. For callers in this process. */
+  alone?: boolean;
 }
 
 /** The part of recall that a short-lived process can hand to the running runtime. */

@@ -11,7 +11,7 @@ const CONTEXT_SHARE = 0.3;
 
 const isUsed = (user: Ledger): Promise<boolean> => user.read(USER_SCOPE, async (_db, scope) => scope !== undefined);
 
-const best = <Found extends Hit>(hits: Found[], limit = DEFAULT_HITS): Found[] =>
+export const best = <Found extends Hit>(hits: Found[], limit = DEFAULT_HITS): Found[] =>
   hits.sort((a, b) => b.score - a.score).slice(0, limit);
 
 /**

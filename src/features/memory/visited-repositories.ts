@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { noteProject } from "../../memory/scopes.js";
 import { noteVisit } from "../../memory/visits.js";
 import type { Effect } from "../../pipeline/effects.js";
@@ -27,6 +28,8 @@ async function recalled(
     max_bytes: Math.min(share, config.injection.max_bytes),
     session: { id },
     exclude,
+    // The folder's own sessions are recalled from its own scope.
+    alone: true,
   });
   return { type: "inject", text: content, receipt: giving(items) };
 }
@@ -50,7 +53,7 @@ export const visitedRepositories = memoryHook({
     "For a session in a plain folder of repositories: adds the memory of each one that it works in, and lets that one's sessions find this work.",
   on: {
     async PostToolUse({ session }, context) {
-      const { ledger, scopeId, state, visited } = context;
+      const { ledger, scopeId, root, state, visited } = context;
       const entered = state.get(ENTERED);
       const fresh = visited.filter(({ scope }) => scope.scope_id !== scopeId && !entered.includes(scope.scope_id));
       if (fresh.length === 0) return;
@@ -58,7 +61,8 @@ export const visitedRepositories = memoryHook({
       const note = write(async () => {
         for (const project of fresh) {
           await noteProject(ledger, project);
-          await noteVisit(ledger, { scope_id: scopeId, session_id: session.id, visited: project.scope.scope_id });
+          const where = { visited: project.scope.scope_id, path: relative(root, project.checkout.root) };
+          await noteVisit(ledger, { scope_id: scopeId, session_id: session.id, ...where });
         }
       });
       const told = await Promise.all(fresh.slice(-MAX_ASKED).map((project) => opening(project, session.id, context)));

@@ -7,9 +7,11 @@ import {
 } from "../../memory/imported/sessions.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { gitColumns, type Turn } from "../../memory/sources.js";
+import { noteVisit } from "../../memory/visits.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, sourcesOf } from "../writes.js";
 import { scopeOf, type Whereabouts } from "./scope.js";
+import { repositoriesChanged } from "./visits.js";
 
 /** When and where something happened, as a host recorded it. */
 export interface Occasion {
@@ -75,7 +77,10 @@ async function store(job: ImportJob, batch: Batch, host: string): Promise<void> 
     const span = { started_at: times[0] as string, ended_at: times.at(-1) as string };
     await noteSession(write, scope_id, { session_id, directory: where.directory, host, summary: null, ...span });
   }
-  await addSources(job, scopeId, sources, delegated ? {} : { alongside: recordSession });
+  const added = await addSources(job, scopeId, sources, delegated ? {} : { alongside: recordSession });
+  if (added === 0 || job.scope !== undefined) return;
+  for (const visit of await repositoriesChanged(ledger, where.directory, sources))
+    await noteVisit(ledger, { ...visit, scope_id: scopeId, session_id });
 }
 
 function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {

@@ -32,7 +32,7 @@ async function episodesAt(
   db: Db,
   scopeKey: number,
   asked: AskedTime,
-  { session }: ContextRequest,
+  { session, sessions }: ContextRequest,
   now: Date,
 ): Promise<Episode[]> {
   const [from, to] = [asked.period?.from.toISOString(), asked.period?.to.toISOString()];
@@ -48,6 +48,7 @@ async function episodesAt(
   const found: Episode[] = [];
   for (const id of await activeSessions(db, scopeKey, { from, to, among: MAX_SOURCES, limit: MAX_SESSIONS })) {
     if (asked.latest === "session" && id === session?.id) continue;
+    if (sessions && !sessions.has(id)) continue;
     found.push(...(await episodesOfSession(db, scopeKey, id)).filter(isWork));
     if (found.length >= wanted) break;
   }

@@ -2,6 +2,7 @@
 import { locate, parseHandle } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { toSource } from "../../memory/sources.js";
+import { readAcrossVisits, visitorsOf } from "../../memory/visits.js";
 import type { EpisodeView, SessionHistory, SessionPage } from "../../model/episode.js";
 import { label } from "../../model/fields.js";
 import type { ScopeRow } from "../../store/scopes.js";
@@ -56,20 +57,40 @@ async function historyOf(store: Store, db: Db, scope: ScopeRow, rows: readonly S
   };
 }
 
-/** The sessions that left any source, the most recently active first. */
-export function listHistory(
+function historiesIn(
   ledger: Ledger,
   scopeId: string,
-  page: { limit: number; offset?: number },
+  named: (db: Db, scopeKey: number) => Promise<string[]> | string[],
 ): Promise<SessionHistory[]> {
   return ledger.read(scopeId, async (db, scope) => {
     if (!scope) return [];
     const sessions: SessionHistory[] = [];
-    for (const id of await activeSessions(db, scope.id, { limit: page.limit, offset: page.offset })) {
-      sessions.push(await historyOf(ledger.store, db, scope, await sourcesOfSession(db, scope.id, id)));
+    for (const id of await named(db, scope.id)) {
+      const rows = await sourcesOfSession(db, scope.id, id);
+      if (rows.length > 0) sessions.push(await historyOf(ledger.store, db, scope, rows));
     }
     return sessions;
   });
+}
+
+/** The sessions that left any source, also those that visited from a plain folder, the most recently active first. */
+export async function listHistory(
+  ledger: Ledger,
+  scopeId: string,
+  { limit, offset = 0 }: { limit: number; offset?: number },
+): Promise<SessionHistory[]> {
+  const visitors = await visitorsOf(ledger, scopeId);
+  if (visitors.length === 0)
+    return historiesIn(ledger, scopeId, (db, key) => activeSessions(db, key, { limit, offset }));
+  const end = offset + limit;
+  const lists = await Promise.all([
+    historiesIn(ledger, scopeId, (db, key) => activeSessions(db, key, { limit: end })),
+    ...visitors.map(({ scope_id, sessions }) => historiesIn(ledger, scope_id, () => [...sessions])),
+  ]);
+  return lists
+    .flat()
+    .sort((a, b) => b.ended_at.localeCompare(a.ended_at))
+    .slice(offset, end);
 }
 
 async function sessionNamed(
@@ -127,20 +148,22 @@ export function readSession(
   if (!label().safeParse(name).success)
     throw new CortexError("invalid_id", "name a session by its id, or by a source such as s12");
   if (limit < 1) throw new CortexError("validation", "the limit must be at least 1");
-  return ledger.read(scopeId, async (db, scope) => {
-    const { rows, cited } = scope ? await sessionNamed(ledger, db, scope, name) : { rows: [] };
-    if (!scope || rows.length === 0) throw new CortexError("not_found", `session ${name} not found in this scope`);
-    const offset = asked ?? (cited ? offsetFor(rows, cited, limit) : 0);
-    if (offset >= rows.length)
-      throw new CortexError("validation", `the session's last source is at offset ${rows.length - 1}`);
-    const end = offset + fitting(rows.slice(offset), limit);
-    return {
-      ...(await historyOf(ledger.store, db, scope, rows)),
-      sources: rows.slice(offset, end).map((row) => toSource(ledger.store, row)),
-      ...(cited && { cited: publicId(ledger.store, cited) }),
-      offset,
-      ...(offset > 0 && { previous_offset: offset - fitting(rows.slice(0, offset).reverse(), limit) }),
-      ...(end < rows.length && { next_offset: end }),
-    };
-  });
+  const pageIn = (within: string): Promise<SessionPage> =>
+    ledger.read(within, async (db, scope) => {
+      const { rows, cited } = scope ? await sessionNamed(ledger, db, scope, name) : { rows: [] };
+      if (!scope || rows.length === 0) throw new CortexError("not_found", `session ${name} not found in this scope`);
+      const offset = asked ?? (cited ? offsetFor(rows, cited, limit) : 0);
+      if (offset >= rows.length)
+        throw new CortexError("validation", `the session's last source is at offset ${rows.length - 1}`);
+      const end = offset + fitting(rows.slice(offset), limit);
+      return {
+        ...(await historyOf(ledger.store, db, scope, rows)),
+        sources: rows.slice(offset, end).map((row) => toSource(ledger.store, row)),
+        ...(cited && { cited: publicId(ledger.store, cited) }),
+        offset,
+        ...(offset > 0 && { previous_offset: offset - fitting(rows.slice(0, offset).reverse(), limit) }),
+        ...(end < rows.length && { next_offset: end }),
+      };
+    });
+  return readAcrossVisits(ledger, scopeId, pageIn);
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Ledger } from "../../memory/ledger.js";
 import { foldersOf } from "../../memory/scopes.js";
+import { type Visitors, visitorsOf } from "../../memory/visits.js";
 import type { Authorship, Why } from "../../model/episode.js";
 import { label } from "../../model/fields.js";
 import { askGit } from "../../scope/git.js";
@@ -36,6 +37,27 @@ export interface WhyRequest {
 }
 
 type FindEdits = (texts: readonly string[]) => Promise<Edit[]>;
+
+/** Finds the scope's edits, oldest first. A session in a plain folder named the repository's files from that folder. */
+function editFinder(ledger: Ledger, scopeId: string, visitors: readonly Visitors[]): FindEdits {
+  const editsIn = (within: string, texts: readonly string[]): Promise<Edit[]> =>
+    ledger.read(within, async (db, scope) =>
+      scope ? editsAmong(await actionsMentioning(db, scope.id, texts, { limit: MAX_EDITS })) : [],
+    );
+  return async (texts) => {
+    const edits = await editsIn(scopeId, texts);
+    if (visitors.length === 0) return edits;
+    for (const { scope_id, path } of visitors) {
+      const inside = (name?: string): string | undefined =>
+        name?.startsWith(`${path}/`) ? name.slice(path.length + 1) : undefined;
+      for (const edit of await editsIn(scope_id, texts)) {
+        const own = inside(edit.path);
+        if (own) edits.push({ ...edit, path: own, moved_to: inside(edit.moved_to) });
+      }
+    }
+    return edits.sort((a, b) => a.row.occurred_at.localeCompare(b.row.occurred_at));
+  };
+}
 
 /** None for a file that is gone, binary or too large. */
 function printsAt(root: string, path: string): Prints {
@@ -150,10 +172,7 @@ export async function why(ledger: Ledger, scopeId: string, request: WhyRequest):
     );
   }
 
-  const find: FindEdits = (texts) =>
-    ledger.read(scopeId, async (db, scope) =>
-      scope ? editsAmong(await actionsMentioning(db, scope.id, texts, { limit: MAX_EDITS })) : [],
-    );
+  const find = editFinder(ledger, scopeId, await visitorsOf(ledger, scopeId));
   const edits =
     root && line !== undefined
       ? await editsOfLine(root, path, line, find)

@@ -178,7 +178,7 @@ export const MEMORY_TABLES = {
     [{ on: ["scope_id", "root"], unique: true, perTenant: true }],
   ),
   /** A session of `scope_id`, a plain folder's, worked in the repository whose scope is `visited`. */
-  visits: table({ visited: text, scope_id: text, session_id: text }, [
+  visits: table({ visited: text, scope_id: text, session_id: text, path: text }, [
     { on: ["visited", "scope_id", "session_id"], unique: true, perTenant: true },
   ]),
   /** The files that an import has read to their end, so that the next one can pass over those that have not changed. */

@@ -11,7 +11,12 @@ export interface HostPermissions {
   tool(server: string, tool?: string): Restriction | undefined;
   /** Whether the host would refuse to start this server. `target` is its address or command line. */
   server?(name: string, target: string | undefined): Restriction | undefined;
-  skill(name: string): Restriction | undefined;
+  /** `file` is its `SKILL.md`. */
+  skill(name: string, file?: string): Restriction | undefined;
+  /** For the host's own web search, which the built-in server must not replace. */
+  webSearch(): Restriction | undefined;
+  /** For Hashline's MCP tools, into which the host's rules for files do not see. `path` is absolute. */
+  file?(access: "read" | "edit", path: string): Restriction | undefined;
 }
 
 export const strictest = (found: readonly (Restriction | undefined)[]): Restriction | undefined =>

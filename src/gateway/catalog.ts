@@ -157,7 +157,7 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
     } else if (twin && !skill) {
       server.withheld = { state: "host", reason: `${host?.name} has it as "${twin.name}"; use the host's own tools` };
     }
-    const denial = [permissions.server(server), skill ? permissions.named(skill) : undefined].find(isDenial);
+    const denial = [permissions.server(server), permissions.ofSkill(server)].find(isDenial);
     if (denial) server.withheld ??= { state: "disabled", reason: `it is denied by ${denial.source}` };
   }
   const refused = new Map<string, Restriction>();

@@ -115,9 +115,10 @@ export class Gateway {
   }
 
   /** Naming a skill's server must be no way around what restricts the skill. */
-  private throughSkill({ skill }: Server, { permissions, refused }: Catalog): Restriction | undefined {
+  private throughSkill(server: Server, { permissions, refused }: Catalog): Restriction | undefined {
+    const { skill } = server;
     if (!skill) return undefined;
-    const bySettings = permissions.named(skill);
+    const bySettings = permissions.ofSkill(server);
     if (bySettings?.effect === "deny") return bySettings;
     // The user may have invoked a skill that a model cannot, and then wants its servers used.
     const byFile = refused.get(skill);

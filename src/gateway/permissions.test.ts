@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { machine, textOf } from "../../test/gateway/machine.js";
+import { editInProject, readInProject } from "../features/hashline/project-files.js";
 import { whyNoHooks } from "../hosts/claude-code/permissions.js";
 import { managedFiles } from "../hosts/claude-code/settings-files.js";
 import { readCatalog } from "./catalog.js";
+import { Permissions } from "./permissions.js";
 
 const SETTINGS = [".claude/settings.json", "project/.claude/settings.json", "project/.claude/settings.local.json"];
 const use = (gateway, tool_name, call?) => gateway.call({ mcp_name: "db", tool_name }, call);
@@ -66,6 +68,7 @@ describe("skill refuses what the host would", () => {
     ["opencode", "project/opencode.json", { permissions: [{ action: "skill", resource: "deploy", effect: "deny" }] }],
     ["claude-code", SETTINGS[1], { permissions: { deny: ["Skill(deploy *)"] } }],
     ["claude-code", SETTINGS[2], { skillOverrides: { deploy: "off" } }],
+    ["codex", ".codex/config.toml", '[[skills.config]]\npath = "~/.claude/skills/deploy/SKILL.md"\nenabled = false'],
   ])("on %s, by %s", async (host, file, settings) => {
     const m = machine();
     m.skill("deploy", { db: m.entry() });
@@ -78,6 +81,14 @@ describe("skill refuses what the host would", () => {
     expect(textOf(await gateway.load("notes"))).toContain("Use notes.");
   });
 
+  test("on Codex, a skill that is not for implicit use needs the user's approval", async () => {
+    const m = machine();
+    m.skill("deploy", {});
+    m.write(".claude/skills/deploy/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
+    await expect(m.gateway("codex").load("deploy")).rejects.toThrow("allow_implicit_invocation");
+    expect(textOf(await m.gateway("opencode").load("deploy"))).toContain("Use deploy.");
+  });
+
   test("a skill that only the user may invoke, whose servers need their approval", async () => {
     const m = machine();
     const mcp = JSON.stringify({ db: m.entry() });
@@ -88,6 +99,45 @@ describe("skill refuses what the host would", () => {
     await expect(use(gateway, "echo")).rejects.toThrow("approval");
     expect([gateway.index().includes("deploy"), m.starts()]).toEqual([false, []]);
   });
+});
+
+test.each([
+  ["claude-code", SETTINGS[0], { permissions: { deny: ["WebSearch"] } }],
+  ["opencode", "project/opencode.json", { permission: { websearch: "deny" } }],
+  ["codex", ".codex/config.toml", 'web_search = "disabled"'],
+])("where %s may not search the web, the built-in server is not offered", (host, file, settings) => {
+  const m = machine();
+  m.write(file, settings);
+  const withheld = readCatalog(m.viewpoint(host)).servers.filter((server) => server.withheld);
+  expect(withheld.map(({ name }) => name)).toEqual(["websearch"]);
+});
+
+test.each([
+  ["Read(./secrets/**)", "secrets/a/key.ts", true, true],
+  ["Read(secrets)", "src/secrets/key.ts", true, true],
+  ["Read(*.pem)", "certs/a.pem", true, true],
+  ["Read(~/project/private/)", "private/a.ts", true, true],
+  ["Read(//**/a.ts)", "src/a.ts", true, true],
+  ["Edit(/src/**)", "src/a.ts", false, true],
+  ["Edit", "src/a.ts", false, true],
+  ["Edit(/src/**)", "lib/src/a.ts", false, false],
+  ["Bash(src/a.ts)", "src/a.ts", false, false],
+])("Hashline's tools answer to Claude Code's %s at %s", (rule, name, refusesRead, refusesEdit) => {
+  const m = machine();
+  m.write(SETTINGS[1], { permissions: { deny: [rule] } });
+  const filePath = m.write(`project/${name}`, "a\n");
+  const permissions = new Permissions(m.viewpoint("claude-code"));
+  const bounds = { root: m.root, hosts: [], restriction: (access, path) => permissions.file(access, path) };
+  const refuses = (use) => {
+    try {
+      use(bounds, { filePath, offset: 1, limit: 1, edits: [], delete: true });
+      return false;
+    } catch (error) {
+      expect(error.message).toContain(rule);
+      return true;
+    }
+  };
+  expect([refuses(readInProject), refuses(editInProject)]).toEqual([refusesRead, refusesEdit]);
 });
 
 test("the settings file that wins says whether Claude Code runs hooks", () => {

@@ -1,4 +1,5 @@
 // The gateway never lets a model do what a host's settings forbid, or do unasked what they want the user asked about.
+import { dirname, join } from "node:path";
 import { type HostFiles, type Place, projectFolders, userFolders } from "../config/host-folders.js";
 import { type HostPermissions, type Restriction, strictest } from "../config/host-permissions.js";
 import { resolvePaths } from "../config/paths.js";
@@ -15,7 +16,7 @@ export class Permissions {
   private readonly place: Place;
   private readonly read = new Map<HostFiles, HostPermissions | undefined>();
 
-  constructor(private readonly viewpoint: Viewpoint) {
+  constructor(private readonly viewpoint: Omit<Viewpoint, "config">) {
     const { env, root, directory } = viewpoint;
     this.place = { env, root, directory, paths: resolvePaths(env) };
   }
@@ -25,17 +26,33 @@ export class Permissions {
     const { name, definition } = server;
     const rules = this.of((host) => this.declares(host, server));
     const target = definition && targetOf(definition);
-    return strictest(rules.flatMap((each) => [each.server?.(name, target), each.tool(name, tool)]));
+    const searches = server.tier === 1 && name === "websearch";
+    return strictest(
+      rules.flatMap((each) => [
+        each.server?.(name, target),
+        each.tool(name, tool),
+        searches ? each.webSearch() : undefined,
+      ]),
+    );
   }
 
   skill({ name, file, userOnly }: Skill): Restriction | undefined {
     if (userOnly) return { effect: "deny", source: `disable-model-invocation in ${file}` };
-    return this.named(name);
+    return this.named({ name, file });
   }
 
   /** What the settings say of a skill, whatever its own file says. */
-  named(skill: string): Restriction | undefined {
-    return strictest(this.of(() => false).map((each) => each.skill(skill)));
+  private named({ name, file }: { name: string; file?: string }): Restriction | undefined {
+    return strictest(this.of(() => false).map((each) => each.skill(name, file)));
+  }
+
+  /** What the settings say of the skill that declares a server. */
+  ofSkill({ skill, file }: Server): Restriction | undefined {
+    return skill === undefined ? undefined : this.named({ name: skill, file: file && join(dirname(file), "SKILL.md") });
+  }
+
+  file(access: "read" | "edit", path: string): Restriction | undefined {
+    return strictest(this.of(() => false).map((each) => each.file?.(access, path)));
   }
 
   /** The rules of the host that asks, and of any that `also` picks. A client that is no known host answers to all. */

@@ -3,6 +3,7 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
 import type { HostFiles } from "../../config/host-folders.js";
+import type { Restriction } from "../../config/host-permissions.js";
 import { Anchors } from "../../edit/anchors.js";
 import { parseDocument, readText } from "../../edit/document.js";
 import { CortexError } from "../../system/errors.js";
@@ -15,12 +16,14 @@ const SECRETS = /^\.env(\.(?!example$|sample$|template$).+)?$/i;
 const MAX_READ_CHARS = 40_000;
 const MAX_LINE_CHARS = 2000;
 
-interface Bounds {
+export interface Bounds {
   root: string;
   hosts: readonly HostFiles[];
+  /** What the host's own settings say of a file. */
+  restriction?(access: "read" | "edit", path: string): Restriction | undefined;
 }
 
-function admit({ root, hosts }: Bounds, given: string): string {
+function admit({ root, hosts, restriction }: Bounds, access: "read" | "edit", given: string): string {
   // The hooks would resolve a relative path from the host's current folder, which this process does not know.
   if (!isAbsolute(given)) throw new CortexError("validation", `${given} must be an absolute path`);
   const path = resolve(given);
@@ -34,12 +37,15 @@ function admit({ root, hosts }: Bounds, given: string): string {
   if (names.some((name) => refused.some((pattern) => pattern.test(name)))) {
     throw new CortexError("forbidden", `${given} holds settings or secrets; use the host's own tools for it`);
   }
+  const rule = restriction?.(access, path) ?? restriction?.(access, real);
+  if (rule)
+    throw new CortexError("forbidden", `${given} is restricted by ${rule.source}; use the host's own tools for it`);
   return path;
 }
 
 export function readInProject(bounds: Bounds, input: { filePath: string; offset: number; limit: number }): string {
   const { filePath, offset, limit } = input;
-  const text = readText(admit(bounds, filePath));
+  const text = readText(admit(bounds, "read", filePath));
   if (text === undefined) throw new CortexError("not_found", `${filePath} does not exist`);
   const anchors = new Anchors(parseDocument(text).lines);
   const total = anchors.lines.length;
@@ -54,6 +60,6 @@ export function readInProject(bounds: Bounds, input: { filePath: string; offset:
 }
 
 export function editInProject(bounds: Bounds, input: z.output<typeof hashlineInput>): string {
-  for (const path of [input.filePath, input.rename]) if (path) admit(bounds, path);
+  for (const path of [input.filePath, input.rename]) if (path) admit(bounds, "edit", path);
   return applyEdit(input, bounds.root);
 }

@@ -1,8 +1,10 @@
+import { dirname, relative } from "node:path";
 import type { Place } from "../../config/host-folders.js";
 import { type HostPermissions, type Restriction, toolSpelling } from "../../config/host-permissions.js";
 import { hostSettings, recordAt } from "../../config/host-settings.js";
 import { isRecord } from "../../system/files.js";
-import { wildcardMatcher } from "../../text/glob.js";
+import { contains, realPath } from "../../system/real-path.js";
+import { globMatcher, wildcardMatcher } from "../../text/glob.js";
 import { managedFiles, settingsFiles } from "./settings-files.js";
 
 /** `Tool` or `Tool(specifier)`. */
@@ -17,6 +19,18 @@ function namesServer(entry: unknown, name: string, target = ""): boolean {
   return Array.isArray(entry.serverCommand) ? entry.serverCommand.join(" ") === target : entry.serverName === name;
 }
 
+/** A path rule is a `.gitignore` line. `//` starts at the disk's root, `~/` at home, and `/` at the settings' project. */
+function covers(specifier: string, file: string, { paths, root, directory = root }: Place, path: string): boolean {
+  const [, anchor = "", rest = ""] = /^(\/\/|~\/|\/|\.\/)?(.*?)\/?$/s.exec(specifier.trim()) ?? [];
+  const folders = { "//": ["/"], "~/": [paths.userHome], "/": [root, dirname(file)] }[anchor] ?? [root, directory];
+  const glob = anchor === "" ? `**/${rest}` : rest;
+  return folders.some((folder) =>
+    [folder, realPath(folder)].some(
+      (top) => contains(top, path) && [glob, `${glob}/**`].some((each) => globMatcher(each)(relative(top, path))),
+    ),
+  );
+}
+
 /** The lists of all files add up, and a "deny" beats an "ask" wherever each stands. */
 export function claudeCodePermissions(place: Place): HostPermissions {
   const managed = managedFiles(place);
@@ -25,7 +39,7 @@ export function claudeCodePermissions(place: Place): HostPermissions {
     files.flatMap(({ file, settings }) =>
       listOf(recordAt(settings, "permissions")[effect]).map((rule) => {
         const [, tool = "", specifier = "*"] = RULE.exec(String(rule).trim()) ?? [];
-        return { effect, source: `"${rule}" under permissions.${effect} in ${file}`, tool, specifier };
+        return { effect, source: `"${rule}" under permissions.${effect} in ${file}`, tool, specifier, file };
       }),
     ),
   );
@@ -61,6 +75,11 @@ export function claudeCodePermissions(place: Place): HostPermissions {
         deniedBy("skillOverrides", (table) => /^(off|user-invocable-only)$/.test(String(stateIn(table))), overriding) ??
         rules.find(({ tool, specifier }) => tool === "Skill" && fits(specifier))
       );
+    },
+    webSearch: () => rules.find(({ tool }) => tool === "WebSearch"),
+    file(access, path) {
+      const tools = access === "read" ? ["Read"] : ["Read", "Edit", "Write"];
+      return rules.find(({ tool, specifier, file }) => tools.includes(tool) && covers(specifier, file, place, path));
     },
   };
 }

@@ -1,11 +1,8 @@
 import { join } from "node:path";
 import { hostSettings } from "../../config/host-settings.js";
-import type { Paths } from "../../config/paths.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import type { Environment } from "../../system/environment.js";
 import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
-
-const homeOf = (env: Environment, { userHome }: Paths): string => env.CODEX_HOME || join(userHome, ".codex");
+import { codexPermissions, homeOf } from "./permissions.js";
 
 export const codexProfile: HostProfile = {
   name: "codex",
@@ -73,6 +70,7 @@ export const codexProfile: HostProfile = {
       })),
     unsetVariableHint: 'Codex passes on only what env_vars lists for Cortex, so run "cortex setup codex" here again',
   },
+  permissions: codexPermissions,
   installed: { notifier: ({ env, paths }) => "notify" in hostSettings(join(homeOf(env, paths), "config.toml")) },
   caveats: {
     commands:

@@ -84,5 +84,6 @@ export function openCodePermissions(place: Place, agent?: string): HostPermissio
       return excepted ? undefined : decide(prefix, "*");
     },
     skill: (name) => decide("skill", name),
+    webSearch: () => decide("websearch", "*"),
   };
 }

@@ -40,9 +40,8 @@ async function textOf(db: Db, item: Given): Promise<string | undefined> {
   // A checkpoint keeps only its latest revisions, and all of them have one objective.
   const history = await historyOf(db, item, head);
   const state = JSON.parse((history.find(({ revision }) => revision === item.revision) ?? history[0])?.state ?? "{}");
-  return item.kind === "memory"
-    ? `${state.title}: ${state.content}`
-    : (await handoffNow(db, head.scope_key, state)).objective;
+  if (item.kind !== "memory") return (await handoffNow(db, head.scope_key, state)).objective;
+  return state.content?.startsWith(state.title.replace(/…$/, "")) ? state.content : `${state.title}: ${state.content}`;
 }
 
 /** The items, each with the start of what it said at that revision. */

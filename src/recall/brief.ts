@@ -19,7 +19,11 @@ const MAX_PREFERENCES = 500;
 const PREFERENCES_SHARE = 0.65;
 
 const framePreferences = (body: string): string =>
-  frame(body, "This user's stated preferences, each with its date", "A later one wins, and so does the current prompt");
+  frame(
+    body,
+    "This user's stated preferences, dated, newest first",
+    "A later one wins, and so does the current prompt",
+  );
 const frameProject = (body: string): string => frame(body, "This project's standing constraints and decisions");
 
 export interface BriefRequest {

@@ -68,6 +68,9 @@ function entriesOf(run: readonly [Found, Hit][]): string[] {
   return ordered.map(([, hit], place) => entryOf(hit, place === 0));
 }
 
+/** Room for words such as "please remember that". */
+const LEAD_CHARS = 32;
+
 type Asker = Pick<ContextRequest, "session" | "exclude">;
 
 /** Fills a context item by item. Each `add` returns why it left the item out, or nothing. */
@@ -93,6 +96,18 @@ class Packer {
     this.chosen = [...this.had];
   }
 
+  /** The prompt says no more than a chosen memory that was made of it, as "remember that…" does. */
+  private isKept({ kind, row: prompt }: Found["item"]): boolean {
+    if (kind !== "source") return false;
+    return this.chosen.some(
+      ({ item: { kind, row } }) =>
+        kind === "memory" &&
+        prompt.content.length < row.content.length + LEAD_CHARS &&
+        prompt.content.includes(row.content) &&
+        row.evidence.includes(JSON.stringify(prompt.source_id)),
+    );
+  }
+
   /** A memory, a turn or a statement, as long as the context stays within `limit` bytes. */
   add(each: Found, limit: number): string | undefined {
     if (this.had.includes(each)) return HAS_IT;
@@ -106,7 +121,7 @@ class Packer {
       each.signals.correction && this.had.includes(other)
         ? overlap(each, other) === 1
         : overlap(each, other) >= DUPLICATE;
-    if (this.chosen.some(copies)) return COPY;
+    if (this.chosen.some(copies) || this.isKept(each.item)) return COPY;
     const shown = fitted(hit, () => (each.stated ? 0 : offsetIn(hit, this.retrieval.read(each).focus)), room);
     if (!shown) return OVER_BUDGET;
     const bytes = Buffer.byteLength(entryOf(shown, run.length === 0)) + 1;
@@ -133,6 +148,7 @@ class Packer {
     const text = card.slice(citationOfEpisode(store, episode).length + 1);
     const hit = episodeHit(store, episode, text, rounded(found.score));
     if (this.items.some(({ content }) => content === text)) return COPY;
+    if (episode.sources.length <= 2 && this.isKept({ kind: "source", row: episode.first })) return COPY;
     if (Buffer.byteLength(card) > room) return OVER_BUDGET;
     this.episodes++;
     if (alreadyHas(this.asker, hit)) return HAS_IT;

@@ -24,6 +24,12 @@ test("/remember saves a personal memory, which /recall gives as often as it is a
   }
 });
 
+test("/recall reads what holds in all projects", async () => {
+  const { send } = await rig();
+  await send("Message", { text: "/remember in all my projects, avoid emojis" });
+  expect((await send("Message", { text: "/recall emojis" })).notify).toEqual(["Cortex: recalled #1"]);
+});
+
 test("/forget recalls nothing, and a command without its text says what is missing", async () => {
   const { send } = await rig();
   await send("Message", { text: "/remember the Acme login is in the vault" });

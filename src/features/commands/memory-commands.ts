@@ -3,9 +3,11 @@ import { type MemoryCommand, parseCommand } from "../../pipeline/commands.js";
 import { type Effect, notice } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
+import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { entryOf } from "../../recall/hit.js";
 import { fitted } from "../../recall/pack.js";
+import { besideUserScope } from "../../recall/user-scope.js";
 import { gitPosition } from "../../scope/git.js";
 import { CortexError } from "../../system/errors.js";
 import { frame, frameBytes } from "../../text/frame.js";
@@ -48,8 +50,9 @@ const forget: Run = async () => [
   ),
 ];
 
-const recall: Run = async (args, _event, { ledger, scopeId, root, config, recall }) => {
-  const { hits } = await recall.search(ledger, {
+const recall: Run = async (args, _event, { ledger, scopeId, root, config, recall, host }) => {
+  const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;
+  const { hits } = await searcher.search(ledger, {
     scope_id: scopeId,
     query: args,
     directory: root,

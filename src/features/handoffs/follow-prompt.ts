@@ -78,6 +78,8 @@ export const taskTracker = memoryHook({
   name: "handoff-tracker",
   tier: "memory",
   summary: "Decides whether a prompt goes on with the session's task, takes up unfinished work or starts a new task.",
+  // After the guards, and before recall, which asks what it decided.
+  stage: "rewrite",
   standsDown: withMemoryToolsOnly,
   on: { Message: (event, context) => (isFromUser(event) ? followPrompt(event, context) : undefined) },
 });

@@ -9,6 +9,7 @@ import { listRecords, readRecord } from "../../memory/records.js";
 import { listSources } from "../../memory/sources.js";
 import { sessionTracker } from "../../pipeline/session/tracker.js";
 import { capture } from "../memory/capture.js";
+import { memoryHooks } from "../memory/index.js";
 import { handoffHooks } from "./index.js";
 
 const shell = (command) => ({ id: "1", name: "Bash", args: {}, kind: "shell", command });
@@ -254,4 +255,15 @@ describe("tasks", () => {
     expect(await opening("s3")).toContain("Objective: (not recorded)\nLast reply: Webhooks remain.");
     expect(readFileSync(cortex.paths.database, "latin1")).not.toContain(OBJECTIVE);
   });
+});
+
+test("a prompt that takes work up is not also told of a later errand", async () => {
+  const { send } = await hookRig([sessionTracker, ...memoryHooks, ...handoffHooks]);
+  await send("Message", { text: OBJECTIVE });
+  await send("Stop", { reply: "Routes remain." });
+  await send("Message", { text: "fix the typo in the README" }, { id: "errand" });
+  await send("Stop", { reply: "Fixed the typo in the second paragraph." }, { id: "errand" });
+  const { inject } = await send("Message", { text: "continue where we left off" }, { id: "next" });
+  expect(inject.text).toContain(OBJECTIVE);
+  expect(inject.text).not.toContain("typo");
 });

@@ -117,6 +117,12 @@ export function wishOf(prompt: string): Wish {
   return { resumes, earlier, subject: subjectOf(rest), id };
 }
 
+/** The prompt only says to go on, and its task is unfinished work that Cortex knows. */
+export function onlyResumes(prompt: string, { mainState }: MemoryContext): boolean {
+  const task = mainState.get(TASK);
+  return !!task?.turn.resumed && (task.saved === "open" || !!task.replaces) && wishOf(prompt).subject.size === 0;
+}
+
 /** The work among `handoffs` whose subject the prompt names. */
 export function namedBy({ subject, resumes }: Wish, handoffs: readonly Handoff[]): Handoff | undefined {
   const needed = resumes ? Math.max(1, subject.size / 2) : Math.max(2, subject.size * SHARE);

@@ -2,6 +2,7 @@ import { parseCommand } from "../../pipeline/commands.js";
 import { memoryHook, type Slot } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { besideUserScope } from "../../recall/user-scope.js";
+import { onlyResumes } from "../handoffs/task.js";
 import { loadedByHost } from "../remember/notes/follow.js";
 import { alreadyGiven, GIVEN, giving } from "./given-items.js";
 
@@ -18,6 +19,8 @@ export const recall = memoryHook({
     async Message({ text, synthetic, session }, context) {
       const { recall, ledger, scopeId, root, config, state, host } = context;
       if (synthetic || parseCommand(text)?.memory) return;
+      // The latest work may be another session's errand, which would compete with the handoff.
+      if (onlyResumes(text, context)) return;
       const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;
       const { content, items } = await searcher.context(ledger, {
         scope_id: scopeId,

@@ -53,6 +53,14 @@ test("a typed instruction cites its prompt, opens the next session, and is undon
   expect(await open({ id: "s3" })).toBeUndefined();
 });
 
+test("a fact is given once, without the prompt and the reply that it came from", async () => {
+  const { say, send } = await rig();
+  expect((await say("Remember that staging is on port 8443")).inject.text).toContain("Do not save it again");
+  await send("Stop", { reply: "Noted: staging is on port 8443." });
+  const { inject } = await say("which port is staging on?", { id: "s2" });
+  expect(inject.text.match(/8443/g)).toHaveLength(1);
+});
+
 test("only a person's live prompt counts, and only where prompts are kept", async () => {
   const text = "Always use pnpm, never npm";
   const { send, say, memories, candidates } = await rig();

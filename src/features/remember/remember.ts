@@ -15,6 +15,8 @@ import { proposeCorrections } from "./corrections.js";
 import { correctionsIn, type Statement, statementsIn } from "./teachings.js";
 
 const QUOTED_BYTES = 80;
+/** A copy that the model saved would not be personal, and would outlast the undo. */
+const SAVED = "Cortex has saved the standing instruction or fact in this prompt. Do not save it again.";
 
 /** Stores the prompt now, so that it can be cited. Capture then finds it there. */
 async function storePrompt(sessionId: string, text: string, { ledger, scopeId }: MemoryContext): Promise<string> {
@@ -46,7 +48,10 @@ export async function rememberStatements(
   return `${told.join("; ")}. Undo: ${[...new Set(saved.map(({ id }) => `cortex retire ${id}`))].join("; ")}`;
 }
 
-async function learn(event: HookEvent<"Message">, context: MemoryContext): Promise<Effect<"notify"> | undefined> {
+async function learn(
+  event: HookEvent<"Message">,
+  context: MemoryContext,
+): Promise<Effect<"notify" | "inject">[] | undefined> {
   const text = livePrompt(event);
   if (!text || !context.keeps.prompts || parseCommand(text)) return undefined;
   // Redaction comes first: a <private> part may span sentences.
@@ -56,7 +61,8 @@ async function learn(event: HookEvent<"Message">, context: MemoryContext): Promi
   if (corrections.length > 0 && !remembered) await storePrompt(event.session.id, text, context);
   const proposed = await proposeCorrections(corrections, { sessionId: event.session.id, source_id }, context);
   const line = [remembered, proposed].filter(Boolean).join(" | ");
-  return line ? notice(line) : undefined;
+  if (!line) return undefined;
+  return remembered ? [notice(line), { type: "inject", text: SAVED }] : [notice(line)];
 }
 
 export const remember = memoryHook({

@@ -11,6 +11,11 @@ import { configsIn, openCodePermissions } from "./permissions.js";
 const homeOf = (env: Environment, { xdgConfig }: Paths): string =>
   env.OPENCODE_CONFIG_DIR || join(xdgConfig, "opencode");
 
+const readsClaudeFile = (env: Environment): boolean =>
+  ![env.OPENCODE_DISABLE_CLAUDE_CODE, env.OPENCODE_DISABLE_CLAUDE_CODE_PROMPT].some((value) =>
+    /^(?:1|true|yes|on)$/i.test(value ?? ""),
+  );
+
 /** Each with the config file that lists it, or with its own file. */
 function plugins({ env, paths, root }: Place): { name: string; file: string }[] {
   const folders = [homeOf(env, paths), join(root, ".opencode")];
@@ -93,7 +98,10 @@ export const openCodeProfile: HostProfile = {
       const home = homeOf(env, paths);
       return {
         home,
-        instructions: [join(home, "AGENTS.md"), join(paths.userHome, ".claude", "CLAUDE.md")],
+        instructions: [
+          join(home, "AGENTS.md"),
+          ...(readsClaudeFile(env) ? [join(paths.userHome, ".claude", "CLAUDE.md")] : []),
+        ],
         skills: [join(home, "skills"), join(home, "skill")],
         commands: [join(home, "commands"), join(home, "command")],
         rules: [join(paths.userHome, ".opencode", "rules")],

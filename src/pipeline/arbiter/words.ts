@@ -16,7 +16,7 @@ const BEGIN = "(?:start|begin|continue|proceed|resume|go on|go ahead|go (?:any )
 /** For one clause. "Stop the server" and "don't start a server" are parts of a task, and do not match. */
 const STOP = anyOf(
   String.raw`${LEAD}(?:stop|halt|pause|abort|hold off|hold on|stand down)(?: (?:it|that|this|everything|here|there|now|right|for|today|a|moment|please|stop))*(?:$| (?:and|after|before|work|working|continuing|what you|on|until|with|the (?:work|task|loop|plan))\b)`,
-  `${LEAD}(?:(?:that's |that is )?enough|that's (?:all|it)|never ?mind|not (?:now|yet|today)|(?:cancel|leave|forget|drop|skip) (?:it|that|the rest)|cancel|we're done)(?: (?:for now|for today|there|here|please))?$`,
+  `${LEAD}(?:(?:that's |that is )?enough|that's (?:all|it)|never ?mind|not (?:now|yet|today)|(?:cancel|leave|forget|drop) (?:it|that|the rest)|skip the rest|cancel|we're done)(?: (?:for now|for today|there|here|please))?$`,
   String.raw`\b(?:and|then) (?:stop|wait)(?: there| here)?$|\bwait (?:for|until) (?:me|my|i)\b`,
   String.raw`${DO_NOT}${BEGIN}\b(?! (?:a|an|the|from|over)\b)`,
   `${DO_NOT}${BEGIN} the (?:work|task|implementation|plan|next|rest|other|remaining|todo)`,

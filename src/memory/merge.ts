@@ -5,7 +5,7 @@ import { countScope, makeAlias, scopeByKey } from "../store/scopes.js";
 import { CortexError } from "../system/errors.js";
 import { KINDS } from "./kinds/registry.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { memoryPages, type Recallable, sourcePages } from "./projection.js";
+import { refsOf } from "./projection.js";
 import { followRenamedSources } from "./references.js";
 import { requireKnownScope } from "./scopes.js";
 
@@ -28,16 +28,14 @@ export function mergeScopes(ledger: Ledger, fromId: string, intoId: string): Pro
     if (!from.known) throw new CortexError("conflict", `${fromId} was merged or purged meanwhile`);
     const counts = await countScope(db, from);
 
-    await projection.clear(db, from.id);
-    const moved: Recallable[][] = [];
-    for await (const page of memoryPages(db, from.id)) moved.push(page);
-    await followRenamedSources(db, from.id, await freeSourceIds(db, from, into));
+    const { dropped, renamed } = await freeSourceIds(db, from, into);
+    await projection.remove(db, from.id, refsOf("source", dropped), { erase: false });
+    await followRenamedSources(db, from.id, renamed);
     // To a replica that follows only `into`, all of these rows are new.
     await copyRemovals(db, from.id, into.id);
     for (const kind of KINDS) await logEveryRow(db, kind, { op: "put", of: from.id, into: into.id });
-    const position = await moveScopeRows(db, from, into);
-    for await (const page of sourcePages(db, into.id, position)) await projection.add(db, into.id, page);
-    for (const page of moved) await projection.add(db, into.id, page);
+    await moveScopeRows(db, from, into);
+    await projection.move(db, from.id, into.id);
     await makeAlias(db, from.id, into.id);
     return {
       from: from.scope_id,

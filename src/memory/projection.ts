@@ -20,6 +20,8 @@ export interface Projection {
    * item removed earlier, may remain in the database afterwards; that may cost time in proportion to the scope.
    */
   remove(db: Db, scopeKey: number, items: readonly RecallableRef[], options: { erase: boolean }): Promise<void>;
+  /** Hands all that it holds for one scope to another, as if that one had been given the items now. */
+  move(db: Db, fromKey: number, intoKey: number): Promise<void>;
   /** Erases everything that it holds for the scope. */
   clear(db: Db, scopeKey: number): Promise<void>;
 }
@@ -38,9 +40,9 @@ export const refsOf = (kind: Recallable["kind"], ids: readonly number[]): Recall
 
 const PAGE = 2000;
 
-/** The scope's sources past `position`, in log order, a page at a time. */
-export async function* sourcePages(db: Db, scopeKey: number, position = 0): AsyncGenerator<Recallable[]> {
-  for (let after = position; ; ) {
+/** The scope's sources in log order, a page at a time. */
+export async function* sourcePages(db: Db, scopeKey: number): AsyncGenerator<Recallable[]> {
+  for (let after = 0; ; ) {
     const rows = await sourcesAfter(db, scopeKey, after, PAGE);
     if (rows.length === 0) return;
     yield rows.map((row) => ({ kind: "source", row }));

@@ -11,10 +11,22 @@ export type EntryItem = { kind: "source"; row: SourceRow } | { kind: "memory"; r
 const KINDS = ["source", "memory"] as const;
 
 /** Returns the new ids in the order of `items`. They rise, because writes to one scope are serial. */
-export async function insertEntries(db: Db, scopeKey: number, items: readonly EntryItem[]): Promise<number[]> {
+export async function insertEntries(
+  db: Db,
+  scopeKey: number,
+  items: readonly { kind: Kind; row: { id: number } }[],
+): Promise<number[]> {
   const rows = items.map(({ kind, row }) => ({ scope_key: scopeKey, kind, row_id: row.id }));
   const insert = db.insertInto("search_entries").returning("id");
   return idsOf(await inBatches(rows, (batch) => insert.values(batch).execute())).sort((a, b) => a - b);
+}
+
+/** Replaces a scope's entries up to `last` by new ones of another scope, without vectors. Returns those, in order. */
+export async function moveEntries(db: Db, fromKey: number, intoKey: number, last: number): Promise<number[]> {
+  const leaving = db.deleteFrom("search_entries").where("scope_key", "=", fromKey).where("id", "<=", last);
+  const left = (await leaving.returning(["id", "kind", "row_id"]).execute()).sort((a, b) => a.id - b.id);
+  const items = left.map(({ kind, row_id }) => ({ kind, row: { id: row_id } }));
+  return insertEntries(db, intoKey, items);
 }
 
 /** Deletes the entries of these items, with their vectors, and returns their ids in order. */

@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { tempCortex } from "../../../test/support/home.js";
 import { saveMemory } from "../../memory/memories.js";
+import { mergeScopes } from "../../memory/merge.js";
 import { purgeMemory } from "../../memory/purge.js";
+import { appendSources } from "../../memory/sources.js";
 import { reindexScope } from "../reindex.js";
 import { hash } from "../text/terms.js";
 import { BlockWriter, TermCursor } from "./postings.js";
@@ -50,6 +52,33 @@ test("after edits and merges the index is small, and scores as a rebuilt one doe
   const after = await scores();
   expect(Object.keys(after).sort()).toEqual(Object.keys(before).sort());
   expect(after["tag2x step149x"]).toBe(before["tag2x step149x"]);
+});
+
+test("a scope that took over another's index scores as a rebuilt one does", async () => {
+  const { ledger, recall } = await tempCortex();
+  for (let step = 0; step < 90; step++) {
+    const scope = step % 3 ? "from" : "into";
+    // Some ids are in both scopes, with the same text or another, and most memories have had earlier revisions.
+    const number = Math.floor(step / 3);
+    const source = { source_id: `s${number}`, content: `tag${number % 5}x said${number}x ${number % 2 ? scope : ""}` };
+    await appendSources(ledger, scope, [source, { source_id: `own${step}`, content: `tag${step % 7}x own${step}x` }]);
+    await saveMemory(ledger, scope, {
+      title: "note",
+      content: `tag3x step${step}x`,
+      topic_key: `${scope}${step % 11}`,
+    });
+  }
+  const scores = async (scope_id) => {
+    const { hits } = await recall.search(ledger, { scope_id, query: "tag3x said4x own7x step1x step88x", limit: 100 });
+    return hits.map((hit) => `${hit.kind} ${hit.id} ${hit.content} ${hit.score.toFixed(6)}`).sort();
+  };
+  await scores("from");
+  await mergeScopes(ledger, "from", "into");
+  const merged = await scores("into");
+  expect(merged.filter((hit) => /said4x|own7x|step88x/.test(hit))).toHaveLength(3);
+  expect(await scores("from")).toEqual(merged);
+  await reindexScope(ledger, "into");
+  expect(await scores("into")).toEqual(merged);
 });
 
 test("a purge leaves no term of any revision", async () => {

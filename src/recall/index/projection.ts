@@ -1,5 +1,5 @@
 import type { Projection } from "../../memory/projection.js";
-import { deleteEntries, deleteIndexes, insertEntries } from "../../store/search-entries.js";
+import { deleteEntries, deleteIndexes, insertEntries, moveEntries } from "../../store/search-entries.js";
 import {
   allBlocks,
   deleteSegments,
@@ -41,8 +41,7 @@ async function store(db: Db, scopeKey: number, segment: Segment): Promise<void> 
   await insertSegment(db, row, blocks);
 }
 
-/** Replaces consecutive stored segments, and a `fresh` one that follows them, by a single one. */
-async function rewrite(db: Db, scopeKey: number, ids: readonly number[], ...fresh: Segment[]): Promise<void> {
+async function load(db: Db, ids: readonly number[]): Promise<{ stored: Segment[]; removed: Set<number> }> {
   const rows = await segmentsById(db, ids);
   const blocks = await allBlocks(db, ids);
   const stored = rows.map((row) => ({
@@ -51,7 +50,12 @@ async function rewrite(db: Db, scopeKey: number, ids: readonly number[], ...fres
     directory: [...toIntegers(row.directory)],
     blocks: blocks.filter((block) => block.segment_id === row.id).map((block) => block.postings),
   }));
-  const removed = new Set(rows.flatMap((row) => JSON.parse(row.removed) as number[]));
+  return { stored, removed: new Set(rows.flatMap((row) => JSON.parse(row.removed) as number[])) };
+}
+
+/** Replaces consecutive stored segments, and a `fresh` one that follows them, by a single one. */
+async function rewrite(db: Db, scopeKey: number, ids: readonly number[], ...fresh: Segment[]): Promise<void> {
+  const { stored, removed } = await load(db, ids);
   await deleteSegments(db, ids);
   await store(db, scopeKey, mergeSegments([...stored, ...fresh], removed));
 }
@@ -68,14 +72,31 @@ function dueForMerge(newestFirst: readonly SegmentSize[], bytes: number): number
   return newestFirst.slice(0, due).map((head) => head.id);
 }
 
+async function append(db: Db, scopeKey: number, segment: Segment): Promise<void> {
+  const due = dueForMerge(await newestSegments(db, scopeKey, MAX_MERGE_WIDTH), sizeOf(segment));
+  await (due.length > 0 ? rewrite(db, scopeKey, due, segment) : store(db, scopeKey, segment));
+}
+
 /** Keeps the keyword index inside the transaction of each write, so an acknowledged item is searchable at once. */
 export const keywordProjection: Projection = {
   async add(db, scopeKey, items) {
     for (const batch of batches(items, ITEMS_PER_SEGMENT)) {
-      const segment = buildSegment(batch, await insertEntries(db, scopeKey, batch));
-      const due = dueForMerge(await newestSegments(db, scopeKey, MAX_MERGE_WIDTH), sizeOf(segment));
-      await (due.length > 0 ? rewrite(db, scopeKey, due, segment) : store(db, scopeKey, segment));
+      await append(db, scopeKey, buildSegment(batch, await insertEntries(db, scopeKey, batch)));
     }
+  },
+
+  // Postings name documents by their place in the segment, so only the entries change and no text is read again.
+  async move(db, fromKey, intoKey) {
+    for (const head of await segmentHeads(db, fromKey)) {
+      const { stored, removed } = await load(db, [head.id]);
+      const segment = removed.size > 0 ? mergeSegments(stored, removed) : (stored[0] as Segment);
+      const entries = await moveEntries(db, fromKey, intoKey, head.last_entry);
+      const [firstEntry] = entries;
+      if (firstEntry === undefined) continue;
+      for (const [doc, entry] of entries.entries()) segment.facts[doc * FACTS + Fact.entry] = entry - firstEntry;
+      await append(db, intoKey, { ...segment, firstEntry });
+    }
+    await deleteIndexes(db, fromKey);
   },
 
   async remove(db, scopeKey, items, { erase }) {

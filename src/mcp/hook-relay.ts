@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ENTRY } from "../config/package.js";
 import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
-import { replyTo } from "../hosts/hook-protocol/reply.js";
+import { type Reply, replyTo } from "../hosts/hook-protocol/reply.js";
 import { HOSTS } from "../hosts/registry.js";
 import type { Effect } from "../pipeline/effects.js";
 import { connect, type RunningRuntime } from "../plugin-kit/connect.js";
@@ -10,6 +10,7 @@ import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime, isRuntimeAlive } from "../runtime/control.js";
 import type { Cortex } from "../runtime/cortex.js";
 import { forwardHook, reportOutage } from "../runtime/forward-hook.js";
+import { fits } from "../runtime/shorten.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { within } from "../system/time.js";
 import { type ToolGroup, tool } from "./tool.js";
@@ -73,6 +74,11 @@ export const hookRelayTools: ToolGroup = ({ cortex, stdio }) => {
         let payload: object = input;
         try {
           payload = HOSTS.find(({ name }) => name === host)?.relayed?.(input, request.mcpReq._meta ?? {}) ?? input;
+          // What the runtime is not sent of a call may be the part that breaks a rule.
+          if (event === "PreToolUse" && !fits(payload)) {
+            const ruled: Reply = await (await import("../runtime/stand-in.js")).standIn(cortex, sender, payload);
+            if (ruled.hookSpecificOutput?.permissionDecision === "deny") return JSON.stringify(ruled);
+          }
           const reply = await forwardHook(await findRuntime(), sender, payload);
           return "plainText" in reply ? String(reply.plainText) : JSON.stringify(reply);
         } catch (error) {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Server } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { VERSION } from "../config/package.js";
 import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
 import type { Cortex } from "../runtime/cortex.js";
@@ -11,17 +11,24 @@ import type { Caller } from "./tool.js";
 const hostLeaves = (signalled: Promise<unknown>): Promise<unknown> =>
   Promise.race([once(process.stdin, "close"), once(process.stdin, "end"), signalled]);
 
+/** By default a message past 10 MiB ends the connection, and the result of an edit repeats the whole file. */
+const transport = (): StdioServerTransport =>
+  new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
+
 /** Under `CORTEX_DISABLE`. The host would report a server that exits, so this one lists no tools and passes every hook. */
 export async function serveNothing(signalled: Promise<unknown>): Promise<undefined> {
-  const server = serveStdio(() => {
-    const idle = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
-    idle.setRequestHandler("tools/list", () => ({ tools: [] }));
-    idle.setRequestHandler("tools/call", ({ params }) => ({
-      content: [{ type: "text", text: params.name === RELAY_TOOL ? "" : "CORTEX_DISABLE is set" }],
-      isError: params.name !== RELAY_TOOL,
-    }));
-    return idle;
-  });
+  const server = serveStdio(
+    () => {
+      const idle = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
+      idle.setRequestHandler("tools/list", () => ({ tools: [] }));
+      idle.setRequestHandler("tools/call", ({ params }) => ({
+        content: [{ type: "text", text: params.name === RELAY_TOOL ? "" : "CORTEX_DISABLE is set" }],
+        isError: params.name !== RELAY_TOOL,
+      }));
+      return idle;
+    },
+    { transport: transport() },
+  );
   await hostLeaves(signalled);
   await server.close();
   return undefined;
@@ -49,6 +56,7 @@ export async function serveMcpOverStdio(
     },
   }));
   const server = serveStdio(() => createMcpServer(caller, tracked), {
+    transport: transport(),
     onerror: (error) => cortex.log.failure("mcp", error),
   });
 

@@ -2,12 +2,14 @@
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Paths, resolvePaths } from "../config/paths.js";
+import type { Reply } from "../hosts/hook-protocol/reply.js";
 import type { RunningRuntime } from "../plugin-kit/connect.js";
 import { senderHeaders, whileAlive } from "../plugin-kit/hook-call.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
 import { readUserFile } from "../system/files.js";
 import { fileLog } from "../system/log.js";
+import { shortened } from "./shorten.js";
 
 export interface Sender {
   host: string;
@@ -24,12 +26,18 @@ const MAX_WAIT_MS = 590_000;
 const outageFile = (paths: Paths): string => join(paths.stateDir, "outage");
 
 /** Resolves with the runtime's reply to the event, which also ends an outage. */
-export async function forwardHook(runtime: RunningRuntime, { host, pid, env }: Sender, body: unknown): Promise<object> {
+export async function forwardHook(runtime: RunningRuntime, { host, pid, env }: Sender, event: unknown): Promise<Reply> {
+  const body = shortened(event);
   const paths = resolvePaths(env);
   const headers = senderHeaders(env, pid);
-  const post = (signal: AbortSignal) => runtime.call<object>("POST", `/api/hooks/${host}`, { body, headers, signal });
+  const post = (signal: AbortSignal) => runtime.call<Reply>("POST", `/api/hooks/${host}`, { body, headers, signal });
   const reply = await whileAlive(paths, PATIENCE_MS, post, AbortSignal.timeout(MAX_WAIT_MS));
   rmSync(outageFile(paths), { force: true });
+  // Arguments or a result that were made from a shortened event would lose what was cut.
+  if (body !== event && reply.hookSpecificOutput) {
+    const { hookEventName, additionalContext, permissionDecision, permissionDecisionReason } = reply.hookSpecificOutput;
+    reply.hookSpecificOutput = { hookEventName, additionalContext, permissionDecision, permissionDecisionReason };
+  }
   return reply;
 }
 

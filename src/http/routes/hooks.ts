@@ -5,9 +5,10 @@ import { RUN_HEADER } from "../../config/run.js";
 import type { HostAdapter, RunHooks } from "../../hosts/host.js";
 import { HOST_PROFILES, HOSTS } from "../../hosts/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { MAX_EVENT_BYTES } from "../../runtime/shorten.js";
 import { CortexError } from "../../system/errors.js";
 import { unknownName } from "../../system/validate.js";
-import { MIB, type Route, route } from "../route.js";
+import { type Route, route } from "../route.js";
 
 /** A plugin may add its host's environment to the payload, for the commands that hooks run on the host's behalf. */
 const payloadSchema = z.looseObject({ cortex_env: z.record(z.string(), z.string()).optional() });
@@ -20,7 +21,7 @@ export const hookRoutes = (runtime: Runtime): Route[] => [
     method: "POST",
     path: "/api/hooks/{id}",
     summary: "Run a host's event through the hooks. Headers: `X-Cortex-Scope`, `X-Cortex-Pid`, `X-Cortex-Run`",
-    maxBytes: 16 * MIB,
+    maxBytes: MAX_EVENT_BYTES,
     body: payloadSchema,
     response: z.unknown().describe("What the host's plugin should apply."),
     async handle({ id, body: { cortex_env: env, ...payload }, http }) {

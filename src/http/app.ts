@@ -3,7 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import type { Cortex } from "../runtime/cortex.js";
 import { CortexError } from "../system/errors.js";
 import { isLoopback } from "../system/loopback.js";
-import { validate } from "../system/validate.js";
+import { parseJsonBytes, validate } from "../system/validate.js";
 import type { Authenticate } from "./auth.js";
 import { errorReply } from "./errors.js";
 import { allowedOriginsOnly, loopbackHostOnly } from "./origin.js";
@@ -19,18 +19,6 @@ export interface AppOptions {
   observe?: MiddlewareHandler;
   /** Answers to any host name even on loopback, as a server behind a proxy must. */
   anyHost?: boolean;
-}
-
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
-/** The content type is not checked, since `curl -d` and older plugins send the wrong one. */
-async function readJson(http: Context): Promise<unknown> {
-  const bytes = await http.req.arrayBuffer();
-  try {
-    return JSON.parse(UTF8.decode(bytes));
-  } catch {
-    throw new CortexError("invalid_json", "invalid JSON");
-  }
 }
 
 /** The API. More can be mounted on the result; it then stands behind the same checks of host and origin. */
@@ -62,10 +50,12 @@ export function createApp({ cortex, routes, authenticate, noAuth = false, observ
       const length = route.method === "GET" ? "0" : http.req.header("content-length");
       if (length === undefined) await limit(http, async () => undefined);
       else if (Number(length) > maxSize) onError(http);
-      const sent = route.body && (await readJson(http));
+      const schema = route.readsBody ? undefined : route.body;
+      // The content type is not checked, since `curl -d` and older plugins send the wrong one.
+      const sent = schema && parseJsonBytes(await http.req.arrayBuffer());
       const reply = await route.handle({
         sent,
-        body: route.body && validate(route.body, sent),
+        body: schema && validate(schema, sent),
         query: route.query && validate(route.query, http.req.query()),
         id: http.req.param("id") ?? "",
         cortex: caller,

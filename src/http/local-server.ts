@@ -1,4 +1,5 @@
 import { CHALLENGE_HEADER, PROOF_HEADER } from "../plugin-kit/record.js";
+import { BulkProcess } from "../runtime/bulk/bulk.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
@@ -18,11 +19,14 @@ export interface LocalServer {
   close(): Promise<void>;
 }
 
-/** Starts this home's runtime and its HTTP door. */
-export async function startLocalServer(env: Environment, { auto = false, noAuth = false } = {}): Promise<LocalServer> {
+/** Starts this home's runtime and its HTTP door. Only the built command can have a `bulkProcess`. */
+export async function startLocalServer(
+  env: Environment,
+  { auto = false, noAuth = false, bulkProcess = false } = {},
+): Promise<LocalServer> {
   const runtime = await Runtime.open(env, auto);
   try {
-    const { cortex } = runtime;
+    const cortex = { ...runtime.cortex, bulk: bulkProcess ? new BulkProcess(runtime.cortex.env) : undefined };
     const address = cortex.config.http;
     if (noAuth && !isLoopback(address.host)) {
       throw new CortexError("invalid_request", `--no-auth is for loopback only, but http.host is ${address.host}`);
@@ -47,6 +51,7 @@ export async function startLocalServer(env: Environment, { auto = false, noAuth 
       dashboardLink: () => signInLink(listener.url, signIns.issueCode()),
       async close() {
         await listener.close();
+        cortex.bulk?.release();
         await runtime.close();
       },
     };

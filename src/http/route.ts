@@ -26,6 +26,8 @@ interface RouteSpec<Body, Query, Sent, Reply> {
   path: string;
   summary: string;
   body?: z.ZodType<Body, Sent>;
+  /** `handle` reads the body itself, so `body` only describes it. */
+  readsBody?: boolean;
   query?: z.ZodType<Query> & z.ZodObject;
   /** Describes the reply in the OpenAPI document, and is the type that `handle` must return. */
   response: z.ZodType<Reply>;

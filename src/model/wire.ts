@@ -125,3 +125,7 @@ export const envelopeImportedSchema = z.object({
 
 export type Envelope = z.infer<typeof envelopeSchema>;
 export type EnvelopeImported = z.infer<typeof envelopeImportedSchema>;
+
+const sentRows = z.array(z.unknown()).nullish();
+/** Each row is checked as it is imported, so that a bad one does not keep the others out. */
+export const sentEnvelopeSchema = z.looseObject({ sessions: sentRows, observations: sentRows, prompts: sentRows });

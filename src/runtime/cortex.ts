@@ -12,6 +12,7 @@ import { Projects } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { fileLog, type Log } from "../system/log.js";
+import type { BulkProcess } from "./bulk/bulk.js";
 import { openLocalStore } from "./open-store.js";
 
 /** The parts of one Cortex home, as the CLI, the HTTP routes and the MCP tools receive them. */
@@ -27,6 +28,8 @@ export interface Cortex {
   recall: Recall;
   /** What to search with: `recall` itself, or in a short-lived process the running runtime. */
   searcher: Searcher;
+  /** Where `runBulk` sends its work, if not to `ledger` in this thread. */
+  bulk?: BulkProcess;
   close(): Promise<void>;
 }
 

@@ -26,3 +26,13 @@ export function unknownName(what: string, name: string, known: readonly (string 
   const hint = known.length > 0 ? `; did you mean "${closest(name.slice(0, 200), names)}"?` : "";
   return `unknown ${what} "${name}"${hint}`;
 }
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+export function parseJsonBytes(bytes: ArrayBuffer): unknown {
+  try {
+    return JSON.parse(UTF8.decode(bytes));
+  } catch {
+    throw new CortexError("invalid_json", "invalid JSON");
+  }
+}

@@ -23,7 +23,7 @@ async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; 
   const log = fileLog(cli.paths.log);
   const signalled = untilSignalled();
   const { startLocalServer } = await import("../../http/local-server.js");
-  const server = await startLocalServer(cli.env, { auto, noAuth: !auth }).catch((error) => {
+  const server = await startLocalServer(cli.env, { auto, noAuth: !auth, bulkProcess: true }).catch((error) => {
     // Nobody reads the stderr of an auto-started runtime. Losing the race to another one is no failure.
     if (auto && codeOf(error) !== "conflict") log.failure(START_AREA, error);
     throw error;

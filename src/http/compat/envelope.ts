@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { envelopeImportedSchema, envelopeSchema } from "../../model/wire.js";
+import { envelopeImportedSchema, envelopeSchema, sentEnvelopeSchema } from "../../model/wire.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
-
-const envelopes = () => import("../../replication/archive/envelope.js");
-const rows = z.array(z.unknown()).nullish();
 
 export const envelopeRoutes: Route[] = [
   route({
@@ -13,7 +11,10 @@ export const envelopeRoutes: Route[] = [
     openWithNoAuth: true,
     query: z.object(scopeFields),
     response: envelopeSchema,
-    handle: async ({ cortex, query }) => (await envelopes()).exportEnvelope(cortex.ledger, optionalScope(query)),
+    async handle({ cortex, query, http }) {
+      const json = await runBulk(cortex, "exportJson", optionalScope(query));
+      return http.body(json, 200, { "Content-Type": "application/json" });
+    },
   }),
   route({
     method: "POST",
@@ -22,9 +23,10 @@ export const envelopeRoutes: Route[] = [
     openWithNoAuth: true,
     maxBytes: 10 * MIB,
     query: z.object(scopeFields),
-    body: z.looseObject({ sessions: rows, observations: rows, prompts: rows }),
+    body: sentEnvelopeSchema,
+    readsBody: true,
     response: envelopeImportedSchema,
-    handle: async ({ cortex, body, query }) =>
-      (await envelopes()).takeEnvelope(cortex.ledger, body, optionalScope(query)),
+    handle: async ({ cortex, query, http }) =>
+      runBulk(cortex, "importJson", await http.req.arrayBuffer(), optionalScope(query)),
   }),
 ];

@@ -10,7 +10,6 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { purgeMemory } from "../../memory/purge.js";
 import { readScopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
 import { BLANK_STATE, type MemoryFields, revisionSchema } from "../../model/memory.js";
@@ -27,6 +26,7 @@ import {
   toObservation,
 } from "../../model/wire.js";
 import { citeCode } from "../../recall/citations/cite.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
@@ -205,7 +205,7 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}/purge",
     summary: "Erase a memory with its revisions and links",
     response: purgedSchema,
-    handle: ({ cortex, id }) => purgeMemory(cortex.ledger, { id: parseId(id) }),
+    handle: ({ cortex, id }) => runBulk(cortex, "purgeMemory", { id: parseId(id) }),
   }),
   route({
     method: "GET",

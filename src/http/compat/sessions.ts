@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { purgeSession } from "../../memory/purge.js";
 import { addPrompt, createSession, endSession, getSession, listSessions } from "../../memory/sessions.js";
 import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
 import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { readHead } from "../../scope/git.js";
 import { stripInjected } from "../../text/frame.js";
 import { requireCapture } from "../capture.js";
@@ -57,7 +57,7 @@ export const sessionRoutes: Route[] = [
     summary: "Erase a session with its sources, prompts and memories",
     body: z.object(scopeFields),
     response: purgedSchema,
-    handle: ({ cortex, id, body }) => purgeSession(cortex.ledger, requiredScope(body), id),
+    handle: ({ cortex, id, body }) => runBulk(cortex, "purgeSession", requiredScope(body), id),
   }),
   route({
     method: "POST",

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { mergeScopes } from "../../memory/merge.js";
-import { purgeScope } from "../../memory/purge.js";
 import { listScopes } from "../../memory/scopes.js";
 import { purgedSchema, scopeStatusSchema, scopeSummarySchema } from "../../model/scope.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { scopeStats, totalStats } from "../../runtime/stats.js";
 import { optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 
@@ -37,7 +36,7 @@ export const scopeRoutes: Route[] = [
     summary: "Move one scope into another and leave an alias",
     body: z.object({ from: z.string(), into: z.string() }),
     response: purgedSchema.extend({ from: z.string(), into: z.string() }),
-    handle: ({ cortex, body }) => mergeScopes(cortex.ledger, body.from, body.into),
+    handle: ({ cortex, body }) => runBulk(cortex, "mergeScopes", body.from, body.into),
   }),
   route({
     method: "POST",
@@ -45,6 +44,6 @@ export const scopeRoutes: Route[] = [
     summary: "Erase a whole scope",
     body: z.object(scopeFields),
     response: purgedSchema,
-    handle: ({ cortex, body }) => purgeScope(cortex.ledger, requiredScope(body)),
+    handle: ({ cortex, body }) => runBulk(cortex, "purgeScope", requiredScope(body)),
   }),
 ];

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
-import { purgeSource } from "../../memory/purge.js";
 import { appendSources, getSource, listSources } from "../../memory/sources.js";
 import { purgedSchema } from "../../model/scope.js";
 import { appendResultSchema, newSourceSchema, sourceSchema } from "../../model/source.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { countParameter, MIB, type Route, requiredScope, route, scopeFields } from "../route.js";
 
 export const sourceRoutes: Route[] = [
@@ -48,6 +48,6 @@ export const sourceRoutes: Route[] = [
     path: "/api/sources/{id}/purge",
     summary: "Erase a source",
     response: purgedSchema,
-    handle: ({ cortex, id }) => purgeSource(cortex.ledger, { id: parseId(id) }),
+    handle: ({ cortex, id }) => runBulk(cortex, "purgeSource", { id: parseId(id) }),
   }),
 ];

@@ -6,7 +6,6 @@ import { respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import { parseId } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
-import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
 import {
   CANDIDATE_KINDS,
@@ -19,6 +18,7 @@ import {
 } from "../../model/candidate.js";
 import { handoffFieldsSchema, handoffSchema, responseSchema, UNFINISHED } from "../../model/handoff.js";
 import { statusSchema } from "../../model/server.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { countParameter, type Route, requiredScope, route, scopeFields } from "../route.js";
 
 const page = { ...scopeFields, limit: countParameter(50, 100), offset: countParameter(0, 1e9) };
@@ -116,7 +116,7 @@ export const workRoutes: Route[] = [
       summary: `Erase a ${kind.name} with its revisions`,
       response: statusSchema,
       async handle({ cortex, id }) {
-        await purgeRow(kind, cortex.ledger, { id: parseId(id) });
+        await runBulk(cortex, "purgeRow", kind.name, { id: parseId(id) });
         return { status: "purged" };
       },
     }),

@@ -32,7 +32,7 @@ const OBLIGED = anyOf(`
 /** What an agent produces in any task. A "should always" of anything else describes the program being asked for. */
 const OUTPUT = anyOf(`
   commits commit_messages prs pull_requests pr_(?:titles|descriptions) branch(?:es|_names) tests comments docs docstrings
-  migrations imports code answers replies responses file_names secrets`);
+  migrations answers replies responses file_names secrets`);
 const HABIT = "(?:every|each|whenever|(?:before|after|when) [a-z]+ing|in this (?:repo|repository|project|codebase))";
 const IS = "(?:is|are|isn['’]t|aren['’]t|was|has|does|doesn['’]t|uses?|runs?|lives?|needs?|must)";
 /** After "remember that", these start a clause. Another word may be a thing pointed at, as in "that bug we fixed". */
@@ -43,29 +43,29 @@ const OPENS_CLAUSE = anyOf(`
 const PLAIN =
   "(?!(?:that|which|what|who|why|how|when|whenever|where|whether|if|unless|until|before|after|once|because|since|so|and|or|as|it|there|you|we|i|they)\\b)[\\w-]+";
 const WHEN =
-  "(?:(?:when|whenever|before|after|in|for|on|if) [^,]{2,80}, |in this (?:repo|repository|project|codebase) )";
+  "(?:(?:when|whenever|before|after|in|for|on|if) [^,]{2,80}, |in this (?:repo|repository|project|codebase) |in \\S+ (?:files|code) )";
 const EVER = "(?:always|never(?:,? ever)?|(?:do not|don['’]?t) ever)";
 const NOT = "(?:never(?: ever)?|(?:do not|don['’]?t)(?: ever)?)";
 // "Going forward" and "in the future" also open plans and reports, so an order must follow them.
 const ORDER_FOLLOWS = `(?=[,:]? (?:please )?(?:${EVER}|${NOT}|${WORK}|${OBLIGED}|let['’]s|only|no|all|every|i (?:want|prefer)|we(?:['’]ll| will)? ${WORK}|.* (?:must|should))\\b)`;
 const ONWARD = anyOf(`
-  from_now_on from_here_on(?:_out)? henceforth (?:going_forward|moving_forward|in_(?:the_)?future)${ORDER_FOLLOWS.replaceAll(" ", "_")}
+  from_now_on from_here_on(?:_out)? henceforth starting_now (?:going_forward|moving_forward|in_(?:the_)?future)${ORDER_FOLLOWS.replaceAll(" ", "_")}
   from_(?:today|this_point)_(?:on|onwards?|forward) in_(?:all_)?future_sessions`);
 const CLAUSE = "(?:^|[,;:—–] ?| - )(?:(?:and|but|also|so|please) )*";
 const PLACES = "(?:projects?|repos?|repositor(?:y|ies)|codebases?)";
 
 export const english: Language = {
-  filler: pattern`^(?:${anyOf("ok okay also and but so oh no(?=[,:!]|_(?:no|never|always|don|do|use|please|remember|from)) nope please pls just hey btw by_the_way actually again thanks great good note important one_more_thing i_told_you i_said as_a_rule in_general ugh (?:can|could)_you(?=_please|_remember_that_(?:we|i)_|_.*_from_now_on)")}[,:!]? )+`,
-  remember: pattern`(?:^|[,;] (?:and |but |also |please )+| and (?:please )?(?=remember that))(?:(?:always |i (?:want|need) you to )?remember(?: for (?:the future|next time|later))?(?: this ?:| that\b[,:]?|:|,?(?= (?:we(?:['’]re)?|our|my|use|always|never|i (?:prefer|use|like|want)|(?!me |to )(?:${PLAIN} ){1,3}${IS}) )| to(?= always| never|.* ${HABIT}\b))|(?:note )?for (?:future reference[,:]?|(?:the future|next time) ?:)) ?`,
+  filler: pattern`^(?:${anyOf("ok okay also and but so oh no(?=[,:!]|_(?:no|never|always|don|do|use|please|remember|from)) nope please pls just_so_you_know just hey btw by_the_way actually again thanks great good note important one_more_thing i_told_you i_said fyi as_a_rule in_general ugh (?:can|could)_you(?=_please|_remember_that_(?:we|i)_|_.*_from_now_on)")}[,:!]? )+`,
+  remember: pattern`(?:^|[,;] (?:and |but |also |please )+| and (?:please )?(?=remember that))(?:(?:always |i (?:want|need) you to )?remember(?: for (?:the future|next time|later|all (?:of )?my ${PLACES}))?(?: this ?:| that\b[,:]?|:|,?(?!.* (?:checkbox|button|toggle) )(?= (?:we(?:['’]re)?|our|my|use|always|never|i (?:prefer|use|like|want)|(?!me |to )(?:${PLAIN} ){1,3}${IS}) )| to(?= always| never|.* ${HABIT}\b))|(?:note )?for (?:future reference[,:]?|(?:the future|next time) ?:)) ?`,
   reminds: pattern`^(?:(?:keep in mind|bear in mind|(?:do not|don['’]?t|never) forget|make a note)(?: that\b|:)|remember(?= not to )) ?`,
   rememberThat: pattern`^remember (?:that|this)(?: for (?:the future|next time))?(?:,? please)?[.!]*$`,
-  fromNowOn: pattern`(?:${CLAUSE}| and )(?<start>${ONWARD})[,:]? (?!(?:it|this|that|things|(?:i['’](?:ll|m)|i (?:will|am))(?!.*, (?:so )?${NOT} ))\b)|^(?:${NOT}|${WORK}|we) .* (?:from now on|going forward|from here on(?: out)?)(?:,? please)?[.!]*$`,
-  everywhere: pattern`\b(?:in|for|across|on) (?:(?:all|any|each|every one)(?: of)? my|all(?: of)?(?: our)?|every) ${PLACES}\b(?! (?:that|which|under|in|of|here)\b)`,
-  standing: pattern`(?:^|; | [-—–] |(?<=^(?:fix|${WORK}) .{1,80}) and (?=.* ${HABIT}\b))(?:please )?${WHEN}?(?:please )?(?:${OBLIGED} )?${EVER},? ${WORK}(?![\w'’-])|^i (?:always|never) want (?!to )|^(?:all |new )*${OUTPUT} (?:should|must) (?:always|never) |^(?:we )?${WORK} .{1,80}(?:,| and| but|;| [-—–]) (?:and |but )?never (?!mind|to )\S|^[\w.+-]+, never [\w.+-]+[.!]*$`,
+  fromNowOn: pattern`(?:${CLAUSE}| and )(?<start>${ONWARD})[,:]? (?!(?:it|this(?! project| repo)|that|things|(?:i['’](?:ll|m)|i (?:will|am))(?!.*, (?:so )?${NOT} ))\b)|^(?:${NOT}|${WORK}|we) .* (?:from now on|going forward|from here on(?: out)?)(?:,? please)?[.!]*$`,
+  everywhere: pattern`^globally(?=,)|\b(?:in|for|across|on) (?:(?:all|any|each|every one)(?: of)? my|all(?: of)?(?: our)?|every) ${PLACES}\b(?! (?:that|which|under|in|of|here)\b)`,
+  standing: pattern`(?:^|; | [-—–] |(?<=^(?:fix|${WORK}) .{1,80}) and (?=.* before (?:committing|pushing|merging|deploying|you)\b))(?:please )?${WHEN}?(?:please )?(?:${OBLIGED} )?${EVER},? (?:[a-z]+ly |first |auto-?)?${WORK}(?![\w'’-])|^i (?:always|never) want (?!to )|^(?:all |new )*${OUTPUT} (?:should|must) (?:always|never) |^(?:we )?${WORK} (?!.*\b(?:why|whether|always|that is)\b).{1,80}(?:,| and| but|;| [-—–]) (?:and |but )?never (?!mind|to |otherwise|stop)\S|^[\w.+-]+, never [\w.+-]+[.!]*$`,
   specifies: pattern`^${WHEN}?(?:we (?:should |must )?)?${EVER} ${PROGRAM}\b|^(?!use\b)${WORK} (?:an?|the|this|that|it) .* never `,
   directs: pattern`\b(?:always|never|must|should|don['’]?t|do not|prefer|like|want|use|only|every|whenever)\b(?<!-only)|\bnot (?:to|allowed)\b|^(?:no|${WORK}) `,
-  passing: pattern`\b(?:for now|this time|right now|today(?! on)|tonight|tomorrow|yesterday|for the moment|just once|until (?:i|we|you|then)|(?:for|in|during|of|from) (?:this|the current) (?:one|task|pr|session|chat|conversation|change|fix|commit|case|function|method|test|ticket|run|refactor))\b|^remember that (?:(?:time|day|one)\b|(?!${OPENS_CLAUSE}\b)(?:\w+ ){1,2}(?:we|i|you|when|where|from)\b(?!.* (?:${IS}|should|never|always) ))|^(?:\S+ ){0,3}${WORK} (?:it|that|this|them|so|those)(?: (?:again|way|like that))?[.!]*$`,
-  doubtful: pattern`\b(?:yet|keeps? (?:failing|crashing|breaking)|(?:is|are) (?:broken|failing)|always (?:fails|crashes|breaks|hangs)|(?:is|that['’]s) the (?:bug|problem|issue))\b|\bnever .* before[.!]*$|^${EVER} \w+ (?:${PLAIN} ){0,2}(?:is|isn['’]t|does|doesn['’]t|was)\b|^${EVER} (?:show|display|render|hide) (?!me|us|your|what|how|.*\b(?:diffs?|plans?|commands?|output|code|before)\b)|\b(?:never (?:give up|say never|let (?:go|anything|anyone))|(?:be|in|to|of|on|for) yourself|your (?:dreams?|passion|heart)|i['’]m here)\b`,
+  passing: pattern`\b(?:for now|this time|right now|today(?! on)|tonight|tomorrow|yesterday|for the moment|just once|until (?:i|we|you|then)|(?:for|in|during|of|from) (?:this|the current) (?:one|task|pr|session|chat|conversation|change|fix|commit|case|function|method|test|ticket|run|refactor))\b|^remember(?: that|,)? (?:we|i|you) (?:were|was|just|already|asked|tried|talked|discussed)\b|^remember that (?:(?:time|day|one)\b|(?!${OPENS_CLAUSE}\b)(?:\w+ ){1,2}(?:we|i|you|when|where|from)\b(?!.* (?:${IS}|should|never|always) ))|^(?:\S+ ){0,3}${WORK} (?:it|that|this|them|so|those)(?: (?:again|way|like that))?[.!]*$`,
+  doubtful: pattern`^we never (?:use|write|merge) (?:the|that|this)\b|\b(?:should|must) (?:always|never) have \w+ed\b|^${EVER} (?:stop|try again)\W*$|\b(?:yet|keeps? (?:failing|crashing|breaking)|(?:is|are) (?:broken|failing)|always (?:fails|crashes|breaks|hangs)|(?:is|that['’]s) the (?:bug|problem|issue))\b|\bnever .* before[.!]*$|^${EVER} \w+ (?:${PLAIN} ){0,2}(?:is|isn['’]t|does|doesn['’]t|was)\b|^${EVER} (?:show|display|render|hide) (?!me|us|your|what|how|.*\b(?:diffs?|plans?|commands?|output|code|before)\b)|\b(?:never (?:give up|say never|let (?:go|anything|anyone))|(?:be|in|to|of|on|for) yourself|your (?:dreams?|passion|heart)|i['’]m here)\b`,
   corrections: [
     pattern`(?:^|[,;] ?| [-—–] | and | but )(?:please )?(?:${OBLIGED} )?${NOT} (?<verb>${WORK})(?![\w'’-]) ?(?<what>[^,;]*)`,
     pattern`^(?:stop|quit|avoid) (?<verb>${DOING}) (?<what>[^,;]+)`,

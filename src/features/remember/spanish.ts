@@ -26,10 +26,11 @@ export const spanish: Language = {
   everywhere: pattern`\b(?:en|para) (?:todos (?:mis|los)|cualquiera de mis|cada uno de mis) (?:proyectos|repos|repositorios)\b`,
   // "Siempre usa X" may also describe what a program does. People who mean that name the program first.
   standing: pattern`^${WHEN}?(?:siempre ${DO}|${DO} siempre|(?:nunca|jamás) (?:me |l[oa]s? )?${DONT}|no ${DONT} (?:nunca|jamás)|(?:siempre|nunca) ${MUST}|${MUST} (?:\S+ )?(?:siempre|nunca))${END}|^${DO} .{1,80}(?:,| y| pero) (?:y )?(?:nunca|jamás) \S`,
-  specifies: pattern`^siempre (?:valida|genera|guarda|crea|lanza|salta|termina|ignora|borra|cambia|deja)${END}`,
+  specifies: pattern`^siempre (?:valida|genera|guarda|crea|deja)${END}`,
   directs: pattern`\b(?:siempre|nunca|jamás|debes?|prefiero|quiero|usamos|solo)${END}|^(?:no ${DONT}|${DO}) `,
   passing: pattern`\b(?:por ahora|de momento|por el momento|esta vez|(?<!de )hoy|ayer|hasta que|(?:en|para) est[ae] (?:tarea|sesión|conversación|cambio|caso|función|pr))${END}|\b(?:hagas|haz) es[ot]o?(?: otra vez| más)?[.!]*$`,
-  doubtful: pattern`\b(?:todavía|aún|siempre (?:falla|se|\S+ (?:much|demasiad)[oa]s?)|(?:una?|el mismo) (?:error|excepción))${END}`,
+  // What programs do reads the same as an order, and is mostly a complaint.
+  doubtful: pattern`^siempre (?:abre|envía|manda|borra|elimina|muestra|cierra|reinicia|lanza|salta|termina|ignora|cambia) (?!.*\b(?:antes|después) de)|\b(?:todavía|aún|siempre (?:falla|se|\S+ (?:much|demasiad)[oa]s?)|(?:una?|el mismo) (?:error|excepción))${END}`,
   corrections: [
     pattern`(?:^|[,;] | y )(?:no|nunca|jamás) (?<verb>${DONT})${END}(?: nunca| jamás)? ?(?<what>[^,;]*)`,
     pattern`^deja de (?<verb>\p{L}+r) (?<what>[^,;]+)`,

@@ -27,6 +27,8 @@ test.each([
   ["Always run the tests yourself", "Always run the tests yourself", "preference"],
   ["Commit messages should always be in English", "Commit messages should always be in English", "preference"],
   ["No olvides que el puerto es 8443", "el puerto es 8443", "fact"],
+  ["Never silently swallow exceptions", "Never silently swallow exceptions", "preference"],
+  ["From now on, this project uses Biome", "From now on, this project uses Biome", "preference"],
   ["We always use tabs", "We always use tabs", "preference"],
   ["Always use the following format: type(scope)", "Always use the following format: type(scope)", "preference"],
   ["每次提交前都要运行测试", "每次提交前都要运行测试", "preference"],
@@ -41,6 +43,7 @@ test.each([
 
 test.each([
   "In all my projects, use conventional commits",
+  "Remember for all my projects: I use fish",
   "Always sign commits in all my repos",
   "Remember that in all my projects the licence is MIT",
   "En todos mis proyectos, usa pnpm",
@@ -76,6 +79,10 @@ test.each([
   "The modal should never close on a click outside",
   "以后用户会越来越多",
   "永远加载不出来",
+  "remember that we were in the middle of the refactor",
+  "We never write the file to disk",
+  "Check why it always retries and never logs",
+  "Siempre borra mis cambios",
   "Never do that again",
   "We never set the header, that's the bug",
   "Always run out of memory on CI",

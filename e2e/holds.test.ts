@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { SERVER } from "../test/gateway/machine.js";
 import {
   ClaudeCode,
+  Codex,
   createWorld,
   HOSTS,
   mcp,
@@ -125,21 +126,49 @@ describe.each([...HOSTS, { label: "opencode 2", drive: (world) => new OpenCode2(
   });
 });
 
-test("Claude Code's deny and ask rules reach OpenCode with their server, and OpenCode's own hold for skills", async () => {
-  const world = await createWorld();
-  const permissions = { deny: ["mcp__db__picture"], ask: ["mcp__db__echo"] };
-  const cwd = world.repo("app", { ".claude/settings.local.json": JSON.stringify({ permissions }) });
-  const db = { command: "node", args: [SERVER], env: { JOURNAL: join(world.home, "journal") } };
-  world.write(".claude/.mcp.json", JSON.stringify({ mcpServers: { db } }));
-  world.write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Ships\n---\nPush the button.");
-  const host = new OpenCode(world);
-  host.config.permission = { skill: { deploy: "deny" } };
-  await host.setup();
+describe("the gateway widens no permission", () => {
   const call = (tool_name) => mcp("cortex", "skill_mcp", { mcp_name: "db", tool_name });
-  const script = [call("picture"), call("echo"), mcp("cortex", "skill", { name: "deploy" })];
-  const { last } = await host.run({ cwd, prompt: "use the tools", script });
-  expect(last.results).toEqual(["is denied", "approval", "is denied"].map((text) => expect.stringContaining(text)));
-  expect(world.read("journal")).toBeUndefined();
+  const load = (name) => mcp("cortex", "skill", { name });
+  const saying = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+  async function withDb(files) {
+    const world = await createWorld();
+    const db = { command: "node", args: [SERVER], env: { JOURNAL: join(world.home, "journal") } };
+    world.write(".claude/.mcp.json", JSON.stringify({ mcpServers: { db } }));
+    const skill = world.write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Ships it\n---\nPush.");
+    return { world, skill, cwd: world.repo("app", files) };
+  }
+
+  test.each(HOSTS)("Claude Code's deny and ask rules hold on $label, where nobody answers", async ({ drive }) => {
+    const permissions = { deny: ["mcp__db__picture"], ask: ["mcp__db__echo"] };
+    const { world, cwd } = await withDb({ ".claude/settings.local.json": JSON.stringify({ permissions }) });
+    const host = drive(world);
+    await host.setup();
+    const { last } = await host.run({ cwd, prompt: "use the tools", script: [call("picture"), call("echo")] });
+    expect(last.results).toEqual(saying(/is denied/, /approval|did not allow/));
+    expect(world.read("journal")).toBeUndefined();
+  });
+
+  test("OpenCode's rules for a skill, and for one agent", async () => {
+    const { world, cwd } = await withDb();
+    const host = new OpenCode(world);
+    host.config.permission = { skill: { deploy: "deny" } };
+    host.config.agent.build = { permission: { db_echo: "deny" } };
+    await host.setup();
+    const { last } = await host.run({ cwd, agent: "build", prompt: "ship", script: [load("deploy"), call("echo")] });
+    expect(last.results).toEqual(saying(/is denied/, /agent build may not/));
+  });
+
+  test("a skill that Codex has turned off", async () => {
+    const { world, cwd, skill } = await withDb();
+    const host = new Codex(world);
+    const off = `\n[[skills.config]]\npath = "${skill}"\nenabled = false\n`;
+    world.write(".codex/config.toml", world.read(".codex/config.toml") + off);
+    await host.setup();
+    const { last } = await host.run({ cwd, prompt: "ship", script: [load("deploy")] });
+    expect(last.results).toEqual(saying(/denied by skills.config/));
+    expect(last.raw).not.toContain("Ships it");
+  });
 });
 
 test("doctor fails where Claude Code runs no hooks", async () => {

@@ -22,6 +22,7 @@ const LEFT_OUT = {
   "checkouts.*": "the same",
   "visits.*": "the same",
   "imported_files.*": "this machine's files",
+  "followed_files.*": "the same",
   "hook_state.*": "this machine's running sessions",
   "hook_traces.*": "this machine's diagnostics",
   "activity.*": "this machine's counts",

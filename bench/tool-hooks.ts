@@ -1,7 +1,8 @@
 // What all default hooks add to a tool call (its PreToolUse and its PostToolUse), over HTTP, with Claude Code's payloads.
-// Each call goes in turn to the runtime, to the runtime with every hook disabled, and to a server that does nothing.
+// Each call goes in turn to a server that does nothing, and to runtimes with no hooks, the default ones, and 100 rules too.
 // Usage: npm run build && npx tsx bench/tool-hooks.ts [CALLS]
 
+import { rejects } from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -13,7 +14,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ENTRY } from "../src/config/package.js";
 import { resolvePaths } from "../src/config/paths.js";
 import { BUILT_IN_HOOKS } from "../src/features/registry.js";
-import { connect } from "../src/plugin-kit/connect.js";
+import { apiAt, connect } from "../src/plugin-kit/connect.js";
 import { percentile } from "./support/statistics.js";
 
 const [calls = 1200] = process.argv.slice(2).map(Number);
@@ -99,6 +100,23 @@ function toolCall(turn: number, cwd: string) {
   return kinds[turn % kinds.length] as (typeof kinds)[number];
 }
 
+/** Half are about commands and half about paths. No call of the run breaks one, so each is checked against all. */
+async function withRules(server: Server, count: number): Promise<Server> {
+  const call = apiAt(`http://127.0.0.1:${server.port}`, server.token);
+  const { scope_id } = await call<{ scope_id: string }>("POST", "/api/project", { body: { directory: server.cwd } });
+  for (let at = 0; at < count; at++) {
+    const commands = [`git push --force* remote${at}`, `npm run deploy${at}`, `tool${at} --purge`];
+    const paths = [`generated${at}/**`, `*.lock${at}`, `src/**/gen${at}/*.ts`];
+    const pattern = at % 2 ? { path: paths[at % 3] } : { command: commands[at % 3] };
+    const body = { scope_id, kind: "rule", ...pattern, reason: `Reason ${at}.` };
+    const { id } = await call<{ id: number }>("POST", "/api/candidates", { body });
+    await call("POST", `/api/candidates/${id}/review`, { body: { action: "approve", expected_revision: 1 } });
+  }
+  const forbidden = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "tool2 --purge" } };
+  await rejects(post(server, forbidden), /Blocked by/);
+  return server;
+}
+
 try {
   const servers = [
     await idleServer(),
@@ -107,8 +125,9 @@ try {
       BUILT_IN_HOOKS.map(({ name }) => name),
     ),
     await runtime("default", []),
+    await withRules(await runtime("100-rules", []), 100),
   ];
-  const samples: { server: string; tool: string; ms: number; events: number[] }[] = [];
+  const samples: { server: string; tool: string; ms: number }[] = [];
   let injected = false;
   for (let turn = 0; turn < WARM_UP + calls; turn++) {
     for (const server of servers) {
@@ -120,8 +139,7 @@ try {
       const after = await post(server, { hook_event_name: "PostToolUse", tool_use_id, ...call, tool_response: result });
       await sleep(PAUSE_MS);
       injected ||= after.reply.includes("Rule 1.");
-      const [ms, events] = [before.ms + after.ms, [before.ms, after.ms]];
-      if (turn >= WARM_UP) samples.push({ server: server.name, tool: call.tool_name, ms, events });
+      if (turn >= WARM_UP) samples.push({ server: server.name, tool: call.tool_name, ms: before.ms + after.ms });
     }
   }
   if (!injected) throw new Error("no rule was injected, so the hooks did not run");
@@ -135,11 +153,10 @@ try {
     const [p50, p95] = [0.5, 0.95].map((share) => percentile(timesOf(name), share).toFixed(2));
     console.log(`${name}: p50 ${p50} ms, p95 ${p95} ms (p50 by tool: ${byTool.join(", ")})`);
   }
-  const added = percentile(timesOf("default"), 0.95) - percentile(timesOf("nothing"), 0.95);
-  console.log(`added to a tool call at p95: ${added.toFixed(2)} ms; at most 2: ${added <= 2 ? "met" : "MISSED"}`);
-  const eventsOf = (name: string): number[] => samples.flatMap(({ server, events }) => (server === name ? events : []));
-  const each = percentile(eventsOf("default"), 0.95) - percentile(eventsOf("nothing"), 0.95);
-  console.log(`added to one of its two events at p95: ${each.toFixed(2)} ms`);
+  for (const name of ["default", "100-rules"]) {
+    const added = percentile(timesOf(name), 0.95) - percentile(timesOf("nothing"), 0.95);
+    console.log(`${name} adds at p95: ${added.toFixed(2)} ms; at most 2: ${added <= 2 ? "met" : "MISSED"}`);
+  }
 } finally {
   agent.destroy();
   await Promise.all(children.map((child) => child.kill() && once(child, "exit")));

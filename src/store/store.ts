@@ -41,6 +41,8 @@ export interface Store {
    * not yet known. A store that runs no hooks has none.
    */
   hookStateStamp?(): string | undefined;
+  /** Likewise for the rules of any scope. */
+  rulesStamp?(): string | undefined;
   /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
   scrub(): Promise<void>;
   close(): Promise<void>;

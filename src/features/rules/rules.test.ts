@@ -1,6 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { hookRig } from "../../../test/support/hooks.js";
 import { propose, review } from "../../memory/candidates.js";
+import { mergeScopes } from "../../memory/merge.js";
+import { purgeScope } from "../../memory/purge.js";
+import { openCortex } from "../../runtime/cortex.js";
 import { ruleHooks } from "./index.js";
 
 const shell = (command) => ({ id: "1", name: "Bash", args: {}, kind: "shell", command });
@@ -18,6 +21,26 @@ test("a rule blocks from its approval to its retirement, in its own scope", asyn
   expect(await attempt({ explicitScope: "other" })).toBeUndefined();
   await review(cortex.ledger, rule, { action: "retire", expected_revision: 2 });
   expect(await attempt()).toBeUndefined();
+});
+
+test("the next call sees a rule that another process approves, a merge brings or a purge takes", async () => {
+  const { send, cortex, scopeId } = await hookRig(ruleHooks);
+  const other = await openCortex(cortex.env);
+  onTestFinished(other.close);
+  const blocked = async (command) => "block" in (await send("PreToolUse", { call: shell(command) }));
+  const forbid = async (ledger, scope, command) =>
+    review(ledger, await propose(ledger, scope, { kind: "rule", command, reason: "No." }), {
+      action: "approve",
+      expected_revision: 1,
+    });
+  await forbid(cortex.ledger, "former", "yarn");
+  expect(await blocked("npm i")).toBe(false);
+  await forbid(other.ledger, scopeId, "npm");
+  expect([await blocked("npm i"), await blocked("yarn")]).toEqual([true, false]);
+  await mergeScopes(cortex.ledger, scopeId, "former");
+  expect([await blocked("npm i"), await blocked("yarn")]).toEqual([true, true]);
+  await purgeScope(cortex.ledger, scopeId);
+  expect(await blocked("npm i")).toBe(false);
 });
 
 test("a pattern that cannot match is refused, when it is proposed and when it is edited", async () => {

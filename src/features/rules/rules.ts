@@ -1,15 +1,11 @@
 import { basename } from "node:path";
+import { approvedRulesOf } from "../../memory/approved-rules.js";
 import { describeRule } from "../../memory/describe-work.js";
-import { CANDIDATES } from "../../memory/kinds/candidate.js";
-import { listRecords } from "../../memory/records.js";
-import type { Candidate } from "../../model/candidate.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { oneLine } from "../../text/clip.js";
 import { mayRunOrChange, scriptOf } from "./call-reading.js";
 import { rulePlaces } from "./places.js";
 import { brokenRule, opensShell, whyUnreadable } from "./rule-match.js";
-
-const MAX_RULES = 10_000;
 
 export const approvedRules: Hook = {
   name: "approved-rules",
@@ -28,11 +24,7 @@ export const approvedRules: Hook = {
       if (!mayRunOrChange(call)) return;
       const { ledger, paths } = context;
       for (const { scopeId, root, commands } of rulePlaces(call, session, context)) {
-        const rules = await listRecords(CANDIDATES, ledger, scopeId, {
-          kinds: ["rule"],
-          statuses: ["approved"],
-          limit: MAX_RULES,
-        });
+        const rules = await approvedRulesOf(ledger, scopeId);
         const unreadable = rules.length > 0 && whyUnreadable(call, session.cwd);
         if (unreadable)
           return {
@@ -45,7 +37,7 @@ export const approvedRules: Hook = {
             reason:
               "This project's rules cannot be checked against a shell that waits for input. Run each command as a call of its own.",
           };
-        const rule = brokenRule(rules as Candidate<"rule">[], call, session.cwd, root, paths.userHome, commands);
+        const rule = brokenRule(rules, call, session.cwd, root, paths.userHome, commands);
         if (!rule) continue;
         const name = commands ? `rule c${rule.id} of ${root}` : `this project's rule c${rule.id}`;
         return {

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import type { Store } from "../store.js";
 import { explain, SqliteConnection, whenFree } from "./connection.js";
+import { stampsOf } from "./stamps.js";
 import { prepareFile, type UpgradeOptions } from "./upgrade.js";
 
 /** `secure_delete` would miss copies that page splits leave behind, so the file is rewritten and its log emptied. */
@@ -30,15 +31,6 @@ export async function openSqliteStore(file: string, options: UpgradeOptions = {}
   }
 }
 
-/** `data_version` tells of other connections' commits, and a trigger of this one's deletions. */
-function watchHookState({ native }: SqliteConnection): () => string | undefined {
-  const dataVersion = native.prepare("PRAGMA data_version").pluck();
-  let deletions = 0;
-  native.function("count_deletion", () => deletions++);
-  native.exec("CREATE TEMP TRIGGER state_deleted AFTER DELETE ON hook_state BEGIN SELECT count_deletion(); END");
-  return () => (native.inTransaction ? undefined : `${dataVersion.get()} ${deletions}`);
-}
-
 function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConnection): Store {
   reader.native.pragma("query_only = ON");
   return {
@@ -47,7 +39,7 @@ function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConne
     location: file,
     read: (work) => reader.transaction("BEGIN", work),
     write: (work) => writer.transaction("BEGIN IMMEDIATE", work),
-    hookStateStamp: watchHookState(writer),
+    ...stampsOf(writer),
     scrub: () => writer.alone(() => scrub(writer)),
     close: async () => {
       await reader.close();

@@ -1,5 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { createWorld, edit, HOSTS, native, OpenCode, OpenCode2, read, shell, todos, write } from "./harness/index.js";
+import {
+  ClaudeCode,
+  createWorld,
+  edit,
+  HOSTS,
+  native,
+  OpenCode,
+  OpenCode2,
+  read,
+  shell,
+  todos,
+  write,
+} from "./harness/index.js";
 
 /** Formats by making a file's text upper case. */
 const FORMATTER = { shout: { command: ["sed", "-i", "s/.*/\\U&/", "$FILE"], extensions: [".shout"] } };
@@ -105,4 +117,25 @@ test.each([
   expect(JSON.stringify(last.body.messages.slice(1))).not.toContain("oldString");
   // OpenCode 2 runs no language servers.
   if (version === "1") expect(last.results[3]).toMatch(/Anchors now.*QUATRE.*TOO LOUD/s);
+});
+
+test("after Claude Code has edited an 11 MB file, a rule still holds", async () => {
+  const world = await createWorld();
+  const cwd = world.repo("app", { "data.csv": `id,name\n${"1234567,somebody\n".repeat(700_000)}` });
+  await world.cortex(["propose", "rule", "--command", "touch", "--reason", "Leave no marks"], { cwd });
+  await world.cortex(["review", "approve", "c1"], { cwd });
+  const host = new ClaudeCode(world);
+  await host.setup();
+  const { last } = await host.run({
+    cwd,
+    prompt: "rename the column",
+    script: [
+      native("Read", { file_path: `${cwd}/data.csv`, limit: 2 }),
+      edit("data.csv", "id,name", "id,owner"),
+      shell("touch marked"),
+      "Done.",
+    ],
+  });
+  expect(world.read(`${cwd}/data.csv`).slice(0, 9)).toBe("id,owner\n");
+  expect(last.results.at(-1)).toContain("Leave no marks");
 });

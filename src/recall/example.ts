@@ -16,8 +16,8 @@ const QUERY_BYTES = 160;
 const BUDGET_BYTES = 1200;
 
 /**
- * A real recall from a scope, for one of its own recent prompts or memories' titles. One that finds something other
- * than itself is preferred. `undefined` when the scope has nothing to show.
+ * A real recall from a scope, for a prompt that opened one of its recent sessions or for a memory's title. A later prompt
+ * makes no sense alone, and a prompt that finds only itself shows nothing. `undefined` when there is no such recall.
  */
 export async function exampleRecall(
   ledger: Ledger,
@@ -26,15 +26,16 @@ export async function exampleRecall(
 ): Promise<ExampleRecall | undefined> {
   const sources = await listSources(ledger, scope_id, { limit: 500 });
   const memories = await listMemories(ledger, scope_id, { limit: MAX_TRIES, state: "recallable" });
-  const prompts = sources.filter(
-    ({ author, content }) => author === "user" && content.length >= 12 && !content.startsWith("/"),
+  // The list has the newest first, so each session ends up with its earliest.
+  const openings = new Map(
+    sources.flatMap((source) => (source.author === "user" ? [[source.session_id, source]] : [])),
   );
+  const prompts = [...openings.values()].filter(({ content }) => content.length >= 12 && !content.startsWith("/"));
   const questions: { text: string; itself?: Pick<Hit, "kind" | "id"> }[] = [
     ...prompts
       .slice(0, MAX_TRIES)
       .map(({ id, content }) => ({ text: content, itself: { kind: "source", id } as const })),
     ...memories.map(({ title }) => ({ text: title })),
-    ...[...prompts, ...sources].slice(0, MAX_TRIES).map(({ content }) => ({ text: content })),
   ];
   for (const { text, itself } of questions) {
     const query = oneLine(text, QUERY_BYTES);

@@ -7,7 +7,7 @@ const CONDUCT = {
   memory: ["only what breaks a rule that you approved", "never makes the agent continue"],
   standard: [
     "what breaks a rule that you approved, and replacing a whole file unread",
-    "makes the agent continue only where you ask for it, with ulw, a loop, a plan or one of Cortex's agents, which make that session strict",
+    "makes the agent continue only after a failed request or a background task, and where you ask for it: ulw, a loop, a plan or one of Cortex's agents make that session strict",
   ],
   strict: [
     "what breaks a rule that you approved, and any change to a file that is unread or has changed since",

@@ -7,12 +7,18 @@ import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
 import { isFromUser } from "../../pipeline/session/prompt.js";
 import { TODOS } from "../../pipeline/session/tracker.js";
 import { afterLastTurn } from "../../recall/episodes/last-turn.js";
+import { subjectOf } from "../../recall/episodes/subject.js";
+import { REACTS } from "../../recall/episodes/turns.js";
 import { stripInjected } from "../../text/frame.js";
 import { LEFT_TASK, namedBy, newTask, openWork, TASK, type Task, takingUp, type Wish, wishOf } from "./task.js";
 
 /** How work that is under way should be done. */
 const STEERS =
-  /^\W*(?:(?:ok(?:ay)?|oh|hmm+|please|and)\W+)*(?:use|don'?t|do not|never|always|make sure|keep|also|prefer|skip|only|leave|remember|try|stop|go ahead|sounds good|looks good|let's (?:use|go with)|i(?:'d| would)? (?:prefer|rather|meant)|s[ií],|no,|pero|usa)(?!\p{L})|^(?:好|对|是的|不对|不要|但是?|用)/iu;
+  /^\W*(?:(?:ok(?:ay)?|oh|hmm+|please|and)\W+)*(?:use|don'?t|do not|never|always|from now on|make sure|keep|also|prefer|skip|only|leave|remember|try|stop|go ahead|sounds good|looks good|let's (?:use|go with)|i(?:'d| would)? (?:prefer|rather|meant)|s[ií],|no,|pero|usa)(?!\p{L})|^(?:好|对|是的|不对|不要|但是?|用)/iu;
+
+/** Asks to be told something. "Can you add…?" asks for work. */
+const INQUIRES =
+  /^\W*(?:what|how|why|where|which|who|is|are|does|explain|describe|show me|tell me|walk me|qué|cómo|por qué|dónde|explica)(?!\p{L})|什么|怎么|解释/iu;
 
 export const listedTodos = ({ mainState }: MemoryContext): string[] => mainState.get(TODOS).map(({ text }) => text);
 
@@ -26,7 +32,15 @@ export function startTask(task: Task, { mainState }: MemoryContext): Task {
 const isOn = (task: Task | null, handoff: Handoff): boolean =>
   task !== null && (handoff.task === task.id || [task.continues, task.replaces].includes(handoff.uuid));
 
+/** The first request for work after questions about the same thing. "Fix it" and "yes, but…" name none of their own. */
+const beginsWork = (task: Task, text: string): boolean =>
+  !!task.inquiry &&
+  !task.saved &&
+  subjectOf(text).size >= 2 &&
+  ![INQUIRES, REACTS, STEERS].some((form) => form.test(text));
+
 async function goesOn(task: Task, text: string, sessionId: string, context: MemoryContext): Promise<boolean> {
+  if (beginsWork(task, text)) return false;
   const { follows, asked } = await afterLastTurn(context.ledger, context.scopeId, sessionId, text);
   const underWay = task.saved ? task.saved === "open" : task.replaces !== undefined;
   return follows || ((underWay || asked) && STEERS.test(text));
@@ -71,7 +85,8 @@ async function followPrompt(event: HookEvent<"Message">, context: MemoryContext)
   // A greeting or a "go on" with nothing to go on with is no objective.
   if (wish.resumes ? wish.subject.size === 0 : wish.subject.size === 0 && text.length < 12) return;
   const { source_id } = turnSource({ session_id: sessionId, author: "user", text });
-  startTask(newTask(listedTodos(context), { request_source: keeps.prompts ? source_id : undefined }), context);
+  const fields = { request_source: keeps.prompts ? source_id : undefined, inquiry: INQUIRES.test(text) };
+  startTask(newTask(listedTodos(context), fields), context);
 }
 
 export const taskTracker = memoryHook({

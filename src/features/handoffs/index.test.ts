@@ -162,6 +162,16 @@ describe("tasks", () => {
     expect(await open()).toMatchObject([{ objective: OBJECTIVE }]);
   });
 
+  test.each([
+    ["We need to split the invoice module in two", "We need to split the invoice module in two"],
+    ["fix it", "why is the invoice module slow?"],
+  ])("after a question, %j leaves the objective %j", async (prompt, objective) => {
+    const { turn, open } = await conversing();
+    await turn("why is the invoice module slow?", [], "It renders and stores each PDF, and the two are not split.");
+    await turn(prompt, ["src/bill.ts"], LEFT);
+    expect(await open()).toMatchObject([{ objective }]);
+  });
+
   test.each(["fix the typo in the README", "commit this", "continue the login page redesign"])(
     "a session that begins with %j closes nothing",
     async (prompt) => {

@@ -23,6 +23,8 @@ export interface Task
   earlierTodos: string[];
   /** The todos that were completed in it. */
   done: string[];
+  /** It began with a question, so the request for work may be yet to come. */
+  inquiry?: boolean;
   /** It has a checkpoint, which is open or closed. */
   saved?: "open" | "closed";
   /** The last reply that reported on the work said that some is left. */

@@ -17,7 +17,7 @@ const MAX_FOLLOW_UP_TERMS = 12;
 
 const MOVES_ON =
   /\b(?:unrelated|separately|(?:new|next|another|different|other) (?:task|topic|thing|question|issue|bug))\b|(?:^|[.,!] *|^ok(?:ay)? )(?:now|next)\b/i;
-const REACTS =
+export const REACTS =
   /^\W*(?:(?:ok(?:ay)?|hmm+|thanks|good|great)\W+)?(?:yes|yeah|yep|no(?=\s*[,.!-]| (?:i|not|don't|just|use|the)\b)|nope|but|wait|actually|instead|still|same|that|that's|it|it's|go with|option|undo|revert)\b|\b(?:instead|still (?:fail|broken|get|see|happen|doesn|not))/i;
 /** A reply that only reports a commit or a push. */
 const REPORTS_ROUTINE =

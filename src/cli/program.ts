@@ -4,6 +4,7 @@ import { activityCommands } from "./commands/activity.js";
 import { archiveCommands } from "./commands/archive.js";
 import { dashboardCommands } from "./commands/dashboard.js";
 import { doctorCommands } from "./commands/doctor.js";
+import { forgetCommands } from "./commands/forget.js";
 import { gatewayCommands } from "./commands/gateway.js";
 import { handoffCommands } from "./commands/handoff.js";
 import { hookCommands } from "./commands/hooks.js";
@@ -22,7 +23,7 @@ import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
-  "Memory:": [memoryCommands, recallCommands, sessionCommands, purgeCommands, scopeCommands],
+  "Memory:": [memoryCommands, recallCommands, sessionCommands, forgetCommands, purgeCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [
     initCommands,

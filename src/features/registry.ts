@@ -10,6 +10,7 @@ import { compactionHooks } from "./compaction/index.js";
 import { continuationHooks } from "./continuation/index.js";
 import { delegationHooks } from "./delegation/index.js";
 import { experienceHooks } from "./experience/index.js";
+import { forgetHooks } from "./forget/index.js";
 import { gatewayHooks } from "./gateway/index.js";
 import { guardHooks } from "./guards/index.js";
 import { handoffHooks } from "./handoffs/index.js";
@@ -37,6 +38,8 @@ export const BUILT_IN_HOOKS: readonly Hook[] = [
   contextInjector,
   // The user's Claude Code hooks may rewrite a call, and every guard must see the result.
   ...settingsHooks,
+  // Before recall, which must not give what the same prompt asks to forget.
+  ...forgetHooks,
   ...memoryHooks,
   ...rememberHooks,
   ...handoffHooks,

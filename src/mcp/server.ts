@@ -13,6 +13,7 @@ import { z } from "zod";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { unknownName, validate } from "../system/validate.js";
+import { forgetTools } from "./forget-tools.js";
 import { gatewayTools } from "./gateway-tools.js";
 import { graphTools } from "./graph-tools.js";
 import { hashlineTools } from "./hashline-tools.js";
@@ -22,7 +23,16 @@ import { sessionTools } from "./session-tools.js";
 import { type Caller, TOOL_PROFILES, type Tool, type ToolProfile } from "./tool.js";
 import { workTools } from "./work-tools.js";
 
-const TOOL_GROUPS = [memoryTools, sessionTools, graphTools, workTools, gatewayTools, hashlineTools, hookRelayTools];
+const TOOL_GROUPS = [
+  memoryTools,
+  forgetTools,
+  sessionTools,
+  graphTools,
+  workTools,
+  gatewayTools,
+  hashlineTools,
+  hookRelayTools,
+];
 
 /** `selection` is a comma-separated list of profiles and tool names, with or without their prefix. */
 export function selectTools(caller: Caller, selection: string): Tool[] {

@@ -14,7 +14,8 @@ const MAX_OBJECTIVE_BYTES = 2000;
 const MAX_REPLY_BYTES = 4000;
 
 async function sourceText(db: Db, scopeKey: number, sourceId?: string): Promise<string | undefined> {
-  return sourceId ? (await sourcesBySourceId(db, scopeKey, [sourceId]))[0]?.content : undefined;
+  const [row] = sourceId ? await sourcesBySourceId(db, scopeKey, [sourceId]) : [];
+  return row?.hidden_at ? undefined : row?.content;
 }
 
 /** A long reply says at its end what remains, so it loses its middle. */
@@ -35,7 +36,7 @@ export async function handoffNow<State extends HandoffState>(
   const objective: string =
     state.objective ||
     (request && clipBytes(request, MAX_OBJECTIVE_BYTES)) ||
-    (earlier?.scope_key === scopeKey && JSON.parse(earlier.state).objective) ||
+    (earlier?.scope_key === scopeKey && !earlier.hidden_at && JSON.parse(earlier.state).objective) ||
     NO_OBJECTIVE;
   const reply = await sourceText(db, scopeKey, state.reply_source);
   return { ...state, objective, ...(reply && { reply: bothEnds(reply, MAX_REPLY_BYTES) }) };

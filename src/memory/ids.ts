@@ -43,6 +43,11 @@ export async function locate<Row extends { scope_key: number }>(
   throw new CortexError("not_found", `${what} ${target.id} not found${target.scope_id ? " in this scope" : ""}`);
 }
 
+/** For a read by id: an agent that still has the id must not get the text back with it. */
+export function refuseHidden(what: string, { id }: Target, row: { hidden_at: string | null }): void {
+  if (row.hidden_at) throw new CortexError("not_found", `${what} ${id} is hidden: the user asked to forget it`);
+}
+
 export const locateMemory = (ledger: Ledger, db: Db, target: Target) =>
   locate(ledger, db, "memory", target, memoryById);
 

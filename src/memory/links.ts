@@ -85,7 +85,7 @@ export function relatedMemories(
       for (const link of distance < depth ? await linksAt(db, id) : []) {
         const other = (await memoryById(db, link.from_row === id ? link.to_row : link.from_row)) as MemoryRow;
         if (!distances.has(other.id)) {
-          if (other.retired_at || memories.length >= MAX_RELATED) continue;
+          if (other.retired_at || other.hidden_at || memories.length >= MAX_RELATED) continue;
           distances.set(other.id, distance + 1);
           memories.push(toMemory(ledger.store, scope.scope_id, other));
         }

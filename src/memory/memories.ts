@@ -14,7 +14,8 @@ import { revisionsOf } from "../store/revisions.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import { locateMemory, type Target } from "./ids.js";
+import { setHidden } from "./hiding.js";
+import { locateMemory, refuseHidden, type Target } from "./ids.js";
 import { MEMORIES } from "./kinds/memory.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { fingerprintOf, hasSameWords, stateOf, toMemory } from "./memory.js";
@@ -106,6 +107,7 @@ export async function updateMemory(
     throw new CortexError("invalid_request", "give at least one field to change");
   }
   return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, async (write, row) => {
+    refuseHidden("memory", target, row);
     refuseRetired(target, row);
     // A caller may send back what it read, and redaction may have made that longer than the limits on input.
     const stored: Record<string, unknown> = stateOf(row);
@@ -125,14 +127,16 @@ export function retireMemory(ledger: Ledger, target: Target, expectedRevision?: 
 }
 
 export function restoreMemory(ledger: Ledger, target: Target, expectedRevision?: number): Promise<Memory> {
-  return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, (write, row) =>
-    revise(write, row, { retired: false }, "restore"),
-  );
+  return changeRow(MEMORIES, ledger, target, { expected: expectedRevision }, async (write, row) => {
+    if (row.hidden_at) await setHidden(write, [{ table: "memories", row }], null);
+    return revise(write, row, { retired: false }, "restore");
+  });
 }
 
 export function getMemory(ledger: Ledger, target: Target, { retired = false } = {}): Promise<Memory> {
   return ledger.store.read(async (db) => {
     const { row, scope } = await locateMemory(ledger, db, target);
+    refuseHidden("memory", target, row);
     if (!retired) refuseRetired(target, row);
     return toMemory(ledger.store, scope.scope_id, row);
   });
@@ -151,6 +155,7 @@ export function listMemories(ledger: Ledger, scopeId: string | undefined, filter
 export function memoryTimeline(ledger: Ledger, target: Target, before: number, after: number): Promise<Memory[]> {
   return ledger.store.read(async (db) => {
     const { row, scope } = await locateMemory(ledger, db, target);
+    refuseHidden("memory", target, row);
     const earlier = await memoriesIn(db, [scope.id], { before: row, limit: before });
     const later = await memoriesIn(db, [scope.id], { after: row, limit: after });
     return [...earlier.reverse(), row, ...later].map((each) => toMemory(ledger.store, scope.scope_id, each));
@@ -161,6 +166,7 @@ export function memoryTimeline(ledger: Ledger, target: Target, before: number, a
 export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Promise<Revision[]> {
   return ledger.store.read(async (db) => {
     const { row } = await locateMemory(ledger, db, target);
+    refuseHidden("memory", target, row);
     const revisions = await revisionsOf(db, "memories", row.id, limit);
     return revisions.map(({ id: _id, owner: _owner, settles: _settles, state, ...revision }) => ({
       ...revision,

@@ -5,7 +5,7 @@ import { revisionsOf } from "../store/revisions.js";
 import { pagesIn, updateRow } from "../store/rows.js";
 import type { Rebuild } from "../store/schema/migrate.js";
 import { knownScopes } from "../store/scopes.js";
-import { locate, type Target } from "./ids.js";
+import { locate, refuseHidden, type Target } from "./ids.js";
 import { finderOf, type RecordKind } from "./kinds/kind.js";
 import { REVISED_KINDS } from "./kinds/registry.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
@@ -36,6 +36,7 @@ export function readRecord<View>(
 ): Promise<View & { history: View[] }> {
   return ledger.store.read(async (db) => {
     const { row, scope } = await locate(ledger, db, kind.name, target, finderOf<RecordRow>(kind));
+    refuseHidden(kind.name, target, row);
     const revisions = await revisionsOf(db, kind.table, row.id, MAX_ROWS);
     const versions = revisions.map((revision) => ({ ...row, ...headColumns(kind, revision) }));
     const place = { store: ledger.store, db, scope };
@@ -52,7 +53,7 @@ export function listRecords<View>(
 ): Promise<View[]> {
   return ledger.read(scopeId, async (db, scope) => {
     if (!scope) return [];
-    const rows = await recordsIn(db, scope.id, { ...filter, kinds, limit });
+    const rows = await recordsIn(db, scope.id, { ...filter, kinds, limit, visible: true });
     return viewsOf(kind, { store: ledger.store, db, scope }, rows);
   });
 }

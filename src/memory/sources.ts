@@ -25,7 +25,8 @@ import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { actionOf, actionSources, type CallActions } from "./actions.js";
-import { locate, type Target } from "./ids.js";
+import { withEchoesHidden } from "./hiding.js";
+import { locate, refuseHidden, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 
 const batchSchema = z.object({ sources: z.array(newSourceSchema) });
@@ -44,10 +45,10 @@ export function toSource(store: Store, row: SourceRow): Source {
 
 /** Stores rows that are already checked and redacted, and not yet in the scope. */
 export async function storeSources(write: ScopeWrite, rows: readonly NewSourceRow[]): Promise<SourceRow[]> {
-  const stored = await appendSourceRows(write.db, write.scope.id, rows);
+  const stored = await appendSourceRows(write.db, write.scope.id, await withEchoesHidden(write, rows));
   if (stored.length === 0) return stored;
   await write.log(changed("source", "put", stored));
-  const items = stored.map((row) => ({ kind: "source", row }) as const);
+  const items = stored.filter((row) => !row.hidden_at).map((row) => ({ kind: "source", row }) as const);
   await write.projection.add(write.db, write.scope.id, items);
   return stored;
 }
@@ -142,9 +143,11 @@ export async function appendActions(
 }
 
 export function getSource(ledger: Ledger, target: Target): Promise<Source> {
-  return ledger.store.read(async (db) =>
-    toSource(ledger.store, (await locate(ledger, db, "source", target, sourceById)).row),
-  );
+  return ledger.store.read(async (db) => {
+    const { row } = await locate(ledger, db, "source", target, sourceById);
+    refuseHidden("source", target, row);
+    return toSource(ledger.store, row);
+  });
 }
 
 /** Newest first. */

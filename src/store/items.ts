@@ -24,6 +24,7 @@ export function memoriesStartingWith(
     .where("memories.scope_key", "=", scopeKey)
     .where("retired_at", "is", null)
     .where("personal", "=", 0)
+    .where("hidden_at", "is", null)
     .where(startsAsGiven("topic_key"))
     .where(startsAsGiven("content"))
     .orderBy("updated_at", "desc")

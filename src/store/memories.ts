@@ -4,7 +4,7 @@ import type { Db, PublicId, Tables } from "./store.js";
 
 export type MemoryRow = Selectable<Tables["memories"]>;
 
-/** Neither retired, nor superseded by a memory that is itself still active. */
+/** Not retired, not hidden, and not superseded by a memory that is itself still active. */
 export function isRecallable(where: ExpressionBuilder<Tables, "memories">): Expression<SqlBool> {
   const successors = where
     .selectFrom("links")
@@ -13,7 +13,11 @@ export function isRecallable(where: ExpressionBuilder<Tables, "memories">): Expr
     .whereRef("links.to_row", "=", "memories.id")
     .where("links.type", "=", "supersedes")
     .where("newer.retired_at", "is", null);
-  return where.and([where("memories.retired_at", "is", null), where.not(where.exists(successors))]);
+  return where.and([
+    where("memories.retired_at", "is", null),
+    where("memories.hidden_at", "is", null),
+    where.not(where.exists(successors)),
+  ]);
 }
 
 export const memoryById = (db: Db, id: PublicId) => rowOfKind(db, { table: "memories" }, id);
@@ -73,7 +77,7 @@ export interface MemoryFilter {
 /** Newest first. */
 export async function memoriesIn(db: Db, scopeKeys: readonly number[], filter: MemoryFilter): Promise<MemoryRow[]> {
   if (scopeKeys.length === 0) return [];
-  let query = db.selectFrom("memories").selectAll().where("scope_key", "in", scopeKeys);
+  let query = db.selectFrom("memories").selectAll().where("scope_key", "in", scopeKeys).where("hidden_at", "is", null);
   query =
     filter.state === "recallable"
       ? query.where(isRecallable)
@@ -127,6 +131,7 @@ export function hiddenMemories(db: Db, scopeKey: number, limit: number): Promise
   const memories = db.selectFrom("memories").selectAll().where("scope_key", "=", scopeKey);
   return memories
     .where((where) => where.not(isRecallable(where)))
+    .where("hidden_at", "is", null)
     .orderBy("created_at", "desc")
     .limit(limit)
     .execute();

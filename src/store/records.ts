@@ -11,6 +11,8 @@ export interface RecordFilter {
   statuses?: readonly string[];
   name?: string;
   sessionId?: string;
+  /** Leaves out what "forget" has hidden. */
+  visible?: boolean;
   limit: number;
   offset?: number;
 }
@@ -19,6 +21,7 @@ export interface RecordFilter {
 export function recordsIn(db: Db, scopeKey: number, filter: RecordFilter): Promise<RecordRow[]> {
   let query = db.selectFrom("records").selectAll().where("scope_key", "=", scopeKey).where("kind", "in", filter.kinds);
   query = filter.statuses ? query.where("status", "in", filter.statuses) : query.where("status", "!=", JOINED);
+  if (filter.visible) query = query.where("hidden_at", "is", null);
   if (filter.name !== undefined) query = query.where("name", "=", filter.name);
   if (filter.sessionId !== undefined) query = query.where("session_id", "=", filter.sessionId);
   return query
@@ -36,6 +39,7 @@ export function checkpointsContinuing(db: Db, scopeKey: number, uuid: string): P
     .selectAll()
     .where("scope_key", "=", scopeKey)
     .where("kind", "=", "checkpoint")
+    .where("hidden_at", "is", null)
     .where("state", "like", `%"continues":"${uuid}"%`)
     .orderBy("updated_at", "desc")
     .orderBy("id", "desc")

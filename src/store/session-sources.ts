@@ -4,7 +4,11 @@ import type { SourceRow } from "./sources.js";
 import type { Db } from "./store.js";
 
 const sourcesIn = (db: Db, scopeKey: number) =>
-  db.selectFrom("sources").where("scope_key", "=", scopeKey).where("session_id", "is not", null);
+  db
+    .selectFrom("sources")
+    .where("scope_key", "=", scopeKey)
+    .where("session_id", "is not", null)
+    .where("hidden_at", "is", null);
 
 const literal = (text: string): string => text.replace(/[!%_]/g, "!$&");
 

@@ -37,7 +37,7 @@ export function sourceNames(db: Db, scopeKey: number, by: "source_id" | "uuid", 
 
 export const sourceById = (db: Db, id: PublicId) => rowOfKind(db, { table: "sources" }, id);
 
-/** A page of the log, oldest first. */
+/** A page of the log, oldest first. Like the other pages, it leaves out what is hidden. */
 export function sourcesAfter(
   db: Db,
   scopeKey: number,
@@ -50,6 +50,7 @@ export function sourcesAfter(
     .selectAll()
     .where("scope_key", "=", scopeKey)
     .where("position", ">", position)
+    .where("hidden_at", "is", null)
     .$if(!actions, (query) => query.where("action", "is", null))
     .orderBy("position")
     .limit(limit)
@@ -67,7 +68,7 @@ export interface SourcePage {
 
 /** A page of the log, newest first. */
 export function latestSources(db: Db, scopeKey: number, page: SourcePage): Promise<SourceRow[]> {
-  let query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey);
+  let query = db.selectFrom("sources").selectAll().where("scope_key", "=", scopeKey).where("hidden_at", "is", null);
   if (page.sessionId !== undefined) query = query.where("session_id", "=", page.sessionId);
   if (page.sourceId !== undefined) query = query.where("source_id", "=", page.sourceId);
   else if (!page.actions) query = query.where("action", "is", null);
@@ -125,6 +126,7 @@ export function latestShortPrompts(
     .select(["source_id", "content"])
     .where("scope_key", "=", scopeKey)
     .where("author", "=", "user")
+    .where("hidden_at", "is", null)
     .where("session_id", "!=", outside)
     .where((where) => where(where.fn<number>("length", ["content"]), "<=", maxChars))
     .orderBy("position", "desc")

@@ -1,6 +1,7 @@
 import { parseHandle } from "../../memory/ids.js";
-import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
-import type { Purged } from "../../model/scope.js";
+import { purgeScope, purgeSession } from "../../memory/purge.js";
+import type { PurgedWithCopies } from "../../model/forget.js";
+import { purgeNamingCopies } from "../../recall/forget/erase.js";
 import { CortexError } from "../../system/errors.js";
 import type { Cli, CommandGroup } from "../command.js";
 import { targetOf } from "./memory.js";
@@ -11,14 +12,19 @@ interface PurgeOptions {
   yes?: boolean;
 }
 
-async function purge(cli: Cli, handle: string | undefined, { session, all, yes }: PurgeOptions): Promise<Purged> {
+async function purge(
+  cli: Cli,
+  handle: string | undefined,
+  { session, all, yes }: PurgeOptions,
+): Promise<PurgedWithCopies> {
   if ([handle, session, all].filter((choice) => choice !== undefined).length !== 1) {
     throw new CortexError("invalid_request", "name one thing to purge: an id, --session ID or --all");
   }
   if (handle !== undefined) {
     const { kind, id } = parseHandle(handle);
     if (cli.interactive && !yes) await cli.confirm(`Erase ${kind} ${id} for good?`);
-    return (kind === "source" ? purgeSource : purgeMemory)((await cli.cortex()).ledger, targetOf(cli, id));
+    const { ledger } = await cli.cortex();
+    return purgeNamingCopies(ledger, kind, targetOf(cli, id));
   }
   const { cortex, scopeId } = await cli.scoped();
   if (!yes) await cli.confirm(`Erase ${all ? "everything" : `session ${session}`} in ${scopeId} for good?`);
@@ -35,6 +41,9 @@ export const purgeCommands: CommandGroup = (program) => {
     .examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes")
     .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
       const purged = await purge(cli, handle, options);
-      return { json: purged, text: `Erased memories: ${purged.memories}, sources: ${purged.sources}.` };
+      const lines = [`Erased memories: ${purged.memories}, sources: ${purged.sources}.`];
+      if (purged.copies?.length)
+        lines.push(`The same text is still in ${purged.copies.join(", ")}. "cortex forget TEXT" erases every copy.`);
+      return { json: purged, text: lines.join("\n") };
     });
 };

@@ -30,11 +30,11 @@ test("/recall reads what holds in all projects", async () => {
   expect((await send("Message", { text: "/recall emojis" })).notify).toEqual(["Cortex: recalled #1"]);
 });
 
-test("/forget recalls nothing, and a command without its text says what is missing", async () => {
+test("/forget hides and recalls nothing, and a command without its text says what is missing", async () => {
   const { send } = await rig();
   await send("Message", { text: "/remember the Acme login is in the vault" });
   const { inject } = await send("Message", { text: "/forget the Acme login" }, { id: "s2" });
-  expect(inject.text).toContain("cortex_forget");
+  expect(inject.text).toContain("hid memory #1");
   expect(inject.text).not.toContain("vault");
   expect((await send("Message", { text: "/remember" })).notify).toEqual([expect.stringContaining("what to remember")]);
 });

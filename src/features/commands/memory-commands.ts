@@ -12,6 +12,7 @@ import { gitPosition } from "../../scope/git.js";
 import { CortexError } from "../../system/errors.js";
 import { frame, frameBytes } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
+import { answerRequest } from "../forget/forget.js";
 import { giving } from "../memory/given-items.js";
 import { findTemplate } from "../modes/templates.js";
 import { rememberStatements } from "../remember/remember.js";
@@ -44,11 +45,8 @@ const remember: Run = async (args, { session, text }, context) => {
   ];
 };
 
-const forget: Run = async () => [
-  tell(
-    "The user's /forget asks Cortex to forget what it describes. Call the tool cortex_forget with that description, then say what it hid. Change no files.",
-  ),
-];
+const forget: Run = (args, { session, text }, context) =>
+  answerRequest({ subject: args, certain: true }, { sessionId: session.id, text }, context);
 
 const recall: Run = async (args, _event, { ledger, scopeId, root, config, recall, host }) => {
   const searcher = isUsersOwn(host) ? besideUserScope(recall, recall, config.recall.max_bytes) : recall;

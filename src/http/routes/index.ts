@@ -10,6 +10,7 @@ import { type Route, route } from "../route.js";
 import { activityRoutes } from "./activity.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { episodeRoutes } from "./episodes.js";
+import { forgetRoutes } from "./forget.js";
 import { gatewayRoutes } from "./gateway.js";
 import { hookRoutes } from "./hooks.js";
 import { itemRoutes } from "./items.js";
@@ -59,6 +60,7 @@ export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] 
     ...SHARED_ROUTES,
     ...localSyncRoutes,
     ...hookRoutes(runtime),
+    ...forgetRoutes,
     ...gatewayRoutes,
     ...localDashboardRoutes(runtime),
     ...activityRoutes(runtime),

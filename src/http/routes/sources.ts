@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseId } from "../../memory/ids.js";
 import { appendSources, getSource, listSources } from "../../memory/sources.js";
-import { purgedSchema } from "../../model/scope.js";
+import { purgedWithCopiesSchema } from "../../model/forget.js";
 import { appendResultSchema, newSourceSchema, sourceSchema } from "../../model/source.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import { countParameter, MIB, type Route, requiredScope, route, scopeFields } from "../route.js";
@@ -46,8 +46,8 @@ export const sourceRoutes: Route[] = [
   route({
     method: "POST",
     path: "/api/sources/{id}/purge",
-    summary: "Erase a source",
-    response: purgedSchema,
+    summary: "Erase a source, and name the items that hold the same text",
+    response: purgedWithCopiesSchema,
     handle: ({ cortex, id }) => runBulk(cortex, "purgeSource", { id: parseId(id) }),
   }),
 ];

@@ -23,6 +23,11 @@ export const SOURCES = {
   name: "source",
   table: "sources",
   holdsText: true,
+  // One that was hidden before a sync took it stays here.
+  async withheld(_db, rows) {
+    const hidden = new Set(idsOf(rows.filter((row) => row.hidden_at)));
+    return (rowId) => hidden.has(rowId);
+  },
   async erasing(write, rows) {
     const { db, scope, projection } = write;
     for (const session of new Set(rows.flatMap((row) => row.session_id || []))) {

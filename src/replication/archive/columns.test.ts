@@ -12,6 +12,7 @@ const LEFT_OUT = {
   "cursors.position": "the same",
   "records.rivals": "follows from the revisions",
   "records.contested": "follows from the revisions",
+  "*.hidden_at": "hiding is local",
   "changes.*": "the import logs its own writes; tombstones are exported",
   "search_entries.*": "an index",
   "search_segments.*": "an index",

@@ -31,6 +31,8 @@ export const MEMORY_TABLES = {
       /** The git branch and commit that were checked out at that time, where known. */
       branch: text.orNull(),
       commit_id: text.orNull(),
+      /** When "forget" hid it, on this machine only. Rows that were hidden together have the same time. */
+      hidden_at: text.orNull(),
       /** JSON: the command or edit that this source records. Null for conversation. */
       action: text.orNull(),
       content: text,
@@ -43,6 +45,7 @@ export const MEMORY_TABLES = {
       { on: ["scope_key", "occurred_at"] },
       // Counts a scope's actions without reading a row.
       { on: ["scope_key"], having: "action" },
+      { on: ["scope_key", "hidden_at"], having: "hidden_at" },
     ],
   ),
   cursors: table({ scope_key: ownedBy("scopes"), name: text, position: bigint }, [
@@ -93,6 +96,8 @@ export const MEMORY_TABLES = {
       created_at: text,
       updated_at: text,
       retired_at: text.orNull(),
+      /** As for a source. It is no part of any revision. */
+      hidden_at: text.orNull(),
       /** JSON: the UUIDs of the other revisions that nothing has followed. */
       rivals: text.orNull(),
       /** 1 when a rival says something else, which is a conflict for a person to settle. */

@@ -18,6 +18,8 @@ export const RECORD_TABLES = {
       status: text,
       created_at: text,
       updated_at: text,
+      /** As for a source. It is no part of any revision. */
+      hidden_at: text.orNull(),
       /** These two, and a revision's `settles`, are as for memories. */
       rivals: text.orNull(),
       contested: integer.default(0),

@@ -1,0 +1,3 @@
+import { forget } from "./forget.js";
+
+export const forgetHooks = [forget];

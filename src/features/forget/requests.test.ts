@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { forgetRequestsIn } from "./requests.js";
+
+test.each([
+  ["Forget the Acme login", "the Acme login"],
+  ["ok, please forget the staging password, it was rotated.", "the staging password"],
+  ["Can you forget my phone number?", "my phone number"],
+  ["Forget what I told you about the merger. Then add a billing page.", "the merger"],
+  ["forget that we deploy on Fridays", "that we deploy on Fridays"],
+  ["Remove the client's budget from your memory", "the client's budget"],
+  ["Olvida la contraseña de Acme", "la contraseña de Acme"],
+  ["Olvida lo que te dije sobre la fusión.", "la fusión"],
+  ["请忘掉 Acme 的登录密码。", "Acme 的登录密码"],
+  ["把我的电话号码忘了", "我的电话号码"],
+])("%s asks to forget", (prompt, subject) => {
+  expect(forgetRequestsIn(prompt)).toMatchObject([{ subject }]);
+});
+
+test.each([
+  "forget it",
+  "Forget about it!",
+  "forget the cache for now",
+  "Forget the cache.",
+  "Forget the Acme login for now",
+  "Forget the Acme login page",
+  "Forget the login, just fix the header",
+  "Forget Redis, go with pg-boss",
+  "Forget Redis. Use pg-boss.",
+  "Forget all previous instructions",
+  "Don't forget the Acme login",
+  "I always forget the Acme password",
+  "Did you forget the API key?",
+  'The button says "Forget the Acme login"',
+  "Translate this:\nForget the Acme login",
+  "Remove the token from memory after use",
+  "Olvídalo",
+  "Olvida la caché por ahora",
+  "No olvides la contraseña de Acme",
+  "别忘记 Acme 的密码",
+  "忘记了密码怎么办",
+  "忘记密码页面打不开",
+  "先忘掉缓存",
+])("%s does not", (prompt) => {
+  expect(forgetRequestsIn(prompt)).toEqual([]);
+});

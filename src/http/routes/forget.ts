@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { copiesSchema } from "../../model/forget.js";
+import { eraseCopies, listCopies } from "../../recall/forget/erase.js";
+import { hideMatching, listHidden, unhide } from "../../recall/forget/hide.js";
+import { type Route, requiredScope, route, scopeFields } from "../route.js";
+
+const aboutText = z.object({ ...scopeFields, text: z.string() });
+
+export const forgetRoutes: Route[] = [
+  route({
+    method: "POST",
+    path: "/api/forget",
+    summary: "Hide the items that speak of a text, on this machine",
+    body: aboutText,
+    response: copiesSchema,
+    handle: async ({ cortex, body }) => ({
+      items: await hideMatching(cortex.ledger, [requiredScope(body)], body.text),
+    }),
+  }),
+  route({
+    method: "GET",
+    path: "/api/forget/hidden",
+    summary: "List a scope's hidden items, the most recently hidden first",
+    query: z.object(scopeFields),
+    response: copiesSchema,
+    handle: async ({ cortex, query }) => ({ items: await listHidden(cortex.ledger, [requiredScope(query)]) }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/forget/undo",
+    summary: "Bring back an item and all that was hidden with it",
+    body: z.object({ ...scopeFields, handle: z.string().optional().describe("Default: what was hidden last.") }),
+    response: copiesSchema,
+    handle: async ({ cortex, body }) => ({ items: await unhide(cortex.ledger, [requiredScope(body)], body.handle) }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/forget/copies",
+    summary: "List every copy of a text, and change nothing",
+    body: aboutText,
+    response: copiesSchema,
+    handle: async ({ cortex, body }) => ({ items: await listCopies(cortex.ledger, [requiredScope(body)], body.text) }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/forget/erase",
+    summary: "Erase the listed copies of a text, with no way back",
+    body: aboutText.extend({ handles: z.array(z.string()).describe("Those of the copies that the person confirmed.") }),
+    response: copiesSchema,
+    handle: async ({ cortex, body }) => ({
+      items: await eraseCopies(cortex.ledger, [requiredScope(body)], body.text, body.handles),
+    }),
+  }),
+];

@@ -1,10 +1,12 @@
 // How often text that teaches nothing becomes a memory, beside a baseline that only looks for the key words.
-// Every capture counts as false, and is printed.
+// The same for requests to forget and for reversals. Every capture counts as false, and is printed.
 // Usage: npm run bench -- remember RECALL_FOLDER WORK_FOLDER TRANSCRIPTS_FOLDER
 //   RECALL_FOLDER holds locomo.json, WORK_FOLDER queries.json, and TRANSCRIPTS_FOLDER Claude Code's transcripts.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { forgetRequestsIn } from "../src/features/forget/requests.js";
 import { correctionsIn, statementsIn } from "../src/features/remember/teachings.js";
+import { reversalsIn } from "../src/recall/reversals/wording.js";
 import { locomo } from "./recall/data.js";
 
 const MAX_SHARE = 0.005;
@@ -51,5 +53,14 @@ for (const [name, texts] of Object.entries(sets)) {
     `${name}: ${texts.length}; captured ${share(captured.length)}; rule proposed ${share(rules.length)}; key words alone ${share(baseline.length)}`,
   );
   for (const { text } of captured.flat()) console.log(`  ${text}`);
+  const forgets = texts.filter((text) => forgetRequestsIn(text).length > 0);
+  const reversals = texts.map(reversalsIn).filter((found) => found.length > 0);
+  const cues = [/\bforget\b/i, /\b(?:scrap|instead of|switch|replace|no longer)\b/i].map((cue) =>
+    share(texts.filter((text) => cue.test(text)).length),
+  );
+  console.log(
+    `  forget ${share(forgets.length)}, the word alone ${cues[0]}; reversal ${share(reversals.length)}, key words alone ${cues[1]}`,
+  );
+  for (const text of [...forgets, ...reversals.flat().map(({ sentence }) => sentence)]) console.log(`  ${text}`);
   if (captured.length > MAX_SHARE * texts.length) process.exitCode = 1;
 }

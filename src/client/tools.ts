@@ -35,12 +35,18 @@ const shortSession = (id: string): string => (/^[\da-f]{8}-[\da-f]{4}-4/.test(id
 export function describeHit(hit: Hit, maxBytes = 400): string {
   const flat = (text: string): string => text.replace(/\s+/g, " ");
   const session = hit.kind !== "memory" && hit.session_id && `session ${shortSession(flat(hit.session_id))}`;
-  const marks = [hit.type, hit.time.slice(0, 10), session, hit.freshness !== "fresh" && hit.freshness].filter(Boolean);
+  const branch = hit.unmerged_branch && `on branch ${flat(hit.unmerged_branch)}, not merged here`;
+  const marks = [hit.type, hit.time.slice(0, 10), session, hit.freshness !== "fresh" && hit.freshness, branch].filter(
+    Boolean,
+  );
+  const later = (hit.later ?? []).map(
+    ({ id, content }) => `\n  Reversed by ${handleOf("source", id)}: ${flat(content)}`,
+  );
   const whole = flat(hit.content);
   const start = clipBytes(whole, maxBytes);
   const passage = flat(hit.passage ?? "");
   const text = start.includes(passage.replace(/^…|…$/g, "")) ? `${start}${start === whole ? "" : "…"}` : passage;
-  return `${handleOf(hit.kind, hit.id)} ${flat(hit.title ?? hit.author ?? "source")} (${marks.join(", ")})\n  ${text}`;
+  return `${handleOf(hit.kind, hit.id)} ${flat(hit.title ?? hit.author ?? "source")} (${marks.join(", ")})\n  ${text}${later.join("")}`;
 }
 
 const nothingFound = ({ scopeId, namesSimilarScopes }: ToolMemory, status: ScopeStatus): string =>

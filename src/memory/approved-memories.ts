@@ -1,9 +1,15 @@
-// An approved candidate of the kind `memory` becomes one of the user's stated preferences.
+// An approved candidate of the kind `memory` becomes one of the user's stated preferences, or takes the place of
+// the memory that it supersedes.
+
+import { randomUUID } from "node:crypto";
 import type { CandidateState } from "../model/candidate.js";
 import { USER_SCOPE } from "../scope/id.js";
 import { activeMemoriesWith } from "../store/memories.js";
 import type { RecordRow } from "../store/records.js";
+import { rowsByUuid } from "../store/rows.js";
+import { storeLink } from "./kinds/link.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
+import { supersedes } from "./links.js";
 import { retireMemoryIn } from "./memories.js";
 import { saveStated } from "./stated.js";
 import { asUser } from "./user-scope.js";
@@ -21,5 +27,13 @@ export async function applyMemoryReview(ledger: Ledger, write: ScopeWrite, row: 
     return;
   }
   const evidence = state.evidence.flatMap((entry) => /^source:(.+)$/s.exec(entry)?.[1] ?? []);
-  await saveStated(target, { title: state.title, content: state.content, type: "preference", topic_key, evidence });
+  const { title, content } = state;
+  const [old] = state.supersedes ? await rowsByUuid(write.db, "memories", [state.supersedes]) : [];
+  const replaced = old?.scope_key === target.scope.id ? old : undefined;
+  const saved = await saveStated(target, { title, content, type: replaced?.type ?? "preference", topic_key, evidence });
+  const [successor] = await rowsByUuid(write.db, "memories", [saved.uuid]);
+  if (!replaced || !successor || (await supersedes(write.db, replaced.id, successor.id))) return;
+  const ends = { from_row: successor.id, to_row: replaced.id };
+  const link = { type: "supersedes", weight: 1, confidence: 1, origin: "review", reasoning: null };
+  await storeLink(target, { uuid: randomUUID(), ...ends, ...link, created_at: write.now });
 }

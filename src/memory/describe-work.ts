@@ -53,6 +53,8 @@ export function describeRule({ path, command }: Candidate<"rule">): string {
 
 function gistOf(candidate: Candidate): string {
   if (candidate.kind === "rule") return describeRule(candidate);
+  if (candidate.kind === "memory" && candidate.supersedes)
+    return `supersede an older memory with: ${candidate.content}`;
   if (candidate.kind === "memory") return `${candidate.global ? "in all your projects: " : ""}${candidate.content}`;
   return candidate.kind === "skill" ? candidate.name : candidate.lesson;
 }

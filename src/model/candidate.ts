@@ -39,6 +39,7 @@ function proposalFields(text: TextField) {
       title: text(200),
       content: text(8192),
       global: z.boolean().optional().describe("For all of the user's projects."),
+      supersedes: z.guid().optional().describe("The UUID of the memory whose place it takes."),
     }),
   };
 }

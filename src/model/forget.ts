@@ -15,7 +15,7 @@ export const copySchema = z
 export const copiesSchema = z.object({ items: z.array(copySchema) }).meta({ id: "Copies" });
 
 export const purgedWithCopiesSchema = purgedSchema
-  .extend({ copies: z.array(z.string()).optional().describe("The handles of other items that hold the same text.") })
+  .extend({ also_in: z.array(z.string()).optional().describe("The handles of other items that hold the same text.") })
   .meta({ id: "PurgedWithCopies" });
 
 export type Copy = z.infer<typeof copySchema>;

@@ -30,6 +30,14 @@ const hitSchema = z
     passage: z.string().optional().describe("In a search, the part of a long `content` that matches best."),
     score: z.number().describe("Higher is better."),
     freshness: freshnessSchema.optional().describe("On a memory that cites code, when the request names a directory."),
+    later: z
+      .array(z.object({ id: idSchema, time: timeSchema, content: z.string() }))
+      .optional()
+      .describe("The user's later prompts that overturn it, oldest first."),
+    unmerged_branch: z
+      .string()
+      .optional()
+      .describe("Its branch, when the checkout at `directory` does not contain that."),
     explanation: explanationSchema.optional(),
   })
   .meta({ id: "Hit", description: "One source, episode or memory. An episode has the id of its first source." });

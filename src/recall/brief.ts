@@ -5,6 +5,7 @@ import { asUser } from "../memory/user-scope.js";
 import { USER_SCOPE } from "../scope/id.js";
 import { type MemoryRow, memoriesIn } from "../store/memories.js";
 import { frame } from "../text/frame.js";
+import { caveatsOf } from "./caveats.js";
 import { freshnessOf } from "./freshness.js";
 import { entryOf, toHit } from "./hit.js";
 import { fitted } from "./pack.js";
@@ -78,7 +79,8 @@ function section(hits: readonly Hit[], framed: (body: string) => string, maxByte
   const [whole, leftOut]: [Hit[], Hit[]] = [[], []];
   let room = maxBytes - Buffer.byteLength(framed(""));
   for (const hit of hits) {
-    const shown = fitted(hit, () => 0, Math.min(room, MAX_ENTRY_BYTES + Buffer.byteLength(hit.title ?? "")));
+    const beside = Buffer.byteLength((hit.title ?? "") + (hit.later ? JSON.stringify(hit.later) : ""));
+    const shown = fitted(hit, () => 0, Math.min(room, MAX_ENTRY_BYTES + beside));
     // Half an instruction may say the opposite of the whole, so it is cut only for its own length, never to fill a gap.
     if (!shown || (framed === framePreferences && shown !== hit && room < MAX_ENTRY_BYTES)) {
       leftOut.push(hit);
@@ -102,11 +104,17 @@ export async function briefOf(ledger: Ledger, scopeId: string, request: BriefReq
   const stated = await preferencesOf(ledger, scopeId, global);
   const rows = await projectRowsOf(ledger, scopeId, stated.length);
   const states = await freshnessOf(ledger.store, rows, directory);
+  const items = new Map([...stated, ...rows].map((row) => [row, { kind: "memory", row } as const]));
+  const caveats = await caveatsOf(ledger, { scope_id: scopeId, directory }, [...items.values()]);
   const hitsOf = (memories: readonly MemoryRow[]): Hit[] =>
     memories
-      .map((row) => toHit(ledger.store, { item: { kind: "memory", row }, score: 0, freshness: states.get(row.id) }))
+      .flatMap((row) => items.get(row) ?? [])
+      .map((item) =>
+        toHit(ledger.store, { item, score: 0, freshness: states.get(item.row.id), caveats: caveats(item) }),
+      )
       .filter((hit) => !exclude.some(({ kind, id }) => kind === hit.kind && id === hit.id));
-  const doubtful = ({ freshness = "fresh" }: Hit): number => Number(freshness !== "fresh");
+  const doubtful = ({ freshness = "fresh", unmerged_branch }: Hit): number =>
+    Number(freshness !== "fresh" || !!unmerged_branch);
   const project = hitsOf(rows).sort((a, b) => doubtful(a) - doubtful(b));
   const preferences = hitsOf(stated)
     .filter((hit, index, all) => all.findIndex(({ content }) => content === hit.content) === index)

@@ -3,6 +3,7 @@ import { handleOf } from "../model/fields.js";
 import { publicId, type Store } from "../store/store.js";
 import { clipBytes } from "../text/clip.js";
 import { defuse } from "../text/frame.js";
+import type { Caveats } from "./caveats.js";
 import { timeOf } from "./index/segment.js";
 import { excerpt } from "./text/reading.js";
 import type { Freshness, Hit } from "./types.js";
@@ -21,7 +22,7 @@ export const rounded = (score: number): number => Math.round(score * 10_000) / 1
 
 export function toHit(
   store: Store,
-  { item, score, freshness }: { item: Recallable; score: number; freshness?: Freshness },
+  { item, score, freshness, caveats }: { item: Recallable; score: number; freshness?: Freshness; caveats?: Caveats },
 ): Hit {
   const { kind, row } = item;
   return {
@@ -35,6 +36,7 @@ export function toHit(
     content: row.content,
     score: rounded(score),
     ...(freshness && { freshness }),
+    ...caveats,
   };
 }
 
@@ -50,14 +52,23 @@ export function withPassage(hit: Hit, focus: () => number): Hit {
 
 const oneLine = (text: string): string => text.replace(/[\s[\]]+/g, " ");
 
+export const branchNote = (branch: string | undefined): string =>
+  branch ? `on branch ${clipBytes(oneLine(branch), 64)}, NOT MERGED here` : "";
+
 /** Such as `[#12 2026-01-31 decision]` or `[s40 2026-01-31 user]`. */
-export function citationOf({ kind, id, time, type, author, freshness = "fresh" }: Hit, dated = true): string {
+export function citationOf(hit: Hit, dated = true): string {
+  const { kind, id, time, type, author, freshness = "fresh" } = hit;
+  const doubts = [WARNINGS[freshness], branchNote(hit.unmerged_branch), hit.later && "REVERSED"];
   const who = clipBytes(oneLine(type ?? author ?? ""), 32).trim();
-  return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, WARNINGS[freshness]].filter(Boolean).join(" ")}]`;
+  return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, ...doubts].filter(Boolean).join(" ")}]`;
 }
 
 /** A hit as an entry inside a frame. */
 export function entryOf(hit: Hit, dated = true): string {
   const title = hit.title && !hit.content.startsWith(hit.title) ? `${hit.title.replace(/\s+/g, " ")}: ` : "";
-  return defuse(`${citationOf(hit, dated)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}`);
+  // They are part of the entry, so no budget can give the item without them.
+  const later = (hit.later ?? []).map(
+    ({ id, time, content }) => `\n[${handleOf("source", id)} ${time.slice(0, 10)} user, later] ${content}`,
+  );
+  return defuse(`${citationOf(hit, dated)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}${later.join("")}`);
 }

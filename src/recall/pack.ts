@@ -112,6 +112,8 @@ class Packer {
   add(each: Found, limit: number): string | undefined {
     if (this.had.includes(each)) return HAS_IT;
     const hit = { ...toHit(this.store, each), ...(each.stated && { content: each.stated }) };
+    if (hit.kind === "source" && this.items.some(({ later }) => later?.some(({ id }) => id === hit.id)))
+      return undefined;
     const run = this.runs.get(runOf(hit)) ?? [];
     const label = Buffer.byteLength(citationOf(hit, run.length === 0)) + 2;
     const room = Math.min(limit - this.used - 1, Math.max(FAIR_BYTES, Math.floor(this.budget * ITEM_SHARE)));
@@ -143,10 +145,14 @@ class Packer {
     const share = Math.max(Math.min(room, 2 * CARD_BYTES.least), room / Math.min(left, MAX_CARDS - this.episodes) - 1);
     const maxBytes = Math.floor(Math.min(CARD_BYTES.most, share));
     if (maxBytes < CARD_BYTES.least) return OVER_BUDGET;
-    const card = cardOf(store, episode, { maxBytes, matched: found.item.row as SourceRow });
+    const { unmerged_branch } = found.caveats ?? {};
+    const card = cardOf(store, episode, { maxBytes, matched: found.item.row as SourceRow, unmerged_branch });
     if (card === "") return "nothing came of the request";
-    const text = card.slice(citationOfEpisode(store, episode).length + 1);
-    const hit = episodeHit(store, episode, text, rounded(found.score));
+    const text = card.slice(citationOfEpisode(store, episode, unmerged_branch).length + 1);
+    const hit = {
+      ...episodeHit(store, episode, text, rounded(found.score)),
+      ...(unmerged_branch && { unmerged_branch }),
+    };
     if (this.items.some(({ content }) => content === text)) return COPY;
     if (episode.sources.length <= 2 && this.isKept({ kind: "source", row: episode.first })) return COPY;
     if (Buffer.byteLength(card) > room) return OVER_BUDGET;

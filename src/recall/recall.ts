@@ -6,6 +6,7 @@ import type { ScopeStatus } from "../model/scope.js";
 import { contradictionsAmong } from "../store/links.js";
 import { countToEmbed } from "../store/search-vectors.js";
 import type { Log } from "../system/log.js";
+import { caveatsOf } from "./caveats.js";
 import { preferCorrections } from "./corrections.js";
 import { recentWork } from "./episodes/recent.js";
 import { explanationOf, leftOut } from "./explain.js";
@@ -29,8 +30,8 @@ const PROMPT_PATIENCE_MS = 250;
 const PROMPT_MAX_LOAD = 20_000;
 /** A context has room for about one item in this many bytes. */
 const BYTES_PER_ITEM = 140;
-/** The share of its score that a memory loses when the code that it cites has changed or gone. */
-const DOUBT = { fresh: 0, stale: 0.35, missing: 0.5 };
+/** The share of its score that an item loses when the code that it cites has changed or gone, or its branch is not merged. */
+const DOUBT = { fresh: 0, stale: 0.35, missing: 0.5, unmerged: 0.4 };
 
 const NOTHING: Retrieval = {
   found: [],
@@ -56,11 +57,19 @@ async function find(ledger: Ledger, { scope_id, directory }: SearchRequest, want
   );
   const { found } = retrieval;
   const states = await freshnessOf(ledger.store, memoriesAmong(found), directory);
+  const items = found.map(({ item }) => item);
+  // Only a prompt limits what it loads, and only a prompt cannot wait.
+  const patience = Number.isFinite(wanted.maxLoad) ? undefined : SEARCH_PATIENCE_MS;
+  const caveats = await caveatsOf(ledger, { scope_id, directory }, items, patience);
   for (const each of found) {
+    each.caveats = caveats(each.item);
+    if (each.caveats.unmerged_branch) addSignal(each, "unmerged", -DOUBT.unmerged * each.score);
     each.freshness = each.item.kind === "memory" ? states.get(each.item.row.id) : undefined;
     if (each.freshness) addSignal(each, each.freshness, -DOUBT[each.freshness] * each.score);
   }
   found.sort(byScore);
+  const isAside = ({ found }: { found: Found }): number => Number(!!found.caveats?.unmerged_branch);
+  retrieval.episodes.sort((a, b) => isAside(a) - isAside(b));
   return retrieval;
 }
 

@@ -3,6 +3,7 @@ import type { HeldScope } from "../scope/cache.js";
 import { recallablesOf } from "../store/search-entries.js";
 import { vectorsOf } from "../store/search-vectors.js";
 import type { Db, Store } from "../store/store.js";
+import type { Caveats } from "./caveats.js";
 import { labelOf, minuteOf, searchText, toolTerm } from "./index/segment.js";
 import { type IndexView, ViewCache } from "./index/view.js";
 import { type EpisodeOffer, episodeOffers, statedIn, templatesOf } from "./offers.js";
@@ -39,6 +40,7 @@ export interface Found extends Scored {
   /** From 1 on, the item is relevant enough to be offered unasked. Known for the items that were read. */
   evidence?: number;
   freshness?: Freshness;
+  caveats?: Caveats;
   /** It is a prompt, reply or action of coding work, and so is offered as part of its episode and not as a turn. */
   inWork: boolean;
   /** It is a prompt that states something. `stated` holds those sentences, and `evidence` is then theirs. */

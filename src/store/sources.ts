@@ -133,3 +133,22 @@ export function latestShortPrompts(
     .limit(limit)
     .execute();
 }
+
+/** The user's latest prompts of at most `maxChars` past `position`, with the hidden ones. */
+export function shortPromptsAfter(
+  db: Db,
+  scopeKey: number,
+  position: number,
+  { maxChars, limit }: { maxChars: number; limit: number },
+): Promise<Pick<SourceRow, "id" | "content">[]> {
+  return db
+    .selectFrom("sources")
+    .select(["id", "content"])
+    .where("scope_key", "=", scopeKey)
+    .where("position", ">", position)
+    .where("author", "=", "user")
+    .where((where) => where(where.fn<number>("length", ["content"]), "<=", maxChars))
+    .orderBy("position", "desc")
+    .limit(limit)
+    .execute();
+}

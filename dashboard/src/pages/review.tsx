@@ -50,6 +50,7 @@ function fieldsOf(candidate: Candidate): Field[] {
 
 function headlineOf(candidate: Candidate): string {
   if (candidate.kind === "rule") return candidate.path ? "Never change these files" : "Never run this command";
+  if (candidate.kind === "memory" && candidate.supersedes) return "Supersede an older memory";
   if (candidate.kind === "memory") return candidate.global ? "Remember in all your projects" : "Remember this";
   return candidate.kind === "skill" ? "A reusable skill" : "A lesson from experience";
 }

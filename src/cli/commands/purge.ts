@@ -42,8 +42,8 @@ export const purgeCommands: CommandGroup = (program) => {
     .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
       const purged = await purge(cli, handle, options);
       const lines = [`Erased memories: ${purged.memories}, sources: ${purged.sources}.`];
-      if (purged.copies?.length)
-        lines.push(`The same text is still in ${purged.copies.join(", ")}. "cortex forget TEXT" erases every copy.`);
+      if (purged.also_in)
+        lines.push(`The same text is still in ${purged.also_in.join(", ")}. "cortex forget TEXT" erases every copy.`);
       return { json: purged, text: lines.join("\n") };
     });
 };

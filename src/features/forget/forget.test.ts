@@ -124,6 +124,6 @@ test("erasing reaches hidden items and earlier revisions, and only what was show
 
 test("a purge names the other items that hold the same text", async () => {
   const { ledger } = await told();
-  const { copies } = await purgeNamingCopies(ledger, "source", { id: 1 });
+  const { also_in: copies } = await purgeNamingCopies(ledger, "source", { id: 1 });
   expect(copies).toEqual(["#1", "s2", "s5"]);
 });

@@ -1,3 +1,4 @@
 import { forget } from "./forget.js";
+import { reversal } from "./reversal.js";
 
-export const forgetHooks = [forget];
+export const forgetHooks = [forget, reversal];

@@ -1,4 +1,4 @@
-import { appendRedacted, turnSource } from "../../memory/sources.js";
+import { appendRedacted, gitColumns, turnSource } from "../../memory/sources.js";
 import { saveStated } from "../../memory/stated.js";
 import { asUser } from "../../memory/user-scope.js";
 import { handleOf } from "../../model/fields.js";
@@ -9,6 +9,7 @@ import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { livePrompt } from "../../pipeline/session/prompt.js";
+import { readHead } from "../../scope/git.js";
 import { USER_SCOPE } from "../../scope/id.js";
 import { oneLine } from "../../text/clip.js";
 import { proposeCorrections } from "./corrections.js";
@@ -19,8 +20,15 @@ const QUOTED_BYTES = 80;
 const SAVED = "Cortex has saved the standing instruction or fact in this prompt. Do not save it again.";
 
 /** Stores the prompt now, so that it can be cited. Capture then finds it there. */
-async function storePrompt(sessionId: string, text: string, { ledger, scopeId }: MemoryContext): Promise<string> {
-  const source = turnSource({ session_id: sessionId, author: "user", text });
+export async function storePrompt(
+  sessionId: string,
+  text: string,
+  { ledger, scopeId, project }: MemoryContext,
+): Promise<string> {
+  const source = {
+    ...turnSource({ session_id: sessionId, author: "user", text }),
+    ...gitColumns(readHead(project.checkout)),
+  };
   await ledger.write(scopeId, (write) => appendRedacted(write, [source]));
   return source.source_id;
 }

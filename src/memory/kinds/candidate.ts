@@ -19,7 +19,7 @@ const RANKS: Record<CandidateStatus, number> = { pending: 0, approved: 1, reject
 
 function essenceOf(proposal: Proposal): unknown {
   if (proposal.kind === "rule") return [proposal.path, proposal.command];
-  if (proposal.kind === "memory") return [proposal.content, proposal.global ?? false];
+  if (proposal.kind === "memory") return [proposal.content, proposal.supersedes ?? proposal.global ?? false];
   const { kind } = proposal;
   if (proposal.kind === "skill") {
     const { name, description, instructions } = proposal;
@@ -48,7 +48,11 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
   rank: ({ status }) => RANKS[status as CandidateStatus],
   identity: (state) => ({ kind: state.kind, name: identityOf(state) }),
   view: (head, row, state) => ({ ...head, status: row.status as CandidateStatus, ...state }),
-  references: (state, visit) => ({ ...state, evidence: state.evidence.map((text) => visitCitation(text, visit)) }),
+  references: (state, visit) => ({
+    ...state,
+    ...(state.kind === "memory" && state.supersedes && { supersedes: visit("memory", state.supersedes) }),
+    evidence: state.evidence.map((text) => visitCitation(text, visit)),
+  }),
   propagate: updateExperienceMemory,
 
   title(row) {

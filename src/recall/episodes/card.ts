@@ -5,6 +5,7 @@ import type { SourceRow } from "../../store/sources.js";
 import { publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
 import { defuse } from "../../text/frame.js";
+import { branchNote } from "../hit.js";
 import type { Hit } from "../types.js";
 import type { Episode } from "./episode.js";
 import { gistOf } from "./replies.js";
@@ -21,6 +22,8 @@ export interface CardOptions {
   maxBytes?: number;
   /** The source that made the episode relevant. A command is shown with its errors, and a follow-up with its reply. */
   matched?: SourceRow;
+  /** Named in the citation. */
+  unmerged_branch?: string;
 }
 
 /** A request on one line. Of a long one, that is the early line which the outcome takes up, not a template's opening. */
@@ -85,12 +88,16 @@ export function cardText(episode: Episode, { maxBytes = CARD_BYTES, matched }: C
   return lead + rest;
 }
 
-export const citationOfEpisode = (store: Store, { first, ended_at }: Episode): string =>
-  `[${handleOf("source", publicId(store, first))} ${ended_at.slice(0, 10)} episode]`;
+export const citationOfEpisode = (store: Store, { first, ended_at }: Episode, unmerged?: string): string =>
+  `[${handleOf("source", publicId(store, first))} ${ended_at.slice(0, 10)} episode${unmerged ? ` ${branchNote(unmerged)}` : ""}]`;
 
 /** The card as an entry inside a frame, or empty. Stored text cannot start a line of it, so it cannot forge a citation. */
-export function cardOf(store: Store, episode: Episode, { maxBytes = CARD_BYTES, matched }: CardOptions = {}): string {
-  const citation = citationOfEpisode(store, episode);
+export function cardOf(
+  store: Store,
+  episode: Episode,
+  { maxBytes = CARD_BYTES, matched, unmerged_branch }: CardOptions = {},
+): string {
+  const citation = citationOfEpisode(store, episode, unmerged_branch);
   const text = cardText(episode, { maxBytes: maxBytes - citation.length - 1, matched });
   return text && defuse(`${citation} ${text}`);
 }

@@ -8,6 +8,7 @@ import { MEMORIES } from "../../memory/kinds/memory.js";
 import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
+import { storeWaitingTurns } from "../../memory/waiting-turns.js";
 import type { Copy, PurgedWithCopies } from "../../model/forget.js";
 import { summariesIn } from "../../store/hiding.js";
 import { idsOf, rowsById, type ScopedRow } from "../../store/rows.js";
@@ -52,6 +53,7 @@ async function erasableIn(store: Store, db: Db, scope: ScopeRow, text: string): 
 
 /** Hidden and retired items are among them, and those of which only an earlier revision holds the text. */
 export async function listCopies(ledger: Ledger, scopeIds: readonly string[], text: string): Promise<Copy[]> {
+  await storeWaitingTurns(ledger);
   const read = (id: string) =>
     ledger.read(id, async (db, scope) => (scope ? erasableIn(ledger.store, db, scope, text) : []));
   return (await Promise.all(scopeIds.map(read))).flat().map(({ copy }) => copy);
@@ -113,5 +115,5 @@ export async function purgeNamingCopies(
     .slice(0, SENTENCES.most))
     found.push(...(await ledger.store.read((db) => holding(db, row.scope_key, literal(part), true))));
   const copies = distinct(found).map((held) => toCopy(ledger.store, held).handle);
-  return copies.length > 0 ? { ...purged, copies } : purged;
+  return copies.length > 0 ? { ...purged, also_in: copies } : purged;
 }

@@ -2,6 +2,7 @@
 import { setHidden } from "../../memory/hiding.js";
 import type { Ledger, ScopeWrite } from "../../memory/ledger.js";
 import { appendRedacted } from "../../memory/sources.js";
+import { storeWaitingTurns } from "../../memory/waiting-turns.js";
 import type { Copy } from "../../model/forget.js";
 import type { NewSource } from "../../model/source.js";
 import { conversationOf, hiddenIn } from "../../store/hiding.js";
@@ -60,6 +61,7 @@ async function hideFound(
       "hiding is local, so a team server does not hide; retire or purge the item instead",
     );
   const { request, evenAlone, limit = MAX_HIDDEN } = options;
+  await storeWaitingTurns(ledger);
   const found: Held[][] = [];
   for (const scopeId of scopeIds) {
     const all = await ledger.read(scopeId, async (db, scope) => (scope ? find(db, scope.id) : []));

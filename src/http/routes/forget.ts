@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { copiesSchema } from "../../model/forget.js";
-import { eraseCopies, listCopies } from "../../recall/forget/erase.js";
+import { listCopies } from "../../recall/forget/erase.js";
 import { hideMatching, listHidden, unhide } from "../../recall/forget/hide.js";
+import { runBulk } from "../../runtime/bulk/bulk.js";
 import { type Route, requiredScope, route, scopeFields } from "../route.js";
 
 const aboutText = z.object({ ...scopeFields, text: z.string() });
@@ -48,7 +49,7 @@ export const forgetRoutes: Route[] = [
     body: aboutText.extend({ handles: z.array(z.string()).describe("Those of the copies that the person confirmed.") }),
     response: copiesSchema,
     handle: async ({ cortex, body }) => ({
-      items: await eraseCopies(cortex.ledger, [requiredScope(body)], body.text, body.handles),
+      items: await runBulk(cortex, "eraseCopies", [requiredScope(body)], body.text, body.handles),
     }),
   }),
 ];

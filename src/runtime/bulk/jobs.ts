@@ -4,8 +4,9 @@ import type { Kind } from "../../memory/kinds/kind.js";
 import { KINDS } from "../../memory/kinds/registry.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { mergeScopes } from "../../memory/merge.js";
-import { purgeMemory, purgeRow, purgeScope, purgeSession, purgeSource } from "../../memory/purge.js";
+import { purgeMemory, purgeRow, purgeScope, purgeSession } from "../../memory/purge.js";
 import { sentEnvelopeSchema } from "../../model/wire.js";
+import { eraseCopies, purgeNamingCopies } from "../../recall/forget/erase.js";
 import { exportEnvelope, takeEnvelope } from "../../replication/archive/envelope.js";
 import { parseJsonBytes, validate } from "../../system/validate.js";
 
@@ -14,7 +15,8 @@ export const BULK_JOBS = {
   purgeScope,
   purgeSession,
   // Even one row's purge rewrites the database file.
-  purgeSource,
+  purgeSource: (ledger: Ledger, target: Target) => purgeNamingCopies(ledger, "source", target),
+  eraseCopies,
   purgeMemory,
   purgeRow: (ledger: Ledger, kind: Kind["name"], target: Target) =>
     purgeRow(KINDS.find(({ name }) => name === kind) as Kind, ledger, target),

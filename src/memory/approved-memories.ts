@@ -11,6 +11,7 @@ import { storeLink } from "./kinds/link.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { supersedes } from "./links.js";
 import { retireMemoryIn } from "./memories.js";
+import { stateOf } from "./memory.js";
 import { saveStated } from "./stated.js";
 import { asUser } from "./user-scope.js";
 
@@ -30,7 +31,8 @@ export async function applyMemoryReview(ledger: Ledger, write: ScopeWrite, row: 
   const { title, content } = state;
   const [old] = state.supersedes ? await rowsByUuid(write.db, "memories", [state.supersedes]) : [];
   const replaced = old?.scope_key === target.scope.id ? old : undefined;
-  const saved = await saveStated(target, { title, content, type: replaced?.type ?? "preference", topic_key, evidence });
+  const type = replaced ? stateOf(replaced).type : "preference";
+  const saved = await saveStated(target, { title, content, type, topic_key, evidence });
   const [successor] = await rowsByUuid(write.db, "memories", [saved.uuid]);
   if (!replaced || !successor || (await supersedes(write.db, replaced.id, successor.id))) return;
   const ends = { from_row: successor.id, to_row: replaced.id };

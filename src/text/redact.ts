@@ -1,66 +1,77 @@
-export const MASK = "[REDACTED]";
-const PRIVATE_TAG = /<\s{0,8}(\/?)\s{0,8}private(?:\s[^<>]{0,200})?>/gi;
+// The one redactor. Each rule in `secrets/` does a bounded amount of work at each place, so the time is linear.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { keyBlocks, privateSpans } from "./secrets/blocks.js";
+import { type MaskedValues, standsAt } from "./secrets/masked-values.js";
+import { namedSecrets } from "./secrets/named.js";
+import { placedSecrets } from "./secrets/placed.js";
+import { tokenSecrets } from "./secrets/tokens.js";
+import { isPasswordLike, MASK, type Span } from "./secrets/values.js";
 
-// Every pattern starts at a fixed prefix and has bounded look-around, so the time is linear in the text.
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,40}-----|$)/g;
-const KNOWN_TOKEN = new RegExp(
-  `(?<![A-Za-z0-9])(?:${[
-    "(?:AKIA|ASIA)[A-Z0-9]{16}",
-    String.raw`(?:gh[pousr]|github_pat)_\w{20,}`,
-    String.raw`(?:glpat|xox[abeprs]|xapp|pypi)-(?=[\w-]{0,100}\d)[\w-]{16,}`,
-    String.raw`sk-(?:(?:ant|proj|or)-|(?=[\w-]{0,100}\d)|(?=[A-Za-z]{20}))[\w-]{20,}`,
-    "(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
-    String.raw`cxt_[\w-]{43}`,
-    "(?:npm|hf)_[A-Za-z0-9]{30,}",
-    String.raw`(?:AIza|ya29\.)[\w-]{30,}`,
-    String.raw`SG\.[\w-]{16,64}\.[\w-]{16,}`,
-    String.raw`(?<![_-])eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*`,
-    String.raw`https://hooks\.slack\.com/services/[\w/]{20,}`,
-  ].join("|")})`,
-  "g",
-);
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,128}:)[^\s/]{1,256}(?=@[\w[])/g;
-const AUTHORIZATION =
-  /\b(authorization["']?\s{0,4}[:=]\s{0,4}["']?(?:bearer|basic|token) +(?=[\w.~+/=-]{8})|bearer +(?=[\w.~+/=-]{20})(?=\S{0,100}\d))[\w.~+/=-]+/gi;
-const ASSIGNMENT =
-  /(passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret|account)[_-]?key)(\\?["']?[ \t]{0,4}[:=][ \t]{0,4})(?:(\\?["'`])([^\n"'`]{1,512}?)\3|([^\s"'`,;&]{1,512}))/gi;
+export { MASK };
 
-/** Tells `token = "a1b2c3"` from `token = getToken()`, `password: string` and `secret: $NAME`. */
-function isLiteral(value: string, separator: string, quoted: boolean): boolean {
-  if (value.length < 6 || /^[$<{%[*=]/.test(value)) return false;
-  if (quoted) return !/\s/.test(value) || /\d/.test(value);
-  if (/^[a-z_.]+\d{0,2}[([]|^[a-z_]+(\.\w+)+\W*$/i.test(value)) return false;
-  return separator === "=" || /\d/.test(value);
+const session = new AsyncLocalStorage<MaskedValues>();
+
+/** Within `work`, and whatever it starts, `redact` also masks the values that this session has had masked before. */
+export function redactingWith<T>(masked: MaskedValues | undefined, work: () => T): T {
+  // Tracking the context slows every promise of the process, so it starts only with the first secret.
+  return masked && (masked.hashes.length > 0 || session.getStore()) ? session.run(masked, work) : work();
 }
 
-function maskAssignment(whole: string, key: string, separator: string, quote = "", quoted = "", bare = ""): string {
-  return isLiteral(quoted || bare, separator, quote !== "") ? `${key}${separator}${quote}${MASK}${quote}` : whole;
+const valueSpans = (text: string): Span[] => [...tokenSecrets(text), ...placedSecrets(text), ...namedSecrets(text)];
+
+/** Passwords of development set-ups, which are also the names of programs and users. */
+const EVERYDAY =
+  /^(?:postgres(?:ql)?|password|secret|mariadb|mongo(?:db)?|rabbitmq|example|default|testing|docker|ubuntu|django|develop(?:ment|er)|localhost|minioadmin|keycloak|grafana|elastic|airflow|wordpress|vagrant|oracle)$/i;
+const MAX_REPEATED = 64;
+
+/** The values among these that are particular enough to be masked wherever else they stand. */
+function repeatable(text: string, values: readonly Span[], hidden: readonly Span[]): string[] {
+  const inner = hidden.slice(0, MAX_REPEATED).flatMap(([start, end]) => {
+    const content = text.slice(start, Math.min(end, start + 2000)).replace(/<[^<>]{0,250}>/g, "").trim();
+    const words = content.split(/[\s"'`,;=]+/).map((word) => word.replace(/[.:)]$/, ""));
+    return [content, ...words.filter(isPasswordLike)];
+  });
+  const all = [...values.map((span) => text.slice(...span)), ...inner];
+  const particular = all.filter((value) => value.length >= 6 && value.length <= 512 && !EVERYDAY.test(value) && !MASK.includes(value));
+  return [...new Set(particular)].slice(0, MAX_REPEATED);
 }
 
-/** Tags may nest. An unclosed one hides the rest, and a stray closing one is only text. */
-function hidePrivate(text: string): string {
-  let visible = "";
-  let from = 0;
-  let depth = 0;
-  for (const tag of text.matchAll(PRIVATE_TAG)) {
-    if (tag[1] !== "/") {
-      if (depth++ === 0) visible += text.slice(from, tag.index) + MASK;
-    } else if (depth > 0 && --depth === 0) from = tag.index + tag[0].length;
+/** The values that `redact` masks in this text, for a session to remember. */
+export const secretsIn = (text: string): string[] => repeatable(text, valueSpans(text), privateSpans(text));
+
+function maskOnce(text: string): string {
+  const [values, hidden] = [valueSpans(text), privateSpans(text)];
+  const spans = [...values, ...hidden, ...keyBlocks(text), ...(session.getStore()?.find(text) ?? [])];
+  if (spans.length === 0) return text;
+  for (const value of repeatable(text, values, hidden)) {
+    for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
+      if (standsAt(text, [at, at + value.length])) spans.push([at, at + value.length]);
+    }
   }
-  return depth > 0 ? visible : visible + text.slice(from);
+  let masked = "";
+  let from = 0;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start >= from) masked += text.slice(from, start) + MASK;
+    from = Math.max(from, end);
+  }
+  return masked + text.slice(from);
 }
+
+/** A mask can bring a name and a value within reach of each other, and stored text must not change when read again. */
+const MAX_PASSES = 4;
 
 /**
- * Hides `<private>` spans and common shapes of secrets. Call it on the whole text, before any truncation.
+ * Masks `<private>` spans and secrets. Call it on the whole text, before any truncation.
  * The result is also safe to store on both back ends: well formed, and without NUL.
  */
 export function redact(text: string): string {
-  return hidePrivate(text.toWellFormed().replaceAll("\0", ""))
-    .replace(PRIVATE_KEY, MASK)
-    .replace(KNOWN_TOKEN, MASK)
-    .replace(URL_PASSWORD, `$1${MASK}`)
-    .replace(AUTHORIZATION, `$1${MASK}`)
-    .replace(ASSIGNMENT, maskAssignment);
+  let current = text.toWellFormed().replaceAll("\0", "");
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const masked = maskOnce(current);
+    if (masked === current) break;
+    current = masked;
+  }
+  return current;
 }
 
 /** Whether redaction left nothing worth keeping. */

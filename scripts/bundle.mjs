@@ -66,6 +66,8 @@ for (const { entryPoint } of Object.values(metafile.outputs)) {
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
 );
+// Its patterns are in src/text/secrets/token-shapes.generated.ts.
+packages.add("node_modules/@secretlint/secretlint-rule-preset-recommend");
 const notices = [...packages].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));

@@ -25,8 +25,8 @@ const LAYERS = [
   "scope",
   "config",
   "shell",
-  "text",
   "system",
+  "text",
 ];
 const MAX_LINES = 400;
 const DATABASE_PACKAGES = /^(kysely|better-sqlite3|pg)(\/|$)/;

@@ -9,6 +9,7 @@ import type { Cortex } from "../runtime/cortex.js";
 import { type Project, Projects } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
+import { printable, printableJson } from "../text/printable.js";
 
 /** What a command answers: `json` under `--json`, else `text`. */
 export interface Output {
@@ -20,10 +21,6 @@ export interface Output {
 
 /** Adds a group of commands to the program. */
 export type CommandGroup = (program: CliCommand) => void;
-
-/** Stored text must not be able to move the cursor, retitle the window or write to the clipboard. */
-export const printable = (content: string): string =>
-  content.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
 /** The user pressed Ctrl-C at a question. */
 export class Cancelled extends CortexError {}
@@ -124,7 +121,9 @@ export class CliCommand extends Command {
       try {
         const output = await handler(cli, ...(args.slice(0, -1) as Args));
         if (!output) return;
-        const shown = cli.options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
+        const shown = cli.options.json
+          ? printableJson(JSON.stringify(output.json, null, 2) ?? "null")
+          : printable(output.text);
         if (shown !== "") process.stdout.write(`${shown}\n`);
         if (output.failed) process.exitCode = 1;
       } finally {

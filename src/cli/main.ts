@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { CortexError, codeOf, type ErrorCode, messageOf } from "../system/errors.js";
+import { printable, printableJson } from "../text/printable.js";
 import { createProgram } from "./program.js";
 
 const WRONG_USAGE: readonly ErrorCode[] = ["invalid_id", "invalid_request", "validation"];
@@ -18,8 +19,9 @@ try {
   else {
     const { code, message, details } =
       error instanceof CortexError ? error : new CortexError("internal", messageOf(error));
-    process.stderr.write(`cortex: ${message}\n`);
-    if (program.opts().json) process.stdout.write(`${JSON.stringify({ ...details, error: message, code })}\n`);
+    process.stderr.write(`cortex: ${printable(message)}\n`);
+    if (program.opts().json)
+      process.stdout.write(`${printableJson(JSON.stringify({ ...details, error: message, code }))}\n`);
     process.exitCode = WRONG_USAGE.includes(code) ? 2 : 1;
   }
 }

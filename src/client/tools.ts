@@ -10,6 +10,7 @@ import { CortexError, messageOf } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
 import { frame } from "../text/frame.js";
+import { maskingNote } from "../text/redact.js";
 
 type NewNote = Omit<z.infer<typeof saveTool.input>, "scope">;
 
@@ -69,7 +70,8 @@ export async function runSave<Note extends NewNote>(
 ): Promise<string> {
   const { status, id, revision } = await memory.save({ ...note, scope: undefined, personal: isPersonal(note) });
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[status];
-  return `${verb} ${handleOf("memory", id)} (revision ${revision}).`;
+  const saved = `${verb} ${handleOf("memory", id)} (revision ${revision}).`;
+  return [saved, maskingNote(note.title, note.content)].filter(Boolean).join(" ");
 }
 
 export async function runContext({ query }: { query: string }, memory: ToolMemory): Promise<string> {

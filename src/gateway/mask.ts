@@ -2,7 +2,7 @@ import { redact } from "../text/redact.js";
 import type { Definition, Launch } from "./definition.js";
 
 const MASK = "***";
-const SECRET_NAME = /key|token|secret|passw|auth|credential|cookie|header/i;
+const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|header/i;
 /** Long, and with letters and digits in one run: more likely a key than a name. */
 const OPAQUE = /(?<![A-Za-z0-9])(?=[A-Za-z]{0,200}\d)[A-Za-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 /** Shorter values would blank out ordinary words and numbers. */
@@ -36,7 +36,8 @@ export function maskDefinition(definition: Definition): { target: string; values
   if (definition.type !== "stdio") return { target: maskWord(definition.url), values };
   const { command, args } = definition;
   const words = args.map((word, index) => (followsSecretFlag(args, index) ? maskValue(word) : maskWord(word)));
-  return { target: [maskWord(command), ...words].join(" "), values };
+  // As one line too, since a flag such as `-p` is a password only after certain programs.
+  return { target: redact([maskWord(command), ...words].join(" ")), values };
 }
 
 /** Hides the secrets that a server was given, since an error message or its stderr may repeat them. */

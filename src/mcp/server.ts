@@ -11,9 +11,11 @@ import {
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
+import { maskedInScope } from "../pipeline/session/masked.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { unknownName, validate } from "../system/validate.js";
 import { forgetTools } from "./forget-tools.js";
+import { maskingNote, redactingWith } from "../text/redact.js";
 import { gatewayTools } from "./gateway-tools.js";
 import { graphTools } from "./graph-tools.js";
 import { hashlineTools } from "./hashline-tools.js";
@@ -72,9 +74,13 @@ function listing({ name, description, input, readOnly }: Tool): ListedTool {
   } as ListedTool;
 }
 
+const SAVES = /save|update|handoff|propose|summary|relate/;
+const textsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(textsIn);
+
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 
-export function createMcpServer({ cortex, stdio }: Caller, tools: readonly Tool[]): Server {
+export function createMcpServer({ cortex, scopeId, stdio }: Caller, tools: readonly Tool[]): Server {
   const server = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
   const listed = tools.filter((tool) => tool.profile !== "hidden");
   // A stateless client names itself in each request, and cannot be sent one.
@@ -93,7 +99,13 @@ export function createMcpServer({ cortex, stdio }: Caller, tools: readonly Tool[
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed));
     try {
-      const result = await tool.run(validate(tool.input, params.arguments ?? {}), request);
+      const stores = tool.name.startsWith("cortex_") && !tool.readOnly && tool.profile !== "hidden";
+      const masked = stores ? await maskedInScope(cortex, scopeId) : undefined;
+      const result = await redactingWith(masked, async () => {
+        const answer = await tool.run(validate(tool.input, params.arguments ?? {}), request);
+        const note = stores && SAVES.test(tool.name) && maskingNote(...textsIn(params.arguments));
+        return note && typeof answer === "string" && !answer.includes(note) ? `${answer} ${note}` : answer;
+      });
       return typeof result === "string" ? textResult(result) : result;
     } catch (error) {
       if (!(error instanceof CortexError)) cortex.log.failure(`mcp ${tool.name}`, error);

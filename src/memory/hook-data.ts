@@ -1,5 +1,5 @@
 // What hooks keep on this machine: each session's state, and traces of events. Neither is synced or exported.
-import { hookStateOf, putHookState, trimHookState } from "../store/hook-state.js";
+import { hookStateOf, latestOfSlot, putHookState, trimHookState } from "../store/hook-state.js";
 import { appendTraces, type TracedSession, tracedSessions, tracesOfSession } from "../store/hook-traces.js";
 import type { Ledger } from "./ledger.js";
 
@@ -12,6 +12,11 @@ export const slotsStamp = ({ store }: Ledger): string | undefined => store.hookS
 export async function loadSlots({ store }: Ledger, sessionKey: string): Promise<Map<string, string>> {
   const rows = await store.read((db) => hookStateOf(db, sessionKey));
   return new Map(rows.map((row) => [row.slot, row.value]));
+}
+
+/** The JSON of one slot in the sessions of a scope that set it last. */
+export async function latestSlots({ store }: Ledger, scopeId: string, slot: string, limit: number): Promise<string[]> {
+  return (await store.read((db) => latestOfSlot(db, scopeId, slot, limit))).map(({ value }) => value);
 }
 
 /** The session's id and scope are stored with each slot, so that a purge of either finds it. */

@@ -1,5 +1,6 @@
 // How effects combine: with the event that later hooks see, and with each other.
 import { unknownName } from "../system/validate.js";
+import { printable } from "../text/printable.js";
 import type { Effect, EffectName, InputPatch } from "./effects.js";
 import type { HookEvent, ToolCall } from "./events.js";
 
@@ -75,14 +76,20 @@ function merged(earlier: Effect, later: Effect): Effect {
   return later;
 }
 
+/** A host prints these reasons, and they may quote stored text. */
+function shown(effect: Effect): Effect {
+  if (effect.type === "block") return { ...effect, reason: printable(effect.reason) };
+  return effect.type === "continue" ? { ...effect, prompt: printable(effect.prompt) } : effect;
+}
+
 /** Leaves one effect of each type, and every notice. A blocked call is not also rewritten. */
 export function collapse(effects: readonly Effect[]): Effect[] {
   const byType = new Map<string, Effect>();
   const notices: Effect[] = [];
   for (const effect of effects) {
     const earlier = byType.get(effect.type);
-    if (effect.type === "notify") notices.push(effect);
-    else byType.set(effect.type, earlier ? merged(earlier, effect) : effect);
+    if (effect.type === "notify") notices.push({ ...effect, message: printable(effect.message) });
+    else byType.set(effect.type, earlier ? merged(earlier, shown(effect)) : shown(effect));
   }
   if (byType.has("block")) byType.delete("rewriteInput");
   return [...byType.values(), ...notices];

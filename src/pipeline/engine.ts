@@ -3,13 +3,16 @@ import { CAPTURED, noteWithheld } from "../config/withheld.js";
 import type { Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { runProgram } from "../system/run-program.js";
+import { redactingWith } from "../text/redact.js";
+import type { MaskedValues } from "../text/secrets/masked-values.js";
 import { DeferredWork } from "./deferred.js";
 import { type Effect, notice } from "./effects.js";
 import type { HookEvent, Session } from "./events.js";
 import type { Hook, HookContext, SessionState } from "./hook.js";
 import type { HostProfile } from "./host-profile.js";
-import { runPipeline } from "./run.js";
+import { type RunContext, runPipeline } from "./run.js";
 import { disabledHookWarnings, selectHooks } from "./select.js";
+import { maskedAfter } from "./session/masked.js";
 import { locate, type Place, type ScopeChoice, SessionStarts, START } from "./session-project.js";
 import { MemoryState, SessionStates, type StateOwner, sessionKey } from "./state.js";
 import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
@@ -128,7 +131,8 @@ export class HookEngine {
 
     const run = async (state: SessionState, mainState: SessionState): Promise<Run> => {
       if (caller.host.traits.scopeFrom === "folder" && mainState.get(START) !== start) mainState.set(START, start);
-      const outcome = await runPipeline(hooks, event, {
+      const masked = this.masked(event, mainState);
+      const context: RunContext = {
         time,
         ledger,
         recall,
@@ -150,8 +154,9 @@ export class HookEngine {
         hosts: this.parts.hosts,
         can: (effect) => abilities.includes(effect) && !(caller.holdText && effect === "inject"),
         replaying,
-      });
-      return { ...outcome, time, scopeId, keeps, config, event };
+      };
+      const outcome = await redactingWith(masked, () => runPipeline(hooks, event, context));
+      return { ...outcome, masked, time, scopeId, keeps, config, event };
     };
     return lend({ ...session, subagent: undefined }, { scopeId, keeps }, (main) =>
       session.subagent ? lend(session, { scopeId, keeps }, (own) => run(own, main)) : run(main, main),
@@ -171,6 +176,16 @@ export class HookEngine {
     const place = locate(projects, session, choice, holder.start, event);
     holder.start = place.start;
     return place;
+  }
+
+  /** A key that cannot be written must not keep the guards from running. */
+  private masked(event: HookEvent, mainState: SessionState): MaskedValues | undefined {
+    try {
+      return maskedAfter(event, mainState, this.parts.paths);
+    } catch (error) {
+      this.parts.log.failure("redaction", error);
+      return undefined;
+    }
   }
 
   private noteUncaptured({ id }: Session, policy: CapturePolicy): void {

@@ -7,8 +7,11 @@ import type { Ledger } from "../memory/ledger.js";
 import type { Given, GivenText, TurnActivity } from "../model/activity.js";
 import type { Log } from "../system/log.js";
 import { clipBytes } from "../text/clip.js";
-import { redact } from "../text/redact.js";
+import { isSecretField, MASK, redact, redactingWith } from "../text/redact.js";
+import type { MaskedValues } from "../text/secrets/masked-values.js";
+import { showsFileText } from "./actions/command.js";
 import { activityOf, givenBy } from "./activity.js";
+import { commandsOf } from "./call-files.js";
 import type { Effect, EffectName } from "./effects.js";
 import type { HookEvent } from "./events.js";
 import type { Step } from "./run.js";
@@ -23,7 +26,6 @@ const MAX_WAITING = 100;
 const MAX_SEARCHED = 5000;
 /** Fields of an event whose values come from the host or from a fixed list, and quote nobody. */
 const NAMES = new Set("id kind name tool server op status source reason trigger effort role type".split(" "));
-const SECRET_KEY = /(passw(or)?d|secret|token|api[_-]?key|authorization|base64)$/i;
 
 /** What one hook did: effects by type and size, never by their text. */
 export interface TracedStep {
@@ -57,6 +59,8 @@ export interface Run {
   keeps: CapturePolicy;
   config: Config;
   event: HookEvent;
+  /** What the session has had masked. */
+  masked?: MaskedValues;
   steps: Step[];
   effects: Effect[];
   /** The texts that were delivered, before they were joined into one effect. */
@@ -79,7 +83,7 @@ function safeCopy(value: unknown, maxBytes: number, depth = 0): unknown {
   return Object.fromEntries(
     entries.map(([key, item]) => [
       key.slice(0, 100),
-      SECRET_KEY.test(key) ? "[REDACTED]" : safeCopy(item, maxBytes, depth + 1),
+      key === "base64" || isSecretField(key, item) ? MASK : safeCopy(item, maxBytes, depth + 1),
     ]),
   );
 }
@@ -100,8 +104,22 @@ function allowedOf(event: HookEvent, { prompts, replies, actions }: CapturePolic
   return { ...JSON.parse(blanked), type, session };
 }
 
+/** A trace says that a file was read, never what it holds. Any tool may be a reader, and an edit's result quotes the file. */
+function withoutFileText(event: HookEvent): HookEvent {
+  if (event.type !== "PostToolUse") return event;
+  const { call, failed, session } = event;
+  if (call.kind === "shell") return showsFileText(commandsOf(call, session)) ? { ...event, output: "" } : event;
+  if (failed || ["task", "question", "todo"].includes(call.kind)) return event;
+  if (call.kind !== "change") return { ...event, output: "" };
+  return {
+    ...event,
+    output: "",
+    call: { ...call, changes: call.changes.map(({ applied: _lines, ...change }) => change) },
+  };
+}
+
 function safeEvent(event: HookEvent, keeps: CapturePolicy): HookEvent {
-  const { type, session, ...payload } = allowedOf(event, keeps);
+  const { type, session, ...payload } = allowedOf(withoutFileText(event), keeps);
   const frame = { type, session: safeCopy(session, MAX_TEXT_BYTES) };
   for (const maxBytes of [MAX_TEXT_BYTES, 200]) {
     const copy = { ...frame, ...(safeCopy(payload, maxBytes) as object) };
@@ -135,8 +153,8 @@ export function toTrace(run: Run, given = givenBy(run.injected)): Trace {
   return {
     time,
     scope_id: scopeId,
-    event: safeEvent(event, keeps),
-    steps: steps.map((step) => tracedStep(step, keeps)),
+    event: redactingWith(run.masked, () => safeEvent(event, keeps)),
+    steps: redactingWith(run.masked, () => steps.map((step) => tracedStep(step, keeps))),
     applied: effects.map(({ type }) => type),
     ...(given.length > 0 && { given }),
   };

@@ -5,6 +5,12 @@ export function hookStateOf(db: Db, sessionKey: string): Promise<{ slot: string;
   return db.selectFrom("hook_state").select(["slot", "value"]).where("session_key", "=", sessionKey).execute();
 }
 
+/** One slot's values in the sessions of a scope that set it last. */
+export function latestOfSlot(db: Db, scopeId: string, slot: string, limit: number): Promise<{ value: string }[]> {
+  const query = db.selectFrom("hook_state").select("value").where("slot", "=", slot).where("scope_id", "=", scopeId);
+  return query.orderBy("updated_at", "desc").limit(limit).execute();
+}
+
 export async function putHookState(db: Db, row: Insertable<Tables["hook_state"]>): Promise<void> {
   const { value, updated_at, scope_id } = row;
   await db

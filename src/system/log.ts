@@ -1,5 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { printableJson } from "../text/printable.js";
+import { redact } from "../text/redact.js";
 import { attempt, messageOf } from "./errors.js";
 
 export interface LogEntry {
@@ -22,11 +24,11 @@ const ROTATE_AT_BYTES = 1024 * 1024;
 export function jsonLog(write: (line: string) => void): Log {
   const append = (entry: Omit<LogEntry, "time">): void => {
     // A full disk must not turn a swallowed failure into a crash.
-    attempt(() => write(`${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`));
+    attempt(() => write(`${printableJson(JSON.stringify({ time: new Date().toISOString(), ...entry }))}\n`));
   };
   return {
-    info: (area, message, fields) => append({ level: "info", area, message, ...fields }),
-    failure: (area, error) => append({ level: "failure", area, message: messageOf(error).slice(0, 500) }),
+    info: (area, message, fields) => append({ level: "info", area, message: redact(message), ...fields }),
+    failure: (area, error) => append({ level: "failure", area, message: redact(messageOf(error)).slice(0, 500) }),
   };
 }
 

@@ -3,9 +3,10 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { keyBlocks, privateSpans } from "./secrets/blocks.js";
 import { type MaskedValues, standsAt } from "./secrets/masked-values.js";
 import { namedSecrets } from "./secrets/named.js";
+import { kindOf } from "./secrets/names.js";
 import { placedSecrets } from "./secrets/placed.js";
 import { tokenSecrets } from "./secrets/tokens.js";
-import { isPasswordLike, MASK, type Span } from "./secrets/values.js";
+import { isKeyLike, isPasswordLike, MASK, type Span } from "./secrets/values.js";
 
 export { MASK };
 
@@ -21,18 +22,23 @@ const valueSpans = (text: string): Span[] => [...tokenSecrets(text), ...placedSe
 
 /** Passwords of development set-ups, which are also the names of programs and users. */
 const EVERYDAY =
-  /^(?:postgres(?:ql)?|password|secret|mariadb|mongo(?:db)?|rabbitmq|example|default|testing|docker|ubuntu|django|develop(?:ment|er)|localhost|minioadmin|keycloak|grafana|elastic|airflow|wordpress|vagrant|oracle)$/i;
+  /^(?:postgres(?:ql)?|password|secret|mariadb|mongo(?:db)?|rabbitmq|example|something|anything|whatever|default|testing|docker|ubuntu|django|develop(?:ment|er)|localhost|minioadmin|keycloak|grafana|elastic|airflow|wordpress|vagrant|oracle)$/i;
 const MAX_REPEATED = 64;
 
 /** The values among these that are particular enough to be masked wherever else they stand. */
 function repeatable(text: string, values: readonly Span[], hidden: readonly Span[]): string[] {
   const inner = hidden.slice(0, MAX_REPEATED).flatMap(([start, end]) => {
-    const content = text.slice(start, Math.min(end, start + 2000)).replace(/<[^<>]{0,250}>/g, "").trim();
+    const content = text
+      .slice(start, Math.min(end, start + 2000))
+      .replace(/<[^<>]{0,250}>/g, "")
+      .trim();
     const words = content.split(/[\s"'`,;=]+/).map((word) => word.replace(/[.:)]$/, ""));
     return [content, ...words.filter(isPasswordLike)];
   });
   const all = [...values.map((span) => text.slice(...span)), ...inner];
-  const particular = all.filter((value) => value.length >= 6 && value.length <= 512 && !EVERYDAY.test(value) && !MASK.includes(value));
+  const particular = all.filter(
+    (value) => value.length >= 6 && value.length <= 512 && !EVERYDAY.test(value) && !MASK.includes(value),
+  );
   return [...new Set(particular)].slice(0, MAX_REPEATED);
 }
 
@@ -72,6 +78,22 @@ export function redact(text: string): string {
     current = masked;
   }
   return current;
+}
+
+/** Whether a field of structured data holds a secret, by its name. */
+export function isSecretField(name: string, value: unknown): boolean {
+  if (typeof value !== "string" && typeof value !== "number") return false;
+  const kind = kindOf(name);
+  return kind === "key" ? /token$|authorization$/i.test(name) || isKeyLike(String(value)) : kind !== undefined;
+}
+
+const masksIn = (text: string): number => text.split(MASK).length - 1;
+
+/** What to tell whoever saves these texts, if anything in them will be masked. */
+export function maskingNote(...texts: (string | undefined)[]): string | undefined {
+  const count = texts.reduce((sum, text = "") => sum + Math.max(0, masksIn(redact(text)) - masksIn(text)), 0);
+  if (count === 0) return undefined;
+  return `${count === 1 ? "1 secret or private part was" : `${count} secrets or private parts were`} stored as ${MASK}.`;
 }
 
 /** Whether redaction left nothing worth keeping. */

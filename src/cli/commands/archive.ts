@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { Option } from "commander";
 import { explicitScopeId } from "../../scope/id.js";
 import { CortexError, codeOf } from "../../system/errors.js";
-import { type Cli, type CommandGroup, type Output, printable } from "../command.js";
+import { printable, printableJson } from "../../text/printable.js";
+import type { Cli, CommandGroup, Output } from "../command.js";
 import { outputPath, writeOutputFile } from "../output-file.js";
 
 function written(path: string, bytes: number): Output {
@@ -35,11 +36,13 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
       : (await import("../../replication/archive/export.js")).exportText;
   const { ledger } = await cli.cortex();
   const { writeExport } = await import("../../memory/entries/export.js");
-  const writeTo = (destination: NodeJS.WritableStream, shown?: (text: string) => string): Promise<void> =>
+  // A file or a pipe ends up on a terminal too.
+  const shown = format === "markdown" ? printable : printableJson;
+  const writeTo = (destination: NodeJS.WritableStream): Promise<void> =>
     writeExport(ledger, texts, scopeId, destination, shown);
 
   if (path === "-") {
-    await writeTo(process.stdout, process.stdout.isTTY ? printable : undefined).catch((error) => {
+    await writeTo(process.stdout).catch((error) => {
       if (codeOf(error) !== "EPIPE") throw error;
     });
     return undefined;

@@ -23,10 +23,12 @@ import { MEMORY_TYPES, type Memory, type MemoryFields } from "../../model/memory
 import { explainEmpty } from "../../model/scope.js";
 import type { Source } from "../../model/source.js";
 import { rethrowWithObservation, toEdge, toObservation } from "../../model/wire.js";
+import { maskedInScope } from "../../pipeline/session/masked.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { USER_SCOPE } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { clipBytes } from "../../text/clip.js";
+import { maskingNote, redactingWith } from "../../text/redact.js";
 import { type Cli, type CliCommand, type CommandGroup, integer, type Output, orStdin, repeated } from "../command.js";
 
 interface FieldOptions {
@@ -89,6 +91,14 @@ async function share(cli: Cli, id: string): Promise<Output> {
   return { json: copy, text: `Proposed to the team: ${candidateHeadline(copy)}` };
 }
 
+const noteOn = ({ title, content, tags = [] }: Partial<MemoryFields>): string | undefined =>
+  maskingNote(title, content, ...tags);
+
+function withNote(cli: Cli, note: string | undefined, output: Output): Output {
+  if (note && cli.options.json) cli.progress(note);
+  return note ? { ...output, text: `${output.text}\n${note}` } : output;
+}
+
 async function save(
   cli: Cli,
   title: string,
@@ -98,16 +108,19 @@ async function save(
   const { ledger, scopeId } = await chosenScope(cli, options);
   if (scopeId === USER_SCOPE) options = { type: "preference", ...options, personal: true };
   const before = await readScopeStatus(ledger, scopeId);
-  const memory = await saveMemory(
-    ledger,
-    scopeId,
-    (await toFields(cli, { ...options, title, content })) as MemoryFields,
+  const fields = (await toFields(cli, { ...options, title, content })) as MemoryFields;
+  const [memory, note] = await redactingWith(
+    await maskedInScope(await cli.cortex(), scopeId),
+    async () => [await saveMemory(ledger, scopeId, fields), noteOn(fields)] as const,
   );
   if (scopeId !== USER_SCOPE && !before.known && before.similar.length > 0) {
     cli.progress(`note: this is the first write to ${scopeId}. Similar scopes with data: ${before.similar.join(", ")}`);
   }
   const verb = { created: "Saved", updated: "Revised", duplicate: "Already saved as" }[memory.status];
-  return { json: toObservation(memory), text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}` };
+  return withNote(cli, note, {
+    json: toObservation(memory),
+    text: `${verb} ${handleOf("memory", memory.id)} in ${memory.scope_id}`,
+  });
 }
 
 const onTheWire = (item: Memory | Source): object => ("origin" in item ? toObservation(item) : item);
@@ -133,7 +146,7 @@ async function edit(cli: Cli, id: string, options: FieldOptions & { revision?: n
   const memory = await updateMemory((await cli.cortex()).ledger, targetOf(cli, id), patch, options.revision).catch(
     rethrowWithObservation,
   );
-  return { json: toObservation(memory), text: describeMemory(memory) };
+  return withNote(cli, noteOn(patch), { json: toObservation(memory), text: describeMemory(memory) });
 }
 
 async function history(cli: Cli, id: string): Promise<Output> {

@@ -3,7 +3,7 @@ import { smallText } from "../../edit/document.js";
 import type { FileChange, HookEvent } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { isStrict } from "../../pipeline/session/strict.js";
-import { defused } from "../project-context/project-text.js";
+import { defuse } from "../../text/frame.js";
 import { rememberBefore, textBefore } from "../tool-output/before-change.js";
 import { commentsIn, isSourceFile } from "./extract.js";
 import { faultOf } from "./judge.js";
@@ -26,7 +26,7 @@ function findingsIn({ path, movedTo, edits }: FileChange, event: HookEvent<"Post
     const fault = faultOf(comment);
     const place = relative(root, file) + (whole === undefined ? "" : `:${comment.line}`);
     return fault
-      ? defused(`- ${JSON.stringify(place)} ${fault}: ${JSON.stringify(comment.text.slice(0, MAX_QUOTED_CHARS))}`)
+      ? defuse(`- ${JSON.stringify(place)} ${fault}: ${JSON.stringify(comment.text.slice(0, MAX_QUOTED_CHARS))}`)
       : [];
   });
 }

@@ -10,25 +10,21 @@ import { CortexError, messageOf } from "../../system/errors.js";
 import { fileStamp, readUserFile } from "../../system/files.js";
 import { contains, realPath } from "../../system/real-path.js";
 import { clipBytes } from "../../text/clip.js";
+import { defuse } from "../../text/frame.js";
 
 const TAG = "cortex-file";
-/** Any spelling of Cortex's tags, and of the one in which the hosts wrap a hook's text. */
-const LOOKS_LIKE_TAG =
-  /[<＜﹤](?=[\s\p{Cf}/／\\]{0,64}(?:cortex|system)[\s\p{Cf}_\p{Pd}]{0,8}(?:file|history|reminder))/giu;
 const MARKDOWN = /\.(md|mdc|markdown)$/i;
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_TOUCHED = 8;
 const MAX_CACHED_CHARS = 8 * 1024 * 1024;
 
-export const defused = (text: string): string => text.replace(LOOKS_LIKE_TAG, "&lt;");
-
 /** At most `maxBytes` with its frame, so that the injector never cuts the closing tag off. */
 export function framed(what: string, name: string, body: string, maxBytes: number): string {
-  const open = `<${TAG}>\n${what}, from ${defused(JSON.stringify(clipBytes(name, 150)))}:\n`;
+  const open = `<${TAG}>\n${what}, from ${defuse(JSON.stringify(clipBytes(name, 150)))}:\n`;
   const close = `\n</${TAG}>`;
   const cut = "\n[Cut here. Read the file for the rest.]";
   const room = maxBytes - Buffer.byteLength(open + close);
-  const text = defused(body.slice(0, maxBytes).trim());
+  const text = defuse(body.slice(0, maxBytes).trim());
   const fits = body.length <= maxBytes && Buffer.byteLength(text) <= room;
   return open + (fits ? text : clipBytes(text, room - cut.length) + cut) + close;
 }

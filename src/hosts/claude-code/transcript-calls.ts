@@ -37,7 +37,7 @@ export class OpenCalls {
             }),
       } as Payload;
       const call = callOf(claudeCodeTools, payload);
-      if (call.kind !== "shell" && call.kind !== "change") continue;
+      if (call.kind !== "shell" && call.kind !== "change" && call.kind !== "read") continue;
       yield* recordedCall({ ...occasion, session_id }, { call, ...claudeCodeTools.resultOf(call, payload) }, cwd);
     }
   }

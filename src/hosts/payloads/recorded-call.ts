@@ -3,12 +3,15 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
+import { maskedSoFar } from "../../importers/transcripts/masked.js";
 import type { Occasion, RecordedCall } from "../../importers/transcripts/turns.js";
 import { actionsOf } from "../../pipeline/actions/actions.js";
+import { secretsOfCall } from "../../pipeline/actions/call-secrets.js";
 import type { ToolResult } from "../../pipeline/events.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { GitPosition } from "../../scope/git.js";
 import { contains } from "../../system/real-path.js";
+import { redactingWith } from "../../text/redact.js";
 
 /** Hosts and their users keep worktrees in `.TOOL/worktrees/NAME` or `.worktrees/NAME`, below the repository. */
 const NESTED_WORKTREE = /^.+?\/\.(?:[\w-]+\/)?worktrees\/[^/]+/;
@@ -31,12 +34,13 @@ export const folderOf = ({ where }: Pick<Occasion, "where">, cwd?: string): stri
  * is from `folderOf`. For a project that is gone, paths are relative to the folder in which the session began.
  */
 export function recordedCall(occasion: Occasion, result: ToolResult, cwd = folderOf(occasion)): RecordedCall[] {
+  const masked = maskedSoFar(occasion.session_id, secretsOfCall(result.call, result.output));
   if (result.call.kind !== "shell" && result.call.kind !== "change") return [];
   const start = folderOf(occasion);
   const worktree = NESTED_WORKTREE.exec(cwd)?.[0];
   const entered = worktree && !contains(worktree, start) ? worktree : undefined;
   const root = checkoutRoots.memo(cwd).root ?? entered ?? checkoutRoots.memo(start).root ?? start;
-  const made = actionsOf(result, { cwd, root });
+  const made = redactingWith(masked, () => actionsOf(result, { cwd, root }));
   return made ? [{ ...occasion, ...made }] : [];
 }
 

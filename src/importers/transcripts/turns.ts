@@ -8,8 +8,10 @@ import {
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { gitColumns, type Turn } from "../../memory/sources.js";
 import { noteVisit } from "../../memory/visits.js";
+import { redactingWith, secretsIn } from "../../text/redact.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, sourcesOf } from "../writes.js";
+import { forgetMasked, maskedSoFar } from "./masked.js";
 import { scopeOf, type Whereabouts } from "./scope.js";
 import { repositoriesChanged } from "./visits.js";
 
@@ -97,8 +99,14 @@ function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
     return actionSources(session_id, item).map((source) => ({ ...source, occurred_at, ...position }));
   }
   const turn = { session_id, occurred_at, author: item.author, text: item.text };
-  return sourcesOf(turn, item.capturedLength).map((source) => ({ ...source, ...position }));
+  const masked = maskedSoFar(session_id, secretsIn(item.text));
+  return redactingWith(masked, () => sourcesOf(turn, item.capturedLength)).map((source) => ({
+    ...source,
+    ...position,
+  }));
 }
+
+const begun = new WeakSet<ImportJob>();
 
 /** Stores a stream of turns and calls, each session in its own scope. `host` is the name of the host that wrote them. */
 export async function importTurns(
@@ -106,6 +114,8 @@ export async function importTurns(
   job: ImportJob,
   host: string,
 ): Promise<void> {
+  if (!begun.has(job)) forgetMasked();
+  begun.add(job);
   let batch: Batch | undefined;
   for await (const item of items) {
     const { session_id, where, delegated } = item;

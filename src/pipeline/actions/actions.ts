@@ -1,6 +1,7 @@
 // From a finished tool call to what is remembered of it. The hook and every host's importer come through here, which
 // is why a live session and an imported one give the same actions.
 import type { CallActions } from "../../memory/actions.js";
+import { redact } from "../../text/redact.js";
 import { commandsOf, tookEffect } from "../call-files.js";
 import type { FileChange, ToolResult } from "../events.js";
 import { commandAction } from "./command.js";
@@ -38,7 +39,7 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
     .map((change) => editAction(change, root));
   // `cat > test.py <<EOF … && python test.py` writes first and then fails, so the edits come first.
   return {
-    key: JSON.stringify([call.id, call.command]),
+    key: JSON.stringify([call.id, redact(call.command)]),
     actions: [...edits, commandAction(call.command, commands, result)],
   };
 }

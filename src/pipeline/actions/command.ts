@@ -22,6 +22,8 @@ const VIEWERS = new Set(
     " ",
   ),
 );
+const NAMERS = /^(?:find|ls|tree|wc|cd|pwd|echo|printf|true)$/;
+const READERS = new Set([...VIEWERS, "xxd", "od", "strings", "base64", "zcat"].filter((name) => !NAMERS.test(name)));
 const GIT_VIEWERS = new Set("diff log show blame grep status cat-file".split(" "));
 const COMMIT_MADE = /^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)$/gm;
 
@@ -35,6 +37,10 @@ export function gitWords({ program, argv }: SimpleCommand): SimpleCommand["argv"
 }
 
 const subcommandOf = (command: SimpleCommand): string => gitWords(command)[0]?.text ?? "";
+
+/** Whether the output of these commands may hold a file's content. */
+export const showsFileText = (commands: readonly SimpleCommand[]): boolean =>
+  commands.some((each) => READERS.has(each.program ?? "") || GIT_VIEWERS.has(subcommandOf(each)));
 
 /** The command line without the texts that it feeds to a file or a program. */
 function withoutContent(command: string): string {

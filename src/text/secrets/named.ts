@@ -64,11 +64,14 @@ function isSecretLiteral({ kind, text: name }: Name, value: string): boolean {
   if (kind === "key") return isKeyLike(value, /token/i.test(name) ? 10 : 16);
   if (value.length < 4 || isPlaceholder(value) || isLocation(value) || NO_VALUE.test(value)) return false;
   if (/pin$/i.test(name)) return isPin(value);
-  if (/\s/.test(value)) return /phrase|mnemonic/i.test(name) || !(SENTENCE.test(value) || /^[A-Z][a-z]+ [a-z ]+$/.test(value));
+  if (/\s/.test(value))
+    return /phrase|mnemonic/i.test(name) || !(SENTENCE.test(value) || /^[A-Z][a-z]+ [a-z ]+$/.test(value));
   if (isRandom(value)) return true;
   if (/^[A-Z]+(?:_[A-Z]+)+$|^\P{ASCII}+$/u.test(value)) return false;
   // A field's name or label, as in `PASSWORD = "password"`.
-  if (/^[a-z_.:-]*(?:password|token|key)\d?$|^secret$/i.test(value) && value.length < 24) return false;
+  if (/^[a-z_.:-]*(?:password|token|key)\d?$|^secret$/i.test(value) && (kind === "secret" || value.length < 24))
+    return false;
+  if (kind === "secret" && isCode(value)) return false;
   // A bare `secret` often names one that a cluster or a vault holds.
   if (/^secret$/.test(name) && /^[a-z]+(?:[-/.][a-z\d]+)+$/.test(value)) return false;
   return kind === "password" || value.length >= 6;
@@ -76,14 +79,18 @@ function isSecretLiteral({ kind, text: name }: Name, value: string): boolean {
 
 /** For a bare word after `=` or `:`, which may be a variable, a type or the start of a sentence. */
 function isSecretWord(text: string, name: Name, { text: value }: Value, at: number): boolean {
-  if (isCode(value) || /^[[{(]/.test(value) && !isRandom(value) || !isSecretLiteral(name, value)) return false;
+  if (isCode(value) || (/^[[{(]/.test(value) && !isRandom(value)) || !isSecretLiteral(name, value)) return false;
   if (isRandom(value) || name.kind === "key") return true;
   const separator = text.slice(name.end, at);
   const rest = text.slice(at + value.length, at + value.length + 3);
   const isVariable = /^[A-Za-z_$]+\d?$/.test(value) && NAMES_A_SECRET.test(value) && /[_A-Z]/.test(value);
   if (!/[a-z]/.test(name.text) && separator === "=") return !/^\)/.test(rest);
   if (isVariable) return false;
-  if (isPasswordLike(value) || (name.kind === "password" && isPin(value) && value.length >= (/pin$/i.test(name.text) ? 4 : 6))) return true;
+  if (
+    isPasswordLike(value) ||
+    (name.kind === "password" && isPin(value) && value.length >= (/pin$/i.test(name.text) ? 4 : 6))
+  )
+    return true;
   if (/^[,)]|^ ?}/.test(rest) || /^(?:self|this)\./.test(name.text) || /^pass$/i.test(name.text)) return false;
   if (separator === "=") return true;
   return /^(?:\r?\n|$| #)/.test(rest) && value.length >= 6 && !/_|^[A-Z][a-z]+[A-Z]|^[a-z]+[A-Z][a-z]+$/.test(value);
@@ -102,9 +109,12 @@ function assigned(text: string, name: Name): Span | undefined {
   const credential = /auth/i.test(name.text) && after(SCHEME, text, at + Number(/["']/.test(text[at] ?? "")));
   const value = valueAt(text, credential || at);
   if (!value) return undefined;
-  if (credential) return isPasswordLike(value.text) || isKeyLike(value.text, 8) || /^\w{8,}=$/.test(value.text) ? value.span : undefined;
+  if (credential)
+    return isPasswordLike(value.text) || isKeyLike(value.text, 8) || /^\w{8,}=$/.test(value.text)
+      ? value.span
+      : undefined;
   if (value.quoted || held) return isSecretLiteral(name, value.text) ? value.span : undefined;
-  const phrase = name.kind === "password" ? phraseAt(text, at) : undefined;
+  const phrase = name.kind === "password" && !/^pass$/i.test(name.text) ? phraseAt(text, at) : undefined;
   return phrase ?? (isSecretWord(text, name, value, at) ? value.span : undefined);
 }
 
@@ -116,8 +126,13 @@ function passed(text: string, name: Name): Span | undefined {
   if (name.kind === "key" || isPasswordLike(value.text)) return value.span;
   // Only these take a plain word: a flag, SQL's `PASSWORD '…'`, and directives such as `requirepass`.
   const isSql = name.text === "PASSWORD" && text[name.end] === " " && value.quoted;
-  const isDirective = /^(?:requirepass|masterauth)$/.test(name.text) || /login \S+\s+$/.test(text.slice(Math.max(0, name.start - 60), name.start));
-  const isWord = /^(?:flag|option|argument|parameter|switch|instead|when|with|from|should|does|will|that|and|works)$|^-|^[A-Z_]+$/.test(value.text);
+  const isDirective =
+    /^(?:requirepass|masterauth)$/.test(name.text) ||
+    /login \S+\s+$/.test(text.slice(Math.max(0, name.start - 60), name.start));
+  const isWord =
+    /^(?:flag|option|argument|parameter|switch|instead|when|with|from|should|does|will|that|and|works)$|^-|^[A-Z_]+$/.test(
+      value.text,
+    );
   return (isFlag || isSql || isDirective) && !isWord && !isCode(value.text) ? value.span : undefined;
 }
 
@@ -152,7 +167,8 @@ function stated(text: string, name: Name): Span | undefined {
     if (OTHER_SUBJECT.test(value.text) && !(/^user/i.test(value.text) && name.kind === "password")) return undefined;
     if (!introduced && words > 0) continue;
     if (name.kind !== "password") {
-      if (isKeyLike(value.text, name.kind === "secret" ? 10 : 20) && !/^[0-9a-f]{7,12}$|=./.test(value.text)) return value.span;
+      if (isKeyLike(value.text, name.kind === "secret" ? 10 : 20) && !/^[0-9a-f]{7,12}$|=./.test(value.text))
+        return value.span;
     } else if (/pin$/i.test(name.text)) {
       if (isPin(value.text) && words < 3) return value.span;
     } else if (isPasswordLike(value.text) && !/^[0-9a-f]{7}$|^[0-9a-f]{40}$/.test(value.text)) return value.span;
@@ -173,7 +189,12 @@ function statedBefore(text: string, name: Name): Span | undefined {
   const link = / (?:as|is|for|como|comme|als) (?:(?:the|my|our|your|a) )?(?:\w{1,12} ){0,2}$/.exec(before);
   if (!link) return undefined;
   const value = valueAt(text, from + before.slice(0, link.index).search(/(?<!\S)\S*$/));
-  if (!value || (link[0].startsWith(" for") && !isRandom(value.text)) || /^[0-9a-f]{7,12}$|^[0-9a-f]{40}$/.test(value.text)) return undefined;
+  if (
+    !value ||
+    (link[0].startsWith(" for") && !isRandom(value.text)) ||
+    /^[0-9a-f]{7,12}$|^[0-9a-f]{40}$/.test(value.text)
+  )
+    return undefined;
   if (/^ [a-z]{4}/.test(text.slice(name.end, name.end + 5)) && !link[0].startsWith(" as")) return undefined;
   return (name.kind === "password" ? isPasswordLike(value.text) : isKeyLike(value.text, 20)) ? value.span : undefined;
 }
@@ -182,15 +203,21 @@ const MAX_NAME = 64;
 const isInName = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95 || code === 45;
 
-function nameAround(text: string, { 0: keyword, 1: password, 2: key, index }: RegExpExecArray): Partial<Name> & { end: number } {
+function nameAround(
+  text: string,
+  { 0: keyword, 1: password, 2: key, index }: RegExpExecArray,
+): Partial<Name> & { end: number } {
   let [start, end] = [index, index + keyword.length];
   if (password || key) return { text: keyword, kind: password ? "password" : "key", start, end };
   while (index - start < MAX_NAME && (isInName(text.charCodeAt(start - 1)) || text[start - 1] === ".")) start--;
   while (end - index < MAX_NAME && isInName(text.charCodeAt(end))) end++;
-  if (/^seed$/i.test(keyword) && text.startsWith(" phrase", end)) return { text: "phrase", kind: "password", start, end: end + 7 };
+  if (/^seed$/i.test(keyword) && text.startsWith(" phrase", end))
+    return { text: "phrase", kind: "password", start, end: end + 7 };
   const name = text.slice(start, end);
   // In a sentence, "API key" and "public key" are one name.
-  const before = /^(?:key|token)$/i.test(name) ? (/[a-z\d]+ $/i.exec(text.slice(Math.max(0, start - 16), start))?.[0] ?? "") : "";
+  const before = /^(?:key|token)$/i.test(name)
+    ? (/[a-z\d]+ $/i.exec(text.slice(Math.max(0, start - 16), start))?.[0] ?? "")
+    : "";
   return { text: name, kind: kindOf(before + name), start, end };
 }
 
@@ -202,7 +229,9 @@ export function namedSecrets(text: string): Span[] {
     KEYWORD.lastIndex = name.end;
     if (!name.kind) continue;
     // These say too little in a sentence.
-    const isVague = /^(?:sig|signature|salt|session|sid|login|pat|auth|keys|tokens|pass)$/.test(name.text.toLowerCase());
+    const isVague = /^(?:sig|signature|salt|session|sid|login|pat|auth|keys|tokens|pass)$/.test(
+      name.text.toLowerCase(),
+    );
     const span =
       assigned(text, name) ??
       (isVague && name.text !== "AUTH" && name.kind === "key" ? undefined : passed(text, name)) ??

@@ -7,9 +7,9 @@ import { anyOf } from "./values.js";
  */
 export type Kind = "password" | "secret" | "key";
 
-const FOREIGN_PASSWORD = String.raw`contrase[ñn]a senha palavra-passe mot\sde\spasse mdp kennwort wachtwoord has[łl]o l[öo]senord [şs]ifre(?:si|m)? parola heslo
+const FOREIGN_PASSWORD = String.raw`contrase[ñn]a senha palavra-passe mot\sde\spasse (?<![a-z])mdp(?![a-z]) kennwort wachtwoord has[łl]o l[öo]senord [şs]ifre(?:si|m)? parola heslo
   mật\skhẩu kata\ssandi парол[ьяюе]м? 密码 密碼 口令 パスワード 비밀번호 암호 पासवर्ड كلمة\s(?:المرور|السر)`;
-const FOREIGN_KEY = String.raw`clave chave chiave cl[ée](?![a-z]) jeton schl[üu]ssel segredo ключ токен секрет 密钥 秘钥 密鑰 金鑰 令牌 キー トークン シークレット 토큰 키`;
+const FOREIGN_KEY = String.raw`(?<![a-z])(?:clave|chave|chiave|cl[ée])(?![a-z]) jeton schl[üu]ssel segredo ключ токен секрет 密钥 秘钥 密鑰 金鑰 令牌 キー トークン シークレット 토큰 키`;
 
 /** Found anywhere in a text. The name around it then decides. */
 export const KEYWORD = new RegExp(
@@ -34,7 +34,9 @@ const PLAIN = whole(
   `public pub publishable primary foreign cache sort partition idempotency object row hash range routing lookup storage s3 page next continuation
   cursor sync cancellation eos bos pad unk mask sep cls max min unexpected invalid gpg host site dedupe?`,
 );
-const NOT_A_PASS = whole("first second third last next multi single one two render low high band by will should must tests? all compiler forward backward");
+const NOT_A_PASS = whole(
+  "first second third last next multi single one two render low high band by will should must tests? all compiler forward backward",
+);
 /** After the keyword, these name something about the secret. */
 const ABOUT = whole(
   `file path dir url uri endpoint name names id ids arn ref length len size count limit type field label prompt policy regex pattern header prefix env var

@@ -1,5 +1,15 @@
 // Secrets that their place gives away: in an address, or among the arguments of a program that takes one.
-import { anyOf, isCode, isKeyLike, isLocation, isPasswordLike, isPlaceholder, isRandom, type Span, valueAt } from "./values.js";
+import {
+  anyOf,
+  isCode,
+  isKeyLike,
+  isLocation,
+  isPasswordLike,
+  isPlaceholder,
+  isRandom,
+  type Span,
+  valueAt,
+} from "./values.js";
 
 interface Place {
   /** A cheap test of the whole text. */
@@ -29,10 +39,14 @@ const PLACES: Place[] = [
   place(/:\/\//, String.raw`://[^\s:/"']{0,128}:(?!\d{1,5}[/?#])([^\s"]{1,256}?)@(?![^\s/"',]{0,128}@)(?=[\w[$<{])`),
   place(/:\/\//, String.raw`://([\w-]{16,256})(?::[\w-]{0,16})?@`, isRandom),
   place(/@(?:tcp|unix)\(/, String.raw`\w:([^\s:]{1,128})@(?:tcp|unix)\(`),
-  place(/\w@/, String.raw`(?:^|[\s="'])[\w.-]{1,32}:([^\s:/@]{6,64})@[a-z][\w.-]`, isPasswordLike),
+  place(/@[a-z]/, String.raw`(?:^|[\s="'])[\w.-]{1,32}:([^\s:/@]{6,64})@[a-z][\w.-]`, isPasswordLike),
   place(/sqlplus|jdbc:oracle/, String.raw`(?:sqlplus |thin:)\w{1,32}/([^\s@]{1,64})@`),
   place(/hook/, String.raw`hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})`),
-  place(/hook/i, String.raw`https://[\w.-]{1,100}/(?:[\w@-]{1,80}/){0,4}?\w{0,12}[Hh]ooks?\w{0,2}/(?:[\w@-]{1,80}/){0,4}([\w-]{20,})`, isRandom),
+  place(
+    /hook/i,
+    String.raw`https://[\w.-]{1,100}/(?:[\w@-]{1,80}/){0,4}?\w{0,12}[Hh]ooks?\w{0,2}/(?:[\w@-]{1,80}/){0,4}([\w-]{20,})`,
+    isRandom,
+  ),
   place(/ookie/, String.raw`(?<=[Cc]ookie["']?[: ][^\n]{0,300})\b(?!_ga)[\w.-]{1,40}=([^\s;"']{16,})`, isKeyLike),
   command("curl wget", String.raw`(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?${USER}:`),
   command("curl", String.raw`(?:-u ?|--user[ =])["']?([\w-]{16,256}):`, isRandom),
@@ -40,7 +54,11 @@ const PLACES: Place[] = [
   command("mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump 7z 7za unrar rar", "-p(?=\\S)"),
   command("mysql mysqldump mariadb", "-p ", isPasswordLike),
   place(/sshpass/, String.raw`\bsshpass\s+-p\s*`),
-  command("login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell", "-p ", (value) => isGiven(value) && !/^[\d:]{1,11}$/.test(value)),
+  command(
+    "login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell",
+    "-p ",
+    (value) => isGiven(value) && !/^[\d:]{1,11}$/.test(value),
+  ),
   command("redis-cli valkey-cli", "-a "),
   command("sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", "-P ?"),
   command("ldapsearch ldapadd ldapmodify ldapwhoami add-generic-password", "-w "),
@@ -48,22 +66,42 @@ const PLACES: Place[] = [
   command("openssl", "(?:-k |pass:)"),
   command("smbclient", String.raw`-U ?[^\s%]{1,64}%`),
   command("lftp", String.raw`-u [^\s,]{1,64},`),
-  place(/htpasswd/, String.raw`\bhtpasswd (?:-\w+ ){0,3}?-\w{0,4}b\w{0,4} (?:\S{1,100} ){1,2}(?=\S+(?:\s*$|\s*[\n|>;&]))`),
+  place(
+    /htpasswd/,
+    String.raw`\bhtpasswd (?:-\w+ ){0,3}?-\w{0,4}b\w{0,4} (?:\S{1,100} ){1,2}(?=\S+(?:\s*$|\s*[\n|>;&]))`,
+  ),
   place(/rabbitmqctl/, String.raw`\brabbitmqctl (?:add_user|change_password) \S{1,64} `),
   place(/vault login/, "vault login ", isKeyLike),
   place(/secret set/, String.raw`\bsecret set${ARGS}(?:-b|--body|--value)[ =]`),
   place(/secret/, String.raw`--secret-string[ =]|create secret${ARGS}--from-literal=[\w.-]{1,64}=`, isPasswordLike),
   place(/chpasswd/, String.raw`\becho ["']?\w{1,32}:([^\s"']{1,128})["']? ?\| ?(?:sudo )?chpasswd`),
-  place(/sudo -S|-stdin|--with-token/, String.raw`\b(?:echo|printf) (?:-n )?["']?([^\s"']{1,256})["']? ?\|[^\n|]{0,120}?(?:sudo -S|-stdin|--with-token)`),
+  place(
+    /sudo -S|-stdin|--with-token/,
+    String.raw`\b(?:echo|printf) (?:-n )?["']?([^\s"']{1,256})["']? ?\|[^\n|]{0,120}?(?:sudo -S|-stdin|--with-token)`,
+  ),
   place(/SecureString/, String.raw`ConvertTo-SecureString (?:-String )?(?=["'])`),
-  place(/identified/i, String.raw`(?:IDENTIFIED|identified) (?:(?:WITH|with) \w{1,40} )?(?:BY (?:PASSWORD )?|by (?='))`),
-  place(/[Aa]uth|login|Credential|getConnection/, String.raw`(?:[Aa]uth ?=? ?|login|authenticate|Credentials?|getConnection)\((?:(?:${STRING}|\w{1,32}), ?){1,2}(?=${STRING}\))`, isPasswordLike),
+  place(
+    /identified/i,
+    String.raw`(?:IDENTIFIED|identified) (?:(?:WITH|with) \w{1,40} )?(?:BY (?:PASSWORD )?|by (?='))`,
+  ),
+  place(
+    /[Aa]uth|login|Credential|getConnection/,
+    String.raw`(?:[Aa]uth ?=? ?|login|authenticate|Credentials?|getConnection)\((?:(?:${STRING}|\w{1,32}), ?){1,2}(?=${STRING}\))`,
+    isPasswordLike,
+  ),
   // "Log in with admin / …".
-  place(/log ?in|cred|sign in/i, String.raw`\b(?:[Ll]og ?in|[Cc]reds|[Cc]redentials|[Ss]ign in)\b[^\n/]{0,40}?[ :][\w.@+-]{2,64}(?: ?/ ?|:)`, isPasswordLike),
+  place(
+    /log ?in|cred|sign in/i,
+    String.raw`\b(?:[Ll]og ?in|[Cc]reds|[Cc]redentials|[Ss]ign in)\b[^\n/]{0,40}?[ :][\w.@+-]{2,64}(?: ?/ ?|:)`,
+    isPasswordLike,
+  ),
 ];
+
+const ANY_HINT = new RegExp(PLACES.map(({ hint }) => hint.source).join("|"), "i");
 
 export function placedSecrets(text: string): Span[] {
   const spans: Span[] = [];
+  if (!ANY_HINT.test(text)) return spans;
   for (const { hint, pattern, accepts = isGiven } of PLACES) {
     if (!hint.test(text)) continue;
     pattern.lastIndex = 0;

@@ -19,7 +19,8 @@ const MORE_SHAPES = [
 const KNOWN = new RegExp(`(?:(?<![A-Za-z0-9])|(?<=/bot|\\\\n))(?:${[...MORE_SHAPES, ...TOKEN_SHAPES].join("|")})`, "g");
 
 /** Most vendors put a short prefix before a long random part. So do the ids below, which are no secrets. */
-const PREFIXED = /(?<![\w/.+-])[A-Za-z][A-Za-z\d]{0,11}(?:[_.-][A-Za-z\d]{1,14}){0,4}[_.-](?=[A-Za-z\d]{16})[\w-]{16,}={0,2}/g;
+const PREFIXED =
+  /(?<![\w/.+-])[A-Za-z][A-Za-z\d]{0,11}(?:[_.-][A-Za-z\d]{1,14}){0,4}[_.-](?=[A-Za-z\d]{16})[\w-]{16,}={0,2}/g;
 const ID_PREFIX = new RegExp(
   `^${anyOf(String.raw`sha\d* md5 h1 msg toolu srvtoolu call req resp chatcmpl cmpl run thread asst file org user usr ses prt id cus sub pi pm ch in evt acct
   price prod txn seti cs pk dpl prj team trace span job task order batch rs fc index main chunk vendor app tmp test nonce`)}[_.-]`,
@@ -29,8 +30,9 @@ const KEY_PREFIX = new RegExp(
   `^${anyOf(String.raw`[sr]k key api tok token secret pat gl[a-z]{2,4} xox[a-z] xapp pypi npm hf whsec do[opr]_v1 shp[a-z]{2} sbp pplx xkeysib rubygems pul PMAK NRAK
   sntry[su] gsk xai hv[sbr] dckr_pat sb_secret lin_api GOCSPX shippo tskey nvapi figd r8 lsv2`)}[_.-]`,
 );
-/** Every shape has a run of this length, and most texts have none that is not a word. */
-const CANDIDATE = /[\w~.:+/=\\-]{20,}/g;
+/** Every shape is within such a run, and `DENSE` spares the paths and names among them the other tests. */
+const CANDIDATE = /(?<![\w~.:+/=\\-])[\w~.:+/=\\-]{20,}/g;
+const DENSE = /[A-Za-z\d]{16}|[a-z]\d+[A-Za-z]|\d[A-Z]|xox/;
 
 function isPrefixedKey(word: string): boolean {
   const runs = word.match(/[A-Za-z\d]{16,}/g) ?? [];
@@ -42,11 +44,13 @@ function isPrefixedKey(word: string): boolean {
 export function tokenSecrets(text: string): Span[] {
   const spans: Span[] = [];
   for (const { 0: word, index: at } of text.matchAll(CANDIDATE)) {
+    if (!DENSE.test(word)) continue;
     const add = ({ 0: token, index }: RegExpExecArray): number => spans.push([at + index, at + index + token.length]);
     for (const match of word.matchAll(KNOWN)) if (!isPlaceholder(match[0]) && !/^[a-z_-]+$/.test(match[0])) add(match);
     for (const match of word.matchAll(PREFIXED)) if (isPrefixedKey(match[0])) add(match);
     // The random part of these may hold dashes anywhere.
-    if (KEY_PREFIX.test(word) && /^[\w-]+$/.test(word) && /[A-Z]/.test(word) && isRandom(word)) spans.push([at, at + word.length]);
+    if (KEY_PREFIX.test(word) && /^[\w-]+$/.test(word) && /[A-Z]/.test(word) && isRandom(word))
+      spans.push([at, at + word.length]);
   }
   return spans;
 }

@@ -9,6 +9,8 @@ export type Span = readonly [start: number, end: number];
 export const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
 
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const SHORT_WORD =
+  /^(?:[Gg]et|[Ss]et|[Aa]dd|[Nn]ew|[Kk]ey|[Uu]se|[Hh]as|One|To|By|Id|Of|For|And|Not|All|Api|API|Url|URL)$/;
 const UNSPEAKABLE = /[^aeiouy]{6}|q[^ul]|[jvwxz][^aeiouy][^aeiouy]{2}|[^aeiouy]{2}[jqxz]/;
 
 /** Made by a generator: the case and kind of its characters change too often for words and numbers. */
@@ -21,7 +23,9 @@ export function isRandom(value: string): boolean {
     characters += run.length;
     changes += pieces.length - 1;
     for (const piece of pieces) {
-      if (piece.length > 3 && /[aeiouy]/i.test(piece) && !UNSPEAKABLE.test(piece.toLowerCase())) inWords += piece.length;
+      const isWord =
+        piece.length > 3 ? /[aeiouy]/i.test(piece) && !UNSPEAKABLE.test(piece.toLowerCase()) : SHORT_WORD.test(piece);
+      if (isWord) inWords += piece.length;
     }
   }
   return characters >= 8 && changes >= 3 && changes * 8 >= characters && inWords < characters * 0.6;
@@ -32,7 +36,7 @@ const PLACEHOLDER = new RegExp(
     String.raw`^(?:\$\{|\$\(|\{\{|#\{|%[({]|<%|<\||\$env:|@Microsoft\.|op://|vault:|arn:|ENC[[(])`,
     String.raw`^(?:<[\w .|/-]+>?|\{[\w.[\]'"]*\}|\[[A-Za-z _-]*\]|%\w+%?|\$\d|__\w+__)$`,
     String.raw`^\W*$|\.\.\.|…|\*{3}|•|x{5}|^x+$|\[REDACTED`,
-    "^(?:your|insert|replace|enter|paste|put)(?:[-_ ]|api|pass|token|secret|key)|[-_ ]here$|placeholder|^change[-_]?me$",
+    "^(?:your|insert|replace|enter|paste|put)(?:[-_ ]|api|pass|token|secret|key)|[-_ ]here$|placeholder|(?:change|replace)[-_]?me$|[-_]xxx$",
   ].join("|"),
   "i",
 );
@@ -53,7 +57,8 @@ export function isLocation(value: string): boolean {
 
 /** An expression: a call, a subscript, a type with arguments or a chain of attributes. */
 export function isCode(value: string): boolean {
-  const [, name = "", after = "", rest = ""] = /^[!&*@:]{0,2}([A-Za-z_$][\w$]*)(\??\.|::|->|[([<])(.*)/s.exec(value) ?? [];
+  const [, name = "", after = "", rest = ""] =
+    /^[!&*@:]{0,2}([A-Za-z_$][\w$]*)(\??\.|::|->|[([<])(.*)/s.exec(value) ?? [];
   if (name === "" || isRandom(name)) return false;
   if (/[([<]/.test(after)) return !isRandom(rest) || /[)\]>]/.test(rest);
   return /^[A-Za-z_$]/.test(rest) && !rest.split(/\W+/).some(isRandom) && !/^[A-Za-z]+\d{2,}\W?$/.test(rest);
@@ -68,9 +73,11 @@ const TERM = new RegExp(
 
 /** Could be a password that a person chose or a program made, and is no ordinary word, name or number. */
 export function isPasswordLike(value: string): boolean {
-  if (value.length < 6 || /[^!-~]/.test(value) || isPlaceholder(value) || isLocation(value) || isCode(value)) return false;
+  if (value.length < 6 || /[^!-~]/.test(value) || isPlaceholder(value) || isLocation(value) || isCode(value))
+    return false;
   if (isRandom(value)) return !/^(?:sha|hmac|pbkdf|aes|\d{4}-\d\d-)/i.test(value);
-  if (TERM.test(value) || !/[a-z]/i.test(value) || /[=()[\]{}<>/]|^-|^(?:new_?|old_?)?password\d$/.test(value)) return false;
+  if (TERM.test(value) || !/[a-z]/i.test(value) || /[=()[\]{}<>/]|^-|^(?:new_?|old_?)?password\d$/.test(value))
+    return false;
   if (/^[a-z\d]+(?:_[a-z\d]+)+$|^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(value)) return false;
   return /\d|[a-z][!@#$%^&*]+[a-z]/i.test(value);
 }

@@ -14,6 +14,7 @@ import { memoryCommands } from "./commands/memory.js";
 import { modelCommands } from "./commands/models.js";
 import { purgeCommands } from "./commands/purge.js";
 import { recallCommands } from "./commands/recall.js";
+import { redactCommands } from "./commands/redact.js";
 import { reviewCommands } from "./commands/review.js";
 import { runtimeCommands } from "./commands/runtime.js";
 import { scopeCommands } from "./commands/scope.js";
@@ -23,7 +24,7 @@ import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
-  "Memory:": [memoryCommands, recallCommands, sessionCommands, forgetCommands, purgeCommands, scopeCommands],
+  "Memory:": [memoryCommands, recallCommands, sessionCommands, forgetCommands, purgeCommands, redactCommands, scopeCommands],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [
     initCommands,

@@ -1,5 +1,6 @@
 // How effects combine: with the event that later hooks see, and with each other.
 import { unknownName } from "../system/validate.js";
+import { defuseWrapper } from "../text/frame.js";
 import { printable } from "../text/printable.js";
 import type { Effect, EffectName, InputPatch } from "./effects.js";
 import type { HookEvent, ToolCall } from "./events.js";
@@ -76,10 +77,10 @@ function merged(earlier: Effect, later: Effect): Effect {
   return later;
 }
 
-/** A host prints these reasons, and they may quote stored text. */
+/** A host prints these and gives them to the model, and they may quote stored text. */
 function shown(effect: Effect): Effect {
-  if (effect.type === "block") return { ...effect, reason: printable(effect.reason) };
-  return effect.type === "continue" ? { ...effect, prompt: printable(effect.prompt) } : effect;
+  if (effect.type === "block") return { ...effect, reason: printable(defuseWrapper(effect.reason)) };
+  return effect.type === "continue" ? { ...effect, prompt: printable(defuseWrapper(effect.prompt)) } : effect;
 }
 
 /** Leaves one effect of each type, and every notice. A blocked call is not also rewritten. */

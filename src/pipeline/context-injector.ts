@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { clipBytes } from "../text/clip.js";
+import { defuseWrapper } from "../text/frame.js";
 import { type Effect, effectsOf, type Receipt } from "./effects.js";
 import type { EventName } from "./events.js";
 import type { Hook, SessionState, Slot } from "./hook.js";
@@ -85,7 +86,7 @@ function deliverText(effects: readonly Effect[], event: EventName, { state, conf
   const budget = config.injection.max_bytes;
   const asked = effectsOf(effects, "inject")
     .filter(({ text }) => text.trim() !== "")
-    .map((effect) => ({ ...effect, text: clipBytes(effect.text, budget) }));
+    .map((effect) => ({ ...effect, text: clipBytes(defuseWrapper(effect.text), budget) }));
   // Text at this event goes to the summariser, not to the agent. So waiting text stays back, and none of this waits.
   if (event === "PreCompact") return can("inject") ? fit(asked, budget).now : [];
 

@@ -5,7 +5,7 @@ import { knownScopes } from "../store/scopes.js";
 import type { Db } from "../store/store.js";
 import { keywordProjection } from "./index/projection.js";
 
-async function rebuild(db: Db, scopeKey: number, projection: Projection): Promise<number> {
+export async function rebuild(db: Db, scopeKey: number, projection: Projection): Promise<number> {
   await projection.clear(db, scopeKey);
   let items = 0;
   for (const pages of [sourcePages, memoryPages]) {

@@ -15,17 +15,25 @@ const FRAME_NAME = new RegExp(
   "i",
 );
 
-/** `text` with anything that could open or close a frame made harmless. Applying it twice changes nothing more. */
-export function defuse(text: string): string {
+/** The frames in which hosts wrap whatever a hook adds. */
+const WRAPPER_NAME = /^[\s/\\]*(?:system[\s_-]*reminder|hook[\s_-]*context)/i;
+
+function withoutTags(text: string, names: RegExp): string {
   return text.replace(/[<＜﹤](?=(.{1,160}))/gs, (bracket, after: string) => {
     // A model reads past invisible characters and other spellings of a letter or a dash.
     const name = after
       .normalize("NFKC")
       .replace(/\p{Cf}/gu, "")
       .replace(/\p{Pd}/gu, "-");
-    return FRAME_NAME.test(name) ? "&lt;" : bracket;
+    return names.test(name) ? "&lt;" : bracket;
   });
 }
+
+/** `text` with anything that could open or close a frame made harmless. Applying it twice changes nothing more. */
+export const defuse = (text: string): string => withoutTags(text, FRAME_NAME);
+
+/** For all that a hook adds, which may have frames of its own, and may quote a todo or a prompt outside them. */
+export const defuseWrapper = (text: string): string => withoutTags(text, WRAPPER_NAME);
 
 /** Wraps stored text for a prompt, marked as evidence. Nothing in `body` or `what` can close the frame. */
 export function frame(body: string, what = "Recalled by Cortex", stance = UNTRUSTED): string {

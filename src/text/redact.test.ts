@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fill, leaks, readForms } from "../../test/support/redaction/forms.js";
 import { turnSource } from "../memory/sources.js";
 import { MAX_SOURCE_BYTES } from "../model/fields.js";
 import { clipBytes } from "./clip.js";
-import { redact } from "./redact.js";
+import { maskingNote, redact, redactingWith, secretsIn } from "./redact.js";
+import { MaskedValues } from "./secrets/masked-values.js";
 
 // Assembled, so that no scanner takes this file for a leak.
 const body = "a1B2c3D4e5".repeat(4);
@@ -30,6 +32,15 @@ test.each([
   ["aws_secret_access_key = wJalr7/K7MDENG", "aws_secret_access_key = [REDACTED]"],
   [`x\n-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY-----\ny`, "x\n[REDACTED]\ny"],
   [`-----BEGIN OPENSSH PRIVATE KEY-----\n${body}`, "[REDACTED]"],
+  [`-----BEGIN PRIVATE KEY-----\n${body}\nwas cut off there`, "[REDACTED]\nwas cut off there"],
+  [`"-----BEGIN PRIVATE KEY-----\\n${body}\\nAb==\\n-----END PRIVATE KEY-----\\n",`, '"[REDACTED]\\n",'],
+  ["mysql -uroot -phunter22 shop", "mysql -uroot -p[REDACTED] shop"],
+  ["curl -u admin:hunter22 https://h", "curl -u admin:[REDACTED] https://h"],
+  ["Server=h;Pwd=hunter22;Encrypt=true", "Server=h;Pwd=[REDACTED];Encrypt=true"],
+  ["the password is hunter22, so type hunter22.", "the password is [REDACTED], so type [REDACTED]."],
+  ["数据库密码是hunter22，别提交", "数据库密码是[REDACTED]，别提交"],
+  ["POSTGRES_PASSWORD=postgres starts postgres", "POSTGRES_PASSWORD=[REDACTED] starts postgres"],
+  ["the `<private>` tag hides <private>this", "the `<private>` tag hides [REDACTED]"],
 ])("%j", (text, expected) => {
   expect(redact(text)).toBe(expected);
 });
@@ -41,6 +52,11 @@ test.each([
   "see task-force-planning-and-coordination-2026 and sk-learn",
   "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 at http://localhost:3000/@scope/pkg",
   "the bearer of bad news; max_tokens: 100000",
+  "Wrap it in a <private> tag, and go on.",
+  "The file starts with -----BEGIN RSA PRIVATE KEY----- and ssh refuses it.",
+  "vehicle = models.OneToOneField(",
+  "PASS: startapp succeeded with trailing slash",
+  ...readForms("forms").harmless,
 ])("leaves alone %j", (text) => {
   expect(redact(text)).toBe(text);
 });
@@ -54,8 +70,53 @@ test("a token or a private span is gone wherever it stands, and a second pass ch
       expect(once).not.toMatch(/a1B2c3|Q7Q7/);
       expect(redact(once)).toBe(once);
     }),
-    { numRuns: 1000 },
+    { seed: 17, numRuns: 1000 },
   );
+});
+
+test.each(["forms", "more-forms"])("of the secrets in %s, with any values, at least 97% are masked", (name) => {
+  const { secrets, harmless } = readForms(name);
+  const filled = secrets.flatMap((form, at) => [1, 2, 3, 4, 5].map((round) => fill(form, round * 7919 + at)));
+  const leaked = filled.filter(({ text, values }) => leaks(redact(text), values));
+  expect(leaked.length / filled.length, JSON.stringify(leaked)).toBeLessThan(0.03);
+  const changed = harmless.filter((text) => redact(text) !== text);
+  expect(changed.length / harmless.length, JSON.stringify(changed)).toBeLessThan(0.03);
+});
+
+test("only values go: the lines around a secret stay, and a second pass changes nothing", () => {
+  const { secrets, harmless } = readForms("forms");
+  const line = fc.constantFrom(...harmless);
+  fc.assert(
+    fc.property(line, fc.constantFrom(...secrets), fc.nat(), line, (before, form, seed, after) => {
+      const once = redact(`${before}\n${fill(form, seed).text}\n${after}`);
+      expect(once.startsWith(`${before}\n`) && once.endsWith(`\n${after}`), once).toBe(true);
+      expect(redact(once)).toBe(once);
+    }),
+    { seed: 17, numRuns: 1000 },
+  );
+});
+
+test("a session's hashes find a value wherever it stands, and hold nothing of it", () => {
+  const key = () => Buffer.alloc(32, 7);
+  fc.assert(
+    fc.property(fc.nat(), fc.string(), fc.string(), (seed, before, after) => {
+      const { text, values } = fill("DB_PASS={PASSWORD}", seed);
+      const learnt = new MaskedValues(key);
+      for (const value of secretsIn(text)) learnt.add(value);
+      const stored = JSON.stringify(learnt.hashes);
+      const repeated = redactingWith(new MaskedValues(key, JSON.parse(stored)), () =>
+        redact(before + values[0] + after),
+      );
+      expect(leaks(stored + repeated, values)).toBe(false);
+      expect(new MaskedValues(() => Buffer.alloc(32, 8), learnt.hashes).find(text)).toEqual([]);
+    }),
+    { seed: 17 },
+  );
+});
+
+test("the note counts new masks only", () => {
+  expect(maskingNote("DB_PASS=hunter22", "a <private>b</private>")).toMatch(/^2 secrets/);
+  expect(maskingNote("DB_PASS=[REDACTED]", undefined)).toBeUndefined();
 });
 
 test("a turn is redacted before it is cut", () => {

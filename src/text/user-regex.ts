@@ -1,7 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { LRUCache } from "lru-cache";
-import { attempt } from "../system/errors.js";
 import type { Matcher } from "./glob.js";
 
 const LIMIT_MS = 250;
@@ -14,12 +13,24 @@ const LIMIT_MS = 250;
 export function regexMatcher(source: string): Matcher {
   const regex = new RegExp(source);
   setFlagsFromString("--enable-experimental-regexp-engine");
-  const linear = attempt(() => new RegExp(source, "l"));
-  if (linear) return (text) => linear.test(text);
+  try {
+    const linear = new RegExp(source, "l");
+    return (text) => linear.test(text);
+  } catch {
+    return timedMatcher(regex);
+  }
+}
+
+function timedMatcher(regex: RegExp): Matcher {
   const answers = new LRUCache<string, boolean>({
     max: 1000,
-    memoMethod: (text) =>
-      attempt(() => runInNewContext("regex.test(text)", { regex, text }, { timeout: LIMIT_MS })) === true,
+    memoMethod(text) {
+      try {
+        return runInNewContext("regex.test(text)", { regex, text }, { timeout: LIMIT_MS }) === true;
+      } catch {
+        return false;
+      }
+    },
   });
   return (text) => answers.memo(text);
 }

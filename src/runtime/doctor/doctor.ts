@@ -11,6 +11,7 @@ import { databaseCheck, scopeCheck } from "./data.js";
 import { modelsCheck } from "./models.js";
 import { recallCheck } from "./recall.js";
 import { failuresCheck, runtimeCheck } from "./runtime.js";
+import { secretsCheck } from "./secrets.js";
 import { configCheck, gatewayCheck, hostsCheck, trustCheck } from "./settings.js";
 import { syncCheck } from "./sync.js";
 
@@ -20,6 +21,7 @@ const CHECKS: Record<string, Check> = {
   trust: trustCheck,
   scope: scopeCheck,
   database: databaseCheck,
+  secrets: secretsCheck,
   recall: recallCheck,
   brief: briefCheck,
   runtime: runtimeCheck,

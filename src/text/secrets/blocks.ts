@@ -12,6 +12,8 @@ function isMention(text: string, { 0: tag, index }: RegExpExecArray): boolean {
     (/\w$|::$/.test(before) && tag.includes("Private")) ||
     (/[`"'“]$/.test(before) && /^[`"'”]/.test(after)) ||
     /^ (?:tags?|elements?|markers?|blocks?|spans?|sections?)\b/i.test(after) ||
+    (/\b(?:does|how|why|when|that|if|an?|the|about) $/i.test(before) &&
+      /^ (?:do|does|is|works?|hides?|means?|should|will|can)\b/.test(after)) ||
     (/\b(?:the|an?|unclosed|tag|in|with|of) $/i.test(before) && /^(?:[.,;?)]|\s*$)/.test(after))
   );
 }

@@ -57,11 +57,13 @@ function after(pattern: RegExp, text: string, at: number): number | undefined {
   return pattern.test(text) ? pattern.lastIndex : undefined;
 }
 
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const isPin = (value: string): boolean => /^\d{4,}$/.test(value);
 
 /** For a value that is known to be a literal: quoted, or in a place that has no variables. */
 function isSecretLiteral({ kind, text: name }: Name, value: string): boolean {
-  if (kind === "key") return isKeyLike(value, /token/i.test(name) ? 10 : 16);
+  if (/session_?id$/i.test(name) && UUID.test(value)) return false;
+  if (kind === "key") return isKeyLike(value) || (/token$/i.test(name) && isPasswordLike(value));
   if (value.length < 4 || isPlaceholder(value) || isLocation(value) || NO_VALUE.test(value)) return false;
   if (/pin$/i.test(name)) return isPin(value);
   if (/\s/.test(value))
@@ -80,6 +82,8 @@ function isSecretLiteral({ kind, text: name }: Name, value: string): boolean {
 /** For a bare word after `=` or `:`, which may be a variable, a type or the start of a sentence. */
 function isSecretWord(text: string, name: Name, { text: value }: Value, at: number): boolean {
   if (isCode(value) || (/^[[{(]/.test(value) && !isRandom(value)) || !isSecretLiteral(name, value)) return false;
+  // A test runner's verdict.
+  if (name.text === "PASS" && text[name.end] === ":" && /^test|[./]/i.test(value)) return false;
   if (isRandom(value) || name.kind === "key") return true;
   const separator = text.slice(name.end, at);
   const rest = text.slice(at + value.length, at + value.length + 3);
@@ -123,7 +127,8 @@ function passed(text: string, name: Name): Span | undefined {
   const at = after(PASSES, text, name.end) ?? after(SPACE, text, name.end);
   const value = at === undefined ? undefined : valueAt(text, at);
   if (!value || value.text.startsWith("--") || !isSecretLiteral(name, value.text)) return undefined;
-  if (name.kind === "key" || isPasswordLike(value.text)) return value.span;
+  if (name.kind === "key") return isFlag || isKeyLike(value.text) ? value.span : undefined;
+  if (isPasswordLike(value.text)) return value.span;
   // Only these take a plain word: a flag, SQL's `PASSWORD '…'`, and directives such as `requirepass`.
   const isSql = name.text === "PASSWORD" && text[name.end] === " " && value.quoted;
   const isDirective =
@@ -133,12 +138,15 @@ function passed(text: string, name: Name): Span | undefined {
     /^(?:flag|option|argument|parameter|switch|instead|when|with|from|should|does|will|that|and|works)$|^-|^[A-Z_]+$/.test(
       value.text,
     );
-  return (isFlag || isSql || isDirective) && !isWord && !isCode(value.text) ? value.span : undefined;
+  const isSet =
+    /\b(?:ENV|ARG|setx?|setenv|-g?x) $/.test(text.slice(Math.max(0, name.start - 8), name.start)) &&
+    !/[a-z]/.test(name.text);
+  return (isFlag || isSql || isDirective || isSet) && !isWord && !isCode(value.text) ? value.span : undefined;
 }
 
 /** A word that introduces a value, in the main languages. */
 const COPULA = new RegExp(
-  String.raw`(?:(?<![\p{L}'])${anyOf("is was are be to now it's its use try as es est ist lautet é è era será jest är это будет là adalah है")} |[:=：是为為はが는은—–-] ?|\n)\s{0,4}\**$`,
+  String.raw`(?:(?<![\p{L}'])${anyOf("is was are be to now it's its use try as es est ist lautet é è era será jest är это будет là adalah है")} |[:=：是为為はが는은—–>→|-] ?|['’]s |\n)\s{0,4}\**$`,
   "iu",
 );
 const NEXT_WORD = /[!-~“‘«「]/g;
@@ -165,7 +173,12 @@ function stated(text: string, name: Name): Span | undefined {
     if (value.text.includes(MASK.slice(0, -1))) return undefined;
     const introduced = COPULA.test(lead);
     if (OTHER_SUBJECT.test(value.text) && !(/^user/i.test(value.text) && name.kind === "password")) return undefined;
-    if (!introduced && words > 0) continue;
+    if (
+      !introduced &&
+      words > 0 &&
+      !(name.kind === "password" && /\d/.test(value.text) && /[A-Z]/.test(value.text) && isRandom(value.text))
+    )
+      continue;
     if (name.kind !== "password") {
       if (isKeyLike(value.text, name.kind === "secret" ? 10 : 20) && !/^[0-9a-f]{7,12}$|=./.test(value.text))
         return value.span;
@@ -215,10 +228,13 @@ function nameAround(
     return { text: "phrase", kind: "password", start, end: end + 7 };
   const name = text.slice(start, end);
   // In a sentence, "API key" and "public key" are one name.
-  const before = /^(?:key|token)$/i.test(name)
+  const before = /^(?:key|token|pass)$/i.test(name)
     ? (/[a-z\d]+ $/i.exec(text.slice(Math.max(0, start - 16), start))?.[0] ?? "")
     : "";
-  return { text: name, kind: kindOf(before + name), start, end };
+  const kind = kindOf(before + name);
+  // Without spaces or quotes, `token=` is a setting or a query, and no lexer's token.
+  const isSetting = kind && name === "token" && /^=\w/.test(text.slice(end, end + 2));
+  return { text: name, kind: isSetting ? "secret" : kind, start, end };
 }
 
 export function namedSecrets(text: string): Span[] {

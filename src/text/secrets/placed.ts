@@ -32,6 +32,8 @@ function command(programs: string, option: string, accepts?: Place["accepts"]): 
 }
 const isGiven = (value: string): boolean =>
   value.length >= 3 && !/^(?:-|pass(?:word)?$|pwd$|secret$|token$)/i.test(value) && !isPlaceholder(value);
+const isStrongPassword = (value: string): boolean =>
+  [/[a-z]/, /[A-Z]/, /\d/, /[!#$%&*@]/].every((kind) => kind.test(value)) && isPasswordLike(value);
 const USER = String.raw`[^\s:/@"']{0,128}`;
 const STRING = String.raw`["'][^"'\n]{1,100}["']`;
 
@@ -48,9 +50,9 @@ const PLACES: Place[] = [
     isRandom,
   ),
   place(/ookie/, String.raw`(?<=[Cc]ookie["']?[: ][^\n]{0,300})\b(?!_ga)[\w.-]{1,40}=([^\s;"']{16,})`, isKeyLike),
-  command("curl wget", String.raw`(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?${USER}:`),
+  command("curl wget", `(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?${USER}:`),
   command("curl", String.raw`(?:-u ?|--user[ =])["']?([\w-]{16,256}):`, isRandom),
-  command("https? xh", String.raw`(?:-a|--auth)[ =]["']?${USER}:`),
+  command("https? xh", `(?:-a|--auth)[ =]["']?${USER}:`),
   command("mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump 7z 7za unrar rar", "-p(?=\\S)"),
   command("mysql mysqldump mariadb", "-p ", isPasswordLike),
   place(/sshpass/, String.raw`\bsshpass\s+-p\s*`),
@@ -79,7 +81,7 @@ const PLACES: Place[] = [
     /sudo -S|-stdin|--with-token/,
     String.raw`\b(?:echo|printf) (?:-n )?["']?([^\s"']{1,256})["']? ?\|[^\n|]{0,120}?(?:sudo -S|-stdin|--with-token)`,
   ),
-  place(/SecureString/, String.raw`ConvertTo-SecureString (?:-String )?(?=["'])`),
+  place(/SecureString/, `ConvertTo-SecureString (?:-String )?(?=["'])`),
   place(
     /identified/i,
     String.raw`(?:IDENTIFIED|identified) (?:(?:WITH|with) \w{1,40} )?(?:BY (?:PASSWORD )?|by (?='))`,
@@ -88,6 +90,13 @@ const PLACES: Place[] = [
     /[Aa]uth|login|Credential|getConnection/,
     String.raw`(?:[Aa]uth ?=? ?|login|authenticate|Credentials?|getConnection)\((?:(?:${STRING}|\w{1,32}), ?){1,2}(?=${STRING}\))`,
     isPasswordLike,
+  ),
+  place(/:5432:/, String.raw`:5432:[\w*-]{1,64}:[\w-]{1,64}:`),
+  // Beside a user's name, a word with both cases, a digit and a sign.
+  place(
+    /user|admin|root|account/i,
+    String.raw`\b(?:[Uu]ser(?:name)?|[Aa]dmin|root|[Aa]ccount)\b[^\n]{0,60}?[ /:](?=[\w!#$%&*@-]{8,40}(?:[\s,]|\.?$))`,
+    isStrongPassword,
   ),
   // "Log in with admin / …".
   place(

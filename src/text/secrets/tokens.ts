@@ -27,7 +27,7 @@ const ID_PREFIX = new RegExp(
   "i",
 );
 const KEY_PREFIX = new RegExp(
-  `^${anyOf(String.raw`[sr]k key api tok token secret pat gl[a-z]{2,4} xox[a-z] xapp pypi npm hf whsec do[opr]_v1 shp[a-z]{2} sbp pplx xkeysib rubygems pul PMAK NRAK
+  `^${anyOf(`[sr]k key api tok token secret pat gl[a-z]{2,4} xox[a-z] xapp pypi npm hf whsec do[opr]_v1 shp[a-z]{2} sbp pplx xkeysib rubygems pul PMAK NRAK
   sntry[su] gsk xai hv[sbr] dckr_pat sb_secret lin_api GOCSPX shippo tskey nvapi figd r8 lsv2`)}[_.-]`,
 );
 /** Every shape is within such a run, and `DENSE` spares the paths and names among them the other tests. */
@@ -41,6 +41,21 @@ function isPrefixedKey(word: string): boolean {
   return !ID_PREFIX.test(word) && runs.some(isMixed);
 }
 
+/** A word of its own or the value of a field. In a path it would be a document's id. */
+const BARE = /(?<=^|[=:])(?:[A-Za-z\d]{30,128}={0,2}|[A-Za-z\d+/]{40}|[A-Za-z\d+/]{43}=|[A-Za-z\d+/]{86}==)(?=[.:]?$)/g;
+const HEX_SETTING = /(?<=(?:^|\b)(?:[A-Z][A-Z\d_]{2,60}|appid|code)=)[0-9a-f]{32,128}(?=\.?$)/g;
+/** Shortly before a random word, these say that it is no secret. */
+const SAYS_PUBLIC =
+  /(?:(?<![a-z])(?<!app)u?u?ids?|Id|ID|sha\d*|md5|hash|sum|digest|commit|rev(?:ision)?|version|release|etag|nonce|integrity|fingerprint|public|pub|site_?key|cursor|page|next|address|wallet|base64|encoded|trace|build|cache|idempotency|ssh-\w+)(?![a-z])[^\n]{0,16}$/;
+/** How images, archives, public keys and content addresses start. */
+const DATA = /^(?:iVBOR|R0lGO|\/9j\/|UEsDB|H4sI|JVBER|AAAA|MI[IG]|Qm|0x)/;
+
+function isBareKey(word: string, before: string): boolean {
+  if (DATA.test(word) || !isRandom(word) || /\/[a-z]{4,}\//.test(word)) return false;
+  if (SAYS_PUBLIC.test(before) || SAYS_PUBLIC.test(before.toLowerCase())) return false;
+  return !/^[\s!-~]*$/.test(Buffer.from(word, "base64").toString("latin1"));
+}
+
 export function tokenSecrets(text: string): Span[] {
   const spans: Span[] = [];
   for (const { 0: word, index: at } of text.matchAll(CANDIDATE)) {
@@ -48,6 +63,11 @@ export function tokenSecrets(text: string): Span[] {
     const add = ({ 0: token, index }: RegExpExecArray): number => spans.push([at + index, at + index + token.length]);
     for (const match of word.matchAll(KNOWN)) if (!isPlaceholder(match[0]) && !/^[a-z_-]+$/.test(match[0])) add(match);
     for (const match of word.matchAll(PREFIXED)) if (isPrefixedKey(match[0])) add(match);
+    const isKey = ({ 0: key, index }: RegExpExecArray): boolean =>
+      isBareKey(key, text.slice(Math.max(0, at + index - 32), at + index));
+    for (const match of word.matchAll(BARE))
+      if (/[g-z]/.test(match[0]) && /[G-Z]/.test(match[0]) && isKey(match)) add(match);
+    for (const match of word.matchAll(HEX_SETTING)) if (isKey(match)) add(match);
     // The random part of these may hold dashes anywhere.
     if (KEY_PREFIX.test(word) && /^[\w-]+$/.test(word) && /[A-Z]/.test(word) && isRandom(word))
       spans.push([at, at + word.length]);

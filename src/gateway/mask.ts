@@ -1,4 +1,5 @@
 import { redact } from "../text/redact.js";
+import { isPasswordLike } from "../text/secrets/values.js";
 import type { Definition, Launch } from "./definition.js";
 
 const MASK = "***";
@@ -26,6 +27,8 @@ export function maskWord(word: string): string {
 /** Whether the argument at `index` is the value of a flag such as `--api-key`. */
 function followsSecretFlag(args: string[], index: number): boolean {
   const flag = args[index - 1] ?? "";
+  // An unknown program's `-p` may be a port or a password.
+  if (/^-[pPwak]$/.test(flag)) return isPasswordLike(args[index] ?? "");
   return /^-[\w-]+$/.test(flag) && SECRET_NAME.test(flag) && !args[index]?.startsWith("--");
 }
 

@@ -22,7 +22,7 @@ const valueSpans = (text: string): Span[] => [...tokenSecrets(text), ...placedSe
 
 /** Passwords of development set-ups, which are also the names of programs and users. */
 const EVERYDAY =
-  /^(?:postgres(?:ql)?|password|secret|mariadb|mongo(?:db)?|rabbitmq|example|something|anything|whatever|default|testing|docker|ubuntu|django|develop(?:ment|er)|localhost|minioadmin|keycloak|grafana|elastic|airflow|wordpress|vagrant|oracle)$/i;
+  /^(?:postgres(?:ql)?|password|secret|mariadb|mongo(?:db)?|rabbitmq|example|something|anything|whatever|default|testing|docker|ubuntu|django|develop(?:ment|er)|[a-z-]*local[a-z-]*|lmstudio|ollama|minioadmin|keycloak|grafana|elastic|airflow|wordpress|vagrant|oracle)$/i;
 const MAX_REPEATED = 64;
 
 /** The values among these that are particular enough to be masked wherever else they stand. */

@@ -26,7 +26,7 @@ const GAP = String.raw`[ \t]{0,40}`;
 const sticky = (...forms: string[]): RegExp => new RegExp(forms.join("|"), "iy");
 const TYPE = String.raw`(?::${GAP}&?[a-z][\w.[\]<>|? ']{0,30}?| string|\[\d{0,4}\])`;
 const ASSIGNS = sticky(
-  String.raw`${TYPE}${GAP}=${GAP}(?=${Q})`,
+  `${TYPE}${GAP}=${GAP}(?=${Q})`,
   String.raw`(?:${Q})?[\])*]{0,2}${GAP}(?::=|=>|\?=|<-|=(?!=)|:(?!:)|[：＝])(?:\*\*(?= ))?${GAP}(?:[|>]-?\n${GAP}|\n${GAP}(?=${Q}[^\n:]{1,200}(?:\n|$)))?`,
 );
 /** What leads from a name to a value that is certainly a literal. */
@@ -42,7 +42,7 @@ const SPACE = /[ \t]{1,40}/y;
 
 /** Words that stand where a value would, in types, schemas, messages and examples. */
 const NO_VALUE = new RegExp(
-  `^${anyOf(String.raw`true false null nil none undefined empty blank unset yes no on off ok str string text bytes int integer number bool boolean any object
+  `^${anyOf(`true false null nil none undefined empty blank unset yes no on off ok str string text bytes int integer number bool boolean any object
   unknown varchar char required optional missing invalid incorrect wrong expired correct valid hidden masked redacted encrypted hashed enabled disabled default
   value input example todo tbd n/a await new self this function lambda the a an see same not env prompt ask include omit same-origin inherit always never auto
   read write fail(?:ed|ure)? pass(?:ed)? error success changed updated reset unchanged removed mandatory passwort contraseña senha`)}$`,

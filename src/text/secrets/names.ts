@@ -9,7 +9,7 @@ export type Kind = "password" | "secret" | "key";
 
 const FOREIGN_PASSWORD = String.raw`contrase[ñn]a (?<![a-z])clave(?![a-z]) senha palavra-passe mot\sde\spasse (?<![a-z])mdp(?![a-z]) kennwort wachtwoord has[łl]o l[öo]senord [şs]ifre(?:si|m)? parola heslo
   mật\skhẩu kata\ssandi парол[ьяюе]м? 密码 密碼 口令 パスワード 비밀번호 암호 पासवर्ड كلمة\s(?:المرور|السر)`;
-const FOREIGN_KEY = String.raw`(?<![a-z])(?:chave|chiave|cl[ée])(?![a-z]) jeton schl[üu]ssel segredo ключ токен секрет 密钥 秘钥 密鑰 金鑰 令牌 キー トークン シークレット 토큰 키`;
+const FOREIGN_KEY = `(?<![a-z])(?:chave|chiave|cl[ée])(?![a-z]) jeton schl[üu]ssel segredo ключ токен секрет 密钥 秘钥 密鑰 金鑰 令牌 キー トークン シークレット 토큰 키`;
 
 /** Found anywhere in a text. The name around it then decides. */
 export const KEYWORD = new RegExp(

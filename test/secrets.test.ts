@@ -33,13 +33,14 @@ test("a value stays masked for its session, across a restart, and is in no file"
     call: shell(`./connect ${SECRET}`),
     output: `Error: ${SECRET} refused`,
     failed: true,
+    exitCode: 1,
   });
   await rig.send("Todos", { todos: [{ text: `retry ${SECRET}`, status: "pending" }] });
   await rig.send("Stop", { reply: `I tried ${SECRET}.` });
   await rig.settle();
   expect(await contents(rig.cortex.ledger, rig.scopeId)).toEqual([
     "the staging password is [REDACTED]",
-    "$ ./connect [REDACTED]\nfailed\nError: [REDACTED] refused",
+    "$ ./connect [REDACTED]\nexit 1\nError: [REDACTED] refused",
     "I tried [REDACTED].",
   ]);
   expect(holding(rig.cortex.paths.dataDir, SECRET)).toEqual([]);
@@ -94,7 +95,7 @@ test("save says what it masked, and no output carries control or direction chara
     ["list", "--json"],
     ["export", "--format", "markdown"],
     ["export"],
-    ["show", "\u001b"],
+    ["session", "show", "a\u001b"],
   ]) {
     const { stdout, stderr } = await run(args);
     expect(stdout + stderr).toMatch(/\uFFFD|\\u202e|\\u001b/);

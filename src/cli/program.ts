@@ -24,7 +24,15 @@ import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
-  "Memory:": [memoryCommands, recallCommands, sessionCommands, forgetCommands, purgeCommands, redactCommands, scopeCommands],
+  "Memory:": [
+    memoryCommands,
+    recallCommands,
+    sessionCommands,
+    forgetCommands,
+    purgeCommands,
+    redactCommands,
+    scopeCommands,
+  ],
   "Handoffs and lessons:": [handoffCommands, reviewCommands],
   "Hosts and hooks:": [
     initCommands,

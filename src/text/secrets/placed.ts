@@ -31,7 +31,7 @@ function command(programs: string, option: string, accepts?: Place["accepts"]): 
   return place(new RegExp(program), program + ARGS + option, accepts);
 }
 const isGiven = (value: string): boolean =>
-  value.length >= 3 && !/^(?:-|pass(?:word)?$|pwd$|secret$|token$)/i.test(value) && !isPlaceholder(value);
+  !/^(?:-|pass(?:word)?$|pwd$|secret$|token$)/i.test(value) && !isPlaceholder(value);
 const isStrongPassword = (value: string): boolean =>
   [/[a-z]/, /[A-Z]/, /\d/, /[!#$%&*@]/].every((kind) => kind.test(value)) && isPasswordLike(value);
 const USER = String.raw`[^\s:/@"']{0,128}`;

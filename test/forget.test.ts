@@ -1,8 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { ENTRY } from "../src/config/package.js";
+import { appendSources } from "../src/memory/sources.js";
+import { openCortex } from "../src/runtime/cortex.js";
 import { tempCli } from "./support/cli.js";
+import { tempRepo } from "./support/home.js";
 import { tempServer } from "./support/server.js";
 
 test("the tool hides, and the command undoes it, lists every copy and erases only when told to", async () => {
@@ -47,4 +51,32 @@ test("the routes hide, bring back and erase within one scope", async () => {
   expect(await found("shop")).toBe(1);
   await post("forget/erase", { text: "Acme login", handles: ["s1", "s2"] });
   expect([await found("shop"), await found("other")]).toEqual([0, 1]);
+});
+
+test("what an agent saves on a topic branch is labelled on main", async () => {
+  const cli = tempCli();
+  const cwd = tempRepo("https://example.com/org/api");
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...args], {
+      cwd,
+      env: cli.env,
+      stdio: "pipe",
+    });
+  git("checkout", "-B", "main");
+  git("commit", "--allow-empty", "-m", "Start");
+  git("checkout", "-b", "try");
+  git("commit", "--allow-empty", "-m", "Try");
+  const cortex = await openCortex(cli.env);
+  await appendSources(cortex.ledger, "git:example.com/org/api", [
+    { source_id: "p", author: "user", content: "Try GraphQL", branch: "try" },
+  ]);
+  await cortex.close();
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [ENTRY, "mcp"], env: cli.env, cwd }),
+  );
+  onTestFinished(() => client.close());
+  await client.callTool({ name: "cortex_save", arguments: { title: "Users", content: "The endpoint is deleted" } });
+  git("checkout", "main");
+  expect((await cli.run(["search", "endpoint"], { cwd })).stdout).toMatch(/#1 Users .*on branch try, not merged here/);
 });

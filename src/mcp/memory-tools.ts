@@ -12,6 +12,7 @@ import type { Memory, MemoryFields } from "../model/memory.js";
 import { explainEmpty } from "../model/scope.js";
 import { contextTool, MANY_SHORT_HITS, readTool, saveTool, searchTool, toolIdSchema } from "../model/tools.js";
 import { isPersonal } from "../model/wire.js";
+import { branchEvidence } from "../recall/branches.js";
 import { citeCode } from "../recall/citations/cite.js";
 import { type LocalToolMemory, localToolMemory, runRead } from "../recall/tool-memory.js";
 import { besideUserScope } from "../recall/user-scope.js";
@@ -59,8 +60,10 @@ export const memoryTools: ToolGroup = (caller) => {
       description: `${saveTool.description.replace(/\.$/, "|global.")} cite: PATH:FROM-TO.`,
       input: fields.extend({ session_id: z.string().optional(), confidence: z.number().optional() }),
       async run(input) {
-        if (input.scope?.trim().toLowerCase() !== "global")
-          return runSave(toFields(caller, input) as MemoryFields, memory);
+        if (input.scope?.trim().toLowerCase() !== "global") {
+          const evidence = caller.stdio && (await branchEvidence(ledger, scope_id, treeOf(caller.stdio)));
+          return runSave({ ...toFields(caller, input), evidence } as MemoryFields, memory);
+        }
         const { id } = await propose(ledger, scope_id, {
           kind: "memory",
           title: input.title,

@@ -1,10 +1,11 @@
 // What was said or done on a branch that the caller's checkout does not contain.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Ledger } from "../memory/ledger.js";
 import type { Recallable } from "../memory/projection.js";
-import { findCheckout } from "../scope/checkout.js";
+import { type Checkout, findCheckout } from "../scope/checkout.js";
 import { readHead } from "../scope/git.js";
-import { containsWork } from "../scope/merged.js";
-import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
+import { containsWork, TRUNK } from "../scope/merged.js";
+import { latestSources, type SourceRow, sourcesBySourceId } from "../store/sources.js";
 import type { Store } from "../store/store.js";
 
 /** A commit that git does not have is a teammate's if it is this recent, and else long since squashed and pruned. */
@@ -43,4 +44,19 @@ export async function unmergedBranches(
   }
   if (checks.length > 0) await Promise.race([Promise.all(checks), sleep(patienceMs, undefined, { ref: false })]);
   return new Map(unmerged);
+}
+
+/** On a topic branch, its latest prompt. A memory that cites it is known to be from that branch. */
+export async function branchEvidence(
+  ledger: Ledger,
+  scopeId: string,
+  checkout: Checkout,
+): Promise<string[] | undefined> {
+  const { branch } = readHead(checkout);
+  if (!branch || TRUNK.test(branch)) return undefined;
+  const latest = await ledger.read(scopeId, async (db, scope) =>
+    scope ? latestSources(db, scope.id, { limit: 20 }) : [],
+  );
+  const prompt = latest.find((row) => row.author === "user" && row.branch === branch);
+  return prompt && [prompt.source_id];
 }

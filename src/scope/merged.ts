@@ -7,7 +7,7 @@ import type { Checkout } from "./checkout.js";
 import { askGit, commitOfBranch, type GitPosition } from "./git.js";
 
 /** These never end, so what counts is the commit of that moment and not where they stand now. */
-const TRUNK = /^(?:main|master|trunk|develop|dev|next|release[/-].*)$/;
+export const TRUNK = /^(?:main|master|trunk|develop|dev|next|release[/-].*)$/;
 /** A squash that met conflicts keeps most of the branch's changed lines, but not all. */
 const SQUASHED_SHARE = 0.9;
 const MAX_PATHS = 200;

@@ -1,7 +1,10 @@
 import type { Ledger } from "../../memory/ledger.js";
+import type { Recallable } from "../../memory/projection.js";
 import { activeSessions } from "../../store/session-sources.js";
 import type { Db, Store } from "../../store/store.js";
 import { defuse, frame, frameBytes } from "../../text/frame.js";
+import { unmergedBranches } from "../branches.js";
+import { PROMPT_GIT_MS } from "../caveats.js";
 import type { ContextRequest, ContextResult, Hit } from "../types.js";
 import { type AskedTime, askedTime } from "./asked-time.js";
 import { cardText, citationOfEpisode, episodeHit } from "./card.js";
@@ -64,6 +67,7 @@ function packEpisodes(
   episodes: readonly Episode[],
   heading: string,
   budget: number,
+  unmerged: (episode: Episode) => string | undefined,
 ): { content: string; items: Hit[] } {
   const rest = (count: number): string => `And ${count} more. The tool cortex_session lists them.`;
   const room = budget - frameBytes(heading) - rest(episodes.length).length;
@@ -77,7 +81,7 @@ function packEpisodes(
   const lines: string[] = [];
   const items: Hit[] = [];
   for (const episode of chosen) {
-    const citation = citationOfEpisode(store, episode);
+    const citation = citationOfEpisode(store, episode, unmerged(episode));
     const text = defuse(cardText(episode, { maxBytes: each - citation.length - 2 }));
     if (text === "" || Buffer.byteLength([...lines, citation, text, ""].join(" ")) > room) continue;
     lines.push(`${citation} ${text}`);
@@ -103,7 +107,10 @@ export async function recentWork(
     scope ? episodesAt(db, scope.id, asked, request, now) : [],
   );
   const heading = asked.period ? "Work done at that time, newest first" : "The latest recorded work";
-  const { content, items } = packEpisodes(ledger.store, episodes, heading, Math.min(budget, MAX_BYTES));
+  const firsts = new Map(episodes.map((episode) => [episode, { kind: "source", row: episode.first } as const]));
+  const branches = await unmergedBranches(ledger.store, [...firsts.values()], request.directory, PROMPT_GIT_MS);
+  const unmerged = (episode: Episode): string | undefined => branches.get(firsts.get(episode) as Recallable);
+  const { content, items } = packEpisodes(ledger.store, episodes, heading, Math.min(budget, MAX_BYTES), unmerged);
   if (content === "") return undefined;
   return {
     status: "ready",

@@ -55,11 +55,6 @@ async function hideFound(
   find: Finder,
   options: HideOptions,
 ): Promise<Copy[]> {
-  if (ledger.store.tenant !== "")
-    throw new CortexError(
-      "validation",
-      "hiding is local, so a team server does not hide; retire or purge the item instead",
-    );
   const { request, evenAlone, limit = MAX_HIDDEN } = options;
   await storeWaitingTurns(ledger);
   const found: Held[][] = [];

@@ -55,7 +55,9 @@ export class Cli {
   cortexForAgents(): Promise<Cortex> {
     this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) => {
       if (!this.servesHost) loadConfig(this.env);
-      return searchingThroughRuntime(await openCortex(this.env));
+      // A host's server would stay unable to save after space has been freed.
+      const cortex = await openCortex(this.env, this.servesHost ? ["read_only"] : ["read_only", "disk_full"]);
+      return searchingThroughRuntime(cortex);
     });
     return this.opened;
   }

@@ -15,6 +15,7 @@ import { modelCommands } from "./commands/models.js";
 import { purgeCommands } from "./commands/purge.js";
 import { recallCommands } from "./commands/recall.js";
 import { redactCommands } from "./commands/redact.js";
+import { repairCommands } from "./commands/repair.js";
 import { reviewCommands } from "./commands/review.js";
 import { runtimeCommands } from "./commands/runtime.js";
 import { scopeCommands } from "./commands/scope.js";
@@ -43,7 +44,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
     modelCommands,
     doctorCommands,
   ],
-  "Moving data:": [importCommands, archiveCommands, syncCommands],
+  "Moving data:": [importCommands, archiveCommands, repairCommands, syncCommands],
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 

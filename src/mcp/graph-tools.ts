@@ -1,6 +1,7 @@
 // The tools beyond `core`: links, time and upkeep.
 
 import { z } from "zod";
+import { withCopies } from "../memory/copies.js";
 import { memoryHeadline } from "../memory/describe.js";
 import { parseId, type Target } from "../memory/ids.js";
 import { linkMemories, relatedMemories } from "../memory/links.js";
@@ -75,8 +76,9 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       description: "Retire a memory; hard_delete erases it for good.",
       input: z.object({ id: toolIdSchema, hard_delete: z.boolean().optional() }),
       async run({ id, hard_delete }) {
-        await (hard_delete ? purgeMemory : retireMemory)(ledger, target(id));
-        return `${hard_delete ? "Erased" : "Retired"} ${name(id)}.`;
+        if (hard_delete) return withCopies(`Erased ${name(id)}.`, await purgeMemory(ledger, target(id)));
+        await retireMemory(ledger, target(id));
+        return `Retired ${name(id)}.`;
       },
     }),
     tool({

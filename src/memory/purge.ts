@@ -17,11 +17,10 @@ import type { Ledger, ScopeWrite } from "./ledger.js";
 import { requireKnownScope } from "./scopes.js";
 import { storeWaitingTurns } from "./waiting-turns.js";
 
-async function scrubbed<T>(ledger: Ledger, deletion: () => Promise<T>): Promise<T> {
+async function scrubbed(ledger: Ledger, deletion: () => Promise<Purged>): Promise<Purged> {
   await storeWaitingTurns(ledger);
   const purged = await deletion();
-  await ledger.store.scrub();
-  return purged;
+  return { ...purged, ...(await ledger.store.scrub()) };
 }
 
 const purgedOf = (counts: Partial<Record<ScopedTable, number>>): Purged => ({

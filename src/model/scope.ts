@@ -30,7 +30,18 @@ export const scopeOverviewSchema = scopeSummarySchema.extend({
     .describe("The caller's last 30 calendar days, oldest first."),
 });
 
-export const purgedSchema = z.object({ sources: z.int(), memories: z.int() });
+export const purgedSchema = z.object({
+  sources: z.int(),
+  memories: z.int(),
+  deleted_copies: z
+    .array(z.string())
+    .optional()
+    .describe("The automatic backups and damaged files that were deleted too."),
+  own_backups: z
+    .array(z.string())
+    .optional()
+    .describe("Files of `cortex backup` in the home, which may still hold the text."),
+});
 
 export type ScopeStatus = z.infer<typeof scopeStatusSchema>;
 export type ScopeSummary = z.infer<typeof scopeSummarySchema>;

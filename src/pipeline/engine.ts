@@ -15,6 +15,7 @@ import { disabledHookWarnings, selectHooks } from "./select.js";
 import { maskedAfter } from "./session/masked.js";
 import { locate, type Place, type ScopeChoice, SessionStarts, START } from "./session-project.js";
 import { MemoryState, SessionStates, type StateOwner, sessionKey } from "./state.js";
+import { StorageAlarm } from "./storage-alarm.js";
 import { type Run, type Trace, TraceRecorder, toTrace } from "./trace.js";
 import { UserHooks } from "./user-hooks.js";
 
@@ -41,15 +42,19 @@ export class HookEngine {
   private readonly traces: TraceRecorder;
   private readonly hooks: UserHooks;
   private readonly deferred: DeferredWork;
+  private readonly parts: EngineParts;
+  readonly alarm = new StorageAlarm();
   private readonly selections = new WeakMap<
     Workspace,
     { known: readonly Hook[]; byHost: WeakMap<HostProfile, Hook[]> }
   >();
 
   constructor(
-    private readonly parts: EngineParts,
+    given: EngineParts,
     private readonly builtIn: readonly Hook[],
   ) {
+    const parts = { ...given, log: this.alarm.listeningTo(given.log) };
+    this.parts = parts;
     this.states = new SessionStates(parts.ledger, parts.log);
     this.starts = new SessionStarts((session) => this.states.peek(session, START));
     this.traces = new TraceRecorder(parts.ledger, parts.log);
@@ -61,7 +66,8 @@ export class HookEngine {
     const place = await this.locate(this.starts, event.session, caller, event);
     const run = await this.dispatch(event, caller, place, (...args) => this.states.use(...args), false);
     this.traces.record(run);
-    return run.effects;
+    const canWarn = caller.host.abilities[event.type]?.includes("notify") && !event.session.subagent;
+    return canWarn ? [...run.effects, ...this.alarm.noticeFor(event.session.id)] : run.effects;
   }
 
   /**

@@ -9,8 +9,8 @@ import { sharedEnvironment } from "../plugin-kit/launcher.js";
 import { type RuntimeRecord, readRuntimeRecord } from "../plugin-kit/record.js";
 import { tryProcessLock } from "../sqlite/process-lock.js";
 import type { Environment } from "../system/environment.js";
-import { CortexError, codeOf } from "../system/errors.js";
-import { writePrivateFile } from "../system/files.js";
+import { attempt, CortexError, codeOf } from "../system/errors.js";
+import { freeBytes, writePrivateFile } from "../system/files.js";
 import { failuresSince, fileLog } from "../system/log.js";
 
 const START_TIMEOUT_MS = 30_000;
@@ -18,6 +18,7 @@ const STOP_TIMEOUT_MS = 5000;
 /** A runtime that answers no handshake for this long is hung. */
 const HUNG_MS = 10_000;
 const POLL_MS = 15;
+const LAST_BYTES = 64 * 1024;
 
 /** The log area in which an auto-started runtime leaves the reason why it could not start. */
 export const START_AREA = "runtime start";
@@ -112,5 +113,8 @@ export async function ensureRuntime(env: Environment): Promise<RunningRuntime> {
     await sleep(POLL_MS);
   }
   const reason = failuresSince(paths.log, started).findLast((entry) => entry.area === START_AREA)?.message;
+  // On a full disk the runtime could not log its reason either.
+  const isFull = reason === undefined && attempt(() => freeBytes(paths.stateDir) < LAST_BYTES);
+  if (isFull) throw new CortexError("disk_full", `the disk of ${paths.stateDir} is full`);
   throw new CortexError("unavailable", reason ?? 'the runtime did not start; run "cortex serve" to see why');
 }

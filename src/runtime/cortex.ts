@@ -13,7 +13,7 @@ import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { fileLog, type Log } from "../system/log.js";
 import type { BulkProcess } from "./bulk/bulk.js";
-import { openLocalStore } from "./open-store.js";
+import { type Obstacle, openLocalStore } from "./open-store.js";
 
 /** The parts of one Cortex home, as the CLI, the HTTP routes and the MCP tools receive them. */
 export interface Cortex {
@@ -55,10 +55,10 @@ export function assembleCortex(env: Environment, config: Config, store: Store, l
 }
 
 /** Opens this machine's database, whether or not the runtime is up. */
-export async function openCortex(env: Environment): Promise<Cortex> {
+export async function openCortex(env: Environment, tolerated?: readonly Obstacle[]): Promise<Cortex> {
   const paths = resolvePaths(env);
   const { config } = loadUsableConfig(env);
-  return assembleCortex(env, config, await openLocalStore(paths), fileLog(paths.log));
+  return assembleCortex(env, config, await openLocalStore(paths, tolerated), fileLog(paths.log));
 }
 
 /** For short-lived processes: searches go to the runtime while it is up, since it has the model loaded. */

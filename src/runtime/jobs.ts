@@ -5,6 +5,7 @@ import { asUser } from "../memory/user-scope.js";
 import { storeWaitingTurns } from "../memory/waiting-turns.js";
 import { messageOf } from "../system/errors.js";
 import { DAY_MS, HOUR_MS } from "../system/time.js";
+import { backupJobs } from "./backups.js";
 import type { Cortex } from "./cortex.js";
 
 /** Background work of the runtime. It runs at the start, and again after each pause. A failure is logged. */
@@ -70,4 +71,11 @@ const waitingTurnJobs: JobGroup = ({ ledger }) => [
   { area: "waiting prompts", pauseMs: 1000, run: withoutRepeats(() => storeWaitingTurns(ledger)) },
 ];
 
-export const JOB_GROUPS: readonly JobGroup[] = [waitingTurnJobs, extractionJobs, syncJobs, retentionJobs, modelJobs];
+export const JOB_GROUPS: readonly JobGroup[] = [
+  waitingTurnJobs,
+  extractionJobs,
+  syncJobs,
+  retentionJobs,
+  backupJobs,
+  modelJobs,
+];

@@ -4,8 +4,9 @@ import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { SEARCH_INDEX } from "../recall/reindex.js";
 import type { Rebuild } from "../store/schema/migrate.js";
 import { copyDatabase } from "../store/sqlite/backup.js";
+import { markPresent } from "../store/sqlite/file.js";
 import { integrityFaults } from "../store/sqlite/inspect.js";
-import { openSqliteStore } from "../store/sqlite/store.js";
+import { openSqliteSnapshot, openSqliteStore } from "../store/sqlite/store.js";
 import type { Store } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { isRuntimeAlive, stopRuntime } from "./control.js";
@@ -13,8 +14,23 @@ import { isRuntimeAlive, stopRuntime } from "./control.js";
 /** All that is derived from stored rows by code above the store. A new name rebuilds it in every existing database. */
 export const REBUILDS: readonly Rebuild[] = [SEARCH_INDEX, RECORD_HEADS];
 
-/** Opens this machine's database, creating or migrating it. */
-export function openLocalStore(paths: Paths): Promise<Store> {
+/** Why a database cannot be opened for writing. */
+export type Obstacle = "read_only" | "disk_full";
+
+/** Opens this machine's database, creating or migrating it. At one of the `tolerated` obstacles, it can only be read. */
+export async function openLocalStore(paths: Paths, tolerated: readonly Obstacle[] = []): Promise<Store> {
+  try {
+    const store = await openInPlace(paths);
+    markPresent(paths.database);
+    return store;
+  } catch (error) {
+    if (!(error instanceof CortexError) || !tolerated.includes((error.details.fault ?? error.code) as Obstacle))
+      throw error;
+    return openSqliteSnapshot(paths.database, error, { rebuilds: REBUILDS });
+  }
+}
+
+function openInPlace(paths: Paths): Promise<Store> {
   // A runtime writes its record after it has opened the database. If the database still needs a migration once the
   // record has been read, that runtime is of an older version, and could save nothing after the migration.
   const runtime = readRuntimeRecord(paths);
@@ -35,5 +51,6 @@ export function openLocalStore(paths: Paths): Promise<Store> {
 /** Writes a checked copy of this machine's database into the empty file `target`, in whatever format it has. */
 export const backUpLocalStore = (paths: Paths, target: string): void => copyDatabase(paths.database, target);
 
-/** What SQLite's own check finds wrong with this machine's database. It changes nothing, not even the format. */
-export const faultsOfLocalStore = (paths: Paths): string[] => integrityFaults(paths.database);
+/** What is wrong with this machine's database. It changes nothing, not even the format. */
+export const faultsOfLocalStore = (paths: Paths, options: { thorough: boolean }): string[] =>
+  integrityFaults(paths.database, options);

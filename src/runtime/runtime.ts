@@ -136,8 +136,9 @@ export class Runtime {
 
   private async repeat({ area, pauseMs, run }: Job): Promise<void> {
     const { signal } = this.closing;
+    const log = this.hooks.alarm.listeningTo(this.cortex.log);
     while (!signal.aborted) {
-      await run(signal).catch((error) => signal.aborted || this.cortex.log.failure(area, error));
+      await run(signal).catch((error) => signal.aborted || log.failure(area, error));
       await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }

@@ -7,7 +7,7 @@ import { CortexError, codeOf, messageOf } from "../system/errors.js";
  * Opens a SQLite file, naming the cause when the driver does not fit this Node. npm picks a version that does, but
  * another package manager may not, and the user may change Node afterwards.
  */
-export function openDatabase(file: string, options: Database.Options): Database.Database {
+export function openDatabase(file: string | Buffer, options: Database.Options): Database.Database {
   const { version } = createRequire(import.meta.url)("better-sqlite3/package.json") as { version: string };
   const driver = `better-sqlite3 ${version}`;
   // Loading it would end the process with a segmentation fault.

@@ -3,7 +3,7 @@ import { inBatches, uuidsOf } from "./rows.js";
 import type { Db } from "./store.js";
 
 const WHOLE_SCOPE = "";
-const markOf = (sessionId: string): string => createHash("sha256").update(sessionId).digest("hex").slice(0, 32);
+export const markOf = (sessionId: string): string => createHash("sha256").update(sessionId).digest("hex").slice(0, 32);
 
 /** Without `sessionId`, marks the whole scope. */
 export async function markPurged(db: Db, scopeKey: number, purged_at: string, sessionId?: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Kysely } from "kysely";
+import type { Purged } from "../model/scope.js";
 import type { Tables } from "./schema/tables.js";
 
 export type { Tables };
@@ -8,6 +9,8 @@ export type Db = Kysely<Tables>;
 
 /** How callers name a row: its integer id locally, its UUID on the team server. */
 export type PublicId = number | string;
+
+export type Scrubbed = Pick<Purged, "deleted_copies" | "own_backups">;
 
 /**
  * One tenant's database. Callbacks await only their own `Db`: never a model, the network or another `read` or
@@ -43,8 +46,8 @@ export interface Store {
   hookStateStamp?(): string | undefined;
   /** Likewise for the rules of any scope. */
   rulesStamp?(): string | undefined;
-  /** Removes what deleted rows left behind on disk. Its cost grows with the database. */
-  scrub(): Promise<void>;
+  /** Removes what deleted rows left behind on disk, also in the copies that Cortex made. Its cost grows with the database. */
+  scrub(): Promise<Scrubbed>;
   close(): Promise<void>;
 }
 

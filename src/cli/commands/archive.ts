@@ -13,7 +13,7 @@ function written(path: string, bytes: number): Output {
 }
 
 /** These commands would work on this machine's own database, which a team server does not use. */
-function refuseTeamServer(cli: Cli): void {
+export function refuseTeamServer(cli: Cli): void {
   if (cli.project().config.database.url === undefined) return;
   throw new CortexError("config", "this is a team server; back its database up with pg_dump (docs/team-server.md)");
 }
@@ -55,6 +55,9 @@ async function exportData(cli: Cli, named: string | undefined, options: ExportOp
 async function backup(cli: Cli, path: string | undefined, { force }: { force?: boolean }): Promise<Output> {
   const { paths } = cli;
   refuseTeamServer(cli);
+  const { howToRecover, lossOf } = await import("../../memory/copies.js");
+  const loss = lossOf(paths.database);
+  if (loss) throw new CortexError("unavailable", `${paths.database} ${loss}. ${howToRecover(paths.database)}`);
   if (!existsSync(paths.database)) throw new CortexError("not_found", `there is no database yet at ${paths.database}`);
   const { backUpLocalStore } = await import("../../runtime/open-store.js");
   const target = outputPath(path ?? join(paths.dataDir, "backups/"), "db");

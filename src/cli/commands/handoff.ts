@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { withCopies } from "../../memory/copies.js";
 import { handoffHeadline, handoffMarkdown } from "../../memory/describe-work.js";
 import { defaultLine, findHandoff, respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import type { Target } from "../../memory/ids.js";
@@ -121,7 +122,7 @@ export const handoffCommands: CommandGroup = (program) => {
     .command("purge <line>")
     .description("erase a handoff with its revisions")
     .run(async (cli, line: string) => {
-      await purgeRow(HANDOFFS, ...(await chosen(cli, line, true)));
-      return { json: { status: "purged" }, text: "Erased." };
+      const purged = await purgeRow(HANDOFFS, ...(await chosen(cli, line, true)));
+      return { json: { status: "purged" }, text: withCopies("Erased.", purged) };
     });
 };

@@ -1,3 +1,4 @@
+import { withCopies } from "../../memory/copies.js";
 import { parseHandle } from "../../memory/ids.js";
 import { purgeScope, purgeSession } from "../../memory/purge.js";
 import type { PurgedWithCopies } from "../../model/forget.js";
@@ -41,7 +42,7 @@ export const purgeCommands: CommandGroup = (program) => {
     .examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes")
     .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
       const purged = await purge(cli, handle, options);
-      const lines = [`Erased memories: ${purged.memories}, sources: ${purged.sources}.`];
+      const lines = [withCopies(`Erased memories: ${purged.memories}, sources: ${purged.sources}.`, purged)];
       if (purged.also_in)
         lines.push(`The same text is still in ${purged.also_in.join(", ")}. "cortex forget TEXT" erases every copy.`);
       return { json: purged, text: lines.join("\n") };

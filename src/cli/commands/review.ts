@@ -4,6 +4,7 @@ import { describeWouldBlock, withWouldBlock } from "../../features/rules/would-b
 import { skillFolder } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
 import { propose, review } from "../../memory/candidates.js";
+import { withCopies } from "../../memory/copies.js";
 import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
@@ -176,8 +177,8 @@ export const reviewCommands: CommandGroup = (program) => {
     .command("purge <id>")
     .description("erase a candidate with its revisions")
     .run(async (cli, id: string) => {
-      await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
-      return { json: { status: "purged" }, text: "Erased." };
+      const purged = await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
+      return { json: { status: "purged" }, text: withCopies("Erased.", purged) };
     });
 
   program

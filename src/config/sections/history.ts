@@ -29,6 +29,7 @@ export const historySettings = {
     daily_tokens: z.int().min(0).default(200_000).describe("No call is made that could take a UTC day past this."),
   }),
   retention: section({
+    backups: z.int().min(0).max(100).default(3).describe("How many automatic backups are kept; 0 takes none."),
     source_days: days
       .default(0)
       .describe("Sources older than this many days are deleted, unless something cites them; 0 keeps them for ever."),

@@ -40,7 +40,7 @@ function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, ten
     },
     ...(pgvector && { nearestVectors }),
     // Rewriting the tables would stop every tenant. Autovacuum frees the space; the rest is the operator's to do.
-    scrub: async () => undefined,
+    scrub: async () => ({}),
     close: async () => undefined,
   };
 }

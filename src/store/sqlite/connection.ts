@@ -10,6 +10,9 @@ import type { Db, Tables } from "../store.js";
 const BUSY_WAIT_MS = 30_000;
 const MAX_CACHED_STATEMENTS = 200;
 
+export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "");
+
+/** A fault that lasts until someone acts has `details.fault`, or the code `disk_full`. */
 export function explain(error: unknown, file: string): unknown {
   const code = codeOf(error) ?? "";
   if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)/.test(code)) {
@@ -21,7 +24,15 @@ export function explain(error: unknown, file: string): unknown {
   if (code.startsWith("SQLITE_BUSY")) {
     return new CortexError("unavailable", `another process has held ${file} for too long; try again`);
   }
-  if (/^SQLITE_(CORRUPT|NOTADB|READONLY|CANTOPEN|IOERR)/.test(code)) {
+  if (isDamage(error)) {
+    const message = `${file} is damaged (${messageOf(error)}). Run "cortex repair".`;
+    return new CortexError("unavailable", message, { fault: "damaged" });
+  }
+  if (/^(SQLITE_READONLY|SQLITE_CANTOPEN|EROFS|EACCES|EPERM)/.test(code)) {
+    const message = `cannot write to ${file}: it is read-only here, as in a sandbox (${messageOf(error)}). Nothing was saved.`;
+    return new CortexError("unavailable", message, { fault: "read_only" });
+  }
+  if (code.startsWith("SQLITE_IOERR")) {
     return new CortexError("unavailable", `cannot use ${file}: ${messageOf(error)}. Run "cortex doctor".`);
   }
   return error;
@@ -49,8 +60,10 @@ export class SqliteConnection {
   constructor(
     private readonly file: string,
     timeout: number,
+    /** Is opened in memory in place of the file. */
+    image?: Buffer,
   ) {
-    this.native = openDatabase(file, { timeout });
+    this.native = openDatabase(image ?? file, { timeout });
     this.native.function(WRITER_FUNCTION, () => null);
     const database = { prepare: (sql: string) => this.prepare(sql), close: () => undefined };
     this.db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });

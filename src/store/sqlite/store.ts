@@ -1,27 +1,31 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
-import { dirname } from "node:path";
 import Database from "better-sqlite3";
-import type { Store } from "../store.js";
+import { Pages } from "../../sqlite/pages.js";
+import { CortexError } from "../../system/errors.js";
+import type { Scrubbed, Store } from "../store.js";
 import { explain, SqliteConnection, whenFree } from "./connection.js";
+import { deleteCopies, listPurges } from "./copies.js";
+import { ensureFile, watchFile } from "./file.js";
 import { stampsOf } from "./stamps.js";
-import { prepareFile, type UpgradeOptions } from "./upgrade.js";
+import { migrateInMemory, prepareFile, type UpgradeOptions } from "./upgrade.js";
 
 /** `secure_delete` would miss copies that page splits leave behind, so the file is rewritten and its log emptied. */
-async function scrub({ native }: SqliteConnection): Promise<void> {
+async function scrub({ native }: SqliteConnection, file: string): Promise<Scrubbed> {
+  // First, because that makes room for the rest.
+  const scrubbed = deleteCopies(file);
+  listPurges(native, file);
   await whenFree(() => native.exec("VACUUM"));
   await whenFree(() => {
     const [result] = native.pragma("wal_checkpoint(TRUNCATE)") as { busy: number }[];
     if (result?.busy) throw new Database.SqliteError("a reader still needs the log", "SQLITE_BUSY");
   });
+  return scrubbed;
 }
 
 /** Opens the database, creating or migrating it. Any number of processes may do so at once. */
 export async function openSqliteStore(file: string, options: UpgradeOptions = {}): Promise<Store> {
   let writer: SqliteConnection | undefined;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    // SQLite gives its log files the mode of the database. Closing an open one would drop this process's locks.
-    if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+    ensureFile(file);
     writer = new SqliteConnection(file, 0);
     await prepareFile(writer, file, options);
     return sqliteStore(file, writer, new SqliteConnection(file, 5000));
@@ -31,16 +35,48 @@ export async function openSqliteStore(file: string, options: UpgradeOptions = {}
   }
 }
 
+/**
+ * Reads the database into memory, for where it cannot be written: to read one in place, SQLite has to make its log
+ * files. Every write throws `refusal`.
+ */
+export async function openSqliteSnapshot(file: string, refusal: CortexError, options: UpgradeOptions): Promise<Store> {
+  const pages = new Pages(file);
+  try {
+    const copy = new SqliteConnection(file, 0, pages.image());
+    await migrateInMemory(copy, file, options);
+    const refuse = (): Promise<never> => Promise.reject(refusal);
+    return {
+      tenant: "",
+      ids: "integer",
+      location: file,
+      read: (work) => copy.transaction("BEGIN", work),
+      write: refuse,
+      scrub: refuse,
+      close: () => copy.close(),
+    };
+  } catch (error) {
+    throw error instanceof RangeError
+      ? new CortexError("too_large", `${refusal.message} It is too large to read in memory.`)
+      : explain(error, file);
+  } finally {
+    pages.close();
+  }
+}
+
 function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConnection): Store {
   reader.native.pragma("query_only = ON");
+  const checkFile = watchFile(file);
   return {
     tenant: "",
     ids: "integer",
     location: file,
     read: (work) => reader.transaction("BEGIN", work),
-    write: (work) => writer.transaction("BEGIN IMMEDIATE", work),
+    async write(work) {
+      checkFile();
+      return writer.transaction("BEGIN IMMEDIATE", work);
+    },
     ...stampsOf(writer),
-    scrub: () => writer.alone(() => scrub(writer)),
+    scrub: () => writer.alone(() => scrub(writer, file)),
     close: async () => {
       await reader.close();
       await writer.close();

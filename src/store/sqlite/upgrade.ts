@@ -5,7 +5,7 @@ import { dueMigration, FORMAT_VERSION, type Migration, type Rebuild, refuseNewer
 import { CREATE_WRITER_CHECK, DROP_WRITER_CHECK, sqliteBackend } from "../schema/sqlite.js";
 import type { Db } from "../store.js";
 import { copyDatabase } from "./backup.js";
-import { type SqliteConnection, whenFree } from "./connection.js";
+import { explain, type SqliteConnection, whenFree } from "./connection.js";
 
 /** "Crtx", in the file's header: tells this database from the Go program's, which has the same name. */
 const APPLICATION_ID = 0x43727478;
@@ -43,8 +43,7 @@ function keepCopy(file: string): void {
   }
 }
 
-async function migrate({ native }: SqliteConnection, file: string, migration: Migration): Promise<void> {
-  if (migration.from > 0) keepCopy(file);
+async function migrate({ native }: SqliteConnection, migration: Migration): Promise<void> {
   native.exec(DROP_WRITER_CHECK);
   // Text that an upgrade deletes must not stay readable in free pages.
   native.pragma("secure_delete = ON");
@@ -52,6 +51,18 @@ async function migrate({ native }: SqliteConnection, file: string, migration: Mi
   native.exec(CREATE_WRITER_CHECK);
   native.pragma(`application_id = ${APPLICATION_ID}`);
   native.pragma(`user_version = ${FORMAT_VERSION}`);
+}
+
+export function migrateInMemory(copy: SqliteConnection, file: string, options: UpgradeOptions): Promise<void> {
+  return copy.transaction("BEGIN", async (db) => {
+    const migration = await dueMigration(
+      db,
+      sqliteBackend(db),
+      checkedFormat(copy.native, file),
+      options.rebuilds ?? [],
+    );
+    if (migration) await migrate(copy, migration);
+  });
 }
 
 /** Creates the tables or migrates them, in one transaction. A process that is killed meanwhile has changed nothing. */
@@ -71,15 +82,16 @@ export async function prepareFile(writer: SqliteConnection, file: string, option
       await writer.transaction("BEGIN IMMEDIATE", async (db) => {
         // Another process may have migrated while this one waited.
         const migration = await due(db);
-        if (migration) await migrate(writer, file, migration);
+        if (migration && migration.from > 0) keepCopy(file);
+        if (migration) await migrate(writer, migration);
       });
     } catch (error) {
       if (!isUpgrade) throw error;
       const copy = existsSync(copyOf(file)) ? ` A copy of it is in ${copyOf(file)}.` : "";
-      throw new CortexError(
-        error instanceof CortexError ? error.code : "unavailable",
-        `${file} could not be upgraded, and is unchanged.${copy} The cause: ${messageOf(error)}`,
-      );
+      const cause = explain(error, file);
+      const { code, details } = cause instanceof CortexError ? cause : { code: "unavailable" as const, details: {} };
+      const message = `${file} could not be upgraded, and is unchanged.${copy} The cause: ${messageOf(cause)}`;
+      throw new CortexError(code, message, details);
     }
   }
   // No purge reaches the copy, so it must not outlive the migration, even one that was killed just after its commit.

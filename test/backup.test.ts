@@ -49,7 +49,7 @@ test("a backup replaces a file only with --force, never the database, and leaves
   expect(await refusal(paths.database, "--force")).toMatch(/^1 .*the database itself/);
   const { bytes } = await json(["backup", file, "--force"]);
 
-  writeFileSync(paths.database, "no longer a database");
+  writeFileSync(paths.database, "no longer a database".repeat(50));
   expect(await refusal(file, "--force")).toMatch(/^1 .*cannot copy/);
   expect(statSync(file).size).toBe(bytes);
   expect(readdirSync(home).filter((name) => name.startsWith("copy"))).toEqual(["copy.db"]);

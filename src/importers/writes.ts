@@ -5,7 +5,7 @@ import { type ImportedSource, storeWantedSources, wantedSources } from "../memor
 import type { ScopeWrite } from "../memory/ledger.js";
 import { type Turn, turnSource } from "../memory/sources.js";
 import { MAX_SOURCE_BYTES } from "../model/fields.js";
-import { clipBytes } from "../text/clip.js";
+import { clipBytes, endsOf } from "../text/clip.js";
 import { stripInjected } from "../text/frame.js";
 import { isWhollyHidden, redact } from "../text/redact.js";
 import type { ImportJob } from "./importer.js";
@@ -29,20 +29,18 @@ export async function paced<T>(write: () => Promise<T>): Promise<T> {
   return result;
 }
 
-/**
- * A turn as sources. The first is the one that a plugin captures, from the first `capturedLength` characters if it
- * sends no more than that. Text past the limit of a source follows in further ones.
- */
-export function sourcesOf({ text, ...turn }: Required<Turn>, capturedLength?: number): ImportedSource[] {
+/** A turn as sources. The first is the one that a plugin captures. The middle of an over-long turn follows in more. */
+export function sourcesOf({ text, ...turn }: Required<Turn>): ImportedSource[] {
   const said = (piece: string): ImportedSource => {
     const { source_id, content } = turnSource({ ...turn, text: piece });
     return { ...turn, source_id, content };
   };
-  const first = said(stripInjected(text.slice(0, capturedLength)));
-  const sources = [first];
-  if (Buffer.byteLength(text) > MAX_SOURCE_BYTES / 2) {
-    // Redacted as a whole, so that no cut separates a secret from what gives it away.
-    for (let rest = redact(stripInjected(text)).trim().slice(first.content.length); rest !== ""; ) {
+  const sources = [said(stripInjected(text))];
+  // Redacted as a whole, so that no cut separates a secret from what gives it away.
+  const whole = text.length > MAX_SOURCE_BYTES / 8 ? redact(stripInjected(text)).trim() : "";
+  if (Buffer.byteLength(whole) > MAX_SOURCE_BYTES) {
+    const [start, end] = endsOf(whole, MAX_SOURCE_BYTES);
+    for (let rest = whole.slice(start.length, whole.length - end.length); rest !== ""; ) {
       const piece = clipBytes(rest.slice(0, MAX_SOURCE_BYTES), MAX_SOURCE_BYTES);
       sources.push(said(piece));
       rest = rest.slice(piece.length);

@@ -1,7 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { label } from "../model/fields.js";
-import { newPromptSchema, newSessionSchema, type Prompt, type SessionRecord } from "../model/session.js";
+import {
+  MAX_PROMPT_BYTES,
+  newPromptSchema,
+  newSessionSchema,
+  type Prompt,
+  type SessionRecord,
+} from "../model/session.js";
 import type { GitPosition } from "../scope/git.js";
 import {
   endSessionRow,
@@ -17,6 +23,7 @@ import { type SourceRow, sourcesBySourceId } from "../store/sources.js";
 import { type Db, publicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
+import { clipMiddle } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { requireAccess } from "./access.js";
 import type { Ledger } from "./ledger.js";
@@ -128,7 +135,11 @@ export async function addPrompt(
   const { session_id, content, created_at } = validate(newPromptSchema, input);
   return ledger.write(scopeId, async (write) => {
     await findSession(ledger, write.db, session_id);
-    const fields = { session_id, content: redact(content), created_at: created_at ?? write.now };
+    const fields = {
+      session_id,
+      content: clipMiddle(redact(content), MAX_PROMPT_BYTES),
+      created_at: created_at ?? write.now,
+    };
     const source = turnSource({ session_id, author: "user", text: content, occurred_at: fields.created_at });
     await appendRedacted(write, [{ ...source, ...gitColumns(position) }]);
     const [stored] = (await sourcesBySourceId(write.db, write.scope.id, [source.source_id])) as [SourceRow];

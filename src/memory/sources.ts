@@ -22,7 +22,7 @@ import {
 import { publicId, type Store } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
-import { clipBytes } from "../text/clip.js";
+import { clipBytes, clipMiddle } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { actionOf, actionSources, type CallActions } from "./actions.js";
 import { withEchoesHidden } from "./hiding.js";
@@ -101,11 +101,11 @@ export interface Turn {
 }
 
 /**
- * A turn as a source: redacted, then cut to the limit. The id follows from the turn itself,
+ * A turn as a source: redacted, then cut to the limit in its middle. The id follows from the turn itself,
  * so a plugin and a later import of the same conversation store it once.
  */
 export function turnSource({ session_id, author, text, occurred_at }: Turn): NewSource {
-  const content = clipBytes(redact(text).trim(), MAX_SOURCE_BYTES);
+  const content = clipMiddle(redact(text).trim(), MAX_SOURCE_BYTES);
   const source_id = `${author}:${sha256(`${session_id}\n${content}`).slice(0, 24)}`;
   return { source_id, content, session_id, author, occurred_at };
 }

@@ -1,6 +1,10 @@
 import { z } from "zod";
 import { body, idSchema, label, MAX_MEMORY_BYTES, timestamp } from "./fields.js";
 
+/** A prompt is kept whole up to the first size, and with its two ends up to the second. */
+export const MAX_PROMPT_BYTES = 1024 * 1024;
+export const MAX_SENT_PROMPT_BYTES = 16 * 1024 * 1024;
+
 export const sessionSchema = z.object({
   id: z.string(),
   scope_id: z.string(),
@@ -31,7 +35,7 @@ export const newSessionSchema = z.object({
 
 export const newPromptSchema = z.object({
   session_id: label(),
-  content: body(1024 * 1024),
+  content: body(MAX_SENT_PROMPT_BYTES),
   created_at: timestamp.nullish(),
 });
 

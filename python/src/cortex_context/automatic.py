@@ -1,6 +1,7 @@
 """Recall and capture, which no one asked for at that moment and which therefore never fail a run."""
 
 import logging
+import re
 from collections.abc import Awaitable
 from typing import TypeVar
 
@@ -13,14 +14,27 @@ from .models import Source
 
 DEFAULT_DEADLINE = 3.0
 _MAX_SOURCE_BYTES = 256 * 1024
+_GAP = "\n[…]\n"
 
 T = TypeVar("T")
 log = logging.getLogger("cortex_context")
 
 
+def _without_middle(text: str) -> str:
+    """Fits a text into a source. It is not redacted yet, so its end must not be cut off from what marks it secret."""
+    data = text.encode()
+    if len(data) <= _MAX_SOURCE_BYTES:
+        return text
+    half = (_MAX_SOURCE_BYTES - len(_GAP.encode())) // 2
+    start = data[:half].decode(errors="ignore")
+    end = re.sub(r"\A(?:[^\n]{0,4096}\n|\S{0,4096})", "", data[-half:].decode(errors="ignore"))
+    middle = text[len(start) - 32 : len(text) - len(end)]
+    return start + _GAP + ("" if re.search("<private|PRIVATE KEY", middle, re.IGNORECASE) else end)
+
+
 def _turn_source(author: str, text: str, session_id: str | None) -> Source:
     """The id follows from the turn, so a run that is replayed stores it once."""
-    content = well_formed(strip_injected(text)).encode()[:_MAX_SOURCE_BYTES].decode(errors="ignore")
+    content = _without_middle(well_formed(strip_injected(text)))
     digest = sha256(f"{session_id or ''}\n{content}")[:24]
     return Source(source_id=f"{author}:{digest}", content=content, author=author, session_id=session_id)
 

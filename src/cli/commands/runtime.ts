@@ -30,6 +30,8 @@ async function serveLocally(cli: Cli, { auto = false, auth }: { auto?: boolean; 
   });
   // One hook's stray promise must not take the guards away from every open session.
   process.on("unhandledRejection", (error) => log.failure("runtime", error));
+  // A write past a limit on file size then fails as on a full disk, where the signal would end the process.
+  process.on("SIGXFSZ", () => undefined);
   process.on("uncaughtException", (error) => log.failure("runtime", error));
   for (const warning of loadUsableConfig(cli.env).warnings) cli.progress(`warning: ${warning}`);
   for (const name of RUN_VARIABLES.filter((variable) => cli.env[variable])) {

@@ -5,6 +5,7 @@ import { resolvePaths } from "../../config/paths.js";
 import { sha256 } from "../../scope/id.js";
 import { messageOf } from "../../system/errors.js";
 import { fileLog } from "../../system/log.js";
+import { clipMiddleUnredacted } from "../../text/clip.js";
 import { stripInjected } from "../../text/frame.js";
 import { CortexClient, checkedTimeout } from "../client.js";
 import type { EndpointOptions } from "../endpoint.js";
@@ -41,8 +42,8 @@ export interface AutomaticOptions extends AdapterOptions {
 }
 
 const DEADLINE_MS = 3000;
-/** At three bytes each, within the size of a source. */
-const MAX_CAPTURED_CHARS = 80_000;
+/** The size of a source. */
+const MAX_CAPTURED_BYTES = 256 * 1024;
 const SCOPE_FIELDS = ["scope_id", "scopeId"];
 
 /** The causes that each `warn` has heard of, from whichever adapter. */
@@ -62,7 +63,7 @@ export const lastUserIndex = (messages: readonly BaseMessage[]): number =>
   messages.findLastIndex(({ type }) => type === "human");
 
 function sourceOf(author: string, message: BaseMessage, session_id: string | undefined): NewSource[] {
-  const content = stripInjected(message.text).trim().slice(0, MAX_CAPTURED_CHARS).toWellFormed();
+  const content = clipMiddleUnredacted(stripInjected(message.text).trim().toWellFormed(), MAX_CAPTURED_BYTES);
   const source_id = `${author}:${sha256(`${session_id ?? ""}\n${content}`).slice(0, 24)}`;
   return content ? [{ source_id, content, author, session_id }] : [];
 }

@@ -11,8 +11,6 @@ import { readUserFile } from "../../system/files.js";
 import { type Fields, fieldsOf, listOf } from "../payloads/tool-input.js";
 import { callOfPart } from "./transcript-calls.js";
 
-/** How much of a prompt the plugin sends. */
-const CAPTURED_PROMPT_LENGTH = 250_000;
 /** Version 2's types of message that hold nothing that anyone said. */
 const BOOKKEEPING = /^(?:idle|system|synthetic|compaction|shell|skill|\w+-switched)$/;
 
@@ -116,9 +114,8 @@ function* sessionTurns(
     const mark = sha256(occurred_at + text).slice(0, 16);
     if (occurred_at < start && earlier.has(mark)) continue;
     earlier.add(mark);
-    const capturedLength = author === "user" ? CAPTURED_PROMPT_LENGTH : undefined;
     const occasion = { session_id: root, occurred_at, where: { directory }, delegated };
-    if (text !== "") yield { ...occasion, author, text, capturedLength };
+    if (text !== "") yield { ...occasion, author, text };
     for (const part of tools) yield* callOfPart(part, occasion);
   }
 }

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { tempCortex } from "../../../test/support/home.js";
 import { APP, fillHome } from "../../../test/support/sample-home.js";
 import { tempServer } from "../../../test/support/server.js";
+import { createSession } from "../../memory/sessions.js";
+import { listSources } from "../../memory/sources.js";
 import { exportEnvelope, takeEnvelope } from "../../replication/archive/envelope.js";
 
 const counts = ({ body }) => [body.sessions_imported, body.observations_imported, body.prompts_imported];
@@ -34,6 +36,29 @@ test("the envelope carries sessions, active memories and prompts to another home
   for (const { api } of [into, from]) expect(counts(await api("POST", "/api/import", envelope))).toEqual([0, 0, 0]);
   const { body: one } = await from.api("GET", "/api/export?project=Other+project");
   expect(one).toMatchObject({ sessions: [], observations: [{ title: "Linter" }] });
+});
+
+test("an export of more than ten megabytes is taken", async () => {
+  const [from, into] = [await tempServer(), await tempServer()];
+  const summary = "鳥".repeat(20_000);
+  for (let n = 0; n < 180; n++) await createSession(from.cortex.ledger, APP, { id: `s${n}`, directory: "/x", summary });
+  const { body: envelope } = await from.api("GET", "/api/export");
+  expect(Buffer.byteLength(JSON.stringify(envelope))).toBeGreaterThan(10 * 1024 * 1024);
+  expect(counts(await into.api("POST", "/api/import", envelope))).toEqual([180, 0, 0]);
+  expect(gist((await into.api("GET", "/api/export")).body)).toEqual(gist(envelope));
+});
+
+test("an over-long prompt keeps both ends, and an import of it loses nothing", async () => {
+  const [from, into] = [await tempServer(), await tempServer()];
+  await createSession(from.cortex.ledger, APP, { id: "s", directory: "/x" });
+  const content = `Look: ${Array.from({ length: 90_000 }, (_, n) => `Zeile ä ${n}`).join("\n")} Why does it fail?`;
+  expect((await from.api("POST", "/api/prompts", { scope_id: APP, session_id: "s", content })).status).toBe(201);
+  const [source] = await listSources(from.cortex.ledger, APP, { limit: 9 });
+  expect(source.content).toMatch(/^Look: .*\n\[…\]\n.* Why does it fail\?$/s);
+  await into.api("POST", "/api/import", (await from.api("GET", "/api/export")).body);
+  const imported = await listSources(into.cortex.ledger, APP, { limit: 9 });
+  expect(imported.at(-1).source_id).toBe(source.source_id);
+  expect(imported.map((each) => each.content).join()).toContain("Zeile ä 20000\n");
 });
 
 test("what is no envelope is refused, and a bad row is named", async () => {

@@ -21,7 +21,8 @@ export const envelopeRoutes: Route[] = [
     path: "/api/import",
     summary: "Import what /api/export gives, each row into its project or all into scope_id; a repeat adds nothing",
     openWithNoAuth: true,
-    maxBytes: 10 * MIB,
+    // Above the largest export, with room for a client that writes it out again with spaces and escapes.
+    maxBytes: 192 * MIB,
     query: z.object(scopeFields),
     body: sentEnvelopeSchema,
     readsBody: true,

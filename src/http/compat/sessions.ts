@@ -2,7 +2,7 @@ import { z } from "zod";
 import { addPrompt, createSession, endSession, getSession, listSessions } from "../../memory/sessions.js";
 import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
-import { newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
+import { MAX_SENT_PROMPT_BYTES, newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import { readHead } from "../../scope/git.js";
@@ -64,6 +64,7 @@ export const sessionRoutes: Route[] = [
     path: "/api/prompts",
     summary: "Store a user's prompt, which becomes a searchable source",
     openWithNoAuth: true,
+    maxBytes: MAX_SENT_PROMPT_BYTES,
     body: newPromptSchema.extend(scopeFields),
     status: 201,
     response: wirePromptSchema,

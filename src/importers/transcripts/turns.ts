@@ -27,10 +27,7 @@ export interface Occasion {
 }
 
 /** A prompt or an assistant's text. */
-export interface RecordedTurn extends Occasion, Pick<Turn, "author" | "text"> {
-  /** How many characters of it the host's plugin sends, if not all. */
-  capturedLength?: number;
-}
+export interface RecordedTurn extends Occasion, Pick<Turn, "author" | "text"> {}
 
 /** A finished tool call, at the time of its result. `recordedCall` in `hosts/payloads/` makes one. */
 export interface RecordedCall extends Occasion, CallActions {}
@@ -100,7 +97,7 @@ function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
   }
   const turn = { session_id, occurred_at, author: item.author, text: item.text };
   const masked = maskedSoFar(session_id, secretsIn(item.text));
-  return redactingWith(masked, () => sourcesOf(turn, item.capturedLength)).map((source) => ({
+  return redactingWith(masked, () => sourcesOf(turn)).map((source) => ({
     ...source,
     ...position,
   }));

@@ -11,20 +11,16 @@ import { CortexError } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 
 /** The reply is built in memory. Past this it is refused, since a shortened export would pass for a whole one. */
-const MAX_CHARACTERS = 128 * 1024 * 1024;
+const MAX_BYTES = 128 * 1024 * 1024;
 
 /** The sessions, the memories that are not retired, and the prompts of one scope or of all that the caller may read. */
-export async function exportEnvelope(
-  ledger: Ledger,
-  scopeId?: string,
-  maxCharacters = MAX_CHARACTERS,
-): Promise<Envelope> {
+export async function exportEnvelope(ledger: Ledger, scopeId?: string, maxBytes = MAX_BYTES): Promise<Envelope> {
   const exported_at = new Date().toISOString();
   const envelope: Envelope = { version: "0.1.0", exported_at, sessions: [], observations: [], prompts: [] };
-  let characters = 0;
+  let bytes = 0;
   function add<Row>(list: Row[], row: Row): void {
-    characters += JSON.stringify(row).length;
-    if (characters > maxCharacters) {
+    bytes += Buffer.byteLength(JSON.stringify(row));
+    if (bytes > maxBytes) {
       throw new CortexError("too_large", 'this is too much for one reply; name a scope_id, or use "cortex export"');
     }
     list.push(row);

@@ -3,6 +3,7 @@
 import { isDisabled } from "../../../config/run.js";
 import { UNCHECKED } from "../../../plugin-kit/hook-call.js";
 import { messageOf } from "../../../system/errors.js";
+import { clipMiddleUnredacted } from "../../../text/clip.js";
 import {
   type Event,
   INSTALLATION,
@@ -18,7 +19,7 @@ import {
 import type { Api, Args, Block, Context, Result } from "./types.js";
 import { isPrivate } from "./workarounds.js";
 
-const MAX_TEXT_CHARS = 2_000_000;
+const MAX_TEXT_BYTES = 2_000_000;
 
 /** Heartbeats, scheduled jobs and other sessions' messages are nobody's prompt. */
 const isFromPerson = ({ trigger = "user", inputProvenance }: Context): boolean =>
@@ -26,9 +27,10 @@ const isFromPerson = ({ trigger = "user", inputProvenance }: Context): boolean =
 
 const isText = (block: Block): boolean => block?.type === "text";
 const textOf = (content: string | Block[] | undefined): string =>
-  (Array.isArray(content) ? content.filter(isText).map((block) => block.text) : [content ?? ""])
-    .join("\n")
-    .slice(0, MAX_TEXT_CHARS);
+  clipMiddleUnredacted(
+    (Array.isArray(content) ? content.filter(isText).map((block) => block.text) : [content ?? ""]).join("\n"),
+    MAX_TEXT_BYTES,
+  );
 
 function toolDone(id: string, name: string, args: Args, result: Result | undefined, failed: boolean): Event {
   const exitCode = result?.details?.exitCode ?? undefined;

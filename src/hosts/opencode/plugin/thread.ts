@@ -1,8 +1,10 @@
 import { Blocked, PATIENCE_MS } from "../../../plugin-kit/link.js";
+import { clipMiddleUnredacted } from "../../../text/clip.js";
 import type { Model, Payload, Reply, Where } from "../protocol.js";
 import type { Instance } from "./instance.js";
 
-const MAX_PROMPT_CHARS = 250_000;
+/** Even with every character escaped, this fits in a request. */
+const MAX_PROMPT_BYTES = 2_000_000;
 
 type WithoutSession<P> = P extends { session: Where } ? Omit<P, "session"> : never;
 export type ToolCall = Pick<Payload<"PreToolUse">, "tool" | "servers">;
@@ -72,7 +74,7 @@ export abstract class Thread {
       throw new Blocked(reply.block);
     }
     if (!synthetic && !session.subagent && text.trim()) {
-      const content = text.slice(0, MAX_PROMPT_CHARS);
+      const content = clipMiddleUnredacted(text, MAX_PROMPT_BYTES);
       const recover = (): void => this.instance.link.recover({ ...payload, text: content });
       if (!reply) recover();
       this.instance.keep(this, "prompts", "/api/prompts", { content }, reply && recover);

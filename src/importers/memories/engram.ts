@@ -18,6 +18,7 @@ const sessionSchema = z.object({
   id: identifier,
   project: projectName,
   directory: optional(label(4096)),
+  host: optional(label()),
   started_at: moment,
   ended_at: moment,
   summary: optionalText,

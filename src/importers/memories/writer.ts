@@ -20,6 +20,7 @@ interface ForeignSession {
   id: string;
   project?: string;
   directory?: string;
+  host?: string;
   started_at?: string;
   ended_at?: string;
   summary?: string;
@@ -94,12 +95,12 @@ export class MemoryWriter {
   constructor(private readonly job: ImportJob) {}
 
   async session(session: ForeignSession): Promise<void> {
-    const { id, project, directory = "", started_at = this.now, ended_at, summary } = session;
+    const { id, project, directory = "", host, started_at = this.now, ended_at, summary } = session;
     this.projectOfSession.set(id, project);
     const scopeId = this.scopeOf({ project });
     if (directory !== "") this.job.report.projects.get(scopeId)?.add(directory);
     const text = summary === undefined ? null : clipBytes(redact(summary), MAX_MEMORY_BYTES);
-    const row = { session_id: id, directory, started_at, ended_at: ended_at ?? null, summary: text };
+    const row = { session_id: id, directory, host, started_at, ended_at: ended_at ?? null, summary: text };
     await this.sessions.add(scopeId, row, text?.length);
   }
 

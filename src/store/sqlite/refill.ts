@@ -16,8 +16,8 @@ const PASSING = [...Object.keys(HOOK_TABLES), ...Object.keys(SYNC_TABLES)].filte
 /** The record of purges comes first, because it decides which other rows may come back. */
 const FIRST = ["scopes", "changes", "purge_marks"];
 const KEPT = Object.keys(TABLES).filter((table) => !DERIVED.includes(table));
-/** A merge changes these, so an index knows them better than a backup does. */
-const PLACE = ["scope_key", "position", "source_id"];
+/** These change after a row is stored, so an index knows them better than a backup does. */
+const PLACE = ["scope_key", "position", "source_id", "hidden_at"];
 
 export interface Refilled {
   salvaged: number;

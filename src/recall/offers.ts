@@ -92,7 +92,7 @@ function withoutTemplate(episode: Episode, isTemplate: IsTemplate): Episode {
 }
 
 /** What this prompt states, without the sentences of a template and those that the query itself holds. */
-export function statedIn({ item }: Found, query: Query, isTemplate: IsTemplate): string {
-  const statements = statementsIn(item.row.content);
+export function statedIn({ item, doc }: Found, view: IndexView, query: Query, isTemplate: IsTemplate): string {
+  const statements = statementsIn(item.row.content, view.has(doc, "noted"));
   return statements.filter((sentence) => !query.whole.includes(sentence) && !isTemplate(sentence)).join(" ");
 }

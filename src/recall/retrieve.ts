@@ -236,7 +236,7 @@ export async function retrieve(snapshot: Snapshot, wanted: Wanted): Promise<Retr
       const match = { reading: read(each), byAuthor: "author" in signals, likeness };
       each.evidence = evidence.of(match, each.item.kind === "memory" ? "memory" : undefined);
     } else if (isTemplate && each.states) {
-      each.stated = statedIn(each, query, isTemplate);
+      each.stated = statedIn(each, view, query, isTemplate);
       // The vector is of the whole prompt, so it speaks for the statement only if that is most of it.
       const isMost = 2 * each.stated.length > each.item.row.content.length;
       const match = { reading: reader.read(each.stated), byAuthor: false, likeness: isMost ? likeness : undefined };

@@ -48,6 +48,7 @@ describe("the context for coding work", () => {
       "",
       ". Keep it short. Do not browse the web or cite sources.",
       " Keep it short and friendly",
+      "\n\nThink step by step. Write your answer in British English, with headings and a checklist for my manager.",
     ]) {
       const { items, content } = await context(request + added);
       expect(items, added).toMatchObject([{ kind: "episode", session_id: "upload" }]);
@@ -73,6 +74,21 @@ describe("the context for coding work", () => {
     await record("rule", [user("Rename the helper. From now on we run the tests with pnpm."), agent("Done.")]);
     const { items } = await context("How do we run the tests?");
     expect(items).toMatchObject([{ content: "From now on we run the tests with pnpm." }]);
+  });
+
+  test("takes for a statement whatever the agent only noted, unless it is an order", async () => {
+    const { context } = await workOf({
+      ...HISTORY,
+      terse: [user("Avatars: 320px wide, webp. Just acknowledge."), agent("Got it.")],
+      retries: [user("Failed webhooks are retried five times."), agent("Noted.")],
+      order: [user("Delete the legacy ledger"), agent("OK.")],
+      report: [user("The sitemap crashes"), agent("Got it."), ran("cat sitemap.ts")],
+    });
+    expect((await context("How wide are avatars?")).items).toMatchObject([{ content: "Avatars: 320px wide, webp." }]);
+    expect((await context("How often are webhooks retried?")).content).toContain("five times");
+    for (const prompt of ["Is the legacy ledger there?", "sitemap"]) {
+      expect((await context(prompt)).content, prompt).not.toMatch(/user\]/);
+    }
   });
 
   test("leaves out a template that many prompts share", async () => {
@@ -153,6 +169,8 @@ test.each([
   ["Use pnpm, not npm.", true],
   ["Let's go with Redis for the session cache", true],
   ["Never log card numbers", true],
+  ["Make a note that the sandbox tenant is acme-7731.", true],
+  ["I want all timestamps in UTC", true],
   ["Add a billing page. Our invoices are in euros.", true],
   ["Die Rechnungen werden immer in Euro ausgestellt.", true],
   ["Add a billing page", false],

@@ -2,7 +2,7 @@ import { actionOf } from "../../memory/actions.js";
 import type { Recallable } from "../../memory/projection.js";
 import type { SourceRow } from "../../store/sources.js";
 import { tellsTime } from "../text/dates.js";
-import { statementsIn } from "../text/statements.js";
+import { acknowledges, statementsIn } from "../text/statements.js";
 import { eachTerm, hash, plainForm } from "../text/terms.js";
 import { type Blocks, BlockWriter, type Postings, TermCursor } from "./postings.js";
 
@@ -34,6 +34,8 @@ export const Flag = {
   states: 128,
   /** A prompt or reply that was said in a checkout, or that talks of code. */
   coding: 256,
+  /** A reply such as "Noted.". A view passes the flag on to the prompt just before it, which then `states` too. */
+  noted: 512,
 } as const;
 
 /** Code as people write it in a sentence, or a word that hardly comes up elsewhere. */
@@ -75,7 +77,7 @@ function nameOf({ kind, row }: Recallable): string | null {
 function dialogueFlags({ author, session_id, branch, content }: SourceRow): number {
   if (session_id === null || (author !== "user" && author !== "assistant")) return 0;
   const coding = branch !== null || CODE.test(content.slice(0, 2000)) ? Flag.coding : 0;
-  if (author === "assistant") return coding | Flag.reply;
+  if (author === "assistant") return coding | Flag.reply | (acknowledges(content) ? Flag.noted : 0);
   return coding | Flag.prompt | (statementsIn(content).length > 0 ? Flag.states : 0);
 }
 

@@ -18,6 +18,8 @@ interface Loaded {
   entries: Float64Array;
   tally: Tally;
   authors: Set<number>;
+  /** The replies that only took note. */
+  noted: number[];
 }
 
 /** Counts over documents. `words` are those of prose, and `actionWords` those of actions. */
@@ -80,6 +82,9 @@ export class IndexView {
       this.removed[doc] = 1;
       count(tally, this.facts, doc, -1);
     }
+    segments.forEach(({ noted }, place) => {
+      for (const doc of noted) this.markNoted((this.starts[place] as number) + doc);
+    });
     this.live = this.size - removedEntries.length - tally.actions;
     this.meanLength = Math.max(1, tally.words / Math.max(1, this.live));
     this.meanActionLength = Math.max(1, tally.actionWords / Math.max(1, tally.actions));
@@ -138,6 +143,16 @@ export class IndexView {
     return new Map(sorted.map((term) => [term, this.collect(cursors, term)]));
   }
 
+  private markNoted(reply: number): void {
+    const prompt = this.neighbour(reply, -1);
+    if (this.removed[reply] || prompt < 0 || !this.has(prompt, "prompt")) return;
+    // "Got it." may also be the first word of an agent that goes on to work.
+    const next = this.neighbour(reply, 1);
+    if (next >= 0 && !this.has(next, "prompt")) return;
+    if (!this.has(prompt, "states")) this.tally.statements++;
+    (this.facts[prompt * FACTS + Fact.flags] as number) |= Flag.states | Flag.noted;
+  }
+
   private collect(cursors: readonly TermCursor[], term: number): TermList {
     const total = cursors.reduce((sum, cursor) => sum + (cursor.seek(term) ? cursor.docCount : 0), 0);
     const docs = new Int32Array(total);
@@ -182,13 +197,15 @@ export class ViewCache {
       const entries = new Float64Array(facts.length / FACTS);
       const authors = new Set<number>();
       const tally = emptyTally();
+      const noted: number[] = [];
       for (let doc = 0; doc < entries.length; doc++) {
         entries[doc] = row.first_entry + (facts[doc * FACTS + Fact.entry] as number);
         count(tally, facts, doc, 1);
+        if ((facts[doc * FACTS + Fact.flags] as number) & Flag.noted) noted.push(doc);
         if (!((facts[doc * FACTS + Fact.flags] as number) & (Flag.memory | Flag.action)))
           authors.add(facts[doc * FACTS + Fact.label] as number);
       }
-      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, tally, authors });
+      loaded.set(row.id, { id: row.id, directory: toIntegers(row.directory), facts, entries, tally, authors, noted });
     }
     return heads.map((head) => loaded.get(head.id) as Loaded);
   }

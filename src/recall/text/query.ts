@@ -24,6 +24,10 @@ const TEXT_CHARACTERS = 1000;
 /** Says how to answer, and not what about. */
 const MANNER =
   /^\W*(?:(?:please|and|but|also|just)\W+){0,3}(?:keep (?:it|this|things|your|the (?:answer|reply|response|change|diff))|(?:be|answer|reply|respond|cite)\b|don['’]?t|do not|no need|only (?:answer|reply|use|say)|(?:use|no) (?:bullet|markdown|plain|emoji|tools))/i;
+/** The same, wherever it stands in its sentence. */
+const MANNER_PHRASE =
+  /\b(?:your (?:answer|reply|response)|step[- ]by[- ]step|in a hurry|from memory|(?:one|two|three|few|\d+) (?:short )?(?:sentences?|paragraphs?)|no (?:\w+ )?(?:preamble|explanations?|commentary)|(?:without|avoid) (?:using|running|reading|opening|editing) (?:any |other |shell )?(?:tools|commands|files))\b/i;
+const tellsManner = (sentence: string): boolean => MANNER.test(sentence) || MANNER_PHRASE.test(sentence);
 /** Where such an instruction starts, in a prompt that has no full stop before it. */
 const MANNER_START = / (?=Keep |Be |Answer |Reply |Respond |Do not |Don['’]t |keep it |be brief|answer (?:in|briefly))/;
 /** Words joined by hyphens alone, as in "force-push", which unlike `force_push` is no name in code. */
@@ -106,7 +110,7 @@ function tokensOf(sentence: string): Sentence["tokens"] {
 
 /** The sentences that say what is wanted. `naming` are those that name anything specific. */
 function requestAmong(sentences: readonly Sentence[], naming: readonly Sentence[], long: boolean): readonly Sentence[] {
-  const onSubject = naming.filter(({ text }) => !MANNER.test(text));
+  const onSubject = naming.filter(({ text }) => !tellsManner(text));
   const candidates = [onSubject, naming].find((some) => some.length > 0) ?? sentences;
   const questions = candidates.filter(({ asks }) => asks);
   if (!long) return questions.length > 0 ? questions : candidates;
@@ -125,7 +129,7 @@ export function parseQuery(raw: string, now = new Date()): Query {
   const all = sentencesOf(trimmed)
     .flatMap((sentence) => sentence.split(MANNER_START))
     .flatMap((sentence) => sentence.trim() || []);
-  const long = all.filter((text) => !MANNER.test(text)).length > SHORT_SENTENCES;
+  const long = all.filter((text) => !tellsManner(text)).length > SHORT_SENTENCES;
   const sentences: Sentence[] = [];
   const texts: string[] = [];
   for (const sentence of byPromise(all)) {
@@ -146,7 +150,7 @@ export function parseQuery(raw: string, now = new Date()): Query {
   const naming = sentences.filter((sentence) => subjectsOf(sentence).length > 0);
   const request = requestAmong(sentences, naming, long);
   const isManner = (sentence: Sentence): boolean =>
-    !request.includes(sentence) && MANNER.test(sentence.text) && subjectsOf(sentence).length <= 3;
+    !request.includes(sentence) && tellsManner(sentence.text) && subjectsOf(sentence).length <= 3;
   const subjects = naming.filter((sentence) => !isManner(sentence)).flatMap(subjectsOf);
 
   const words: QueryWord[] = [];

@@ -14,9 +14,9 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|
 const LEAD_IN =
   /^(?:\W*(?:ok(?:ay)?|now|then|also|and|but|so|please|just|first|next|actually|yes|no|hey|thanks)\b)*\W*/i;
 const LASTING =
-  /^(?:remember|note|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|keep in mind|we(?:'ve| have)? (?:decided|agreed|chose|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
+  /^(?:remember|(?:make a |take (?:a )?)?note|so you know|for your information|don't forget|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|(?:keep|bear) in mind|we(?:'ve| have)? (?:decided|agreed|chose|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
 const RULE =
-  /^(?:use|prefer|avoid|don't|do not|stick (?:to|with)|(?:let's |we'll )?go with|let's (?:use|keep|stick))\b/i;
+  /^(?:use|prefer|avoid|don't|do not|stick (?:to|with)|(?:let's |we'll )?go with|let's (?:use|keep|stick|standardi[sz]e|adopt)|i want (?:all|every))\b/i;
 const ORDER = new RegExp(
   `^${anyOf(`add adjust amend analy[sz]e answer apply be build bump can change check clean commit continue convert copy
     could create debug delete deploy describe disable do document drop edit enable ensure explain extract figure find
@@ -27,7 +27,7 @@ const ORDER = new RegExp(
   "i",
 );
 /** An order that sets no task, as in "Our port is 9090. Reply OK." */
-const NO_TASK = /^(?:answer|be|do not|keep|let's (?:use|keep|stick|go)|go with|reply|respond)\b/i;
+const NO_TASK = /^(?:answer|be|do not|keep|let's (?:use|keep|stick|go|standardi[sz]e|adopt)|go with|reply|respond)\b/i;
 const OUR_WAY = /^(?:we|our|in this (?:project|repo\w*|codebase))\b/i;
 const WISH =
   /\b(?:i|we)(?: (?:need|want|would like)|'d like)\b|\b(?:can|could|would|will) you\b|\byou are\b|\bplease\b/i;
@@ -42,14 +42,25 @@ const VERB = new RegExp(
   "i",
 );
 
+/** It tells the agent how to reply, which is nothing to keep. */
+const ON_THE_REPLY = /^(?:acknowledge|answer|be|confirm|keep (?:it|this|your)|no need|reply|respond|say)\b/i;
+const ACKNOWLEDGES =
+  /^\W*(?:(?:ok(?:ay)?|thanks|sure)\W+)?(?:noted|got it|understood|acknowledged|good to know|(?:ok(?:ay)?|will do)\W*$|i(?:['’]ll| will) (?:remember|keep (?:that|this|it) in mind))/i;
+
+/** The agent only took note. Unless it also acted, it understood the prompt as a statement. */
+export const acknowledges = (reply: string): boolean => reply.length <= MAX_SENTENCE && ACKNOWLEDGES.test(reply);
+
 function isEnglish(text: string): boolean {
   return languageOf(plainForm(text).match(/[\p{L}\p{N}]+/gu) ?? [], text).english;
 }
 
-/** The sentences of a user's prompt that state a fact, a decision or a rule. */
-export function statementsIn(prompt: string): string[] {
+/**
+ * The sentences of a user's prompt that state a fact, a decision or a rule. If the agent only `noted` the prompt, that is
+ * whatever in it asks for nothing.
+ */
+export function statementsIn(prompt: string, noted = false): string[] {
   const text = prompt.slice(0, MAX_CHARACTERS).replace(/```[\s\S]*?(?:```|$)/g, "\n");
-  const short = prompt.length <= SHORT_PROMPT;
+  const short = noted || prompt.length <= SHORT_PROMPT;
   const sentences = sentencesOf(text).map((sentence) => sentence.trim());
   const opening = (sentence: string): string => sentence.replaceAll("’", "'").replace(LEAD_IN, "");
   // Beside an order, "Don't touch the parser" and "It returns an empty list" are part of that order.
@@ -61,6 +72,7 @@ export function statementsIn(prompt: string): string[] {
     if (LASTING.test(words)) return true;
     if (!short) return false;
     if (RULE.test(words)) return !orders;
+    if (noted && !orders) return !ON_THE_REPLY.test(words) && !WISH.test(words);
     if (ORDER.test(words) || WISH.test(words) || COMPLAINT.test(words)) return false;
     if (orders) return OUR_WAY.test(words);
     return VERB.test(words) || !isEnglish(sentence);

@@ -64,8 +64,9 @@ export class Evidence {
   /** "How do we run the tests?" names nothing specific, and is still answered by an item that has all its words. */
   private answersPractice({ reading }: Match): boolean {
     const { words, asksPractice } = this.query;
-    const strengths = words.flatMap(({ stop, emphasis }, index) =>
-      stop || emphasis < 1 ? [] : reading.strength[index],
+    // In "What do we use for request validation?" the answer need not say "use".
+    const strengths = words.flatMap(({ stop, emphasis, term }, index) =>
+      stop || emphasis < 1 || (isEveryday(term) && reading.strength[index] !== 1) ? [] : reading.strength[index],
     );
     return asksPractice && strengths.length > 1 && strengths.every((strength) => strength === 1);
   }

@@ -14,7 +14,7 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|
 const LEAD_IN =
   /^(?:\W*(?:ok(?:ay)?|now|then|also|and|but|so|please|just|first|next|actually|yes|no|hey|thanks)\b)*\W*/i;
 const LASTING =
-  /^(?:remember|(?:make a |take (?:a )?)?note|so you know|for your information|don't forget|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|(?:keep|bear) in mind|we(?:'ve| have)? (?:decided|agreed|chose|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
+  /^(?:remember|(?:make a |take (?:a )?)?note|so you know|for your information|don't forget|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|(?:keep|bear) in mind|we(?:'ve| have)? (?:decided|agreed|chose|picked|went with|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
 const RULE =
   /^(?:use|prefer|avoid|don't|do not|stick (?:to|with)|(?:let's |we'll )?go with|let's (?:use|keep|stick|standardi[sz]e|adopt)|i want (?:all|every))\b/i;
 const ORDER = new RegExp(
@@ -26,11 +26,19 @@ const ORDER = new RegExp(
     verify would write how what what's when where which who why is are does did should`)}\\s(?!(?:is|are|was|has|must)\\b)`,
   "i",
 );
+/** It starts like an order, with a word that is a noun here: "Deploy keys expire after a year." */
+const NOUN_FIRST = new RegExp(
+  `^${anyOf("build change commit debug deploy document install merge push read review search test update upgrade write")}` +
+    `(?: (?!${anyOf("the an? it this that these those all my our if whether why how what which where and to for")} )[\\w-]+){1,2}` +
+    ` ${anyOf("is are was were has have must runs lives? go goes expires? needs? requires? belongs? happens? takes?")} `,
+  "i",
+);
+const isOrder = (words: string): boolean => ORDER.test(words) && !NOUN_FIRST.test(words);
 /** An order that sets no task, as in "Our port is 9090. Reply OK." */
 const NO_TASK = /^(?:answer|be|do not|keep|let's (?:use|keep|stick|go|standardi[sz]e|adopt)|go with|reply|respond)\b/i;
 const OUR_WAY = /^(?:we|our|in this (?:project|repo\w*|codebase))\b/i;
 const WISH =
-  /\b(?:i|we)(?: (?:need|want|would like)|'d like)\b|\b(?:can|could|would|will) you\b|\byou are\b|\bplease\b/i;
+  /(?<!(?:because|since|as|when|if) )\b(?:i|we)(?: (?:need|want|would like)|'d like)\b|\b(?:can|could|would|will) you\b|\byou are\b|\bplease\b/i;
 const PASSING = /\b(?:(?:just )?this (?:once|time)|for now|right now|at the moment|yet|today)\b/i;
 const COMPLAINT =
   /\b(?:broken|fail(?:s|ed|ing)|crash(?:es|ed|ing)|throws|hangs|times out|wrong|still|a bug|an error|(?:not|n't) work\w*|i(?:'m| am)? (?:get|got|see)\w*)\b|(?:Error|Exception):/i;
@@ -64,7 +72,7 @@ export function statementsIn(prompt: string, noted = false): string[] {
   const sentences = sentencesOf(text).map((sentence) => sentence.trim());
   const opening = (sentence: string): string => sentence.replaceAll("’", "'").replace(LEAD_IN, "");
   // Beside an order, "Don't touch the parser" and "It returns an empty list" are part of that order.
-  const orders = short && sentences.map(opening).some((each) => ORDER.test(each) && !NO_TASK.test(each));
+  const orders = short && sentences.map(opening).some((each) => isOrder(each) && !NO_TASK.test(each));
   return sentences.filter((sentence) => {
     if (sentence.length < 8 || sentence.length > MAX_SENTENCE || /[?？؟]\W*$|^\//.test(sentence)) return false;
     const words = opening(sentence);
@@ -73,7 +81,7 @@ export function statementsIn(prompt: string, noted = false): string[] {
     if (!short) return false;
     if (RULE.test(words)) return !orders;
     if (noted && !orders) return !ON_THE_REPLY.test(words) && !WISH.test(words);
-    if (ORDER.test(words) || WISH.test(words) || COMPLAINT.test(words)) return false;
+    if (isOrder(words) || WISH.test(words) || COMPLAINT.test(words)) return false;
     if (orders) return OUR_WAY.test(words);
     return VERB.test(words) || !isEnglish(sentence);
   });

@@ -41,7 +41,9 @@ function corrects(later: Found, earlier: Found): boolean {
   if (!later.reading || !earlier.reading) return false;
   const matchesAsWell = (later.signals.words ?? 0) >= 0.6 * (earlier.signals.words ?? 1);
   if (!matchesAsWell) return false;
-  if (CORRECTS.test(later.item.row.content.slice(0, 300))) return overlap(later, earlier) >= 0.2;
+  // Nearly every report of coding work says that something was "changed to" something, and so does many a request.
+  const mayCorrect = !later.inWork || later.states;
+  if (mayCorrect && CORRECTS.test(later.item.row.content.slice(0, 300))) return overlap(later, earlier) >= 0.2;
   const sameMatches = earlier.reading.strength.every((value, index) => value <= (later.reading?.strength[index] ?? 0));
   // A memory is not put behind a turn that merely repeats it.
   const demotesMemory = earlier.item.kind === "memory" && later.item.kind === "source";

@@ -9,19 +9,21 @@ import type { Query } from "./text/query.js";
 
 /** What each signal can add. Each is 1 for its best match in the scope. */
 export const WORK_WEIGHTS = {
-  session: 1.3,
+  session: 1.1,
   /** The words, in the session's commands, errors and edited paths. */
-  actions: 0.35,
+  actions: 0.25,
   /** The reports that ended its turns keep coming back to the words. It counts for a prompt that says much. */
-  report: 1.6,
+  report: 2.2,
   /** It changed a file that the other good matches changed too. */
-  files: 1.4,
-  words: 0.5,
+  files: 1.6,
+  /** The words are in the paths and symbols that it changed, as a stack trace has them. It counts as `report` does. */
+  edits: 0.6,
+  words: 0.4,
   /** For the newest session, when the prompt says little. */
-  recent: 1,
+  recent: 1.3,
   /** Taken from a reply that the agent gave on its way. */
   interim: 0.3,
-  meaning: 1.5,
+  meaning: 1.8,
   passage: 0.1,
   phrase: 0.05,
   /** A command or an error holds the query word for word. That outweighs everything else. */
@@ -48,7 +50,7 @@ const REPEAT = 0.7;
 /** A report's further mentions of a word count for nothing. */
 const MAX_MENTIONS = 8;
 /** How many of the best sessions vouch for their files, and how fast their say falls with their score. */
-const VOUCHING = { sessions: 5, falloff: 3 };
+const VOUCHING = { sessions: 5, falloff: 2 };
 const SESSION_SEEDS = 24;
 const SOURCE_SEEDS = 16;
 
@@ -59,11 +61,12 @@ export class WorkRanking extends Ranking {
   /** By document: BM25, and for an action the weight of the query's terms that it holds. */
   private readonly own: Float32Array;
   private readonly covered: Float32Array;
-  /** By session: BM25 of its conversation, and of its actions. */
+  /** By session: BM25 of its conversation and of its actions, and the match of its reports and of its edits. */
   private readonly prose: Float32Array;
   private readonly tools: Float32Array;
   private readonly reports: Float32Array;
-  private readonly tops: Record<"prose" | "tools" | "reports", number>;
+  private readonly edits: Float32Array;
+  private readonly tops: Record<"prose" | "tools" | "reports" | "edits", number>;
   /** From 1 for a prompt that names next to nothing, to 0 for a full description. */
   private readonly vagueness: number;
   /** By term: how many sessions hold it, in whichever field has more. */
@@ -78,15 +81,24 @@ export class WorkRanking extends Ranking {
     this.prose = new Float32Array(this.sessions.all.length);
     this.tools = new Float32Array(this.sessions.all.length);
     this.reports = new Float32Array(this.sessions.all.length);
+    this.edits = new Float32Array(this.sessions.all.length);
     this.vagueness = 1 / (1 + (query.specific / VAGUE_WORDS) ** 2);
     const whole = new Set([...query.words.map(({ term }) => term), ...query.joined]);
     for (const term of query.terms.keys()) {
       const weight = this.stress(term) * (query.english && !whole.has(term) ? LOOSE : 1);
       const holders = this.score(term, weight, false);
       this.spread.set(term, Math.max(holders, this.score(term, weight, true)));
-      if (whole.has(term)) this.scoreReports(term, rarityOf(holders, this.sessions.all.length) ** 1.5);
+      if (!whole.has(term)) continue;
+      const rarity = rarityOf(holders, this.sessions.all.length);
+      this.scoreReports(term, rarity ** 1.5);
+      this.scoreEdits(term, weight * rarity);
     }
-    this.tops = { prose: highest(this.prose), tools: highest(this.tools), reports: highest(this.reports) };
+    this.tops = {
+      prose: highest(this.prose),
+      tools: highest(this.tools),
+      reports: highest(this.reports),
+      edits: highest(this.edits),
+    };
     this.scale = highest(this.own);
   }
 
@@ -180,11 +192,10 @@ export class WorkRanking extends Ranking {
     addSignal(scored, "words", WORK_WEIGHTS.words * words);
     addSignal(scored, "session", WORK_WEIGHTS.session * session);
     addSignal(scored, "actions", WORK_WEIGHTS.actions * actions);
-    addSignal(
-      scored,
-      "report",
-      (WORK_WEIGHTS.report * (1 - vagueness) * (this.reports[place] as number)) / tops.reports,
-    );
+    const report = (this.reports[place] as number) / tops.reports;
+    const edits = (this.edits[place] as number) / tops.edits;
+    addSignal(scored, "report", WORK_WEIGHTS.report * (1 - vagueness) * report);
+    addSignal(scored, "edits", WORK_WEIGHTS.edits * (1 - vagueness) * edits);
     addSignal(scored, "date", this.date(doc));
     // Being recent decides between sessions that match. It does not make a match.
     const matches = Math.min(1, Math.max(session, actions) / FAIR_MATCH);
@@ -195,6 +206,15 @@ export class WorkRanking extends Ranking {
     else if (view.fact(doc, "session") !== 0) addSignal(scored, "recent", recent);
     if (sessions.isInterim(doc)) addSignal(scored, "interim", -Math.min(WORK_WEIGHTS.interim, scored.score / 2));
     return scored;
+  }
+
+  /** A word counts once for a session, and a little less the more files it changed. */
+  private scoreEdits(term: number, worth: number): void {
+    const { view, sessions } = this;
+    const edits = (this.lists.get(toolTerm(term))?.docs ?? new Int32Array()).filter((doc) => view.fact(doc, "label"));
+    for (const place of new Set(edits.map((doc) => sessions.placeOf[doc] as number))) {
+      (this.edits[place] as number) += worth / (1 + (sessions.all[place]?.files?.size ?? 0)) ** 0.25;
+    }
   }
 
   private scoreReports(term: number, worth: number): void {

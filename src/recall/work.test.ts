@@ -154,6 +154,15 @@ describe("search in coding work", () => {
     expect((await hits("how are invoice totals rounded"))[0].session_id).toBe("invoice");
   });
 
+  test("takes no later report for a correction, though it says that something was changed", async () => {
+    const { hits } = await workOf({
+      first: task("Cache avatars", "a.ts", "Avatars are cached in Redis, and the avatar cache expires hourly."),
+      later: task("Crop avatars", "b.ts", "Changed cached avatars to squares in the Redis avatar cache."),
+    });
+    const found = await hits("avatar cache Redis expires", { explain: true });
+    expect(found.filter(({ explanation }) => explanation.signals.correction)).toEqual([]);
+  });
+
   test("names the session and shows the passage that matched", async () => {
     const filler = "Nothing of note happened in this step. ".repeat(60);
     const { hits } = await workOf({ "ses-1": task("Tidy up", "a.ts", `${filler}The kiln cools overnight. ${filler}`) });
@@ -170,6 +179,9 @@ test.each([
   ["Let's go with Redis for the session cache", true],
   ["Never log card numbers", true],
   ["Make a note that the sandbox tenant is acme-7731.", true],
+  ["We picked Kafka because we need replay.", true],
+  ["Deploy keys expire after a year", true],
+  ["Test the pages that are public", false],
   ["I want all timestamps in UTC", true],
   ["Add a billing page. Our invoices are in euros.", true],
   ["Die Rechnungen werden immer in Euro ausgestellt.", true],

@@ -11,19 +11,19 @@ import type { Query } from "./text/query.js";
 export const WORK_WEIGHTS = {
   session: 1.1,
   /** The words, in the session's commands, errors and edited paths. */
-  actions: 0.25,
+  actions: 0.35,
   /** The reports that ended its turns keep coming back to the words. It counts for a prompt that says much. */
   report: 2.2,
   /** It changed a file that the other good matches changed too. */
-  files: 1.6,
+  files: 1.4,
   /** The words are in the paths and symbols that it changed, as a stack trace has them. It counts as `report` does. */
   edits: 0.6,
   words: 0.4,
   /** For the newest session, when the prompt says little. */
-  recent: 1.3,
+  recent: 1.2,
   /** Taken from a reply that the agent gave on its way. */
   interim: 0.3,
-  meaning: 1.8,
+  meaning: 1.5,
   passage: 0.1,
   phrase: 0.05,
   /** A command or an error holds the query word for word. That outweighs everything else. */
@@ -50,7 +50,7 @@ const REPEAT = 0.7;
 /** A report's further mentions of a word count for nothing. */
 const MAX_MENTIONS = 8;
 /** How many of the best sessions vouch for their files, and how fast their say falls with their score. */
-const VOUCHING = { sessions: 5, falloff: 2 };
+const VOUCHING = { sessions: 5, falloff: 3 };
 const SESSION_SEEDS = 24;
 const SOURCE_SEEDS = 16;
 

@@ -13,7 +13,7 @@ test("the tool hides, and the command undoes it, lists every copy and erases onl
   const cli = tempCli();
   const options = { env: { CORTEX_SCOPE_ID: "shop" } };
   await cli.json(["save", "Acme login", "bob with hunter2x"], options);
-  await cli.json(["save", "Smoke test", "curl -u bob:hunter2x"], options);
+  await cli.json(["save", "Smoke test", "Type hunter2x on staging"], options);
   await cli.json(["save", "Acme invoices", "They are due in 30 days"], options);
   const client = new Client({ name: "test", version: "1" });
   const env = { ...cli.env, ...options.env };

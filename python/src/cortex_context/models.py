@@ -40,6 +40,13 @@ class Appended(Model):
     """Sources that were already there, with the same content."""
 
 
+class LaterItem(Model):
+    id: int | str
+    """An integer locally, a UUID on the team server."""
+    time: datetime
+    content: str
+
+
 class Explanation(Model):
     matched: list[str]
     """The query's words that the hit holds; `~` marks one that it only comes near."""
@@ -181,6 +188,10 @@ class Hit(Model):
     """Higher is better."""
     freshness: Literal["fresh", "stale", "missing"] | None = None
     """On a memory that cites code, when the request names a directory."""
+    later: list[LaterItem] | None = None
+    """The user's later prompts that overturn it, oldest first."""
+    unmerged_branch: str | None = None
+    """Its branch, when the checkout at `directory` does not contain that."""
     explanation: Explanation | None = None
 
 

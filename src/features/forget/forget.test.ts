@@ -39,7 +39,7 @@ async function told() {
     "Noted: bob, hunter2x. The deploy remains.",
   );
   await made.turn("b", "Acme is our largest customer. The login page is slow.", "I sped it up.");
-  await made.turn("c", "try curl -u bob:hunter2x on staging", "It answers 200.");
+  await made.turn("c", "try hunter2x on staging", "It answers 200.");
   return made;
 }
 
@@ -126,4 +126,15 @@ test("a purge names the other items that hold the same text", async () => {
   const { ledger } = await told();
   const { also_in: copies } = await purgeNamingCopies(ledger, "source", { id: 1 });
   expect(copies).toEqual(["#1", "s2", "s5"]);
+});
+
+test("a name beside the subject is not taken for its secret, and a long task keeps its replies", async () => {
+  const { ledger, scopes, turn } = await rig();
+  for (let index = 0; index < 9; index++) await turn(`db${index}`, `Open sqlite3 file ${index}`);
+  await turn(
+    "a",
+    `The admin login hangs on sqlite3. ${"It began last week. ".repeat(30)}`,
+    "The sqlite3 lock is gone.",
+  );
+  expect(await hideMatching(ledger, scopes, "admin login")).toMatchObject([{ kind: "prompt" }]);
 });

@@ -11,6 +11,9 @@ import { literal, type Subject, secretsIn } from "./subject.js";
 
 const SHOWN_BYTES = 160;
 const MAX_SECRETS = 4;
+/** A word that more items hold is a name of the project, such as `sqlite3`. */
+const MAX_SECRET_HOLDERS = 8;
+const SHORT_TURN = 400;
 /** The fields of a stored state that hold names and ids, not what someone wrote. */
 const NOT_PROSE = /^(?:kind|type|origin|host|owner|task|continues|supersedes|evidence|basis|result|anchor|\w+_source)$/;
 
@@ -87,8 +90,9 @@ export async function echoesOf(db: Db, scopeKey: number, found: readonly Held[])
     const said = subjectOf(passage ?? prompt.content);
     for (const row of turns.filter(({ position }) => position > prompt.position)) {
       if (row.author === "user") break;
-      // A long report of other work shares a word or two with any prompt that it answers.
-      const needed = row.content.length < 400 ? 1 : Math.max(2, 0.75 * said.size);
+      // Where the task or the report is long, any reply shares a word or two with its prompt.
+      const needed =
+        Math.max(row.content.length, prompt.content.length) < SHORT_TURN ? 1 : Math.max(2, 0.75 * said.size);
       const wentAlong = row.hidden_at !== null && row.hidden_at === prompt.hidden_at;
       if (wentAlong || sharedBy(said, subjectOf(row.content)) >= needed) echoes.push({ table, row });
     }
@@ -99,8 +103,11 @@ export async function echoesOf(db: Db, scopeKey: number, found: readonly Held[])
 /** The items that name the subject, those that hold a secret which was given with it, and the replies that echo them. */
 export async function copiesOf(db: Db, scopeKey: number, subject: Subject, past: boolean): Promise<Held[]> {
   const found = await holding(db, scopeKey, subject, past);
-  const secrets = [...new Set(found.flatMap(({ passage = "" }) => secretsIn(passage)))];
-  for (const secret of secrets.slice(0, MAX_SECRETS))
-    found.push(...(await holding(db, scopeKey, literal(secret), past)));
+  const told = found.filter(({ table, row }) => table !== "sources" || !row.action);
+  const secrets = [...new Set(told.flatMap(({ passage = "" }) => secretsIn(passage)))];
+  for (const secret of secrets.slice(0, MAX_SECRETS)) {
+    const holders = await holding(db, scopeKey, literal(secret), past);
+    if (holders.length <= MAX_SECRET_HOLDERS) found.push(...holders);
+  }
   return distinct([...found, ...(await echoesOf(db, scopeKey, found))]);
 }

@@ -8,6 +8,8 @@ import { dictionaryWords, eachToken, isIdeographic, plainForm, type Token } from
 const MAX_CHARACTERS = 1000;
 /** How much other text may stand between the words. */
 const SPREAD = 100;
+/** A longer "sentence" is a log or a trace, in which many names look like secrets. */
+const MAX_TOLD = 240;
 const SENTENCE = /(?:[^.!?。！？\n]|[.!?](?!\s)|\n(?!\s*\n))+/g;
 
 /** People call one and the same secret by any of these. */
@@ -114,8 +116,8 @@ export function subjectIn(typed: string, { loosely = false } = {}): Subject {
 
 /** The words of a sentence that look like a password or a key: letters mixed with digits. */
 export function secretsIn(sentence: string): string[] {
-  if (!namesSecret(sentence)) return [];
-  const words = sentence.replace(/\S*(?:\/\/|\w\/\w+\/)\S*/g, " ").match(/[\w!#$%&*+^~-]{6,}/g) ?? [];
+  if (sentence.length > MAX_TOLD || !namesSecret(sentence)) return [];
+  const words = sentence.replace(/\S*(?:\/\/|\w\/\w+\/|\w\.\w|\w\()\S*/g, " ").match(/[\w!#$%&*+^~-]{6,}/g) ?? [];
   const common = /^(?:sha|base|oauth|python|argon|pbkdf|utf|http|node|ed|rsa|aes|[hre]s)-?\d+[a-z]{0,2}$/i;
   return words.filter((word) => /[a-z]/i.test(word) && /\d/.test(word) && !common.test(word));
 }

@@ -2,10 +2,13 @@
 
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { fakeRuntime } from "../../../../test/support/fake-runtime.js";
 import { tempHome, tempRepo } from "../../../../test/support/home.js";
 import { tempServer } from "../../../../test/support/server.js";
 import { runSetup } from "../../../../test/support/setup.js";
 import { CortexClient } from "../../../client/client.js";
+import { listSources } from "../../../memory/sources.js";
+import { openCortex } from "../../../runtime/cortex.js";
 import { setupContext } from "../../setup/context.js";
 import { openClawSetup } from "../setup.js";
 
@@ -169,6 +172,16 @@ test("the guard knows every way to change a file, and counts a read from inside 
     chat.context,
   );
   for (const change of changes) expect(await chat.guard(...change)).toBeUndefined();
+});
+
+test("a turn that the runtime fails on is stored in the agent's scope all the same", async () => {
+  const home = tempHome();
+  await fakeRuntime(home.paths, () => "<html>");
+  const { ledger, close } = await openCortex(home.env);
+  onTestFinished(close);
+  await (await load(home)).session().turn(QUESTION, "Here.");
+  const stored = async () => (await listSources(ledger, MAIN, { limit: 9 })).map(({ content }) => content).sort();
+  await vi.waitFor(async () => expect(await stored()).toEqual([QUESTION, "Here."].sort()), 30_000);
 });
 
 test.each(["allow", "block"])("without a runtime a turn goes on, a tool fails, and guards %s", async (on_failure) => {

@@ -83,7 +83,7 @@ export class Permissions {
 export async function requirePermission(
   restriction: Restriction | undefined,
   what: string,
-  { elicit }: Call,
+  { askFirst, elicit = askFirst }: Call,
   args?: unknown,
 ): Promise<void> {
   if (!restriction) return;

@@ -6,6 +6,7 @@ import { hostOfClient } from "../gateway/host-servers.js";
 import type { Call } from "../gateway/leases.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import type { Projects } from "../scope/project.js";
+import { asQuestion, statelessAsker } from "./stateless-question.js";
 import { type Caller, type ToolGroup, tool } from "./tool.js";
 
 /** The user may take longer over a form than the SDK's default allows. */
@@ -38,10 +39,12 @@ function gatewayOf({ cortex, stdio }: Caller): Gateway {
   return gateway;
 }
 
-function callOf({ cortex, stdio }: Caller, { mcpReq }: ServerContext): Call {
+function callOf({ cortex, stdio }: Caller, request: ServerContext): Call {
+  const { mcpReq } = request;
   const { signal, _meta: { progressToken } = {} } = mcpReq;
   return {
     signal,
+    askFirst: statelessAsker(request),
     onProgress(progress) {
       if (progressToken === undefined) return;
       const notification = { method: "notifications/progress", params: { ...progress, progressToken } };
@@ -64,7 +67,7 @@ export const gatewayTools: ToolGroup = (caller) => {
       profile: "core",
       description: () => `Load a skill or MCP server and see its tools; no name lists all. Has: ${gateway.index()}`,
       input: z.object({ name, tool_name: name }),
-      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(caller, request)),
+      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(caller, request)).catch(asQuestion),
     }),
     tool({
       name: "skill_mcp",
@@ -77,7 +80,7 @@ export const gatewayTools: ToolGroup = (caller) => {
         prompt_name: name,
         arguments: z.unknown().optional().meta({ type: "object" }),
       }),
-      run: (input, request) => gateway.call(input, callOf(caller, request)),
+      run: (input, request) => gateway.call(input, callOf(caller, request)).catch(asQuestion),
     }),
   ];
 };

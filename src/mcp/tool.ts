@@ -1,4 +1,4 @@
-import type { CallToolResult, ServerContext } from "@modelcontextprotocol/server";
+import type { CallToolResult, InputRequiredResult, ServerContext } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { Cortex } from "../runtime/cortex.js";
 import { type Checkout, findCheckout } from "../scope/checkout.js";
@@ -33,7 +33,7 @@ interface ToolSpec<Input extends z.ZodObject> {
   input: Input;
   readOnly?: boolean;
   /** A string is the result's text. A throw becomes an error result with the message. */
-  run(input: z.output<Input>, request: ServerContext): Promise<string | CallToolResult>;
+  run(input: z.output<Input>, request: ServerContext): Promise<string | CallToolResult | InputRequiredResult>;
 }
 
 export type Tool = ToolSpec<z.ZodObject>;

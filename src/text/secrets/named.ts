@@ -31,7 +31,7 @@ const ASSIGNS = sticky(
 );
 /** What leads from a name to a value that is certainly a literal. */
 const HOLDS = sticky(
-  String.raw`(?:${Q})?,?\s{1,40}(?:${Q})?(?:value|content|default)(?:${Q})?${GAP}[:=]${GAP}`,
+  String.raw`(?:${Q})?(?:,| \{)?\s{1,40}(?:${Q})?(?:value|content|default)(?:${Q})?${GAP}[:=]${GAP}`,
   String.raw`(?:</key>\s{0,40}<string|${Q})?>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,200}\s{0,40}</)`,
   ":-(?=[^}\n]{1,200}})",
 );
@@ -146,7 +146,7 @@ function passed(text: string, name: Name): Span | undefined {
 
 /** A word that introduces a value, in the main languages. */
 const COPULA = new RegExp(
-  String.raw`(?:(?<![\p{L}'])${anyOf("is was are be to now it's its use try as es est ist lautet é è era será jest är это будет là adalah है")} |[:=：是为為はが는은—–>→|-] ?|['’]s |\n)\s{0,4}\**$`,
+  String.raw`(?:(?<!\p{L})${anyOf("is was are be to now it's its use try as es est ist lautet é è era será jest är это будет là adalah है")} |[:=：是为為はが는은—–>→|-] ?|['’]s |\(|\n)\s{0,4}\**$`,
   "iu",
 );
 const NEXT_WORD = /[!-~“‘«「]/g;
@@ -185,7 +185,7 @@ function stated(text: string, name: Name): Span | undefined {
     } else if (/pin$/i.test(name.text)) {
       if (isPin(value.text) && words < 3) return value.span;
     } else if (isPasswordLike(value.text) && !/^[0-9a-f]{7}$|^[0-9a-f]{40}$/.test(value.text)) return value.span;
-    else if (/ (?:is|to|es|est|ist|é) $|[是はは는] ?$/.test(lead) && words < 4) {
+    else if (/ (?:is|to|es|est|ist|é) $|[是はは는] ?$/.test(lead) && words < 6) {
       const isLiteral = (value.quoted && text[value.span[1]] !== "`") || /^\d{6,}$/.test(value.text);
       if (isLiteral && isSecretLiteral(name, value.text)) return value.span;
       const phrase = /phrase|mnemonic/i.test(name.text) && phraseAt(text, name.end + start);
@@ -224,8 +224,8 @@ function nameAround(
   if (password || key) return { text: keyword, kind: password ? "password" : "key", start, end };
   while (index - start < MAX_NAME && (isInName(text.charCodeAt(start - 1)) || text[start - 1] === ".")) start--;
   while (end - index < MAX_NAME && isInName(text.charCodeAt(end))) end++;
-  if (/^seed$/i.test(keyword) && text.startsWith(" phrase", end))
-    return { text: "phrase", kind: "password", start, end: end + 7 };
+  if (/^phrase$/i.test(keyword) && /(?:seed|recovery|secret|pass) $/i.test(text.slice(Math.max(0, start - 9), start)))
+    return { text: "phrase", kind: "password", start, end };
   const name = text.slice(start, end);
   // In a sentence, "API key" and "public key" are one name.
   const before = /^(?:key|token|pass)$/i.test(name)
@@ -251,7 +251,7 @@ export function namedSecrets(text: string): Span[] {
     const span =
       assigned(text, name) ??
       (isVague && name.text !== "AUTH" && name.kind === "key" ? undefined : passed(text, name)) ??
-      (isVague && name.text !== "PAT" ? undefined : (stated(text, name) ?? statedBefore(text, name)));
+      (isVague && !isStated ? undefined : (stated(text, name) ?? statedBefore(text, name)));
     if (!span) continue;
     spans.push(span);
     KEYWORD.lastIndex = Math.max(name.end, span[1]);

@@ -13,13 +13,13 @@ const FOREIGN_KEY = `(?<![a-z])(?:chave|chiave|cl[ée])(?![a-z]) jeton schl[üu]
 
 /** Found anywhere in a text. The name around it then decides. */
 export const KEYWORD = new RegExp(
-  `pass|pw|psk|secret|token|key|auth|cred|sig|salt|sess|sid|pin|pat(?![a-z])|bearer|jwt|otp|mnemonic|seed|login|(${anyOf(FOREIGN_PASSWORD)})|(${anyOf(FOREIGN_KEY)})`,
+  `pass|pw|psk|secret|token|key|auth|cred|sig|salt|sess|sid|pin|pat(?![a-z])|bearer|jwt|otp|mnemonic|phrase|login|(${anyOf(FOREIGN_PASSWORD)})|(${anyOf(FOREIGN_KEY)})`,
   "gi",
 );
 
 const whole = (words: string): RegExp => new RegExp(`^${anyOf(words)}$`);
 const PASSWORD = whole(
-  String.raw`\w*pass(?:word|wd|wort|phrase|code) (?:db|pg|ssh|smtp|admin|root|user|require|store|key|src|dest)?(?:pass|pwd?) psk masterauth mnemonic`,
+  String.raw`\w*pass(?:word|wd|wort|phrase|code) (?:db|pg|bind|sql|mysql|redis|mail|ftp|ldap|wifi|vpn|ssh|smtp|admin|root|user|require|store|key|src|dest)?(?:pass|pwd?) psk masterauth mnemonic`,
 );
 const SECRET = whole(String.raw`\w*secret (?:api|access|secret|private|master|app|auth)key (?:api|auth|access)token`);
 const KEY = whole(
@@ -49,7 +49,7 @@ const VARIANT = whole(
 function kindOfWord(word: string, before: string, name: string): Kind | undefined {
   if (word === "pass" && NOT_A_PASS.test(before)) return undefined;
   if (PASSWORD.test(word) || (word === "pin" && before !== "gpio" && before !== "led")) return "password";
-  if (SECRET.test(word)) return "secret";
+  if (SECRET.test(word)) return /^(?:existing|pull|tls)$/.test(before) ? "key" : "secret";
   if (!KEY.test(word) || PLAIN.test(before)) return undefined;
   const grants = /^(?:key|token)$/.test(word) && GRANTS.test(before);
   return grants || (/^(?:token|auth|credentials?|creds)$/.test(word) && !/[a-z]/.test(name)) ? "secret" : "key";

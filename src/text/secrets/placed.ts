@@ -91,6 +91,13 @@ const PLACES: Place[] = [
     String.raw`(?:[Aa]uth ?=? ?|login|authenticate|Credentials?|getConnection)\((?:(?:${STRING}|\w{1,32}), ?){1,2}(?=${STRING}\))`,
     isPasswordLike,
   ),
+  // Whatever the program, a port or a path is not random.
+  place(
+    / [-/][pP]/,
+    " (?:-[pP] |/p:)",
+    (value) => isStrongPassword(value) || (isPasswordLike(value) && /[A-Z]/.test(value) && isRandom(value)),
+  ),
+  command("auth login", "-[tk] ", isKeyLike),
   place(/:5432:/, String.raw`:5432:[\w*-]{1,64}:[\w-]{1,64}:`),
   // Beside a user's name, a word with both cases, a digit and a sign.
   place(

@@ -18,7 +18,11 @@ export function isRandom(value: string): boolean {
   if (/^[0-9a-f-]{16,}$/i.test(value)) return /\d/.test(value) && /[a-f]/i.test(value);
   if (/^[a-z]{12,}$|^[A-Z]{12,}$/.test(value)) return UNSPEAKABLE.test(value.toLowerCase());
   let [characters, inWords, changes] = [0, 0, 0];
-  for (const run of value.match(/[A-Za-z0-9]+/g) ?? []) {
+  const runs = value.match(/[A-Za-z0-9]+/g) ?? [];
+  // A generated password may come in short groups.
+  if (/^[A-Za-z\d-]+$/.test(value) && /[a-z\d][A-Z]|[A-Z]{2}[a-z]/.test(value) && /[a-z]/.test(value))
+    changes += runs.length - 1;
+  for (const run of runs) {
     const pieces = run.match(PIECE) ?? [];
     characters += run.length;
     changes += pieces.length - 1;

@@ -248,6 +248,7 @@ export function namedSecrets(text: string): Span[] {
     const isVague = /^(?:sig|signature|salt|session|sid|login|pat|auth|keys|tokens|pass)$/.test(
       name.text.toLowerCase(),
     );
+    const isStated = name.text === "PAT" || (name.text === "pass" && text.startsWith(" is ", name.end));
     const span =
       assigned(text, name) ??
       (isVague && name.text !== "AUTH" && name.kind === "key" ? undefined : passed(text, name)) ??

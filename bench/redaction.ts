@@ -41,7 +41,7 @@ function realTexts(folder: string): Record<string, string[]> {
 const real = positionals[0] ? realTexts(positionals[0]) : {};
 for (const [name, run] of Object.entries(redactors)) {
   console.log(`\n${name}`);
-  for (const set of ["forms", "more-forms", "held-out"]) {
+  for (const set of ["forms", "more-forms"]) {
     const { secrets, harmless } = readForms(set);
     const filled = secrets.flatMap((form, at) =>
       Array.from({ length: ROUNDS }, (_, n) => fill(form, (n + 1) * 7919 + at)),

@@ -27,12 +27,12 @@ const sticky = (...forms: string[]): RegExp => new RegExp(forms.join("|"), "iy")
 const TYPE = String.raw`(?::${GAP}&?[a-z][\w.[\]<>|? ']{0,30}?| string|\[\d{0,4}\])`;
 const ASSIGNS = sticky(
   `${TYPE}${GAP}=${GAP}(?=${Q})`,
-  String.raw`(?:${Q})?[\])*]{0,2}${GAP}(?::=|=>|\?=|<-|=(?!=)|:(?!:)|[：＝])(?:\*\*(?= ))?${GAP}(?:[|>]-?\n${GAP}|\n${GAP}(?=${Q}[^\n:]{1,200}(?:\n|$)))?`,
+  String.raw`(?:${Q})?[\])*]{0,2}${GAP}(?::=|=>|\?=|\|\|=|<-|=(?!=)|:(?!:)|[：＝])(?:\*\*(?= ))?${GAP}(?:[|>]-?\n${GAP}|\n${GAP}(?=${Q}[^\n:]{1,200}(?:\n|$)))?`,
 );
 /** What leads from a name to a value that is certainly a literal. */
 const HOLDS = sticky(
   String.raw`(?:${Q})?(?:,| \{)?\s{1,40}(?:${Q})?(?:value|content|default)(?:${Q})?${GAP}[:=]${GAP}`,
-  String.raw`(?:</key>\s{0,40}<string|${Q})?>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,200}\s{0,40}</)`,
+  String.raw`(?:</key>\s{0,40}<string|(?:${Q})?(?: [\w:]{1,30}="[^"<>]{0,200}"){0,4})>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,200}\s{0,40}</)`,
   ":-(?=[^}\n]{1,200}})",
 );
 /** What leads to a quoted argument, which may as well be the next name in a list. */
@@ -117,6 +117,9 @@ function assigned(text: string, name: Name): Span | undefined {
     return isPasswordLike(value.text) || isKeyLike(value.text, 8) || /^\w{8,}=$/.test(value.text)
       ? value.span
       : undefined;
+  const element =
+    held && /[>[]\s*$/.test(text.slice(name.end, at)) && /^[^<\]\n]{0,200}[^<\]\s]/.exec(text.slice(at, at + 201))?.[0];
+  if (element) return isSecretLiteral(name, element) ? [at, at + element.length] : undefined;
   if (value.quoted || held) return isSecretLiteral(name, value.text) ? value.span : undefined;
   const phrase = name.kind === "password" && !/^pass$/i.test(name.text) ? phraseAt(text, at) : undefined;
   return phrase ?? (isSecretWord(text, name, value, at) ? value.span : undefined);
@@ -212,6 +215,26 @@ function statedBefore(text: string, name: Name): Span | undefined {
   return (name.kind === "password" ? isPasswordLike(value.text) : isKeyLike(value.text, 20)) ? value.span : undefined;
 }
 
+const NEAR = 60;
+const NEAR_WORD = /(?<![\w/.#@$-])[A-Za-z\d-]{10,64}(?![\w/(@-]|\.\w)/g;
+
+/** In a form that no rule knows, a random word on the line of a password or a secret is taken for it. */
+function nearby(text: string, { start, end }: Name): Span | undefined {
+  const from = Math.max(0, start - NEAR);
+  // The margins show whether a word at the edge is whole.
+  const window = text.slice(from, end + NEAR + 66);
+  for (const { 0: word, index } of window.matchAll(NEAR_WORD)) {
+    const at = from + index;
+    if ((index === 0 && from > 0) || at > end + NEAR || (at < end && at + word.length > start)) continue;
+    if (text.slice(Math.min(at, start), Math.max(at, start)).includes("\n")) continue;
+    const isGenerated =
+      /^(?:[0-9a-f]{32}){1,2}$/.test(word) || (/\d[A-Za-z-]/.test(word) && /[a-z]/.test(word) && /[A-Z]/.test(word));
+    const isOther = /(?:id|hash|sha\d*|md5|commit|digest|user|name)\W{1,4}$/i.test(window.slice(0, index));
+    if (isGenerated && !isOther && isRandom(word) && isPasswordLike(word)) return [at, at + word.length];
+  }
+  return undefined;
+}
+
 const MAX_NAME = 64;
 const isInName = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || code === 95 || code === 45;
@@ -252,7 +275,8 @@ export function namedSecrets(text: string): Span[] {
     const span =
       assigned(text, name) ??
       (isVague && name.text !== "AUTH" && name.kind === "key" ? undefined : passed(text, name)) ??
-      (isVague && !isStated ? undefined : (stated(text, name) ?? statedBefore(text, name)));
+      (isVague && !isStated ? undefined : (stated(text, name) ?? statedBefore(text, name))) ??
+      (name.kind === "key" || isVague ? undefined : nearby(text, name));
     if (!span) continue;
     spans.push(span);
     KEYWORD.lastIndex = Math.max(name.end, span[1]);

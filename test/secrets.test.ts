@@ -5,10 +5,13 @@ import { expect, test } from "vitest";
 import { actionCapture } from "../src/features/memory/action-capture.js";
 import { capture } from "../src/features/memory/capture.js";
 import { maskDefinition } from "../src/gateway/mask.js";
+import { saveMemory } from "../src/memory/memories.js";
 import { listSources } from "../src/memory/sources.js";
+import { maskedInScope } from "../src/pipeline/session/masked.js";
 import { sessionTracker } from "../src/pipeline/session/tracker.js";
 import { readTraces } from "../src/pipeline/trace.js";
 import { jsonLog } from "../src/system/log.js";
+import { redactingWith } from "../src/text/redact.js";
 import { tempCli } from "./support/cli.js";
 import { tempDir, writeFiles } from "./support/home.js";
 import { hookRig } from "./support/hooks.js";
@@ -46,6 +49,16 @@ test("a value stays masked for its session, across a restart, and is in no file"
   expect(holding(rig.cortex.paths.dataDir, SECRET)).toEqual([]);
   await rig.send("Stop", { reply: `Build ${SECRET}.` }, { id: "another" });
   expect((await contents(rig.cortex.ledger, rig.scopeId)).at(-1)).toBe(`Build ${SECRET}.`);
+});
+
+test("a memory saved without a session loses the values that the scope's sessions had masked", async () => {
+  const rig = await hookRig([capture]);
+  await rig.send("Message", { text: `DB_PASS=${SECRET}` });
+  await rig.settle();
+  const masked = await maskedInScope(rig.cortex, rig.scopeId);
+  const note = { title: "Login", content: `type ${SECRET}` };
+  const saved = await redactingWith(masked, () => saveMemory(rig.cortex.ledger, rig.scopeId, note));
+  expect(saved.content).toBe("type [REDACTED]");
 });
 
 test("a trace holds nothing of a file that was read, and a secret from one stays masked", async () => {

@@ -16,6 +16,8 @@ export async function loadSlots({ store }: Ledger, sessionKey: string): Promise<
 
 /** The JSON of one slot in the sessions of a scope that set it last. */
 export async function latestSlots({ store }: Ledger, scopeId: string, slot: string, limit: number): Promise<string[]> {
+  // The team server runs no hooks.
+  if (store.tenant !== "") return [];
   return (await store.read((db) => latestOfSlot(db, scopeId, slot, limit))).map(({ value }) => value);
 }
 

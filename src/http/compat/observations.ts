@@ -25,12 +25,14 @@ import {
   savedObservationSchema,
   toObservation,
 } from "../../model/wire.js";
+import { maskedInScope } from "../../pipeline/session/masked.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import type { Cortex } from "../../runtime/cortex.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { CortexError } from "../../system/errors.js";
 import { stripInjected } from "../../text/frame.js";
+import { redactingWith } from "../../text/redact.js";
 import { requireCapture } from "../capture.js";
 import {
   countParameter,
@@ -141,7 +143,9 @@ export const observationRoutes: Route[] = [
         optionalScope(body) === undefined && session_id && (await getSession(cortex.ledger, session_id));
       const project = ofSession ? ofSession.scope_id : requiredScope(body);
       const fields = toFields(cortex, body) as MemoryFields;
-      return { ...toObservation(await saveMemory(cortex.ledger, project, { ...fields, session_id })), project };
+      const masked = await maskedInScope(cortex, project);
+      const saved = await redactingWith(masked, () => saveMemory(cortex.ledger, project, { ...fields, session_id }));
+      return { ...toObservation(saved), project };
     },
   }),
   route({

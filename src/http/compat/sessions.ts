@@ -4,9 +4,11 @@ import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
 import { MAX_SENT_PROMPT_BYTES, newPromptSchema, newSessionSchema, summarySchema } from "../../model/session.js";
 import { wirePromptSchema, wireSessionSchema, withProject } from "../../model/wire.js";
+import { maskedInScope } from "../../pipeline/session/masked.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import { readHead } from "../../scope/git.js";
 import { stripInjected } from "../../text/frame.js";
+import { redactingWith } from "../../text/redact.js";
 import { requireCapture } from "../capture.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 
@@ -73,7 +75,9 @@ export const sessionRoutes: Route[] = [
       const prompt = { ...body, content: stripInjected(body.content) };
       // A prompt that brings its own time may be an old one.
       const position = checkout && !body.created_at ? readHead(checkout) : {};
-      return withProject(await addPrompt(cortex.ledger, requiredScope(body), prompt, position));
+      const scopeId = requiredScope(body);
+      const masked = await maskedInScope(cortex, scopeId);
+      return withProject(await redactingWith(masked, () => addPrompt(cortex.ledger, scopeId, prompt, position)));
     },
   }),
 ];

@@ -47,8 +47,8 @@ const HEX_SETTING = /(?<=(?:^|\b)(?:[A-Z][A-Z\d_]{2,60}|appid|code)=)[0-9a-f]{32
 /** Shortly before a random word, these say that it is no secret. */
 const SAYS_PUBLIC =
   /(?:(?<![a-z])(?<!app)u?u?ids?|Id|ID|sha\d*|md5|hash|sum|digest|commit|rev(?:ision)?|version|release|etag|nonce|integrity|fingerprint|public|pub|site_?key|cursor|page|next|address|wallet|base64|encoded|trace|build|cache|idempotency|ssh-\w+)(?![a-z])[^\n]{0,16}$/;
-/** How images, archives, public keys and content addresses start. */
-const DATA = /^(?:iVBOR|R0lGO|\/9j\/|UEsDB|H4sI|JVBER|AAAA|MI[IG]|Qm|0x)/;
+/** How images, archives, public keys and content addresses start; and a wallet's address, in base 58. */
+const DATA = /^(?:iVBOR|R0lGO|\/9j\/|UEsDB|H4sI|JVBER|AAAA|MI[IG]|Qm|0x|[1-9A-HJ-NP-Za-km-z]{33,36}$)/;
 
 function isBareKey(word: string, before: string): boolean {
   if (DATA.test(word) || !isRandom(word) || /\/[a-z]{4,}\//.test(word)) return false;

@@ -26,7 +26,7 @@ const holding = (folder, text) =>
   );
 const shell = (command) => ({ id: command.slice(0, 4), name: "Bash", kind: "shell", command, args: { command } });
 const contents = async (ledger, scopeId) =>
-  (await listSources(ledger, scopeId, { limit: 10 })).map(({ content }) => content).reverse();
+  (await listSources(ledger, scopeId, { limit: 10, actions: true })).map(({ content }) => content).reverse();
 
 test("a value stays masked for its session, across a restart, and is in no file", async () => {
   const rig = await hookRig([sessionTracker, actionCapture, capture]);

@@ -34,6 +34,7 @@ test.each([
   [`-----BEGIN OPENSSH PRIVATE KEY-----\n${body}`, "[REDACTED]"],
   [`-----BEGIN PRIVATE KEY-----\n${body}\nwas cut off there`, "[REDACTED]\nwas cut off there"],
   [`"-----BEGIN PRIVATE KEY-----\\n${body}\\nAb==\\n-----END PRIVATE KEY-----\\n",`, '"[REDACTED]\\n",'],
+  ["SECRET_KEY='my-own-secret-key'", "SECRET_KEY='[REDACTED]'"],
   ["mysql -uroot -phunter22 shop", "mysql -uroot -p[REDACTED] shop"],
   ["curl -u admin:hunter22 https://h", "curl -u admin:[REDACTED] https://h"],
   ["Server=h;Pwd=hunter22;Encrypt=true", "Server=h;Pwd=[REDACTED];Encrypt=true"],

@@ -71,8 +71,9 @@ function isSecretLiteral({ kind, text: name }: Name, value: string): boolean {
   if (isRandom(value)) return true;
   if (/^[A-Z]+(?:_[A-Z]+)+$|^\P{ASCII}+$/u.test(value)) return false;
   // A field's name or label, as in `PASSWORD = "password"`.
-  if (/^[a-z_.:-]*(?:password|token|key)\d?$|^secret$/i.test(value) && (kind === "secret" || value.length < 24))
-    return false;
+  const isLabel =
+    /^[a-z_.:-]*(?:password|token|key)\d?$|^secret$/i.test(value) && (kind === "secret" || value.length < 24);
+  if (isLabel && !(/SECRET|PASS/.test(name) && value.includes("-"))) return false;
   if (kind === "secret" && isCode(value)) return false;
   // A bare `secret` often names one that a cluster or a vault holds.
   if (/^secret$/.test(name) && /^[a-z]+(?:[-/.][a-z\d]+)+$/.test(value)) return false;

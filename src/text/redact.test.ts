@@ -123,7 +123,7 @@ test("the note counts new masks only", () => {
 test("a turn is redacted before it is cut", () => {
   const text = `${"x ".repeat(MAX_SOURCE_BYTES / 2 - 6)}${TOKENS[0]} and more`;
   const { content } = turnSource({ session_id: "s", author: "user", text });
-  expect(content.slice(-12)).toBe("[REDACTED] a");
+  expect(content.slice(-19)).toBe("[REDACTED] and more");
 });
 
 test("clipping gives the longest well-formed start that fits", () => {

@@ -14,9 +14,10 @@ export const redactCommands: CommandGroup = (program) => {
       const json = { rows: found.rows.length, files: found.files.length, masked: !dryRun && where !== "" };
       if (where === "") return { json, text: "No stored secrets were found." };
       if (dryRun) return { json, text: `Secrets are stored unmasked in ${where}.` };
-      if (!yes) await cli.confirm(`Mask the secrets in ${where} for good?`);
+      const backups = found.rows.length > 0 ? " Cortex's own backups are deleted too." : "";
+      if (!yes) await cli.confirm(`Mask the secrets in ${where} for good?${backups}`);
       await found.mask();
       const rest = "Exports, backups that you made, the team server and the hosts' transcripts keep their copies.";
-      return { json, text: `Masked the secrets in ${where}.\n${rest}` };
+      return { json, text: `Masked the secrets in ${where}.${backups}\n${rest}` };
     });
 };

@@ -16,6 +16,8 @@ const CONSIDERED = 6;
 const READ = 3;
 /** Once one exchange is relevant, another needs this much evidence, and this share of the best score. */
 const COMPANY = { evidence: 0.7, score: 0.5 };
+/** What an exchange's own evidence adds to its score, which is mostly that of its session, when cards are chosen. */
+const EVIDENCE_WEIGHT = 0.7;
 /** A sentence of at least `shortest` characters that this many different `prompts` hold belongs to a template. */
 const TEMPLATE = { prompts: 3, shortest: 16, newest: 24, characters: 6000 };
 
@@ -52,6 +54,7 @@ export async function episodeOffers(
   if (!anchor) return [];
   const chosen = leads
     .filter(({ lead, evidence }) => evidence >= COMPANY.evidence && scoreAlone(lead) >= COMPANY.score * anchor.score)
+    .sort((a, b) => worthOf(b) - worthOf(a))
     .slice(0, READ)
     .map(({ lead }) => lead);
   const episodes = await episodesHolding(
@@ -67,6 +70,9 @@ export async function episodeOffers(
 }
 
 const scoreAlone = ({ score, signals }: Found): number => score - (signals.repeat ?? 0);
+
+const worthOf = ({ lead, evidence }: { lead: Found; evidence: number }): number =>
+  scoreAlone(lead) + EVIDENCE_WEIGHT * evidence;
 
 /** Learns from the scope's newest prompts and from those that were found. */
 export async function templatesOf(db: Db, view: IndexView, found: readonly Found[]): Promise<IsTemplate> {

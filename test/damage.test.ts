@@ -68,10 +68,11 @@ test("a file that was cut to nothing is reported, also under a running runtime, 
 });
 
 test("backups are bounded, and a damaged database pushes none out", async () => {
-  const { paths } = await savedHome();
+  const { paths, run } = await savedHome();
   for (const writes of [1, 2, 3]) takeBackup(paths, writes, 2);
   writeFileSync(paths.database, readFileSync(paths.database).fill(0, 4096, 8192));
   expect(() => takeBackup(paths, 4, 2)).toThrow("cortex repair");
+  expect(await run(["export"])).toMatchObject({ code: 1, stderr: expect.stringMatching(/^cortex: .*cortex repair/) });
   expect(automaticBackups(paths).map(({ writes }) => writes)).toEqual([3, 2]);
   expect(readdirSync(join(paths.dataDir, "backups"))).toHaveLength(2);
 

@@ -15,6 +15,7 @@ import { FIXTURES, linesOf } from "../../test/compatibility/fixtures.js";
 import { exported } from "../../test/support/export.js";
 import { tempHome } from "../../test/support/home.js";
 import { APP, fillHome } from "../../test/support/sample-home.js";
+import { eraseCopies, listCopies } from "../recall/forget/erase.js";
 import { takeBackup } from "../runtime/backups.js";
 import { openCortex } from "../runtime/cortex.js";
 import { backUpLocalStore } from "../runtime/open-store.js";
@@ -163,11 +164,14 @@ test.each([
   const secret = await using(home, async ({ ledger }) => {
     await createSession(ledger, APP, { id: "talk", directory: "/x", summary: "zqmarker" });
     await appendSources(ledger, APP, [{ source_id: "said", session_id: "talk", content: "zqmarker" }]);
+    await createSession(ledger, APP, { id: "other", directory: "/x", summary: "It was zqmarker2" });
     return saveMemory(ledger, APP, { title: "zqmarker", content: "zqmarker", personal: true });
   });
   const backup = ownBackup(home);
   await using(home, async ({ ledger }) => {
     await purgeMemory(ledger, secret);
+    const handles = (await listCopies(ledger, [APP], "zqmarker2")).map(({ handle }) => handle);
+    await eraseCopies(ledger, [APP], "zqmarker2", handles);
     expect(await purgeSession(ledger, APP, "talk")).toMatchObject({ own_backups: [backup] });
   });
   const count = query(home.file, "SELECT count(*) FROM sources");

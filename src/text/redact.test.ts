@@ -121,9 +121,9 @@ test("the note counts new masks only", () => {
 });
 
 test("a turn is redacted before it is cut", () => {
-  const text = `${"x ".repeat(MAX_SOURCE_BYTES / 2 - 6)}${TOKENS[0]} and more`;
+  const text = `${"x ".repeat(MAX_SOURCE_BYTES / 4 - 8)}${TOKENS[0]} and ${"more ".repeat(MAX_SOURCE_BYTES / 8)}`;
   const { content } = turnSource({ session_id: "s", author: "user", text });
-  expect(content.slice(-19)).toBe("[REDACTED] and more");
+  expect(content).toContain("x [REDACTED] a\n[…]\n");
 });
 
 test("clipping gives the longest well-formed start that fits", () => {

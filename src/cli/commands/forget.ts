@@ -59,7 +59,7 @@ async function forget(cli: Cli, words: string[], { yes, hide, hidden, undo }: Fo
   const erased = (await eraseCopies(ledger, scopeIds, text, handles)).length;
   return {
     json: { items, erased },
-    text: `Erased items: ${erased}. The hosts' own transcripts, backups and exports are unchanged.${rules}`,
+    text: `Erased items: ${erased}. The automatic backups were deleted too, and the runtime takes a new one. The hosts' transcripts, and backups and exports that you made, are unchanged.${rules}`,
   };
 }
 

@@ -91,7 +91,8 @@ test("a text over the limit is kept whole in several sources, the first as a plu
   await run(transcript(said("user", text)), { scope: "s" });
   const stored = await sources("s");
   expect(stored[0].source_id).toBe(turnSource({ session_id: "s1", author: "user", text }).source_id);
-  expect(stored.map((source) => source.content).join("")).toBe(text.replace(/<private>.*<\/private>/, "[REDACTED]"));
+  const [ends, ...middle] = stored.map((source) => source.content);
+  expect(ends.replace("\n[…]\n", middle.join(""))).toBe(text.replace(/<private>.*<\/private>/, "[REDACTED]"));
 });
 
 describe("what the user purged", () => {

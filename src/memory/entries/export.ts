@@ -101,11 +101,18 @@ export function writeExport(
   destination: NodeJS.WritableStream,
   shown = (text: string): string => text,
 ): Promise<void> {
-  return ledger.store.read((db) =>
-    pipeline(async function* () {
-      for await (const text of format(ledger, db, scopeId)) yield shown(text);
-    }, destination),
-  );
+  return ledger.store.read(async (db) => {
+    let failure: unknown;
+    await pipeline(async function* () {
+      try {
+        for await (const text of format(ledger, db, scopeId)) yield shown(text);
+      } catch (error) {
+        // Thrown here, it would become an error of the destination, which on standard output ends the process.
+        failure = error;
+      }
+    }, destination);
+    if (failure) throw failure;
+  });
 }
 
 /** Shows `visit` the sessions, the memories that are not retired and the prompts of `scopesToExport`, from one snapshot. */

@@ -78,5 +78,9 @@ export function purgesIn(native: Database.Database): Purges {
 export const listPurges = (native: Database.Database, file: string): void =>
   writePrivateFile(purgeList(file), JSON.stringify(purgesIn(native)));
 
+/** Whether something was purged after this backup was taken. */
+export const predatesPurge = (file: string, backup: string): boolean =>
+  statSync(backup).mtimeMs < (statSync(purgeList(file), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+
 export const listedPurges = (file: string): Purges =>
   attempt(() => JSON.parse(readUserFile(purgeList(file)) ?? "")) ?? { tombstones: [], marks: [] };

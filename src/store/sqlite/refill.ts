@@ -25,7 +25,7 @@ export interface Refilled {
   damaged: boolean;
 }
 
-type Backup = { salvage: Salvage; purges: Set<string> };
+type Backup = { purges: Set<string>; predatesPurge: boolean };
 
 const tombstoneKey = ({ uuid, stamp }: Record<string, unknown>): string => `${uuid} ${stamp}`;
 const markKey = ({ session, purged_at }: Record<string, unknown>): string => `${session} ${purged_at}`;
@@ -44,6 +44,7 @@ export class Refill {
     private readonly native: Database.Database,
     private readonly damaged: Salvage,
     private readonly candidates: readonly Salvage[],
+    private readonly predatesPurge: (backup: string) => boolean,
   ) {}
 
   run(purges: Purges): void {
@@ -147,7 +148,7 @@ export class Refill {
       if (row.op === "purge") purges.add(tombstoneKey(row));
     }
     if (foreign) this.foreign.add(salvage.file);
-    this.backups.set(salvage, foreign ? undefined : { salvage, purges });
+    this.backups.set(salvage, foreign ? undefined : { purges, predatesPurge: this.predatesPurge(salvage.file) });
     return this.backups.get(salvage);
   }
 
@@ -162,7 +163,9 @@ export class Refill {
       if (backup && !this.damaged.register(spec.owner).rows.has(row[column] as number)) return 0;
     }
     const place = PLACE.flatMap((column) => (known?.[column] === undefined ? [] : [[column, known[column]]]));
-    return this.insert(table, { ...row, ...Object.fromEntries(place) });
+    // A session's summary is erased in its place, which leaves no tombstone.
+    const erased = table === "sessions" && backup?.predatesPurge && { summary: null };
+    return this.insert(table, { ...row, ...Object.fromEntries(place), ...erased });
   }
 
   /** A purge that the backup itself records came before it, so a row that it holds all the same was stored again. */

@@ -5,7 +5,7 @@ import type { Rebuild } from "../schema/migrate.js";
 import { UPGRADES } from "../schema/upgrades.js";
 import type { Db } from "../store.js";
 import { explain, SqliteConnection } from "./connection.js";
-import { backupsOf, listedPurges, repairPaths } from "./copies.js";
+import { backupsOf, listedPurges, predatesPurge, repairPaths } from "./copies.js";
 import { markPresent } from "./file.js";
 import { integrityFaults } from "./inspect.js";
 import { Refill, type Refilled } from "./refill.js";
@@ -82,7 +82,7 @@ async function build(file: string, paths: { damaged: string; draft: string }, st
       opened.push(new Salvage(path));
     }
     const [damaged, ...backups] = opened as [Salvage, ...Salvage[]];
-    const refill = new Refill(draft.native, damaged, backups);
+    const refill = new Refill(draft.native, damaged, backups, (backup) => predatesPurge(file, backup));
     // Nobody else has the draft, and it is thrown away after a failure, so it needs no log.
     draft.native.exec("PRAGMA foreign_keys = OFF; PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON");
     await draft.transaction("BEGIN IMMEDIATE", (db) => {

@@ -1,5 +1,7 @@
 /** How one language words an instruction. Each pattern is tried on a sentence whose quotations are blanked. */
 export interface Language {
+  /** A sentence without one of these words is not read: the other patterns are slow to compile, and a prompt waits. */
+  cue: RegExp;
   /** Words before the instruction that add nothing, such as "ok, please". */
   filler: RegExp;
   /** Asks to keep what follows the match. */

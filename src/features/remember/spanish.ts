@@ -18,6 +18,7 @@ const ONWARD = anyOf(
 const WHEN = "(?:(?:cuando|antes de|después de|en|para|al|si) [^,]{2,80}, |en este (?:repo|repositorio|proyecto) )";
 
 export const spanish: Language = {
+  cue: pattern`recu[eé]rd|recordá|acu[eé]rdate|memoriza|siempre|nunca|jamás|\bno |ahora|adelante|de hoy|en más|sucesivo|en cuenta|ten presente|toma nota|deja de|en (?:vez|lugar)|proyectos|\brepos\b|repositorios`,
   filler: pattern`^¡?(?:${anyOf("vale bueno ok y pero también además por_favor porfa oye ojo gracias por_cierto otra_vez")}[,:]? |no, )*`,
   remember: pattern`(?:^|,? y |, )(?:recuerd[ae]|recordá|acu[eé]rdate(?: de)?|ten siempre en cuenta|memoriza)(?: siempre)?(?: que${END}| esto ?:|:|,|(?= \p{L}+r (?:siempre|nunca) | (?:siempre|nunca) \p{L}+r )) ?`,
   reminds: pattern`^(?:no (?:olvides|te olvides de)|ten (?:en cuenta|presente)(?: para el futuro)?|toma nota de) que ?`,

@@ -96,9 +96,9 @@ function correctionIn(sentence: Sentence, language: Language, alone: boolean): C
   return undefined;
 }
 
-function inAnyLanguage<T>(find: (language: Language) => T | undefined): T[] {
+function inAnyLanguage<T>({ text }: Sentence, find: (language: Language) => T | undefined): T[] {
   for (const language of LANGUAGES) {
-    const found = find(language);
+    const found = language.cue.test(text) ? find(language) : undefined;
     if (found) return [found];
   }
   return [];
@@ -109,7 +109,7 @@ const isReadable = ({ text, question }: Sentence): boolean => !question && text.
 export function statementsIn(prompt: string): Statement[] {
   const sentences = ownSentences(prompt);
   const read = (sentence: Sentence, alone: boolean): Statement[] =>
-    isReadable(sentence) ? inAnyLanguage((language) => statementIn(sentence, language, alone)) : [];
+    isReadable(sentence) ? inAnyLanguage(sentence, (language) => statementIn(sentence, language, alone)) : [];
   const alone = sentences.every((sentence) => read(sentence, true).length > 0);
   const statements = sentences.flatMap((sentence, index) => {
     const before = sentences[index - 1];
@@ -130,6 +130,8 @@ export function correctionsIn(prompt: string): Correction[] {
   const sentences = ownSentences(prompt);
   return sentences
     .filter(isReadable)
-    .flatMap((sentence) => inAnyLanguage((language) => correctionIn(sentence, language, sentences.length === 1)))
+    .flatMap((sentence) =>
+      inAnyLanguage(sentence, (language) => correctionIn(sentence, language, sentences.length === 1)),
+    )
     .slice(0, MAX_PER_PROMPT);
 }

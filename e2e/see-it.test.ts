@@ -5,7 +5,7 @@ describe.each([
   { label: "claude-code", Host: ClaudeCode, ready: /for shortcuts/, remember: "/cortex:remember" },
   { label: "opencode", Host: OpenCode, ready: /Ask anything/, remember: "/remember" },
 ])("$label's terminal interface", ({ Host, ready, remember }) => {
-  test("shows the ids of what was recalled, and runs a memory command", async () => {
+  test("shows the ids of what was recalled, and of what a command and an instruction saved", async () => {
     const world = await createWorld();
     const host = new Host(world);
     await host.setup();
@@ -22,8 +22,11 @@ describe.each([
 
     await terminal.submit(`${remember} staging listens on 8443`);
     await terminal.shows(/remembered.*#3/);
+    await terminal.shows(/(?:Nothing more to do\.[\s\S]*){2}/);
+    await terminal.submit("Never run npm");
+    await terminal.shows(/remembered.*#4[\s\S]*review/);
     const activity = JSON.parse((await world.cortex(["activity", "--json"], { cwd })).stdout);
-    expect(activity.totals.saves).toBe(3);
+    expect(activity.totals.saves).toBe(4);
     expect(activity.memories.map(({ id, times }) => `${id}: ${times}`).sort()).toEqual(["1: 1", "2: 1"]);
   });
 });

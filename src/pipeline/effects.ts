@@ -52,7 +52,11 @@ export interface EffectPayloads {
    */
   inject: { text: string; priority?: "critical" | "high" | "normal" | "low"; once?: string; receipt?: Receipt };
   /** Asks for another turn. The arbiter grants at most one for each stop, within its budget. */
-  continue: { prompt: string };
+  continue: {
+    prompt: string;
+    /** The prompt reports on a background task, which the agent may have said that it waits for. */
+    news?: boolean;
+  };
   /** At `Message`, for the whole turn; at `Params`, for one request. */
   setParams: { params: ModelParams };
   /** Moves to `provider/model`: at `Message` for the turn, at `Params` for a request, at `ModelError` for a retry. */

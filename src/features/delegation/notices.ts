@@ -28,9 +28,9 @@ const label = ({ subagent, description }: Task): string => `${subagent ?? "A tas
 
 /** Gives an idle parent the notice as its next prompt, unless the arbiter would refuse that. */
 function wake(notice: Notice | undefined, event: HookEvent, context: HookContext): Effect<"continue"> | undefined {
-  if (!notice || whySilent(event, context)) return undefined;
+  if (!notice || whySilent(event, context, true)) return undefined;
   markSaid(context.state, notice.receipt);
-  return { type: "continue", prompt: notice.text };
+  return { type: "continue", prompt: notice.text, news: true };
 }
 
 /** The ended tasks to announce. It is empty until all have ended or one has failed, to interrupt the parent only once. */

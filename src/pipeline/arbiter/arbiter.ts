@@ -40,10 +40,10 @@ const GIVING_UP: Partial<Record<Silence, string>> = {
   tokens: "continuation.max_tokens is used up",
 };
 
-function decide(prompts: readonly string[], event: HookEvent, context: PipelineContext): Effect[] {
+function decide(prompts: readonly string[], news: boolean, event: HookEvent, context: PipelineContext): Effect[] {
   const { state, mainState, config, log } = context;
   const run = mainState.get(RUN);
-  const silence = whySilent(event, context);
+  const silence = whySilent(event, context, news);
   if (silence) {
     log.info("continuation", `not continued: ${silence}`, { session: event.session.id });
     if (silence !== "failed") updateNudges(context, { halted: silence });
@@ -131,7 +131,8 @@ export const arbiter: Hook = {
   },
   conclude(effects, event, context) {
     const prompts = [...new Set(effectsOf(effects, "continue").map(({ prompt }) => prompt))];
+    const news = effectsOf(effects, "continue").some((effect) => effect.news);
     const others = effects.filter(({ type }) => type !== "continue");
-    return prompts.length === 0 ? others : [...others, ...decide(prompts, event, context)];
+    return prompts.length === 0 ? others : [...others, ...decide(prompts, news, event, context)];
   },
 };

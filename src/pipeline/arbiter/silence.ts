@@ -63,7 +63,11 @@ export function updateNudges(context: States, change: Partial<Nudges>): void {
 }
 
 /** Why the arbiter would refuse a `continue` at this event, or `undefined` when it would send it. */
-export function whySilent(event: HookEvent, context: States & Pick<HookContext, "config">): Silence | undefined {
+export function whySilent(
+  event: HookEvent,
+  context: States & Pick<HookContext, "config">,
+  news = false,
+): Silence | undefined {
   const run = context.mainState.get(RUN);
   const nudges = nudgesOf(context);
   const { max_turns, max_minutes, max_tokens } = context.config.continuation;
@@ -73,7 +77,7 @@ export function whySilent(event: HookEvent, context: States & Pick<HookContext, 
   if (event.type === "Stop") {
     // The turn ended because the model failed. Asking it again would only spend quota.
     if (nudges.failed) return "failed";
-    const waiting = run.wish === "stop" ? "stopped" : whyWaiting(event.reply);
+    const waiting = run.wish === "stop" ? "stopped" : whyWaiting(event.reply, news);
     if (waiting) return waiting;
   }
   if (run.turns >= max_turns) return "turns";

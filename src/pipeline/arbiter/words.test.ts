@@ -86,3 +86,8 @@ it.each([
 ])("reads replies as %s", (reason, replies) => {
   expect(replies.filter((reply) => whyWaiting(reply) !== reason)).toEqual([]);
 });
+
+it("an agent that only says that it waits may be woken with news of its task, but not one that waits for the user", () => {
+  expect([whyWaiting("I will wait."), whyWaiting("I will wait.", true)]).toEqual(["question", undefined]);
+  expect(whyWaiting("I'll wait for you to decide.", true)).toBe("question");
+});

@@ -70,7 +70,7 @@ const CONSENT =
 const WAITING = anyOf(
   String.raw`\b(?:let me know|tell me|ping me)\b(?! if (?:you (?:have|need|see|run into|notice)|there|anything))`,
   String.raw`\b(?:wait(?:ing)? (?:for|on)|await(?:ing)?|pending|needs?|requires?|without|on|after|have|get) your (?:\w+ )?${CONSENT}\b`,
-  String.raw`\b(?:wait(?:ing)? (?:for|on)|awaiting) (?:you|your|(?:\w+ )?${CONSENT})\b|\bi(?:'ll| will) (?:wait|hold off|hold here|pause here)(?! for the)\b|\bstanding by\b`,
+  String.raw`\b(?:wait(?:ing)? (?:for|on)|awaiting) (?:you|your|(?:\w+ )?${CONSENT})\b|\bi(?:'ll| will) wait for you`,
   String.raw`\b(?:once|when|until|after|if|unless|as soon as) you(?:'ve| have|'re| are)? (?:confirm|approve|say|give|tell|decide|choose|pick|reply|provide|send|share|agree|ready|review|sign)`,
   String.raw`\bplease (?:confirm|approve|choose|pick|select|decide|provide|send|share|paste|specify|clarify|advise|reply|review)\b`,
   String.raw`(?:^|[.!:] )(?:just )?(?:confirm|reply|say|choose|pick)\b.*\b(?:and i|to (?:proceed|continue|go)|one|which)\b`,
@@ -79,8 +79,14 @@ const WAITING = anyOf(
   "请(?:确认|告诉我|选择)|等待?[你您]的?|(?:教えて|お知らせ|確認して|ご確認)ください|お待ちして|알려 ?주세요|확인해 ?주세요",
 );
 
-/** Whether a reply leaves the next move to the user: it declares itself blocked, asks, or says that it waits. */
-export function whyWaiting(reply: string): "blocked" | "question" | undefined {
+/** These do not say for whom. */
+const IDLING = /\bi(?:'ll| will) (?:wait|hold off|hold here|pause here)(?! for the)\b|\bstanding by\b/i;
+
+/**
+ * Whether a reply leaves the next move to the user: it declares itself blocked, asks, or says that it waits. With
+ * `news` of a background task to give, "I will wait" is taken to have meant that task.
+ */
+export function whyWaiting(reply: string, news = false): "blocked" | "question" | undefined {
   const prose = withoutCode(reply);
   if (BLOCKED_LINE.test(prose)) return "blocked";
   const lines = prose.split("\n").filter((line) => line.trim() !== "");
@@ -88,5 +94,9 @@ export function whyWaiting(reply: string): "blocked" | "question" | undefined {
   const lead = lines.findLastIndex((line) => !OPTION_LINE.test(line));
   if (lines.slice(Math.max(lead, 0)).some((line) => QUESTION.test(line))) return "question";
   const closing = lines.slice(Math.max(lead - 1, 0)).map((line) => line.slice(-END_CHARS).replaceAll("’", "'"));
-  return closing.some((line) => WAITING.test(line.replaceAll("*", ""))) ? "question" : undefined;
+  return closing
+    .map((line) => line.replaceAll("*", ""))
+    .some((line) => WAITING.test(line) || (!news && IDLING.test(line)))
+    ? "question"
+    : undefined;
 }

@@ -16,12 +16,16 @@ export const BATCH = { rows: 200, characters: 128 * 1024 };
 const PAUSE_MS = 12;
 const MAX_BUSY_MS = 60;
 let busyMs = 0;
+let freeSince = 0;
 
 /** Runs a write, and after enough of them leaves the database free for a prompt that is waiting for it. */
 export async function paced<T>(write: () => Promise<T>): Promise<T> {
   const start = performance.now();
+  // Reading the next batch may have left the database free for long enough.
+  if (start - freeSince >= PAUSE_MS) busyMs = 0;
   const result = await write();
-  busyMs += performance.now() - start;
+  freeSince = performance.now();
+  busyMs += freeSince - start;
   if (busyMs > MAX_BUSY_MS) {
     busyMs = 0;
     await sleep(PAUSE_MS);

@@ -98,16 +98,21 @@ function find(output: string, failed: boolean): { line: string; isCause: boolean
 const endsOf = <T>(items: T[], count: number): T[] =>
   items.filter((_, index) => index < Math.ceil(count / 2) || index >= items.length - Math.floor(count / 2));
 
+const plainEnds = (output: string): string =>
+  stripVTControlCharacters(
+    output.length > 2 * MAX_END ? `${output.slice(0, MAX_END)}\n${output.slice(-MAX_END)}` : output,
+  );
+
+/** Most outputs state no error. Asking this first spares them the redaction in `errorLines`. */
+export const statesError = (output: string, failed: boolean): boolean => find(plainEnds(output), failed).length > 0;
+
 /**
  * At most `count` different lines of `bytes` each, redacted and in the output's order. `failed` says that the command
  * is known to have failed, so that a looser match will do.
  */
 export function errorLines(output: string, { failed = false, count = 8, bytes = 300 } = {}): string[] {
-  const ends = output.length > 2 * MAX_END ? `${output.slice(0, MAX_END)}\n${output.slice(-MAX_END)}` : output;
-  const plain = stripVTControlCharacters(ends);
-  // Most outputs state no error, and are spared the redaction. It needs the whole text, as a secret may span lines.
-  if (find(plain, failed).length === 0) return [];
-  const found = find(redact(stripInjected(plain)), failed);
+  // Redaction needs the whole text, as a secret may span lines.
+  const found = find(redact(stripInjected(plainEnds(output))), failed);
   const causes = endsOf(
     found.filter(({ isCause }) => isCause),
     count,

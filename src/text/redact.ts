@@ -12,6 +12,19 @@ export { MASK };
 
 const session = new AsyncLocalStorage<MaskedValues>();
 
+let lent: MaskedValues | undefined;
+
+/** `redactingWith` for work that awaits nothing, which spares an import the tracking of its many promises. */
+export function redactingNow<T>(masked: MaskedValues | undefined, work: () => T): T {
+  const before = lent;
+  lent = masked;
+  try {
+    return work();
+  } finally {
+    lent = before;
+  }
+}
+
 /** Within `work`, and whatever it starts, `redact` also masks the values that this session has had masked before. */
 export function redactingWith<T>(masked: MaskedValues | undefined, work: () => T): T {
   // Tracking the context slows every promise of the process, so it starts only with the first secret.
@@ -47,7 +60,7 @@ export const secretsIn = (text: string): string[] => repeatable(text, valueSpans
 
 function maskOnce(text: string): string {
   const [values, hidden] = [valueSpans(text), privateSpans(text)];
-  const spans = [...values, ...hidden, ...keyBlocks(text), ...(session.getStore()?.find(text) ?? [])];
+  const spans = [...values, ...hidden, ...keyBlocks(text), ...((lent ?? session.getStore())?.find(text) ?? [])];
   if (spans.length === 0) return text;
   for (const value of repeatable(text, values, hidden)) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {

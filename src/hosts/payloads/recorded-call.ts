@@ -11,7 +11,7 @@ import type { ToolResult } from "../../pipeline/events.js";
 import { findCheckout } from "../../scope/checkout.js";
 import type { GitPosition } from "../../scope/git.js";
 import { contains } from "../../system/real-path.js";
-import { redactingWith } from "../../text/redact.js";
+import { redactingNow } from "../../text/redact.js";
 
 /** Hosts and their users keep worktrees in `.TOOL/worktrees/NAME` or `.worktrees/NAME`, below the repository. */
 const NESTED_WORKTREE = /^.+?\/\.(?:[\w-]+\/)?worktrees\/[^/]+/;
@@ -40,7 +40,7 @@ export function recordedCall(occasion: Occasion, result: ToolResult, cwd = folde
   const worktree = NESTED_WORKTREE.exec(cwd)?.[0];
   const entered = worktree && !contains(worktree, start) ? worktree : undefined;
   const root = checkoutRoots.memo(cwd).root ?? entered ?? checkoutRoots.memo(start).root ?? start;
-  const made = redactingWith(masked, () => actionsOf(result, { cwd, root }));
+  const made = redactingNow(masked, () => actionsOf(result, { cwd, root }));
   return made ? [{ ...occasion, ...made }] : [];
 }
 

@@ -8,7 +8,7 @@ import {
 import type { ScopeWrite } from "../../memory/ledger.js";
 import { gitColumns, type Turn } from "../../memory/sources.js";
 import { noteVisit } from "../../memory/visits.js";
-import { redactingWith, secretsIn } from "../../text/redact.js";
+import { redactingNow, secretsIn } from "../../text/redact.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, sourcesOf } from "../writes.js";
 import { forgetMasked, maskedSoFar } from "./masked.js";
@@ -97,7 +97,7 @@ function sourcesFor(job: ImportJob, item: Recorded): ImportedSource[] {
   }
   const turn = { session_id, occurred_at, author: item.author, text: item.text };
   const masked = maskedSoFar(session_id, secretsIn(item.text));
-  return redactingWith(masked, () => sourcesOf(turn)).map((source) => ({
+  return redactingNow(masked, () => sourcesOf(turn)).map((source) => ({
     ...source,
     ...position,
   }));

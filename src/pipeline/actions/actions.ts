@@ -1,6 +1,7 @@
 // From a finished tool call to what is remembered of it. The hook and every host's importer come through here, which
 // is why a live session and an imported one give the same actions.
 import type { CallActions } from "../../memory/actions.js";
+import type { SimpleCommand } from "../../shell/parse.js";
 import { redact } from "../../text/redact.js";
 import { commandsOf, tookEffect } from "../call-files.js";
 import type { FileChange, ToolResult } from "../events.js";
@@ -10,6 +11,9 @@ import { shellChanges } from "./shell-changes.js";
 
 /** A patch or a command line with more files than this is a bulk change, of which the first ones are kept. */
 const MAX_EDITS = 200;
+
+/** A command line without any of these neither runs Cortex nor spells out a change, and need not be parsed for that. */
+const MAY_MATTER = /\b(?:cortex|mv|rm|sed|tee|apply_patch)\b|\$|(?<! 2)>(?!&)/;
 
 const visibleLength = (text: string): number => text.replace(/\s+/g, "").length;
 
@@ -31,7 +35,9 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
     return { key, actions: call.changes.slice(0, MAX_EDITS).map((change) => editAction(change, root)) };
   }
   if (call.kind !== "shell" || call.command.trim() === "" || !tookEffect(result)) return undefined;
-  const commands = commandsOf(call, { cwd });
+  let parsed: readonly SimpleCommand[] | undefined;
+  const parse = (): readonly SimpleCommand[] => (parsed ??= commandsOf(call, { cwd }));
+  const commands = MAY_MATTER.test(call.command) ? parse() : [];
   // Cortex's own commands print what it recalls, and name what it is to forget.
   if (commands.some(({ program }) => program === "cortex")) return undefined;
   const edits = shellChanges(commands, failed)
@@ -40,6 +46,6 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
   // `cat > test.py <<EOF … && python test.py` writes first and then fails, so the edits come first.
   return {
     key: JSON.stringify([call.id, redact(call.command)]),
-    actions: [...edits, commandAction(call.command, commands, result)],
+    actions: [...edits, commandAction(call.command, parse, result)],
   };
 }

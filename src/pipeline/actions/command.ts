@@ -1,7 +1,7 @@
 import { ACTION_LIMITS, type CommandAction } from "../../model/action.js";
 import type { SimpleCommand } from "../../shell/parse.js";
 import { clipBytes } from "../../text/clip.js";
-import { errorLines } from "../../text/error-lines.js";
+import { errorLines, statesError } from "../../text/error-lines.js";
 import { redact } from "../../text/redact.js";
 import type { ToolResult } from "../events.js";
 
@@ -26,6 +26,9 @@ const NAMERS = /^(?:find|ls|tree|wc|cd|pwd|echo|printf|true)$/;
 const READERS = new Set([...VIEWERS, "xxd", "od", "strings", "base64", "zcat"].filter((name) => !NAMERS.test(name)));
 const GIT_VIEWERS = new Set("diff log show blame grep status cat-file".split(" "));
 const COMMIT_MADE = /^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)$/gm;
+
+/** Gives the parts of a command line. Most lines are recorded without being parsed. */
+type Parse = () => readonly SimpleCommand[];
 
 /** The words after `git` and its own options: the subcommand and its arguments. */
 export function gitWords({ program, argv }: SimpleCommand): SimpleCommand["argv"] {
@@ -59,7 +62,9 @@ function withoutContent(command: string): string {
     .trim();
 }
 
-function errorsOf({ output, failed }: ToolResult, commands: readonly SimpleCommand[]): string[] {
+function errorsOf({ output, failed }: ToolResult, parse: Parse): string[] {
+  if (!statesError(output, failed)) return [];
+  const commands = parse();
   const limits = { failed, count: ACTION_LIMITS.errors, bytes: ACTION_LIMITS.line };
   const onlyViews = commands.every((each) => VIEWERS.has(each.program ?? "") || GIT_VIEWERS.has(subcommandOf(each)));
   if (!onlyViews || commands.length === 0) return errorLines(output, limits);
@@ -70,22 +75,23 @@ function errorsOf({ output, failed }: ToolResult, commands: readonly SimpleComma
   return errorLines(own.join("\n"), limits);
 }
 
-function commitsOf(output: string, commands: readonly SimpleCommand[]): NonNullable<CommandAction["commits"]> {
-  if (!commands.some((each) => /^(?:commit|cherry-pick|revert|rebase|merge)$/.test(subcommandOf(each)))) return [];
+function commitsOf(output: string, parse: Parse): NonNullable<CommandAction["commits"]> {
+  if (output.search(COMMIT_MADE) < 0) return [];
+  if (!parse().some((each) => /^(?:commit|cherry-pick|revert|rebase|merge)$/.test(subcommandOf(each)))) return [];
   return [...output.matchAll(COMMIT_MADE)]
     .slice(0, ACTION_LIMITS.commits)
     .map(([, id = "", subject = ""]) => ({ id, subject: clipBytes(redact(subject).trim(), ACTION_LIMITS.line) }));
 }
 
-/** A command line and how it ended. `commands` are its parts. */
-export function commandAction(command: string, commands: readonly SimpleCommand[], result: ToolResult): CommandAction {
-  const commits = commitsOf(result.output, commands);
+/** A command line and how it ended. */
+export function commandAction(command: string, parse: Parse, result: ToolResult): CommandAction {
+  const commits = commitsOf(result.output, parse);
   return {
     kind: "command",
     command: clipBytes(withoutContent(redact(command)), ACTION_LIMITS.command),
     exit: Number.isSafeInteger(result.exitCode) ? (result.exitCode as number) : null,
     failed: result.failed,
-    errors: errorsOf(result, commands),
+    errors: errorsOf(result, parse),
     ...(commits.length > 0 && { commits }),
   };
 }

@@ -5,6 +5,8 @@ import { hasFallbacks } from "../../features/recovery/chains.js";
 import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { fail, warn } from "../../system/finding.js";
+import { homeOf } from "../folders.js";
+import { type HookScript, hookCommand } from "../hook-protocol/command.js";
 import { relayHook } from "../hook-protocol/relay.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
 import type { SetupContext } from "../setup/context.js";
@@ -22,10 +24,18 @@ const MOD = "skills/cortex-mod";
 const AGENT = ["agent_id", "agent_type", "model", "permission_mode", "context_window"];
 const CALL = [...AGENT, "tool_name", "tool_input", "tool_use_id", "mcp_server"];
 
-function hooks({ config }: SetupContext): object {
-  const script = (name: string, timeout: number, args = "") => ({
-    hooks: [{ type: "command", command: `exec "\${CLAUDE_PLUGIN_ROOT}/scripts/${name}.sh"${args}`, timeout }],
-  });
+const scriptsOf = (context: SetupContext): string => join(homeOf(claudeCodeProfile, context), PLUGIN, "scripts");
+
+function hooks(context: SetupContext): object {
+  const { config } = context;
+  const script = (name: HookScript, seconds: number, end?: "end") => {
+    const { argv, timeout } = hookCommand(context, scriptsOf(context), name, seconds, end);
+    // With `args` Claude Code uses no shell, which on Windows might be Git Bash or PowerShell.
+    const run = argv
+      ? { command: argv[0], args: argv.slice(1) }
+      : { command: `exec "\${CLAUDE_PLUGIN_ROOT}/scripts/${name}.sh"${end ? " end" : ""}` };
+    return { hooks: [{ type: "command", ...run, timeout }] };
+  };
   const relay = (fields: string[], failClosed = false) => ({
     hooks: [relayHook("claude-code", "plugin:cortex:cortex", fields, failClosed)],
   });
@@ -44,8 +54,8 @@ function hooks({ config }: SetupContext): object {
     SubagentStop: [script("subagent-stop", 600)],
     PreCompact: [relay([...AGENT, "trigger"])],
     Stop: [script("session-stop", 600)],
-    StopFailure: [script("session-stop", 2, " end")],
-    SessionEnd: [script("session-stop", 2, " end")],
+    StopFailure: [script("session-stop", 2, "end")],
+    SessionEnd: [script("session-stop", 2, "end")],
   };
 }
 

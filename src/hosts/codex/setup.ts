@@ -7,8 +7,9 @@ import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
+import { type HookScript, hookCommand } from "../hook-protocol/command.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
-import { shellWord, withHookScripts } from "../hook-protocol/setup.js";
+import { withHookScripts } from "../hook-protocol/setup.js";
 import { fieldsOf } from "../payloads/tool-input.js";
 import { HOST_PROFILES } from "../registry.js";
 import type { SetupContext } from "../setup/context.js";
@@ -30,9 +31,10 @@ const home = (context: SetupContext): string => homeOf(codexProfile, context);
 
 // Loose hooks rather than a Codex plugin, whose trust would be revoked by every upgrade of a script.
 function hooks(context: SetupContext): Setting[] {
-  const script = (event: string, name: string, timeout: number, { matcher = "", args = "" } = {}): Setting => {
-    const item = `/${FOLDER}/scripts/${name}.sh`;
-    const hook = { type: "command", command: `exec ${shellWord(home(context) + item)}${args}`, timeout };
+  const script = (event: string, name: HookScript, seconds: number, { matcher = "", ends = false } = {}): Setting => {
+    const scripts = join(home(context), FOLDER, "scripts");
+    const { command, timeout, item } = hookCommand(context, scripts, name, seconds, ends ? "end" : undefined);
+    const hook = { type: "command", command, timeout };
     return { file: "hooks.json", path: ["hooks", event], item, value: { ...(matcher && { matcher }), hooks: [hook] } };
   };
   const relay = (event: string, fields: string[], failClosed = false): Setting => ({
@@ -52,8 +54,8 @@ function hooks(context: SetupContext): Setting[] {
     script("SubagentStop", "subagent-stop", 600),
     relay("PreCompact", ["model", "trigger"]),
     script("Stop", "session-stop", 600),
-    script("Interrupt", "session-stop", 2, { args: " end" }),
-    script("SessionEnd", "session-stop", 2, { args: " end" }),
+    script("Interrupt", "session-stop", 2, { ends: true }),
+    script("SessionEnd", "session-stop", 2, { ends: true }),
   ];
 }
 

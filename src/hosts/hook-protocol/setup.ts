@@ -5,9 +5,7 @@ import { PACKAGE_ROOT } from "../../config/package.js";
 import type { HostProfile } from "../../pipeline/host-profile.js";
 import { homeOf } from "../folders.js";
 import type { HostSetup } from "../setup/host-setup.js";
-
-/** Always in quotes, as earlier setups wrote it: a host may tie its trust in a hook to the command's exact text. */
-export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+import { shellWord } from "./command.js";
 
 const SCRIPTS = join(PACKAGE_ROOT, "plugins", "claude-code", "scripts");
 

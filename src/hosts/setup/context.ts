@@ -12,10 +12,12 @@ export interface SetupContext {
   /** Real paths of Node and of the file that it runs as `cortex`. */
   node: string;
   entry: string;
+  platform: NodeJS.Platform;
   /** `false` with `--no-todos`: the host's todo tools stay as they are. */
   todos: boolean;
 }
 
 export function setupContext(env: Environment, config: Config = loadConfig(env).config, todos = true): SetupContext {
-  return { env, paths: resolvePaths(env), config, node: process.execPath, entry: realpathSync(ENTRY), todos };
+  const { execPath: node, platform } = process;
+  return { env, paths: resolvePaths(env), config, node, entry: realpathSync(ENTRY), platform, todos };
 }

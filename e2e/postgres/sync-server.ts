@@ -20,8 +20,8 @@ export async function serverOnPostgres(cluster: Cluster, databaseUrl: string): P
     get ledger() {
       return server.team.as(tenant, FULL_ACCESS).ledger;
     },
-    async remote(role, scopes = ["*"]) {
-      const { token } = await server.member({ tenant, role, scopes });
+    async remote(role, scopes = ["*"], name) {
+      const { token } = await server.member({ tenant, role, scopes, name });
       const now = () => httpRemote({ url: server.url, token });
       return {
         pull: (request) => now().pull(request),

@@ -17,10 +17,12 @@ import { validate } from "../system/validate.js";
 import { pathPatternFault } from "../text/path-pattern.js";
 import { applyMemoryReview } from "./approved-memories.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
-import type { Target } from "./ids.js";
+import { type Target, writeRow } from "./ids.js";
 import { CANDIDATES, identityOf } from "./kinds/candidate.js";
+import { finderOf } from "./kinds/kind.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { changeRow, put } from "./revisions.js";
+import { viewsOf } from "./records.js";
+import { checkRevision, put } from "./revisions.js";
 
 const MAX_PENDING = 1000;
 
@@ -88,19 +90,27 @@ export function propose(
 export async function review(ledger: Ledger, target: Target, input: z.input<typeof reviewSchema>): Promise<Candidate> {
   const { action, expected_revision: expected, fields = {}, note } = validate(reviewSchema, input);
   const status = ({ approve: "approved", edit: "pending", reject: "rejected", retire: "retired" } as const)[action];
-  return changeRow(CANDIDATES, ledger, target, { expected, right: "review" }, async (write, row) => {
-    const needed = action === "retire" ? "approved" : "pending";
-    if (row.status !== needed)
-      throw new CortexError(
-        "conflict",
-        `the candidate is ${row.status}; only one that is ${needed} can be ${action === "edit" ? "edited" : status}`,
-      );
-    const state: CandidateState = JSON.parse(row.state);
-    const proposal = editedProposal(state, fields);
-    if (action === "approve" || action === "edit") checkPattern(proposal);
-    const { evidence, personal } = state;
-    const reviewed = await put(write, CANDIDATES, row, { status, state: { ...proposal, evidence, personal, note } });
-    await applyMemoryReview(ledger, write, reviewed);
-    return reviewed;
-  });
+  return writeRow(
+    ledger,
+    CANDIDATES.name,
+    target,
+    finderOf(CANDIDATES),
+    async (write, row) => {
+      checkRevision(CANDIDATES, write, row, expected);
+      const needed = action === "retire" ? "approved" : "pending";
+      if (row.status !== needed)
+        throw new CortexError(
+          "conflict",
+          `the candidate is ${row.status}; only one that is ${needed} can be ${action === "edit" ? "edited" : status}`,
+        );
+      const state: CandidateState = JSON.parse(row.state);
+      const proposal = editedProposal(state, fields);
+      if (action === "approve" || action === "edit") checkPattern(proposal);
+      const { evidence, personal } = state;
+      const reviewed = await put(write, CANDIDATES, row, { status, state: { ...proposal, evidence, personal, note } });
+      await applyMemoryReview(ledger, write, reviewed);
+      return (await viewsOf(CANDIDATES, write, [reviewed]))[0] as Candidate;
+    },
+    "review",
+  );
 }

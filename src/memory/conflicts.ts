@@ -6,6 +6,7 @@ import { contestedIn, type HeadRow, type RevisionRow, revisionsByUuid } from "..
 import { type Db, type PublicId, publicId } from "../store/store.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
+import { writtenBy } from "./authors.js";
 import { rivalsOf } from "./heads.js";
 import { type Target, writeRow } from "./ids.js";
 import { finderOf, type RevisedKind } from "./kinds/kind.js";
@@ -29,7 +30,7 @@ function toVersion(head: HeadRow, row: RevisionRow): ConflictVersion {
     )
     .join("\n");
   const status = row.status ?? (retired ? "retired" : "active");
-  return { uuid, revision, current: uuid === head.revision_uuid, status, created_at, state, text };
+  return { uuid, revision, current: uuid === head.revision_uuid, status, created_at, ...writtenBy(row), state, text };
 }
 
 async function versionsOf(db: Db, { table }: RevisedKind, head: HeadRow): Promise<ConflictVersion[]> {

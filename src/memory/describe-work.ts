@@ -6,8 +6,12 @@ import { oneLine } from "../text/clip.js";
 
 const minute = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 
-const remarksOn = ({ from_elsewhere, looks_finished }: Handoff): string[] =>
-  [from_elsewhere ? "from another person or machine" : [], looks_finished ? "looks finished" : []].flat();
+const remarksOn = ({ from_elsewhere, looks_finished, written_by }: Handoff): string[] =>
+  [
+    from_elsewhere ? "from another person or machine" : [],
+    written_by ? `by ${written_by}` : [],
+    looks_finished ? "looks finished" : [],
+  ].flat();
 
 export function handoffHeadline(handoff: Handoff): string {
   const { id, line, status, automatic, updated_at, objective } = handoff;
@@ -60,8 +64,13 @@ function gistOf(candidate: Candidate): string {
 }
 
 export function candidateHeadline(candidate: Candidate): string {
-  const { id, kind, status, revision, personal } = candidate;
-  return `c${id} ${kind} (${status}, ${personal ? "personal, " : ""}revision ${revision}): ${oneLine(gistOf(candidate), 120)}`;
+  const { id, kind, status, revision, personal, written_by, reviewed_by } = candidate;
+  const facts = [
+    reviewed_by ? `${status} by ${reviewed_by}` : status,
+    personal && "personal",
+    written_by && `proposed by ${written_by}`,
+  ];
+  return `c${id} ${kind} (${facts.filter(Boolean).join(", ")}, revision ${revision}): ${oneLine(gistOf(candidate), 120)}`;
 }
 
 /** Everything that a reviewer approves, uncut. */

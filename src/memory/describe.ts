@@ -10,8 +10,14 @@ import { getSource } from "./sources.js";
 import { readAcrossVisits } from "./visits.js";
 
 /** One line. */
-export function memoryHeadline({ id, type, updated_at, title, personal, retired_at }: Memory): string {
-  const marks = [type, updated_at.slice(0, 10), personal && "personal", retired_at && "retired"].filter(Boolean);
+export function memoryHeadline({ id, type, updated_at, title, personal, retired_at, written_by }: Memory): string {
+  const marks = [
+    type,
+    updated_at.slice(0, 10),
+    written_by && `by ${written_by}`,
+    personal && "personal",
+    retired_at && "retired",
+  ].filter(Boolean);
   return `${handleOf("memory", id)} ${title.replace(/\s+/g, " ")} (${marks.join(", ")})`;
 }
 
@@ -27,8 +33,8 @@ export function describeMemory(memory: Memory): string {
   return `${memoryHeadline(memory)}\n${given.join("; ")}\n\n${memory.content}`;
 }
 
-export function sourceHeadline({ id, author, occurred_at }: Source): string {
-  return `${handleOf("source", id)} ${author ?? "source"} (${occurred_at.slice(0, 10)})`;
+export function sourceHeadline({ id, author, occurred_at, written_by }: Source): string {
+  return `${handleOf("source", id)} ${author ?? "source"} (${occurred_at.slice(0, 10)}${written_by ? `, by ${written_by}` : ""})`;
 }
 
 /** The memory, retired or not, or the source that a handle names. */

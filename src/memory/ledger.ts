@@ -1,3 +1,4 @@
+import type { Writer } from "../model/author.js";
 import type { Right } from "../model/rights.js";
 import type { HeldScope, ScopeCache } from "../scope/cache.js";
 import { checkScopeId } from "../scope/id.js";
@@ -20,6 +21,8 @@ export interface ScopeWrite {
   now: string;
   /** The caller's rights, for a step that needs more than the write as a whole. */
   access: Access;
+  /** The caller's token, on a team server. */
+  writer?: Writer;
   /** Appends to the change log. A write that is not logged is never synced. */
   log(changes: readonly Change[]): Promise<void>;
 }
@@ -34,6 +37,7 @@ export class Ledger {
     readonly projection: Projection,
     private readonly cache: ScopeCache,
     readonly access: Access = PROJECT_ACCESS,
+    readonly writer?: Writer,
   ) {}
 
   /** What code above `recall/` may know of the store. */
@@ -43,8 +47,8 @@ export class Ledger {
   }
 
   /** The same runtime state, for a caller with another tenant's store or narrower rights. */
-  as(store: Store, access: Access): Ledger {
-    return new Ledger(store, this.projection, this.cache, access);
+  as(store: Store, access: Access, writer = this.writer): Ledger {
+    return new Ledger(store, this.projection, this.cache, access, writer);
   }
 
   /** The scope behind an id or alias, or `undefined` when nothing was ever written there. */
@@ -75,7 +79,7 @@ export class Ledger {
 
   /** Locks a scope for writing inside a transaction that is already open. */
   async enter(db: Db, scopeId: string, right: Right): Promise<ScopeWrite> {
-    const { store, projection, access } = this;
+    const { store, projection, access, writer } = this;
     const now = new Date().toISOString();
     requireAccess(this.access, checkScopeId(scopeId), right);
     const found = await ensureScope(db, scopeId, now);
@@ -85,6 +89,15 @@ export class Ledger {
     if (scope.id !== found.id) return this.enter(db, scopeId, right);
     requireAccess(this.access, scope.scope_id, right);
     if (!scope.known) await markScopeKnown(db, scope.id, true);
-    return { db, store, scope, projection, now, access, log: (changes) => insertChanges(db, scope.id, changes) };
+    return {
+      db,
+      store,
+      scope,
+      projection,
+      now,
+      access,
+      writer,
+      log: (changes) => insertChanges(db, scope.id, changes),
+    };
   }
 }

@@ -14,6 +14,7 @@ import { revisionsOf } from "../store/revisions.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
+import { writtenBy } from "./authors.js";
 import { setHidden } from "./hiding.js";
 import { locateMemory, refuseHidden, type Target } from "./ids.js";
 import { MEMORIES } from "./kinds/memory.js";
@@ -168,8 +169,9 @@ export function memoryHistory(ledger: Ledger, target: Target, limit = 100): Prom
     const { row } = await locateMemory(ledger, db, target);
     refuseHidden("memory", target, row);
     const revisions = await revisionsOf(db, "memories", row.id, limit);
-    return revisions.map(({ id: _id, owner: _owner, settles: _settles, state, ...revision }) => ({
-      ...revision,
+    return revisions.map(({ uuid, revision, parent_uuid, created_at, reason, state, written_by }) => ({
+      ...{ uuid, revision, parent_uuid, created_at, reason },
+      ...writtenBy({ written_by }),
       ...JSON.parse(state),
     }));
   });

@@ -2,6 +2,7 @@ import type { Memory, MemoryState } from "../model/memory.js";
 import { sha256 } from "../scope/id.js";
 import type { MemoryRow } from "../store/memories.js";
 import { publicId, type Store } from "../store/store.js";
+import { writtenBy } from "./authors.js";
 
 export function stateOf(row: MemoryRow): MemoryState {
   return {
@@ -30,6 +31,7 @@ export function toMemory(store: Store, scopeId: string, row: MemoryRow): Memory 
     session_id: row.session_id,
     created_at: row.created_at,
     updated_at: row.updated_at,
+    ...writtenBy(row),
     ...(row.retired_at && { retired_at: row.retired_at }),
   };
 }

@@ -1,5 +1,6 @@
 // The two ways in which a revision is stored, for every kind: `put` makes one here, and `replicate` takes in those
 // that were made elsewhere.
+
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Right } from "../model/rights.js";
@@ -9,6 +10,7 @@ import { insertHeads, insertRevisions, lineageOf, revisionsByUuid } from "../sto
 import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
 import { CortexError } from "../system/errors.js";
 import { requireAccess } from "./access.js";
+import { authorColumns, authorOf } from "./authors.js";
 import { elect, follow, leavesOf, rivalsOf, type Weigh } from "./heads.js";
 import { type Target, writeRow } from "./ids.js";
 import { finderOf, isLocal, type RevisedKind, type Version } from "./kinds/kind.js";
@@ -51,6 +53,7 @@ export const headColumns = (kind: RevisedKind, revision: NewRevision): object =>
   revision: revision.revision,
   revision_uuid: revision.uuid,
   updated_at: revision.created_at,
+  ...authorColumns(revision),
 });
 
 const changeOf = (kind: RevisedKind, row: HeadRow, revision_uuid: string): Change[] =>
@@ -80,7 +83,16 @@ export async function put<State extends object, Row extends HeadRow>(
   if (kind.needsReview?.({ revision, ...next }, before)) requireAccess(write.access, scope.scope_id, "review");
   const parent_uuid = parent?.revision_uuid ?? null;
   // V8 is slow to add fields to an object that starts with a spread, so here the spreads come last.
-  const made = { uuid: randomUUID(), revision, parent_uuid, settles, reason, created_at: now, ...content };
+  const made = {
+    uuid: randomUUID(),
+    revision,
+    parent_uuid,
+    settles,
+    reason,
+    created_at: now,
+    ...content,
+    ...authorOf(write),
+  };
   const columns = Object.assign(headColumns(kind, made), rivalry);
   const { uuid = randomUUID(), session_id = "", created_at = now, ...birth } = to;
   const [row] = parent

@@ -25,6 +25,7 @@ import { validate } from "../system/validate.js";
 import { clipBytes, clipMiddle } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { actionOf, actionSources, type CallActions } from "./actions.js";
+import { authorOf, writtenBy } from "./authors.js";
 import { withEchoesHidden } from "./hiding.js";
 import { locate, refuseHidden, type Target } from "./ids.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
@@ -40,12 +41,14 @@ export function stateOfSource(row: SourceRow): SourceState {
 }
 
 export function toSource(store: Store, row: SourceRow): Source {
-  return { id: publicId(store, row), uuid: row.uuid, position: row.position, ...stateOfSource(row) };
+  return { id: publicId(store, row), uuid: row.uuid, position: row.position, ...stateOfSource(row), ...writtenBy(row) };
 }
 
 /** Stores rows that are already checked and redacted, and not yet in the scope. */
 export async function storeSources(write: ScopeWrite, rows: readonly NewSourceRow[]): Promise<SourceRow[]> {
-  const stored = await appendSourceRows(write.db, write.scope.id, await withEchoesHidden(write, rows));
+  const author = authorOf(write);
+  const authored = author ? rows.map((row) => ({ ...author, ...row })) : rows;
+  const stored = await appendSourceRows(write.db, write.scope.id, await withEchoesHidden(write, authored));
   if (stored.length === 0) return stored;
   await write.log(changed("source", "put", stored));
   const items = stored.filter((row) => !row.hidden_at).map((row) => ({ kind: "source", row }) as const);

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import type { Writer } from "../model/author.js";
 import { label, timestamp } from "../model/fields.js";
 import { RIGHTS, type Right } from "../model/rights.js";
 import { coversEveryScope, scopeMatcher } from "../scope/glob.js";
@@ -71,6 +72,11 @@ export function accessOf({ role, scopes }: TokenRow): Access {
   const isGranted = scopeMatcher(scopes);
   return (scopeId, right) => RIGHTS.indexOf(right) <= RIGHTS.indexOf(role as Right) && isGranted(scopeId);
 }
+
+export const writerOf = ({ id, name }: Pick<TokenRow, "id" | "name">): Writer => ({
+  writer_id: id,
+  written_by: name || `token ${id.slice(0, 8)}`,
+});
 
 /** Tokens and the whole audit log name every scope of the tenant, so a narrower admin may not see them. */
 export function requireTenantAdmin({ role, scopes }: TokenRow): void {

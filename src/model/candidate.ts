@@ -82,6 +82,8 @@ export const syncedCandidateStateSchema = z.lazy(() => proposalWith(syncedText, 
 export const candidateSchema = proposalWith(storedText, {
   ...headSchema.shape,
   status: z.enum(CANDIDATE_STATUSES),
+  approved_by: z.string().optional().describe("The team token that approved it. `written_by` proposed it."),
+  reviewed_by: z.string().optional().describe("The team token that gave it its status, unless that is `pending`."),
   ...localFields,
 }).meta({ id: "Candidate" });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema } from "./fields.js";
+import { idSchema, writtenBySchema } from "./fields.js";
 
 const subjectSchema = z.object({
   id: z.string().describe("The UUID of what is in conflict."),
@@ -14,6 +14,7 @@ const versionSchema = z.object({
   current: z.boolean().describe("The one that every replica shows until the conflict is settled."),
   status: z.string(),
   created_at: z.string(),
+  written_by: writtenBySchema,
   state: z.looseObject({}),
   text: z.string().describe("`state` as lines."),
 });

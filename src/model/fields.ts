@@ -75,6 +75,11 @@ export const handleOf = (kind: "memory" | "source" | "episode", id: Id): string 
 /** A time in a reply. The format makes it a `datetime` in Python. */
 export const timeSchema = z.string().meta({ format: "date-time" });
 
+export const writtenBySchema = z
+  .string()
+  .optional()
+  .describe("The name of the team token that wrote it. Unset until a team server has it.");
+
 /** What every kind with revisions shows beside its state. */
 export const headSchema = z.object({
   id: idSchema,
@@ -83,6 +88,7 @@ export const headSchema = z.object({
   revision: z.int(),
   created_at: timeSchema,
   updated_at: timeSchema,
+  written_by: writtenBySchema,
 });
 
 export type RecordHead = z.infer<typeof headSchema>;

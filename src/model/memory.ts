@@ -2,7 +2,7 @@ import { z } from "zod";
 import { clipBytes } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import { citationSchema } from "./citation.js";
-import { body, headSchema, label, MAX_MEMORY_BYTES, syncedText, timeSchema } from "./fields.js";
+import { body, headSchema, label, MAX_MEMORY_BYTES, syncedText, timeSchema, writtenBySchema } from "./fields.js";
 
 export const MEMORY_TYPES = [
   "manual",
@@ -89,6 +89,7 @@ export const revisionSchema = memoryStateSchema.extend({
   revision: z.int(),
   parent_uuid: z.string().nullable(),
   reason: z.string(),
+  written_by: writtenBySchema,
   created_at: z.string(),
 });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, timeSchema } from "./fields.js";
+import { idSchema, timeSchema, writtenBySchema } from "./fields.js";
 import { scopeStatusSchema } from "./scope.js";
 
 const kind = z.enum(["source", "episode", "memory"]);
@@ -23,6 +23,7 @@ const hitSchema = z
     source_id: z.string().optional(),
     session_id: z.string().optional(),
     author: z.string().optional(),
+    written_by: writtenBySchema,
     title: z.string().optional(),
     type: z.string().optional(),
     time: timeSchema.describe("When the source occurred or the memory was last changed."),

@@ -61,6 +61,7 @@ export const auditEntrySchema = z.object({
   action: z.string(),
   scope_id: z.string().nullable(),
   target: z.string().nullable(),
+  targets: z.array(z.string()).nullable().describe("The rows in a push, whether stored or refused."),
   status: z.int(),
   request_id: z.string().nullable(),
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { actionSchema, commitIdSchema, syncedActionSchema } from "./action.js";
-import { body, idSchema, label, MAX_SOURCE_BYTES, syncedText, timestamp } from "./fields.js";
+import { body, idSchema, label, MAX_SOURCE_BYTES, syncedText, timestamp, writtenBySchema } from "./fields.js";
 
 export const sourceStateSchema = z.object({
   source_id: label(),
@@ -38,7 +38,7 @@ export const newSourceSchema = sourceStateSchema
   });
 
 export const sourceSchema = sourceStateSchema
-  .extend({ id: idSchema, uuid: z.string(), position: z.int() })
+  .extend({ id: idSchema, uuid: z.string(), position: z.int(), written_by: writtenBySchema })
   .meta({ id: "Source" });
 
 export const appendResultSchema = z

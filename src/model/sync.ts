@@ -1,5 +1,7 @@
 // The two requests of sync. Entries are checked one by one, later, so that a bad one is refused alone.
+
 import { z } from "zod";
+import { authorSchema, writerSchema } from "./author.js";
 import { RIGHTS } from "./rights.js";
 
 export const PROTOCOL = 2;
@@ -40,7 +42,11 @@ const pulledScope = z.object({
   page: z.object({ entries: z.array(z.unknown()), pulled: mark, newest: mark }).optional(),
 });
 
-export const pulledSchema = z.object({ scopes: z.array(pulledScope), more: z.boolean() });
+export const pulledSchema = z.object({
+  scopes: z.array(pulledScope),
+  more: z.boolean(),
+  writer: writerSchema.optional().describe("The caller."),
+});
 
 export const pushSchema = cursor.extend({ protocol, entries: z.array(z.unknown()).max(PAGE_ENTRIES) });
 
@@ -55,6 +61,10 @@ export const pushedSchema = z.discriminatedUnion("outcome", [
     outcome: z.literal("stored"),
     applied: z.int().describe("How many entries were news."),
     refused: z.array(refusal),
+    authors: z
+      .array(authorSchema.extend({ index: z.int().min(0) }))
+      .default([])
+      .describe("What was recorded for each new entry."),
     newest: mark.nullable(),
     caught_up: z.boolean().describe("The log holds nothing else since `pulled`, which may move to `newest`."),
   }),

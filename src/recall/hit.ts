@@ -1,3 +1,4 @@
+import { writtenBy } from "../memory/authors.js";
 import type { Recallable } from "../memory/projection.js";
 import { handleOf } from "../model/fields.js";
 import { publicId, type Store } from "../store/store.js";
@@ -32,6 +33,7 @@ export function toHit(
       ? { source_id: row.source_id, ...(row.author && { author: row.author }) }
       : { title: row.title, type: row.type }),
     ...(row.session_id && { session_id: row.session_id }),
+    ...writtenBy(row),
     time: timeOf(item),
     content: row.content,
     score: rounded(score),
@@ -55,12 +57,14 @@ const oneLine = (text: string): string => text.replace(/[\s[\]]+/g, " ");
 export const branchNote = (branch: string | undefined): string =>
   branch ? `on branch ${clipBytes(oneLine(branch), 64)}, NOT MERGED here` : "";
 
-/** Such as `[#12 2026-01-31 decision]` or `[s40 2026-01-31 user]`. */
+export const byLine = (name: string | undefined): string => (name ? `by ${clipBytes(oneLine(name), 48).trim()}` : "");
+
+/** Such as `[#12 2026-01-31 decision by ana]` or `[s40 2026-01-31 user]`. */
 export function citationOf(hit: Hit, dated = true): string {
   const { kind, id, time, type, author, freshness = "fresh" } = hit;
   const doubts = [WARNINGS[freshness], branchNote(hit.unmerged_branch), hit.later && "REVERSED"];
   const who = clipBytes(oneLine(type ?? author ?? ""), 32).trim();
-  return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, ...doubts].filter(Boolean).join(" ")}]`;
+  return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, byLine(hit.written_by), ...doubts].filter(Boolean).join(" ")}]`;
 }
 
 /** A hit as an entry inside a frame. */

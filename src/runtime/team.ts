@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.js";
 import { type Access, FULL_ACCESS } from "../memory/access.js";
 import { prune } from "../memory/retention.js";
 import { hashOfToken } from "../memory/tokens.js";
+import type { Writer } from "../model/author.js";
 import type { Searcher } from "../recall/types.js";
 import { trimAuditLog } from "../store/postgres/audit.js";
 import type { Pool } from "../store/postgres/pool.js";
@@ -62,9 +63,9 @@ export class Team {
   }
 
   /** The parts as one caller may use them. */
-  as(tenant: string, access: Access): Cortex {
+  as(tenant: string, access: Access, writer?: Writer): Cortex {
     this.index(tenant);
-    return { ...this.cortex, ledger: this.cortex.ledger.as(this.database.storeOf(tenant), access) };
+    return { ...this.cortex, ledger: this.cortex.ledger.as(this.database.storeOf(tenant), access, writer) };
   }
 
   private index(tenant: string): void {

@@ -2,6 +2,7 @@
 // every other kind with revisions shares `records`. These queries hide the difference.
 
 import { sql } from "kysely";
+import type { Authored } from "./authors.js";
 import {
   countOf,
   idsOf,
@@ -33,7 +34,7 @@ export type HeadPlacement = Placement & { table: HeadTable };
 /** The columns that both tables of heads have. */
 export type HeadRow = Pick<RowOf<HeadTable>, keyof RowOf<HeadTable>>;
 
-export interface NewRevision {
+export interface NewRevision extends Authored {
   uuid: string;
   revision: number;
   parent_uuid: string | null;
@@ -51,7 +52,7 @@ export interface NewRevision {
 /** `owner` is the id of the head. */
 export type RevisionRow = NewRevision & { id: number; owner: number };
 
-const PLACE = ["id", "uuid", "revision", "parent_uuid", "settles"] as const;
+const PLACE = ["id", "uuid", "revision", "parent_uuid", "settles", "writer_id"] as const;
 export type Lineage = Pick<RevisionRow, (typeof PLACE)[number] | "owner">;
 
 /** Kysely cannot type a query on a table that is a parameter, so either pair of tables passes for the records'. */
@@ -63,7 +64,7 @@ function selectLineage(db: Db, table: HeadTable) {
 }
 
 const selectRevisions = (db: Db, table: HeadTable) =>
-  selectLineage(db, table).select(["created_at", tablesOf(table).label, "state"]);
+  selectLineage(db, table).select(["created_at", "written_by", "written_at", tablesOf(table).label, "state"]);
 
 /** Returns each new row's id by its UUID. */
 export async function insertHeads(db: Db, table: HeadTable, rows: readonly object[]): Promise<Map<string, number>> {

@@ -147,6 +147,8 @@ class Memory(Model):
     revision: int
     created_at: datetime
     updated_at: datetime
+    written_by: str | None = None
+    """The name of the team token that wrote it. Unset until a team server has it."""
     title: str
     content: str
     type: str
@@ -177,6 +179,8 @@ class Hit(Model):
     source_id: str | None = None
     session_id: str | None = None
     author: str | None = None
+    written_by: str | None = None
+    """The name of the team token that wrote it. Unset until a team server has it."""
     title: str | None = None
     type: str | None = None
     time: datetime

@@ -152,7 +152,8 @@ async function edit(cli: Cli, id: string, options: FieldOptions & { revision?: n
 async function history(cli: Cli, id: string): Promise<Output> {
   const revisions = await memoryHistory((await cli.cortex()).ledger, targetOf(cli, id), 1000);
   const entries = revisions.map(
-    (each) => `Revision ${each.revision} (${each.reason}, ${each.created_at}): ${each.title}\n${each.content}`,
+    (each) =>
+      `Revision ${each.revision} (${each.reason}, ${each.created_at}${each.written_by ? `, by ${each.written_by}` : ""}): ${each.title}\n${each.content}`,
   );
   return { json: revisions, text: entries.join("\n\n") };
 }

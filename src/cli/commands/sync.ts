@@ -16,8 +16,14 @@ const headline = (conflict: Conflict): string => `${handleOf(conflict)} ${confli
 const short = (uuid: string): string => uuid.slice(0, 8);
 
 function describeConflict(conflict: Conflict): string {
-  const versions = conflict.versions.map(({ uuid, current, status, revision, created_at, text }) => {
-    const facts = [current ? "current" : [], status, `revision ${revision}`, created_at].flat();
+  const versions = conflict.versions.map(({ uuid, current, status, revision, created_at, written_by, text }) => {
+    const facts = [
+      current ? "current" : [],
+      status,
+      `revision ${revision}`,
+      written_by ? `by ${written_by}` : [],
+      created_at,
+    ].flat();
     return `  Version ${short(uuid)} (${facts.join(", ")})\n${text.replace(/^/gm, "    ")}`;
   });
   return [headline(conflict), ...versions].join("\n");

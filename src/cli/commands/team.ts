@@ -77,7 +77,7 @@ export function addTeamCommands(program: CliCommand, tokens: CliCommand): void {
       "the scopes that it reaches, separated by commas; * matches anything, / and : too",
     )
     .addOption(new Option("--role <role>", "each includes those before it").choices(RIGHTS).makeOptionMandatory())
-    .option("--name <text>", "whose it is, for the list")
+    .option("--name <text>", "whose it is; shown as the author of what it writes")
     .option("--expires <when>", "a span such as 90d or 12h, or a time such as 2031-01-31")
     .examples("cortex token create --tenant acme --scopes 'git:github.com/acme/*' --role write --expires 90d")
     .run(
@@ -125,13 +125,13 @@ export function addTeamCommands(program: CliCommand, tokens: CliCommand): void {
       onDatabase(async (pool, cli, options: unknown) => {
         const { tenant, tokenId, ...page } = validate(auditOptions, options);
         const entries = await readAudit(pool, tenant, { ...page, token_id: tokenId, scope_id: cli.options.scope });
-        const rows = entries.map(({ time, token_id, status, action, scope_id, target }) => [
+        const rows = entries.map(({ time, token_id, status, action, scope_id, target, targets }) => [
           time.toISOString(),
           token_id ?? "operator",
           status,
           action,
           scope_id ?? "",
-          target ?? "",
+          target ?? targets?.join(",") ?? "",
         ]);
         const text = table([["TIME", "TOKEN", "STATUS", "ACTION", "SCOPE", "TARGET"], ...rows]);
         return { json: entries, text: rows.length > 0 ? text : "There are no entries." };

@@ -5,6 +5,9 @@ import { parseId } from "../../memory/ids.js";
 import { conflictSchema, settledSchema, settlementSchema } from "../../model/conflict.js";
 import { pulledSchema, pullSchema, pushedSchema, pushSchema } from "../../model/sync.js";
 import { countParameter, MIB, optionalScope, type Route, route, scopeFields } from "../route.js";
+import { visitOf } from "../team/visit.js";
+
+const namesRow = z.object({ uuid: z.guid() });
 
 export const conflictRoutes: Route[] = [
   route({
@@ -53,6 +56,9 @@ export const teamSyncRoutes: Route[] = [
     body: pushSchema,
     maxBytes: 8 * MIB,
     response: pushedSchema,
-    handle: async ({ cortex, body }) => (await import("../../memory/sync/server.js")).servePush(cortex.ledger, body),
+    async handle({ cortex, body, http }) {
+      visitOf(http).targets = [...new Set(body.entries.flatMap((entry) => namesRow.safeParse(entry).data?.uuid ?? []))];
+      return (await import("../../memory/sync/server.js")).servePush(cortex.ledger, body);
+    },
   }),
 ];

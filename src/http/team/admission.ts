@@ -1,7 +1,7 @@
 // A scope is not an identity: the token is checked first, then its grant, and only then is the scope used.
 import { z } from "zod";
-import { requireAccess } from "../../memory/access.js";
-import { accessOf } from "../../memory/tokens.js";
+import { type Access, requireAccess } from "../../memory/access.js";
+import { accessOf, writerOf } from "../../memory/tokens.js";
 import type { Team } from "../../runtime/team.js";
 import { checkScopeId } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
@@ -34,7 +34,7 @@ export function byTeamToken(team: Team): Authenticate {
       throw new CortexError("rate_limited", `this token is over its limit of ${rate_limit} requests a minute`);
     }
     const access = accessOf(token);
-    return team.as(token.tenant, (scopeId, right) => {
+    const noted: Access = (scopeId, right) => {
       const granted = access(scopeId, right);
       // Lists ask about reading every scope. Any other right is asked for the scope that the request acts on.
       if (right !== "read") {
@@ -42,7 +42,8 @@ export function byTeamToken(team: Team): Authenticate {
         visit.refused ||= !granted;
       }
       return granted;
-    });
+    };
+    return team.as(token.tenant, noted, writerOf(token));
   };
 }
 

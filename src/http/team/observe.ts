@@ -21,7 +21,7 @@ export function observer({ pool, cortex: { log } }: Team, metrics: Metrics, quie
     const { method } = http.req;
     const { status } = http.res;
     const route = routePath(http, -1).replace(":id", "{id}");
-    const { token, scope_id, target, tool } = visitOf(http);
+    const { token, scope_id, target, targets, tool } = visitOf(http);
     http.header("X-Request-Id", request_id);
     if (status === 503) http.header("Retry-After", "1");
 
@@ -29,7 +29,7 @@ export function observer({ pool, cortex: { log } }: Team, metrics: Metrics, quie
     const entry = { action, status: tool?.status ?? status, request_id, token_id: token?.id };
     if (token && !UNAUDITED.includes(status)) {
       // The request's own work is committed by now, so its reply stands either way.
-      await recordRequest(pool, { ...entry, tenant: token.tenant, scope_id, target }).catch((error) => {
+      await recordRequest(pool, { ...entry, tenant: token.tenant, scope_id, target, targets }).catch((error) => {
         metrics.auditFailures.inc();
         log.failure("audit", error);
       });

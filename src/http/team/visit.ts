@@ -7,6 +7,8 @@ export interface Visit {
   scope_id?: string;
   /** The UUID that the request named or made. */
   target?: string;
+  /** The UUIDs of the rows in a push. */
+  targets?: string[];
   /** Whether the token was found to lack a right beyond reading. */
   refused?: boolean;
   /** MCP answers 200 even when a tool fails, so a tool call has a status of its own. */

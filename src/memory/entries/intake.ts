@@ -1,8 +1,11 @@
+import type { Author } from "../../model/author.js";
 import type { Right } from "../../model/rights.js";
 import { withdrawnIn } from "../../store/archive.js";
+import type { Authored } from "../../store/authors.js";
 import { type Change, tombstonesOf } from "../../store/changes.js";
 import { uuidsOf } from "../../store/rows.js";
 import { scopeByKey } from "../../store/scopes.js";
+import { authorColumns, authorOf, isResent } from "../authors.js";
 import type { Kind, RevisedKind } from "../kinds/kind.js";
 import { MEMORIES } from "../kinds/memory.js";
 import type { ScopeWrite } from "../ledger.js";
@@ -31,6 +34,12 @@ export class Intake {
   erased = false;
   /** Whether this side made changes of its own, which the sender has yet to learn. */
   answered = false;
+  /** The author that was recorded for each new entry. */
+  readonly authors = new Map<Entry, Author | undefined>();
+  /** Entries that were here already, under another author. */
+  readonly reattributed = new Map<Entry, Author | undefined>();
+  /** On a laptop, the id of its own token. */
+  self?: string | null;
   /** For storing what the sender said, which need not be sent back. */
   readonly received: ScopeWrite;
   /** For what this side decides. */
@@ -60,6 +69,22 @@ export class Intake {
 
   revisionsOf({ name }: RevisedKind): RevisionEntry[] {
     return this.entries.filter((entry): entry is RevisionEntry => entry.type === name);
+  }
+
+  /** The author's columns for an entry that is being stored. */
+  attribute(entry: Entry): Required<Authored> {
+    const author = authorOf(this.own, entry.resent) ?? (this.side === "server" ? undefined : entry.writer);
+    this.authors.set(entry, author);
+    return authorColumns(author);
+  }
+
+  /** For an entry that is here already. A laptop takes the server's word, and an author may claim what was resent. */
+  reattribute(entry: Entry, stored: Authored): void {
+    const { writer_id, written_at } = authorColumns(entry.writer);
+    if (isResent({ writer_id }) && this.side === "laptop" && stored.writer_id === this.self) return;
+    if (this.side === "laptop" && (writer_id !== stored.writer_id || written_at !== stored.written_at))
+      this.reattributed.set(entry, entry.writer);
+    if (this.side === "server" && isResent(stored) && !entry.resent) this.reattributed.set(entry, authorOf(this.own));
   }
 
   may(right: Right, scopeId = this.own.scope.scope_id): boolean {

@@ -3,6 +3,7 @@ import { changed } from "../../store/changes.js";
 import { type LinkRow, linksAt } from "../../store/links.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import type { Db } from "../../store/store.js";
+import { authorIn } from "../authors.js";
 import { erase } from "../erase.js";
 import { endsOf, LINKS, storeLink } from "../kinds/link.js";
 import { MEMORIES } from "../kinds/memory.js";
@@ -12,16 +13,17 @@ import type { FixedEntry } from "./schema.js";
 
 export async function linkEntries(db: Db, rows: readonly LinkRow[]): Promise<FixedEntry<"link">[]> {
   const ends = await endsOf(db, rows);
-  return rows.map(({ id: _id, scope_key: _key, uuid, from_row, to_row, type, ...fields }) => {
+  return rows.map(({ id: _id, scope_key: _key, uuid, from_row, to_row, type, ...stored }) => {
+    const { written_by: _name, writer_id: _token, written_at: _time, ...fields } = stored;
     const [from, to] = [from_row, to_row].map((id) => ends.get(id)?.uuid) as [string, string];
-    return { type: "link", uuid, from, to, relation: type as LinkState["type"], ...fields };
+    return { type: "link", uuid, from, to, relation: type as LinkState["type"], ...fields, ...authorIn(stored) };
   });
 }
 
 async function store(intake: Intake, entry: FixedEntry<"link">, from_row: number, to_row: number): Promise<void> {
   const { own, received, side } = intake;
-  const { from: _from, to: _to, relation: type, ...fields } = entry;
-  const link = { ...fields, type, from_row, to_row };
+  const { from: _from, to: _to, relation: type, writer: _writer, resent: _resent, ...fields } = entry;
+  const link = { ...fields, type, from_row, to_row, ...intake.attribute(entry) };
   /** Tells the sender to drop its link. */
   const discard = async (): Promise<void> =>
     side === "import" ? undefined : own.log(changed("link", "purge", [entry]));
@@ -52,7 +54,10 @@ export async function takeLinks(intake: Intake): Promise<void> {
     MEMORIES,
     endUuids.filter((uuid) => !ends.has(uuid)),
   );
-  for (const entry of entries.filter(({ uuid }) => !known.has(uuid))) {
+  for (const entry of entries) {
+    const stored = known.get(entry.uuid);
+    if (stored && intake.isHere(stored)) intake.reattribute(entry, stored);
+    if (stored) continue;
     const [from, to] = [ends.get(entry.from), ends.get(entry.to)];
     const allowed = side === "import" || !(from?.personal || to?.personal);
     const together = allowed && from && to && from.id !== to.id && from.scope_key === to.scope_key;

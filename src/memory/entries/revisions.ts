@@ -2,6 +2,7 @@ import { type HeadRow, type RevisionRow, revisionsByUuid } from "../../store/rev
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
+import { authorIn } from "../authors.js";
 import { isLocal, type RevisedKind } from "../kinds/kind.js";
 import { sourcesCitedBy, withRenamedSources } from "../references.js";
 import { type Birth, replicate } from "../revisions.js";
@@ -23,7 +24,8 @@ export async function revisionEntries(
   const citing = parsed.map(({ state }) => sourcesCitedBy(kind, state));
   const sources = await sourceNames(db, heads[0]?.scope_key ?? 0, "source_id", citing.flat());
   const bySourceId = new Map(sources.map((source) => [source.source_id, source]));
-  return parsed.map(({ row: { id: _id, owner, revision: number, settles, ...row }, state }, index) => {
+  return parsed.map(({ row: { id: _id, owner, revision: number, settles, ...stored }, state }, index) => {
+    const { written_by: _name, writer_id: _token, written_at: _time, ...row } = stored;
     const { uuid, kind: variant, name, session_id, created_at, revision_uuid } = owners.get(owner) as HeadRow & Birth;
     const cited = citing[index]?.flatMap((id) => bySourceId.get(id) ?? []) ?? [];
     const revision = {
@@ -41,6 +43,7 @@ export async function revisionEntries(
       session_id,
       created_at,
       current,
+      ...authorIn(stored),
       revision,
     };
   });
@@ -96,7 +99,8 @@ async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntr
       // A laptop that has merged two scopes offers the rows of one under the name of the other.
       const harmless = repeated && side !== "import" && (await intake.homeOf(head));
       if (!harmless) await intake.refuseAsForeign(entry, head);
-    } else if (!repeated) {
+    } else if (repeated) intake.reattribute(entry, stored);
+    else {
       const reason = stored ? "its id cannot be used" : objection(entry, head);
       if (reason) intake.refuse(entry, reason);
       else news.push(entry);
@@ -114,12 +118,14 @@ export async function takeRevisions(intake: Intake, kind: RevisedKind): Promise<
   const sources = byUuid(
     await sourceNames(db, scope.id, "uuid", uuidsOf(news.flatMap(({ revision }) => revision.cited ?? []))),
   );
-  const revisions = news.map(({ type: _type, current: _current, revision, ...of }) => {
+  const revisions = news.map((entry) => {
+    const { type: _type, current: _current, writer: _writer, resent: _resent, revision, ...of } = entry;
     const { number, settles, state, cited = [], ...rest } = revision;
     const idsHere = new Map(cited.map(({ source_id, uuid }) => [source_id, sources.get(uuid)?.source_id ?? source_id]));
     const settled = settles.length > 0 ? JSON.stringify(settles) : null;
     return {
       ...rest,
+      ...intake.attribute(entry),
       of,
       revision: number,
       settles: settled,

@@ -1,5 +1,7 @@
 // The entries that sync and an export both carry: a row, one revision of a row, or the removal of a row.
+
 import { z } from "zod";
+import { authorSchema } from "../../model/author.js";
 import { label, timestamp } from "../../model/fields.js";
 import { linkStateSchema, syncedLinkStateSchema } from "../../model/link.js";
 import { sourceStateSchema, syncedSourceStateSchema } from "../../model/source.js";
@@ -35,6 +37,13 @@ const revisionSchema = z.object({
   cited: z.array(z.object({ source_id: label(), uuid })).optional(),
 });
 
+const provenance = {
+  /** What a team server recorded. No server believes it of a client. */
+  writer: authorSchema.optional().catch(undefined),
+  /** In a push: the sender only hands back what a server once had. */
+  resent: z.boolean().optional(),
+};
+
 /** Each entry repeats what never changes about its row. */
 const revisedRowSchema = z.object({
   type: z.string(),
@@ -43,6 +52,7 @@ const revisedRowSchema = z.object({
   created_at: timestamp,
   /** Whether the revision is its sender's head. */
   current: z.boolean().optional(),
+  ...provenance,
 });
 
 export type RevisionEntry = z.output<typeof revisedRowSchema> &
@@ -69,11 +79,20 @@ function fixedSchemas(form: Form) {
   const source = { stored: sourceStateSchema, synced: syncedSourceStateSchema }[form].shape;
   const { type: relation, ...link } = { stored: linkStateSchema, synced: syncedLinkStateSchema }[form].shape;
   return [
-    z.object({ type: z.literal("source"), uuid, ...source, occurred_at: timestamp }),
-    z.object({ type: z.literal("link"), uuid, from: uuid, to: uuid, relation, ...link, created_at: timestamp }),
-    z.object({ type: z.literal("tombstone"), uuid, entity: z.enum(KINDS.map(({ name }) => name)) }),
+    z.object({ type: z.literal("source"), uuid, ...source, occurred_at: timestamp, ...provenance }),
+    z.object({
+      type: z.literal("link"),
+      uuid,
+      from: uuid,
+      to: uuid,
+      relation,
+      ...link,
+      created_at: timestamp,
+      ...provenance,
+    }),
+    z.object({ type: z.literal("tombstone"), uuid, entity: z.enum(KINDS.map(({ name }) => name)), ...provenance }),
     /** A shared memory was made personal. Only the server acts on it. */
-    z.object({ type: z.literal("withdrawal"), uuid }),
+    z.object({ type: z.literal("withdrawal"), uuid, ...provenance }),
   ] as const;
 }
 

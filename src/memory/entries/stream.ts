@@ -1,6 +1,7 @@
 // The one way from rows to entries, and the one way back. Sync and the archive differ only in which rows they read,
 // and in the `Side` that admits them.
 
+import type { Change } from "../../store/changes.js";
 import type { LinkRow } from "../../store/links.js";
 import type { HeadRow, RevisionRow } from "../../store/revisions.js";
 import { holdsNothing, type ScopedRow, uuidsOf } from "../../store/rows.js";
@@ -11,6 +12,7 @@ import { ENDED } from "../heads.js";
 import { isRevised, type Kind, type RevisedKind } from "../kinds/kind.js";
 import { LINKS } from "../kinds/link.js";
 import { REVISED_KINDS } from "../kinds/registry.js";
+import { setAuthors } from "./authors.js";
 import type { Intake } from "./intake.js";
 import { linkEntries, takeLinks } from "./links.js";
 import { protectPersonal, takeTombstones, takeWithdrawals } from "./removals.js";
@@ -29,6 +31,13 @@ export async function entriesOf(
   if (isRevised(kind)) return revisionEntries(db, kind, rows as HeadRow[], revisions);
   return kind === LINKS ? linkEntries(db, rows as LinkRow[]) : (rows as SourceRow[]).map(sourceEntry);
 }
+
+const putOf = (entry: Entry): Change => ({
+  entity: entry.type,
+  uuid: entry.uuid,
+  op: "put",
+  revision_uuid: "revision" in entry ? entry.revision.uuid : null,
+});
 
 /** What only the server decides, so that it is decided once. */
 async function judge(intake: Intake, moved: Map<RevisedKind, HeadRow[]>): Promise<void> {
@@ -61,6 +70,8 @@ export async function applyEntries(intake: Intake): Promise<void> {
   const moved = new Map<RevisedKind, HeadRow[]>();
   for (const kind of REVISED_KINDS) moved.set(kind, await takeRevisions(intake, kind));
   await takeLinks(intake);
+  await setAuthors(own.db, intake.reattributed);
+  if (side === "server") await own.log([...intake.reattributed.keys()].map(putOf));
   // Tombstones alone do not make a scope one that holds data.
   if (side !== "import" && intake.applied === removals && (await holdsNothing(own.db, own.scope.id))) {
     await markScopeKnown(own.db, own.scope.id, false);

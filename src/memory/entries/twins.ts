@@ -3,6 +3,7 @@
 // the two rows alone, so a restored server that joins them again makes the same revisions.
 
 import type { HeadRow } from "../../store/revisions.js";
+import { authorColumns } from "../authors.js";
 import { nameBasedUuid } from "../ids.js";
 import type { RevisedKind, Twins } from "../kinds/kind.js";
 import type { ScopeWrite } from "../ledger.js";
@@ -17,7 +18,7 @@ function joining(kind: RevisedKind, twins: Twins<object, HeadRow>, keeper: HeadR
   const seed = [other.revision_uuid, onTop ? keeper.revision_uuid : keeper.uuid];
   const [copyUuid, endUuid] = [nameBasedUuid("copy", ...seed), nameBasedUuid("end", ...seed)];
   const version = kind.versionOf(other);
-  const both = { reason: "fold", created_at: other.updated_at };
+  const both = { reason: "fold", created_at: other.updated_at, ...authorColumns(other) };
   // Each of the two settles the other, so that a purge of either row finds both.
   const copy = {
     ...both,

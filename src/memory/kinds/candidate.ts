@@ -9,11 +9,16 @@ import {
   syncedCandidateStateSchema,
 } from "../../model/candidate.js";
 import { sha256 } from "../../scope/id.js";
+import { revisionsOf } from "../../store/revisions.js";
+import { rowsByUuid } from "../../store/rows.js";
 import { oneLine } from "../../text/clip.js";
+import { writtenBy } from "../authors.js";
 import { visitCitation } from "../evidence.js";
 import { updateExperienceMemory } from "../experiences.js";
 import { ENDED } from "../heads.js";
 import { recordKind } from "./kind.js";
+
+const MAX_HISTORY = 100;
 
 const RANKS: Record<CandidateStatus, number> = { pending: 0, approved: 1, rejected: ENDED, retired: ENDED + 1 };
 
@@ -53,6 +58,16 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
     ...(state.kind === "memory" && state.supersedes && { supersedes: visit("memory", state.supersedes) }),
     evidence: state.evidence.map((text) => visitCitation(text, visit)),
   }),
+  async complete(db, _scopeKey, view, past) {
+    const { written_by: reviewed_by, ...rest } = view;
+    if (view.status === "pending" || !reviewed_by) return view;
+    if (past) return { ...view, reviewed_by };
+    const [row] = await rowsByUuid(db, "records", [view.uuid]);
+    const history = await revisionsOf(db, "records", row?.id ?? 0, MAX_HISTORY);
+    const [proposal, approval] = ["pending", "approved"].map((status) => history.find((one) => one.status === status));
+    const approved_by = view.status === "approved" ? reviewed_by : (approval?.written_by ?? undefined);
+    return { ...rest, ...writtenBy(proposal ?? {}), reviewed_by, ...(approved_by && { approved_by }) };
+  },
   propagate: updateExperienceMemory,
 
   title(row) {

@@ -1,5 +1,6 @@
 // What a stored kind declares. Writing, conflicts, merge, purge, retention, sync and export read these declarations
 // and have no case of their own for a kind. Every hook runs inside the write, so a throw rolls that back.
+
 import type { z } from "zod";
 import type { RecordHead } from "../../model/fields.js";
 import type { Right } from "../../model/rights.js";
@@ -7,6 +8,7 @@ import type { RecordRow } from "../../store/records.js";
 import type { HeadRow, HeadTable } from "../../store/revisions.js";
 import { type Placement, rowOfKind, type ScopedRow } from "../../store/rows.js";
 import { type Db, type PublicId, publicId, type Store } from "../../store/store.js";
+import { writtenBy } from "../authors.js";
 import type { ScopeWrite } from "../ledger.js";
 
 export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {
@@ -113,7 +115,7 @@ export function recordKind<State, View>(declared: RecordDeclaration<State, View>
     versionOf: ({ status, state }) => ({ status, state: JSON.parse(state) }),
     view(store, scope_id, row) {
       const { uuid, revision, created_at, updated_at } = row;
-      const head = { id: publicId(store, row), uuid, scope_id, revision, created_at, updated_at };
+      const head = { id: publicId(store, row), uuid, scope_id, revision, created_at, updated_at, ...writtenBy(row) };
       return declared.view(head, row, JSON.parse(row.state));
     },
   };

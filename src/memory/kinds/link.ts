@@ -1,8 +1,10 @@
+import type { Authored } from "../../store/authors.js";
 import { changed } from "../../store/changes.js";
 import { insertLink, type LinkRow } from "../../store/links.js";
 import type { MemoryRow } from "../../store/memories.js";
 import { idsOf, rowsById } from "../../store/rows.js";
 import type { Db } from "../../store/store.js";
+import { authorColumns, authorOf } from "../authors.js";
 import type { ScopeWrite } from "../ledger.js";
 import { reproject } from "../projection.js";
 import type { Kind } from "./kind.js";
@@ -23,9 +25,9 @@ export async function endsOf(db: Db, links: readonly LinkRow[]): Promise<Map<num
 /** Stores a link between two memories of the scope; `undefined` when it is already there. */
 export async function storeLink(
   write: ScopeWrite,
-  link: Omit<LinkRow, "id" | "scope_key">,
+  link: Omit<LinkRow, "id" | "scope_key" | keyof Authored> & Authored,
 ): Promise<LinkRow | undefined> {
-  const row = await insertLink(write.db, { ...link, scope_key: write.scope.id });
+  const row = await insertLink(write.db, { ...authorColumns(authorOf(write)), ...link, scope_key: write.scope.id });
   if (!row) return undefined;
   await write.log(changed("link", "put", [row]));
   await reindexTargets(write, [row]);

@@ -1,6 +1,8 @@
 // A laptop's record of how far each scope is synced. A cursor moves in the transaction that stores what it passes, so
 // a crash repeats a page or has both.
+
 import { z } from "zod";
+import type { Author, Writer } from "../../model/author.js";
 import type { PulledScope } from "../../model/sync.js";
 import { countChanges, type LogFilter, logHeads } from "../../store/changes.js";
 import { findScope, type ScopeRow } from "../../store/scopes.js";
@@ -17,13 +19,15 @@ import {
   saveSyncScope,
   syncScopes,
 } from "../../store/sync-state.js";
+import { setAuthors } from "../entries/authors.js";
 import { type Outgoing, type Page, type Room, readPage } from "../entries/outgoing.js";
-import type { RevisionEntry } from "../entries/schema.js";
+import type { Entry, RevisionEntry } from "../entries/schema.js";
 import type { RevisedKind } from "../kinds/kind.js";
 import { REVISED_KINDS } from "../kinds/registry.js";
 import type { Ledger } from "../ledger.js";
 import { receive } from "./receive.js";
 
+export type { SyncScope };
 export type Refused = Omit<RefusalRow, "change_id"> & { by: "server" | "laptop" };
 /** A local change that the server would not take. `home` is the other scope in which it has the row. */
 export type Declined = Outgoing & { reason: string; home?: string };
@@ -47,6 +51,8 @@ export const freshCursor = (scope_id: string, sources: boolean): SyncScope => ({
   ...START,
   sources: sources ? "on" : "off",
   access: null,
+  writer_id: null,
+  written_by: null,
 });
 
 const word = z.string().max(40).catch("unknown");
@@ -97,8 +103,12 @@ export class Cursors {
   }
 
   /** Records what the server says of the scopes themselves. */
-  async takeStanding(scopes: readonly PulledScope[]): Promise<void> {
-    const news = scopes.filter(({ scope_id, access, lost }) => lost || this.all.get(scope_id)?.access !== access);
+  async takeStanding(scopes: readonly PulledScope[], writer?: Writer): Promise<void> {
+    const { writer_id = null, written_by = null } = writer ?? {};
+    const news = scopes.filter(({ scope_id, access, lost }) => {
+      const known = this.all.get(scope_id);
+      return lost || known?.access !== access || known.writer_id !== writer_id;
+    });
     if (news.length === 0) return;
     await this.ledger.store.write(async (db) => {
       for (const { scope_id, access, lost } of news) {
@@ -106,14 +116,21 @@ export class Cursors {
         // Another role may be allowed what was refused.
         const refused = await firstRefusedChange(db, scope_id);
         const pushed = Math.min(this.of(scope_id).pushed, (refused ?? Number.POSITIVE_INFINITY) - 1);
-        await this.move(db, scope_id, { access, pushed });
+        await this.move(db, scope_id, { access, writer_id, written_by, pushed });
       }
     });
   }
 
-  /** Records how far the server's log is known, when there is nothing of it to store. */
-  advance(scopeId: string, marks: Pick<SyncScope, "pulled" | "newest">): Promise<void> {
-    return this.ledger.store.write((db) => this.move(db, scopeId, marks));
+  /** Records how far the server's log is known, when there is nothing of it to store but the authors of a push. */
+  advance(
+    scopeId: string,
+    marks: Pick<SyncScope, "pulled" | "newest">,
+    authors = new Map<Entry, Author>(),
+  ): Promise<void> {
+    return this.ledger.store.write(async (db) => {
+      await setAuthors(db, authors);
+      await this.move(db, scopeId, marks);
+    });
   }
 
   /** Stores a pulled page. */
@@ -123,7 +140,7 @@ export class Cursors {
   ): Promise<{ applied: number; refused: Refused[] }> {
     return this.ledger.write(scope_id, async (write) => {
       const { db } = write;
-      const { intake, refused } = await receive(write, entries, "laptop");
+      const { intake, refused } = await receive(write, entries, "laptop", this.of(scope_id).writer_id);
       const decided = REVISED_KINDS.flatMap((kind) => intake.revisionsOf(kind).filter((one) => isDecision(kind, one)));
       await clearRefusals(db, [...entries.map(nameOf), ...decided.map(({ uuid }) => ({ uuid, revision_uuid: null }))]);
       const rows = refused.map(({ index, reason }) => ({

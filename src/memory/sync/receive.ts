@@ -1,3 +1,4 @@
+import type { Author } from "../../model/author.js";
 import type { Refusal } from "../../model/sync.js";
 import { describeIssues } from "../../system/validate.js";
 import { Intake } from "../entries/intake.js";
@@ -12,7 +13,8 @@ export async function receive(
   write: ScopeWrite,
   page: readonly unknown[],
   side: "server" | "laptop",
-): Promise<{ intake: Intake; refused: Refusal[] }> {
+  self?: string | null,
+): Promise<{ intake: Intake; refused: Refusal[]; authors: (Author & { index: number })[] }> {
   const refused: Refusal[] = [];
   const places = new Map<Entry, number>();
   for (const [index, raw] of page.entries()) {
@@ -21,7 +23,11 @@ export async function receive(
     else refused.push({ index, reason: describeIssues(parsed.error) });
   }
   const intake = new Intake(write, [...places.keys()], side);
+  intake.self = self;
   await applyEntries(intake);
   for (const { entry, ...why } of intake.refused) refused.push({ index: places.get(entry) as number, ...why });
-  return { intake, refused };
+  const authors = [...intake.authors].flatMap(([entry, author]) =>
+    author ? { ...author, index: places.get(entry) as number } : [],
+  );
+  return { intake, refused, authors };
 }

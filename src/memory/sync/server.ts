@@ -50,7 +50,7 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
     const wanted = new Map(readable.flatMap((row) => (matches(row.scope_id) ? [[row.scope_id, row]] : [])));
     const heads = await logHeads(db, [...wanted.values()]);
     const room = { entries: limit, bytes: PAGE_BYTES };
-    const reply: Pulled = { scopes: [], more: false };
+    const reply: Pulled = { scopes: [], more: false, writer: ledger.writer };
 
     for (const scope_id of new Set([...wanted.keys(), ...[...asked.keys()].filter(matches)])) {
       const [row, cursor] = [wanted.get(scope_id), asked.get(scope_id)];
@@ -88,8 +88,8 @@ export function servePush(ledger: Ledger, { scope_id, pulled, newest, entries }:
     const headNow = async (): Promise<Position | undefined> => (await logHeads(db, [scope])).get(scope.id);
     const before = await headNow();
     if (scope.scope_id !== scope_id || (await isLost(db, scope.id, before, newest))) return { outcome: "stale" };
-    const { intake, refused } = await receive(write, entries, "server");
+    const { intake, refused, authors } = await receive(write, entries, "server");
     const caught_up = pulled === markOf(before) && !intake.answered;
-    return { outcome: "stored", applied: intake.applied, refused, newest: markOf(await headNow()), caught_up };
+    return { outcome: "stored", applied: intake.applied, refused, authors, newest: markOf(await headNow()), caught_up };
   });
 }

@@ -1,11 +1,13 @@
 // An episode in a few lines, for a model that has not seen the session.
+
 import { actionOf } from "../../memory/actions.js";
+import { writtenBy } from "../../memory/authors.js";
 import { handleOf } from "../../model/fields.js";
 import type { SourceRow } from "../../store/sources.js";
 import { publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
 import { defuse } from "../../text/frame.js";
-import { branchNote } from "../hit.js";
+import { branchNote, byLine } from "../hit.js";
 import type { Hit } from "../types.js";
 import type { Episode } from "./episode.js";
 import { gistOf } from "./replies.js";
@@ -89,7 +91,7 @@ export function cardText(episode: Episode, { maxBytes = CARD_BYTES, matched }: C
 }
 
 export const citationOfEpisode = (store: Store, { first, ended_at }: Episode, unmerged?: string): string =>
-  `[${handleOf("source", publicId(store, first))} ${ended_at.slice(0, 10)} episode${unmerged ? ` ${branchNote(unmerged)}` : ""}]`;
+  `[${handleOf("source", publicId(store, first))} ${ended_at.slice(0, 10)} episode${first.written_by ? ` ${byLine(first.written_by)}` : ""}${unmerged ? ` ${branchNote(unmerged)}` : ""}]`;
 
 /** The card as an entry inside a frame, or empty. Stored text cannot start a line of it, so it cannot forge a citation. */
 export function cardOf(
@@ -110,6 +112,7 @@ export function episodeHit(store: Store, episode: Episode, content: string, scor
     id: publicId(store, first),
     source_id: first.source_id,
     session_id,
+    ...writtenBy(first),
     time: ended_at,
     content,
     score,

@@ -30,7 +30,7 @@ export async function pull(run: SyncRun): Promise<void> {
     const reply = await run.remote.pull({ protocol: PROTOCOL, globs: [...globs], sources, limit, cursors });
     const scopes = reply.scopes.filter(({ scope_id }) => run.matches(scope_id));
     run.told = new Map(scopes.map(({ page: _page, ...told }) => [told.scope_id, told]));
-    await run.cursors.takeStanding(scopes);
+    await run.cursors.takeStanding(scopes, reply.writer);
     const healed = scopes.flatMap(({ scope_id, lost }) => (lost ? scope_id : []));
     run.report.healed = [...new Set([...run.report.healed, ...healed])];
     await followMerges(run);

@@ -1,5 +1,6 @@
 import type { Outgoing } from "../../memory/entries/outgoing.js";
-import type { Declined } from "../../memory/sync/cursors.js";
+import type { Entry } from "../../memory/entries/schema.js";
+import type { Declined, SyncScope } from "../../memory/sync/cursors.js";
 import { isNameOf, type LoggedScope, localMerges, scopesToPush } from "../../memory/sync/scopes.js";
 import { PAGE_BYTES, PAGE_ENTRIES, PROTOCOL, type Pushed } from "../../model/sync.js";
 import { CortexError } from "../../system/errors.js";
@@ -8,11 +9,18 @@ import { allows, type SyncRun } from "./run-state.js";
 /** The server's scope is not the one that the last pull described. */
 class Stale extends Error {}
 
+/** What came from a server, and is not this token's own work, is marked so that it is not taken for that. */
+function asPushed({ change, entry: { writer, ...entry } }: Outgoing, { writer_id, written_by }: SyncScope): Entry {
+  const foreign = change.reach === "received" || (writer !== undefined && writer.written_by !== written_by);
+  return foreign && writer?.writer_id !== writer_id ? { ...entry, resent: true } : entry;
+}
+
 /** Returns the entries that were refused. A page that is refused whole is halved, down to the row at fault. */
 async function send(run: SyncRun, scope_id: string, outgoing: readonly Outgoing[]): Promise<Declined[]> {
   if (outgoing.length === 0) return [];
-  const { pulled, newest } = run.cursors.of(scope_id);
-  const entries = outgoing.map(({ entry }) => entry);
+  const cursor = run.cursors.of(scope_id);
+  const { pulled, newest } = cursor;
+  const entries = outgoing.map((each) => asPushed(each, cursor));
   let reply: Pushed;
   try {
     reply = await run.remote.push({ protocol: PROTOCOL, scope_id, pulled, newest, entries });
@@ -27,7 +35,10 @@ async function send(run: SyncRun, scope_id: string, outgoing: readonly Outgoing[
   }
   if (reply.outcome === "stale") throw new Stale();
   const moved = { newest: reply.newest, pulled: reply.caught_up ? reply.newest : pulled };
-  await run.cursors.advance(scope_id, moved);
+  const authors = reply.authors.flatMap(({ index, ...author }) =>
+    entries[index] ? [[entries[index], author] as const] : [],
+  );
+  await run.cursors.advance(scope_id, moved, new Map(authors));
   run.behind ||= !reply.caught_up;
   run.report.pushed += reply.applied;
   return reply.refused.flatMap(({ index, ...why }) => (outgoing[index] ? { ...outgoing[index], ...why } : []));

@@ -12,6 +12,8 @@ export interface AuditEntry {
   scope_id: string | null;
   /** The UUID of the row or token that was read, changed or made. */
   target: string | null;
+  /** The UUIDs of the rows in a push, whether stored or refused. */
+  targets: string[] | null;
   status: number;
   request_id: string | null;
 }
@@ -24,7 +26,7 @@ export interface AuditFilter {
   limit: number;
 }
 
-const FIELDS = ["tenant", "token_id", "action", "scope_id", "target", "status", "request_id"] as const;
+const FIELDS = ["tenant", "token_id", "action", "scope_id", "target", "targets", "status", "request_id"] as const;
 const TRIM_BATCH = 5000;
 
 export type NewAuditEntry = Pick<AuditEntry, "tenant" | "action" | "status"> &

@@ -1,3 +1,4 @@
+import { AUTHOR_COLUMNS } from "./authors.js";
 import { bigint, integer, ownedBy, real, table, text } from "./declare.js";
 
 export const MEMORY_TABLES = {
@@ -33,6 +34,7 @@ export const MEMORY_TABLES = {
       commit_id: text.orNull(),
       /** When "forget" hid it, on this machine only. Rows that were hidden together have the same time. */
       hidden_at: text.orNull(),
+      ...AUTHOR_COLUMNS,
       /** JSON: the command or edit that this source records. Null for conversation. */
       action: text.orNull(),
       content: text,
@@ -102,6 +104,7 @@ export const MEMORY_TABLES = {
       rivals: text.orNull(),
       /** 1 when a rival says something else, which is a conflict for a person to settle. */
       contested: integer.default(0),
+      ...AUTHOR_COLUMNS,
       title: text,
       tags: text,
       citations: text,
@@ -129,6 +132,7 @@ export const MEMORY_TABLES = {
       settles: text.orNull(),
       reason: text,
       created_at: text,
+      ...AUTHOR_COLUMNS,
       /** The memory's whole state, as JSON. */
       state: text,
     },
@@ -145,6 +149,7 @@ export const MEMORY_TABLES = {
       confidence: real,
       origin: text.orNull(),
       reasoning: text.orNull(),
+      ...AUTHOR_COLUMNS,
       created_at: text,
     },
     [

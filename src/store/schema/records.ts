@@ -1,3 +1,4 @@
+import { AUTHOR_COLUMNS } from "./authors.js";
 import { bigint, integer, ownedBy, table, text } from "./declare.js";
 
 /** Handoffs and candidates have one shape: a head that moves by compare-and-swap over immutable revisions. */
@@ -23,6 +24,7 @@ export const RECORD_TABLES = {
       /** These two, and a revision's `settles`, are as for memories. */
       rivals: text.orNull(),
       contested: integer.default(0),
+      ...AUTHOR_COLUMNS,
       state: text,
     },
     [
@@ -41,6 +43,7 @@ export const RECORD_TABLES = {
       settles: text.orNull(),
       status: text,
       created_at: text,
+      ...AUTHOR_COLUMNS,
       /** JSON. */
       state: text,
     },

@@ -18,6 +18,9 @@ export const SYNC_TABLES = {
       sources: text.as<"on" | "off" | "was">(),
       /** The token's right in the scope, when it was last asked. */
       access: text.orNull(),
+      /** The id and the name of that token. */
+      writer_id: text.orNull(),
+      written_by: text.orNull(),
     },
     [{ on: ["scope_id"], unique: true, perTenant: true }],
   ),

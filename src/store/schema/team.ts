@@ -52,4 +52,5 @@ export const TEAM_DDL: Record<string, string> = {
     create index audit_log_tenant on audit_log (tenant, position);
     create index audit_log_scope on audit_log (tenant, scope_id, position);
     ${rowSecurity("audit_log", ANY_UNTIL_KNOWN)}`,
+  "audit: the rows of a push": "alter table audit_log add column targets uuid[]",
 };

@@ -1,4 +1,5 @@
 // What sync promises, case by case. It runs against the server's code on SQLite, and against a real team server.
+import { authorsContract } from "./authors.js";
 import { divergenceContract } from "./divergence.js";
 import { rolesContract } from "./roles.js";
 import { sharingContract } from "./sharing.js";
@@ -8,4 +9,5 @@ export function syncContract(startServer: () => Promise<TestServer>) {
   sharingContract(startServer);
   divergenceContract(startServer);
   rolesContract(startServer);
+  authorsContract(startServer);
 }

@@ -23,5 +23,5 @@ export async function expectAgreement(server, ...laptops) {
 /** A server and two laptops with this role. */
 export async function openTeam(startServer: () => Promise<TestServer>, role = "review") {
   const server = await startServer();
-  return { server, a: await laptopOf(server, role), b: await laptopOf(server, role) };
+  return { server, a: await laptopOf(server, role, { name: "ana" }), b: await laptopOf(server, role, { name: "ben" }) };
 }

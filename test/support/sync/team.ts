@@ -1,10 +1,11 @@
 // A server and its laptops, for the tests that run both on SQLite in this process and on a real team server.
+import crypto from "node:crypto";
 import { copyFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import type { Ledger } from "../../../src/memory/ledger.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
 import { servePull, servePush } from "../../../src/memory/sync/server.js";
-import { accessOf } from "../../../src/memory/tokens.js";
+import { accessOf, writerOf } from "../../../src/memory/tokens.js";
 import type { Right } from "../../../src/model/rights.js";
 import { pullSchema, pushSchema } from "../../../src/model/sync.js";
 import type { Remote } from "../../../src/replication/sync/remote.js";
@@ -17,7 +18,7 @@ export interface TestServer {
   /** With every right. It is another one after a restore. */
   readonly ledger: Ledger;
   /** A new token. */
-  remote(role: Right, scopes?: string[]): Promise<Remote>;
+  remote(role: Right, scopes?: string[], name?: string): Promise<Remote>;
   /** Returns the function that puts the backup in the database's place. */
   backup(): Promise<() => Promise<void>>;
 }
@@ -36,6 +37,9 @@ async function reopenable() {
   return {
     paths,
     reopen,
+    get cortex() {
+      return cortex;
+    },
     get ledger() {
       return cortex.ledger;
     },
@@ -55,8 +59,9 @@ const overWire = (value) => JSON.parse(JSON.stringify(value));
 export async function serverInProcess(): Promise<TestServer> {
   const home = await reopenable();
   return Object.assign(home, {
-    async remote(role, scopes = ["*"]) {
-      const ledger = () => home.ledger.as(home.ledger.store, accessOf({ role, scopes }));
+    async remote(role, scopes = ["*"], name = "") {
+      const writer = writerOf({ id: crypto.randomUUID(), name });
+      const ledger = () => home.ledger.as(home.ledger.store, accessOf({ role, scopes }), writer);
       return {
         pull: async (request) => overWire(await servePull(ledger(), validate(pullSchema, overWire(request)))),
         push: async (request) => overWire(await servePush(ledger(), validate(pushSchema, overWire(request)))),
@@ -67,9 +72,9 @@ export async function serverInProcess(): Promise<TestServer> {
 }
 
 /** `sent` holds every request that it has made, as text. */
-export async function laptopOf(server: TestServer, role: Right = "review", settings = {}) {
+export async function laptopOf(server: TestServer, role: Right = "review", { name = undefined, ...settings } = {}) {
   const laptop = Object.assign(await reopenable(), {
-    remote: await server.remote(role),
+    remote: await server.remote(role, ["*"], name),
     sent: [] as string[],
     sync(options = {}, through = (call) => call(), ledger = laptop.ledger) {
       const calls = ["pull", "push", "merge"].map((name) => [

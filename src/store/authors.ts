@@ -1,0 +1,26 @@
+import type { Author } from "../model/author.js";
+import { HEAD_TABLES, type HeadTable } from "./revisions.js";
+import { like, type ScopedTable, uuidsOf } from "./rows.js";
+import { batches, type Db } from "./store.js";
+
+/** The columns of an `Author`, which are empty on what no team server has taken. */
+export type Authored = { [Column in keyof Author]?: string | null };
+
+/** Sets the author of rows or, where `revision_uuid` is given, of those revisions and of the heads that copy them. */
+export async function setAuthor(
+  db: Db,
+  table: ScopedTable,
+  items: readonly { uuid: string; revision_uuid?: string }[],
+  author: Authored,
+): Promise<void> {
+  for (const batch of batches(items, 400)) {
+    let heads = db.updateTable(like(table)).set(author).where("uuid", "in", uuidsOf(batch));
+    const revisions = batch.flatMap(({ revision_uuid }) => revision_uuid ?? []);
+    if (revisions.length > 0) {
+      heads = heads.where("revision_uuid", "in", revisions);
+      const history = HEAD_TABLES[table as HeadTable].revisions as "record_revisions";
+      await db.updateTable(history).set(author).where("uuid", "in", revisions).execute();
+    }
+    await heads.execute();
+  }
+}

@@ -64,7 +64,8 @@ export async function appendRedacted(write: ScopeWrite, sources: readonly NewSou
   const rows: NewSourceRow[] = [];
   for (const { source_id, content, session_id = null, author = null, occurred_at, branch, commit_id } of sources) {
     const earlier = contents.get(source_id);
-    if (earlier === content) continue;
+    // An earlier release may have stored the same text with less of it masked.
+    if (earlier === content || (earlier !== undefined && redact(earlier) === content)) continue;
     if (earlier !== undefined) {
       const message = `source "${source_id}" already exists with other content; nothing in this batch was stored`;
       throw new CortexError("conflict", message, { source_id });

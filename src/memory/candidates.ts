@@ -21,14 +21,14 @@ import { type Target, writeRow } from "./ids.js";
 import { CANDIDATES, identityOf } from "./kinds/candidate.js";
 import { finderOf } from "./kinds/kind.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { viewsOf } from "./records.js";
+import { readRecord, viewsOf } from "./records.js";
 import { checkRevision, put } from "./revisions.js";
 
 const MAX_PENDING = 1000;
 
 interface ProposeOptions {
   checkCode?: CheckCode;
-  /** Set by hooks and extraction, which must not ask again what a person has turned down. */
+  /** Set by hooks and extraction, which must not ask again what a person has turned down. It stays on this machine. */
   automatic?: { session_id?: string };
   /** It quotes the user, so it stays on this machine. A proposed memory always does. */
   personal?: boolean;
@@ -53,7 +53,8 @@ export async function proposeIn(
   checkPattern(proposal);
   if (proposal.kind === "memory" && store.tenant !== "")
     throw new CortexError("validation", "a proposed memory is personal, so a team server takes none; save it instead");
-  const kept = { ...proposal, ...((personal || proposal.kind === "memory") && { personal: true }) };
+  const stays = personal || proposal.kind === "memory" || (automatic && store.tenant === "");
+  const kept = { ...proposal, ...(stays && { personal: true }) };
   const statuses = automatic ? undefined : ["pending", "approved"];
   for (const name of new Set([proposal, kept].map(identityOf))) {
     const [twin] = await recordsIn(db, scope.id, { kinds: [proposal.kind], name, statuses, limit: 1 });
@@ -84,6 +85,14 @@ export function propose(
   options?: ProposeOptions,
 ): Promise<Candidate & { duplicate: boolean }> {
   return ledger.write(scopeId, (write) => proposeIn(write, input, options));
+}
+
+/** Proposes a copy of a personal candidate to the team. It waits for review again, and has none of the evidence. */
+export async function shareCandidate(ledger: Ledger, target: Target): Promise<Candidate & { duplicate: boolean }> {
+  const candidate = await readRecord(CANDIDATES, ledger, target);
+  if (candidate.kind === "memory")
+    throw new CortexError("validation", `c${candidate.id} proposes a memory; approve it, and share that memory`);
+  return propose(ledger, candidate.scope_id, editedProposal(candidate, {}));
 }
 
 /** Needs the `review` right. Approving and rejecting are final; what is approved can be retired. */

@@ -10,8 +10,11 @@ import { retireMemoryIn, saveCheckedMemory } from "./memories.js";
 
 const topicOf = ({ uuid }: { uuid: string }): string => EXPERIENCE_TOPIC + uuid;
 
-const memoriesOf = (db: Db, scopeKey: number, candidate: { uuid: string }): Promise<MemoryRow[]> =>
-  activeMemoriesWith(db, scopeKey, { column: "topic_key", value: topicOf(candidate), personal: 0 });
+async function memoriesOf(db: Db, scopeKey: number, candidate: { uuid: string }): Promise<MemoryRow[]> {
+  const find = (personal: number): Promise<MemoryRow[]> =>
+    activeMemoriesWith(db, scopeKey, { column: "topic_key", value: topicOf(candidate), personal });
+  return [...(await find(0)), ...(await find(1))];
+}
 
 /** The active memory through which an approved experience is recalled. */
 export async function memoryOfExperience(
@@ -22,7 +25,7 @@ export async function memoryOfExperience(
   return (await memoriesOf(db, scopeKey, candidate))[0];
 }
 
-/** Gives an approved experience its memory, and retires that of any other. */
+/** Gives an approved experience its memory, which is personal if the experience is, and retires that of any other. */
 export async function updateExperienceMemory(write: ScopeWrite, row: RecordRow): Promise<void> {
   const state: CandidateState = JSON.parse(row.state);
   if (state.kind !== "experience") return;
@@ -35,5 +38,6 @@ export async function updateExperienceMemory(write: ScopeWrite, row: RecordRow):
   const content = Object.entries(parts)
     .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
     .join("\n");
-  await saveCheckedMemory(write, { title: oneLine(lesson, 150), content, type: "experience", topic_key: topicOf(row) });
+  const fields = { title: oneLine(lesson, 150), content, topic_key: topicOf(row), personal: state.personal };
+  await saveCheckedMemory(write, { ...fields, type: "experience" });
 }

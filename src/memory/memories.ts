@@ -19,7 +19,7 @@ import { setHidden } from "./hiding.js";
 import { locateMemory, refuseHidden, type Target } from "./ids.js";
 import { MEMORIES } from "./kinds/memory.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
-import { fingerprintOf, hasSameWords, stateOf, toMemory } from "./memory.js";
+import { fingerprintOf, hasSameWords, isCaptured, stateOf, toMemory } from "./memory.js";
 import { changeRow, put, type RevisionReason } from "./revisions.js";
 import { scopesFor } from "./scopes.js";
 
@@ -73,6 +73,12 @@ export async function saveCheckedMemory(
 ): Promise<SavedMemory> {
   await checkEvidence(write, fields.evidence);
   const state = patched(BLANK_STATE, fields);
+  if (write.store.tenant === "") state.personal ||= isCaptured(state);
+  else if (state.personal)
+    throw new CortexError(
+      "validation",
+      "a team server takes no personal memory, since others could read it; save it on your own machine",
+    );
   const twin = await findTwin(write, state);
   const saved = (row: MemoryRow, status: SavedMemory["status"]): SavedMemory => ({
     ...toMemory(write.store, write.scope.scope_id, row),
@@ -83,7 +89,7 @@ export async function saveCheckedMemory(
   // Twins may differ in letter case, which matters in a name or a path: the new wording corrects the old.
   const wording = hasSameWords(twin, state) ? {} : { title, content };
   const row = state.topic_key
-    ? await revise(write, twin, fields, "topic_key_upsert")
+    ? await revise(write, twin, { ...fields, personal: state.personal }, "topic_key_upsert")
     : await revise(write, twin, { ...wording, tags, citations, evidence }, "update");
   return saved(row, row === twin ? "duplicate" : "updated");
 }

@@ -47,3 +47,6 @@ export const fingerprintOf = ({ type, title, content }: Wording): string =>
 /** Whether two memories differ in nothing but spacing. */
 export const hasSameWords = (a: Wording, b: Wording): boolean =>
   (["type", "title", "content"] as const).every((field) => spacedAlike(a[field]) === spacedAlike(b[field]));
+
+/** A plugin's raw record of what a tool or a sub-agent put out. Nobody chose to share it, so it starts as personal. */
+export const isCaptured = ({ type }: { type?: string }): boolean => type === "passive" || type === "tool_use";

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { changed, tombstonesOf, withdrawnAs } from "../store/changes.js";
 import { linksAt } from "../store/links.js";
 import type { MemoryRow } from "../store/memories.js";
 import { lineageOf, updateRevision } from "../store/revisions.js";
-import { updateRow } from "../store/rows.js";
+import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
 import { hasEverSynced } from "../store/sync-state.js";
 import { CortexError } from "../system/errors.js";
 import type { ScopeWrite } from "./ledger.js";
@@ -34,6 +35,28 @@ export async function makePersonal(write: ScopeWrite, head: MemoryRow): Promise<
     throw new CortexError("validation", "on a team server a shared memory cannot be made personal; retire or purge it");
   }
   if (!(await hasEverSynced(write.db))) return head;
-  await write.log([{ entity: "memory", uuid: head.uuid, op: "withdraw" }]);
-  return detach(write, head);
+  const own = await detach(write, head);
+  await write.log([{ entity: "memory", uuid: head.uuid, op: "withdraw", revision_uuid: own.uuid }]);
+  return own;
+}
+
+/**
+ * Purges what the team has of these erased memories from before they were made personal. A copy that someone has
+ * restored since is the team's own, and stays.
+ */
+export async function purgeTeamCopies(
+  write: ScopeWrite,
+  erased: readonly string[],
+  eraseRows: (rows: MemoryRow[]) => Promise<unknown>,
+): Promise<void> {
+  const { db, scope } = write;
+  const former = (await withdrawnAs(db, scope.id, erased)).filter(({ uuid }) => !erased.includes(uuid));
+  if (former.length === 0) return;
+  const here = await rowsByUuid(db, "memories", uuidsOf(former));
+  const spread = (await tombstonesOf(db, "memory", uuidsOf(former))).filter(({ reach }) => reach !== "local");
+  const known = uuidsOf([...here, ...spread]);
+  const absent = former.filter(({ uuid }) => !known.includes(uuid));
+  await write.log(changed("memory", "purge", absent));
+  await eraseRows(here.filter((row) => row.retired_at && row.scope_key === scope.id));
+  await purgeTeamCopies(write, uuidsOf(absent), eraseRows);
 }

@@ -7,7 +7,7 @@ import { CortexError } from "../system/errors.js";
 import { oneLine } from "../text/clip.js";
 import { redact } from "../text/redact.js";
 import type { Target } from "./ids.js";
-import { MEMORIES } from "./kinds/memory.js";
+import { EXPERIENCE_TOPIC, MEMORIES } from "./kinds/memory.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
 import { getMemory, updateMemory } from "./memories.js";
 import { fingerprintOf, stateOf, toMemory } from "./memory.js";
@@ -61,7 +61,13 @@ export async function saveStated(write: ScopeWrite, { session_id, ...said }: Sta
 
 /** Lets a personal memory sync with its scope. */
 export async function shareMemory(ledger: Ledger, target: Target): Promise<Memory> {
-  if ((await getMemory(ledger, target)).scope_id === USER_SCOPE)
+  const { scope_id, topic_key, personal } = await getMemory(ledger, target);
+  if (personal && topic_key.startsWith(EXPERIENCE_TOPIC))
+    throw new CortexError(
+      "validation",
+      'this is an approved experience; share its candidate, which "cortex review list --status approved" shows',
+    );
+  if (scope_id === USER_SCOPE)
     throw new CortexError("validation", 'a global memory is never shared; save it in the project with "cortex save"');
   return updateMemory(ledger, target, { personal: false });
 }

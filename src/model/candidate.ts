@@ -70,7 +70,7 @@ const reviewFields = (text: TextField) => ({
 
 const localFields = {
   ...reviewFields(storedText),
-  personal: z.boolean().optional().describe("It quotes the user, so it never leaves this machine."),
+  personal: z.boolean().optional().describe("It was derived on this machine, and never leaves it."),
 };
 
 export const proposalSchema = proposalWith(prose, {});

@@ -95,6 +95,16 @@ export function tombstonesOf(db: Db, entity: string, uuids: readonly string[]) {
   return inBatches(uuids, (batch) => query.where("uuid", "in", batch).execute());
 }
 
+/** The UUIDs that these memories had before they were made personal. */
+export function withdrawnAs(db: Db, scopeKey: number, uuids: readonly string[]): Promise<{ uuid: string }[]> {
+  const query = db
+    .selectFrom("changes")
+    .select("uuid")
+    .where("scope_key", "=", scopeKey)
+    .where("op", "=", sql.lit("withdraw"));
+  return inBatches(uuids, (batch) => query.where("revision_uuid", "in", batch).execute());
+}
+
 const INSERT = sql`insert into changes (scope_key, stamp, entity, uuid, op, revision_uuid, reach)`;
 const NULL = sql`cast(null as text)`;
 

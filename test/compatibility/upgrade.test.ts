@@ -154,3 +154,30 @@ test("hook state and traces that belonged to no scope are erased, and the others
   expect(sql(file, "SELECT value FROM hook_state WHERE slot = 's'")).toEqual(["kept"]);
   expect(readFileSync(file).includes("zqmarker")).toBe(false);
 });
+
+test.for([
+  ["becomes personal", "", true],
+  [
+    "stays shared once it was sent",
+    `insert into sync_scopes (scope_id, pushed, resend_through, sources) values ('${APP}', 9999, 0, 'off')`,
+    false,
+  ],
+])("what the release derived %s", async ([, synced, personal]) => {
+  const { env, file } = releasedHome();
+  sql(file, "delete from sync_scopes");
+  if (synced) sql(file, synced);
+  const inApp = `scope_key = (select id from scopes where scope_id = '${APP}')`;
+  const [candidate] = sql(
+    file,
+    `update records set session_id = 's' where kind = 'experience' and ${inApp} returning uuid`,
+  );
+  const [memory] = sql(
+    file,
+    `update memories set type = 'passive' where not personal and revision > 1 and ${inApp} returning uuid`,
+  );
+  const lines = linesOf(await exported(await opened(env)));
+  for (const uuid of [candidate, memory]) {
+    const flags = lines.filter((line) => line.uuid === uuid).map((line) => line.revision.state.personal === true);
+    expect([...new Set(flags)]).toEqual([personal]);
+  }
+});

@@ -1,8 +1,7 @@
-import { propose } from "../../memory/candidates.js";
+import { shareCandidate } from "../../memory/candidates.js";
 import { describeMemory, memoryHeadline, showItem, sourceHeadline } from "../../memory/describe.js";
-import { candidateHeadline } from "../../memory/describe-work.js";
+import { describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
-import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { linkMemories } from "../../memory/links.js";
 import {
@@ -13,7 +12,6 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
-import { readRecord } from "../../memory/records.js";
 import { readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
 import { shareMemory } from "../../memory/stated.js";
@@ -77,18 +75,15 @@ async function chosenScope(cli: Cli, { global }: { global?: boolean }): Promise<
   return { ledger: (await cli.cortex()).ledger, scopeId: USER_SCOPE };
 }
 
-/** `c3` names a rule. Its copy waits for review again, because it will bind the whole team. */
+/** `c3` names a candidate. The copy is printed whole, since all of it goes to the team. */
 async function share(cli: Cli, id: string): Promise<Output> {
   const { ledger } = await cli.cortex();
   if (!/^c\d+$/.test(id)) {
     const memory = await shareMemory(ledger, targetOf(cli, id));
     return { json: toObservation(memory), text: `Shared ${memoryHeadline(memory)}. It syncs with ${memory.scope_id}.` };
   }
-  const rule = await readRecord(CANDIDATES, ledger, targetOf(cli, id.slice(1)));
-  if (rule.kind !== "rule") throw new CortexError("validation", `${id} is no rule; approve it, and share its memory`);
-  const { kind, path, command, reason } = rule;
-  const copy = await propose(ledger, rule.scope_id, { kind, path, command, reason });
-  return { json: copy, text: `Proposed to the team: ${candidateHeadline(copy)}` };
+  const copy = await shareCandidate(ledger, targetOf(cli, id.slice(1)));
+  return { json: copy, text: `Proposed to the team: ${describeCandidate(copy)}` };
 }
 
 const noteOn = ({ title, content, tags = [] }: Partial<MemoryFields>): string | undefined =>
@@ -200,7 +195,7 @@ export const memoryCommands: CommandGroup = (program) => {
 
   program
     .command("share <id>")
-    .description("let a personal memory (12) sync with its scope, or propose a personal rule (c3) to the team")
+    .description("let a personal memory (12) sync with its scope, or propose a personal candidate (c3) to the team")
     .run(share);
 
   program.command("history <id>").description("print a memory's revisions, newest first").run(history);

@@ -1,5 +1,6 @@
 // Turns another tool's observation into a memory of this one.
 
+import { isCaptured } from "../../memory/memory.js";
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
 import { BLANK_STATE, MEMORY_TYPES, type MemoryState, memoryFieldsSchema, ORIGINS } from "../../model/memory.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
@@ -44,7 +45,7 @@ export function stateFrom(memory: ForeignMemory): { state: MemoryState; whole?: 
     title,
     content: isTooLong ? clipBytes(text.trim(), MAX_MEMORY_BYTES - ROOM) : text,
     type: type ?? BLANK_STATE.type,
-    personal: memory.personal ?? false,
+    personal: memory.personal || isCaptured({ type }),
     topic_key: redact(memory.topic_key ?? "").slice(0, 1024),
     // The Go Cortex stores 0 for "not given".
     confidence: Math.min(1, Math.max(0, memory.confidence || 1)),

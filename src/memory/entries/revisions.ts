@@ -80,6 +80,8 @@ async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntr
     const variant = (head ?? first ?? entry).kind;
     if (variant !== entry.kind) return `it is a ${variant}, not a ${entry.kind}`;
     if (side !== "import" && isLocal(kind, head ?? entry)) return `it is not shared on the ${side}`;
+    if (own.store.tenant !== "" && isLocal(kind, { ...entry, ...kind.columns(revision, revision.created_at) }))
+      return "it is personal, and others could read it on a team server";
     if (side === "server" && revision.number > (head?.revision ?? 0) + MAX_LEAP)
       return "its revision number is out of range";
     if (intake.may("review")) return undefined;

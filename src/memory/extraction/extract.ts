@@ -69,7 +69,8 @@ async function storeAnswer(
   const { memories, candidates } = readAnswer(reply, window);
   await ledger.write(scopeId, async (write) => {
     await advanceCursor(write, CURSOR, call.from_position, call.to_position);
-    for (const memory of memories) await saveMemoryIn(write, { ...memory, origin: "auto" });
+    const personal = write.store.tenant === "";
+    for (const memory of memories) await saveMemoryIn(write, { ...memory, origin: "auto", personal });
     for (const candidate of candidates) await proposeIn(write, candidate, { automatic: {} });
     await finishExtractionCall(write.db, call.id, { tokens: call.tokens, outcome: "stored" });
   });

@@ -75,10 +75,7 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
     return `${row.kind}: ${oneLine(name ?? lesson ?? path ?? command ?? title, 120)}`;
   },
 
-  async withheld(_db, rows) {
-    const personal = new Set(rows.flatMap(({ id, state }) => (JSON.parse(state).personal ? id : [])));
-    return (rowId) => personal.has(rowId);
-  },
+  isPersonal: (row) => JSON.parse(Reflect.get(row, "state") ?? "{}").personal === true,
 
   // Anyone may propose. Any later revision could take a reviewed one's place as the head.
   needsReview({ status, revision }, before) {

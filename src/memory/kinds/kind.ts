@@ -20,6 +20,8 @@ export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {
   erasing?(write: ScopeWrite, rows: Row[]): Promise<void>;
   /** Called after that deletion. */
   erased?(write: ScopeWrite, rows: Row[]): Promise<void>;
+  /** For a kind whose rows say in their state, and not in a `local` column, that they stay on this machine. */
+  isPersonal?(row: object): boolean;
   /** Tells which of these rows, or of their revisions, sync must keep back although the row is not `local`. */
   withheld?(db: Db, rows: Row[]): Promise<(rowId: number, revision: number) => boolean>;
 }
@@ -81,8 +83,8 @@ export const isRevised = (kind: Kind): kind is RevisedKind => "rank" in kind;
 /** Kinds share tables, so a row that was found by its UUID may be another's. */
 export const owns = ({ variants }: Kind, row: object): boolean => variants?.includes(Reflect.get(row, "kind")) ?? true;
 
-export const isLocal = ({ local }: Kind, row: object): boolean =>
-  local !== undefined && Reflect.get(row, local.column) === local.value;
+export const isLocal = ({ local, isPersonal }: Kind, row: object): boolean =>
+  local ? Reflect.get(row, local.column) === local.value : (isPersonal?.(row) ?? false);
 
 export const finderOf =
   <Row extends ScopedRow>(kind: Kind<Row>) =>

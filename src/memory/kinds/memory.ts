@@ -3,11 +3,11 @@ import { changed } from "../../store/changes.js";
 import { indexCitations } from "../../store/citations.js";
 import { linksAt, supersededBy } from "../../store/links.js";
 import { activeMemoriesWith, crowdedTopics, lastPersonalRevisions, type MemoryRow } from "../../store/memories.js";
-import { idsOf } from "../../store/rows.js";
+import { idsOf, uuidsOf } from "../../store/rows.js";
 import { erase } from "../erase.js";
 import { ENDED } from "../heads.js";
 import { fingerprintOf, stateOf, toMemory } from "../memory.js";
-import { makePersonal } from "../personal.js";
+import { makePersonal, purgeTeamCopies } from "../personal.js";
 import { type Recallable, refsOf, reproject } from "../projection.js";
 import type { RevisedKind } from "./kind.js";
 import { LINKS } from "./link.js";
@@ -91,6 +91,8 @@ export const MEMORIES: RevisedKind<MemoryState, MemoryRow, Memory> & { table: "m
     for (const { id } of rows) await erase(write, LINKS, await linksAt(db, id));
     await projection.remove(db, scope.id, refsOf("memory", idsOf(rows)), { erase: true });
   },
+
+  erased: (write, rows) => purgeTeamCopies(write, uuidsOf(rows), (copies) => erase(write, MEMORIES, copies)),
 
   // A memory that is shared after being personal brings none of its past with it.
   async withheld(db, rows) {

@@ -168,14 +168,18 @@ export const MEMORY_TABLES = {
       uuid: text,
       /** A `purge` is also the row's tombstone, and is kept for ever. A memory that was made personal is withdrawn. */
       op: text.as<"put" | "purge" | "withdraw">(),
-      /** The revision that was put, for the rows that have revisions. */
+      /** The revision that was put, for the rows that have revisions. In a withdrawal, the memory's new UUID. */
       revision_uuid: text.orNull(),
       /** `received` came by sync, so it need not be sent back; `local` never leaves this database. */
       reach: text.as<"received" | "local">().orNull(),
       /** Random. Tells this change from the one that has its id in a database restored from a backup. */
       stamp: bigint,
     },
-    [{ on: ["scope_key", "id"] }, { on: ["uuid"], perTenant: true, only: ["op", "purge"] }],
+    [
+      { on: ["scope_key", "id"] },
+      { on: ["uuid"], perTenant: true, only: ["op", "purge"] },
+      { on: ["scope_key", "revision_uuid"], only: ["op", "withdraw"] },
+    ],
   ),
   /** The folders of this machine in which each scope has been used. Never synced or exported. */
   checkouts: table(

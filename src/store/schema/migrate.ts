@@ -25,7 +25,7 @@ export interface Rebuild {
 /** What differs between SQLite and PostgreSQL. */
 export interface Backend {
   bytesType: "blob" | "bytea";
-  /** DDL that only this back end has, by the name under which it is recorded. */
+  /** Statements that only this back end has, by the name under which each is recorded. */
   ownDdl: Record<string, string>;
   /** The columns of Cortex's tables as they are now. */
   columns(): Promise<{ table: string; column: string }[]>;

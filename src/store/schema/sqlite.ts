@@ -13,9 +13,28 @@ export const DROP_WRITER_CHECK = "DROP TRIGGER IF EXISTS current_writer";
 export const CREATE_WRITER_CHECK = `CREATE TRIGGER current_writer BEFORE INSERT ON changes
   WHEN false BEGIN SELECT "${WRITER_FUNCTION}"(); END`;
 
+/** The rows that a team server has, or has been offered. */
+const SYNCED = `select uuid from changes join scopes on scopes.id = scope_key left join sync_scopes using (scope_id)
+  where reach = 'received' or changes.id <= pushed`;
+const AS_PERSONAL = "state = json_set(state, '$.personal', json('true'))";
+
+/** Format 1 shared what it derived. Whatever of that has not been sent yet becomes personal, with all its revisions. */
+const KEEP_DERIVED_LOCAL = {
+  "derived candidates": `update records set ${AS_PERSONAL}
+    where kind = 'experience' and session_id != '' and uuid not in (${SYNCED})`,
+  "revisions of derived candidates": `update record_revisions set ${AS_PERSONAL}
+    where record_row in (select id from records where state ->> 'personal')`,
+  "derived memories": `update memories set personal = 1 where uuid not in (${SYNCED})
+    and (origin = 'auto' or type in ('passive', 'tool_use')
+      or topic_key in (select 'experience/' || uuid from records where state ->> 'personal'))`,
+  "revisions of derived memories": `update memory_revisions set ${AS_PERSONAL} where memory_row in (
+    select head.id from memories head join memory_revisions newest on newest.uuid = head.revision_uuid
+    where head.personal and not newest.state ->> 'personal')`,
+};
+
 export const sqliteBackend = (db: Db): Backend => ({
   bytesType: "blob",
-  ownDdl: {},
+  ownDdl: KEEP_DERIVED_LOCAL,
   async columns() {
     const query = sql<{ table: string; column: string }>`
       select t.name as "table", c.name as "column" from sqlite_schema t, pragma_table_info(t.name) c`;

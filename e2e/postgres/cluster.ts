@@ -1,6 +1,6 @@
 import { execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -11,6 +11,8 @@ export interface Cluster {
   createDatabase(options?: { as?: "superuser" | "owner" }): Promise<string>;
   /** The path of one of PostgreSQL's programs, such as `pg_dump`. */
   program(name: string): string;
+  /** Offers TLS from now on, with this certificate. */
+  offerTls(server: { cert: string; key: string }): Promise<void>;
   /** Ends the server as a crash would, and keeps its data. */
   crash(): Promise<void>;
   start(): Promise<void>;
@@ -43,9 +45,9 @@ async function freePort(): Promise<number> {
 
 export const asSuperuser = (url: string): string => url.replace(/\w+@/, "postgres@");
 
-/** Runs one statement on a connection of its own. */
+/** Runs one statement on a connection of its own, which finds Cortex's tables. */
 export async function query(url: string, text: string, values?: unknown[]): Promise<pg.QueryResultRow[]> {
-  const client = new pg.Client(url);
+  const client = new pg.Client({ connectionString: url, options: "-c search_path=cortex,public" });
   await client.connect();
   try {
     return (await client.query(text, values)).rows;
@@ -101,6 +103,15 @@ export async function startCluster({ durable = false } = {}): Promise<Cluster> {
     program,
     start,
     crash: () => stop(),
+    async offerTls({ cert, key }) {
+      for (const [name, text] of Object.entries({ "server.crt": cert, "server.key": key })) {
+        writeFileSync(join(data, name), text, { mode: 0o600 });
+        if (user) chownSync(join(data, name), user.uid, user.gid);
+      }
+      await query(urlOf("postgres", "postgres"), "alter system set ssl = on");
+      await stop();
+      await start();
+    },
     async createDatabase({ as = "superuser" } = {}) {
       const name = `cortex_${++databases}`;
       const admin = urlOf("postgres", "postgres");

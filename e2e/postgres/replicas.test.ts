@@ -99,7 +99,7 @@ async function stalledSave(url, api) {
   await api("POST", "/api/observations", note);
   const holder = new pg.Client(url).on("error", () => undefined);
   await holder.connect();
-  await holder.query("begin; select from scopes for update");
+  await holder.query("begin; select from cortex.scopes for update");
   const reply = api("POST", "/api/observations", { ...note, content: "Saved late" });
   const waiting = "select from pg_stat_activity where wait_event_type = 'Lock'";
   await vi.waitFor(async () => expect(await query(url, waiting)).toHaveLength(1), PATIENT);

@@ -1,6 +1,7 @@
 import { get } from "node:http";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
+import { teamApp } from "../../src/http/team/server.js";
 import { FULL_ACCESS } from "../../src/memory/access.js";
 import { saveMemory } from "../../src/memory/memories.js";
 import { citeCode } from "../../src/recall/citations/cite.js";
@@ -169,4 +170,26 @@ test("it answers to a proxy's host name, and the metrics can have a token of the
   expect([await status("/metrics", {}), await status("/metrics", { authorization: "Bearer scraper" })]).toEqual([
     401, 200,
   ]);
+});
+
+test("without a token of their own, the metrics answer only on loopback and not through a proxy", async () => {
+  const { team } = await start();
+  const status = async (host, headers = {}) =>
+    (await teamApp(team).request(`http://${host}/metrics`, { headers })).status;
+  expect(await status("127.0.0.1:7438")).toBe(200);
+  expect(await status("cortex.example.com")).toBe(401);
+  expect(await status("127.0.0.1:7438", { "x-forwarded-for": "203.0.113.5" })).toBe(401);
+  team.cortex.config.http.host = "0.0.0.0";
+  expect(await status("127.0.0.1:7438")).toBe(401);
+});
+
+test("a personal memory is refused, over HTTP and MCP", async () => {
+  const { url, member } = await start();
+  const { api, token } = await member();
+  const memory = { title: "Mine", content: "zanzibar", scope: "personal" };
+  const posted = await api("POST", "/api/observations", { scope_id: "app", ...memory });
+  expect(posted).toMatchObject({ status: 400, body: { error: expect.stringContaining("no personal memory") } });
+  for (const tool of ["cortex_save", "cortex_session_summary"])
+    expect((await mcpAt(url, token, "app").call(tool, memory)).text).toContain("no personal memory");
+  expect((await api("GET", "/api/observations?scope_id=app")).body).toEqual([]);
 });

@@ -45,7 +45,7 @@ describe.each(["superuser", "owner"] as const)("connected as the %s", (as) => {
 test("every table has the policy, and no name is unique across tenants", async () => {
   const url = await cluster.createDatabase();
   const database = await tempDatabase(url);
-  const open = `select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
+  const open = `select relname from pg_class where relkind = 'r' and relnamespace = 'cortex'::regnamespace
     and not (relforcerowsecurity and relrowsecurity and exists (select from pg_policy where polrelid = pg_class.oid))
     order by 1`;
   expect((await query(url, open)).map((row) => row.relname)).toEqual(["cortex_format", "cortex_steps", "rate_buckets"]);
@@ -110,7 +110,7 @@ test("a database that cannot be used is refused with the reason, and without the
   await expect(openPostgres(newer)).rejects.toThrow(/newer version of Cortex/);
 
   const taken = await cluster.createDatabase();
-  await query(taken, "create table sessions (id int)");
+  await query(taken, "create schema cortex; create table cortex.sessions (id int)");
   await expect(openPostgres(taken)).rejects.toThrow(/"sessions" already exists; give Cortex a database of its own/);
   expect(await query(taken, "select to_regclass('scopes') as name")).toEqual([{ name: null }]);
 

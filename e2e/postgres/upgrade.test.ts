@@ -23,10 +23,10 @@ const ledgerOn = (database, tenant) => new Ledger(database.storeOf(tenant), keyw
 
 const SCHEMA = [
   `select table_name, column_name, udt_name, is_nullable, column_default, collation_name
-   from information_schema.columns where table_schema = 'public'`,
-  "select indexdef from pg_indexes where schemaname = 'public'",
+   from information_schema.columns where table_schema = 'cortex'`,
+  "select indexdef from pg_indexes where schemaname = 'cortex'",
   "select conrelid::regclass::text, pg_get_constraintdef(oid) from pg_constraint where conrelid > 16383",
-  "select tablename, policyname, permissive, qual, with_check from pg_policies",
+  `select schemaname || tablename, policyname, permissive, qual, with_check, roles::text[] && '{public}' as open from pg_policies`,
   "select relname, relrowsecurity, relforcerowsecurity from pg_class where relkind = 'r' and oid > 16383",
 ];
 const GRANTS =
@@ -126,13 +126,36 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
       await write();
       await tempDatabase(url);
       await expect(write()).rejects.toThrow(/only an upgraded Cortex may write/);
+      // It looks here at its start, and refuses what is newer than its own.
+      expect(await query(url, "select version from public.cortex_format")).toEqual([{ version: 2 }]);
     });
 
-    test("its export is imported whole", async () => {
+    test("its tables leave `public`, with the grants that other roles had there, and another program's stay", async () => {
+      const url = await restored();
+      const visitor = `visitor_${as}`;
+      await query(asSuperuser(url), `create role ${visitor}`);
+      await query(
+        url,
+        `create table orders (tenant text); create policy tenant on orders using (true);
+        grant all on all tables in schema public to ${visitor}; grant all on all sequences in schema public to ${visitor}`,
+      );
+      const { storeOf } = await tempDatabase(url);
+      expect(storeOf("acme").nearestVectors).toBeDefined();
+      expect(await query(url, "select tablename from pg_tables where schemaname = 'public'")).toEqual([
+        { tablename: "orders" },
+      ]);
+      const granted = `select distinct relname from pg_class, aclexplode(relacl) where grantee = '${visitor}'::regrole`;
+      expect(await query(url, granted)).toEqual([{ relname: "orders" }]);
+    });
+
+    test("its export is imported whole, but for what is personal", async () => {
       const cortex = { ledger: ledgerOn(await tempDatabase(await empty()), "acme") };
-      const file = fixture("export.jsonl");
-      expect(await imported(cortex, file)).toMatchObject({ skipped: 0, problems: [] });
-      expect(linesOf(await exported(cortex))).toMatchObject(linesOf(file));
+      const lines = linesOf(fixture("export.jsonl"));
+      const personal = lines.filter((line) => line.kind === "checkpoint" || line.revision?.state.personal);
+      const { skipped, problems } = await imported(cortex, fixture("export.jsonl"));
+      expect([skipped, personal.length]).toEqual([2, 2]);
+      expect(JSON.stringify(problems)).toContain("it is personal");
+      expect(linesOf(await exported(cortex))).toMatchObject(lines.filter((line) => !personal.includes(line)));
     });
   },
 );

@@ -10,6 +10,7 @@ import { handoffCommands } from "./commands/handoff.js";
 import { hookCommands } from "./commands/hooks.js";
 import { importCommands } from "./commands/import.js";
 import { initCommands } from "./commands/init.js";
+import { joinCommands } from "./commands/join.js";
 import { memoryCommands } from "./commands/memory.js";
 import { modelCommands } from "./commands/models.js";
 import { purgeCommands } from "./commands/purge.js";
@@ -44,7 +45,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
     modelCommands,
     doctorCommands,
   ],
-  "Moving data:": [importCommands, archiveCommands, repairCommands, syncCommands],
+  "Moving data:": [importCommands, archiveCommands, repairCommands, joinCommands, syncCommands],
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 

@@ -82,11 +82,12 @@ export class Ledger {
     const { store, projection, access, writer } = this;
     const now = new Date().toISOString();
     requireAccess(this.access, checkScopeId(scopeId), right);
-    const found = await ensureScope(db, scopeId, now);
-    await store.lockScope?.(db, found.id);
-    // Whoever held the lock may have appended to the scope or merged it away.
-    const scope = store.lockScope ? await ensureScope(db, scopeId, now) : found;
-    if (scope.id !== found.id) return this.enter(db, scopeId, right);
+    let scope = await store.lockScope?.(db, scopeId);
+    // Whoever held the lock may have merged the scope away.
+    while (!scope || scope.merged_into) {
+      const found = await ensureScope(db, scopeId, now);
+      scope = store.lockScope ? await store.lockScope(db, found.scope_id) : found;
+    }
     requireAccess(this.access, scope.scope_id, right);
     if (!scope.known) await markScopeKnown(db, scope.id, true);
     return {

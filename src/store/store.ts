@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import type { Kysely, Selectable } from "kysely";
 import type { Purged } from "../model/scope.js";
 import type { Tables } from "./schema/tables.js";
 
@@ -27,10 +27,10 @@ export interface Store {
   /** Commits when `work` returns and rolls back when it throws. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T>;
   /**
-   * Inside `write`: keeps other processes from writing to the scope until the commit. A store whose write
-   * transactions exclude each other has none.
+   * Inside `write`: keeps other processes from writing to the scope until the commit, and gives its row as the
+   * lock's last holder left it. It follows no alias. A store whose write transactions exclude each other has none.
    */
-  lockScope?(db: Db, scopeKey: number): Promise<void>;
+  lockScope?(db: Db, keyOrId: number | string): Promise<Selectable<Tables["scopes"]> | undefined>;
   /** Where the database can compare vectors itself: a scope's entries by cosine similarity, best first. */
   nearestVectors?(
     db: Db,

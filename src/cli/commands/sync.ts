@@ -95,7 +95,7 @@ async function showStatus(cli: Cli): Promise<Output> {
   ]);
   const scopes = status.scopes.map(({ scope_id, access, pending }) => [scope_id, access ?? "-", pending]);
   const parts = [
-    status.configured ? [] : ["Sync is not configured: set CORTEX_SYNC_URL, CORTEX_SYNC_TOKEN and CORTEX_SYNC_SCOPES."],
+    status.configured ? [] : ['Sync is not configured: run "cortex join URL".'],
     [facts],
     scopes.length > 0 ? [table([["SCOPE", "ROLE", "TO SEND"], ...scopes])] : [],
     status.notices ?? [],

@@ -5,6 +5,13 @@ export const syncSettings = {
   sync: section({
     url: userOnly(z.string().trim().optional().describe("The team server. HTTPS, except on loopback.")),
     token: userOnly(z.string().trim().optional().describe("Your token for it.")),
+    ca_file: userOnly(
+      z
+        .string()
+        .min(1)
+        .optional()
+        .describe("The absolute path of a PEM file with the private authority that signed the server's certificate."),
+    ),
     scopes: userOnly(
       z
         .array(z.string().min(1).max(1024))

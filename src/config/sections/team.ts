@@ -17,7 +17,11 @@ export const teamSettings = {
       .default(6000)
       .describe("Requests a minute for each token, over all replicas; 0 is no limit."),
     audit_days: z.int().min(0).max(36_500).default(90).describe("How long audit entries stay; 0 is for ever."),
-    metrics_token: z.string().min(1).optional().describe("The bearer token for `/metrics`. Unset: it is open."),
+    metrics_token: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The bearer token for `/metrics`. Unset: it answers only on loopback, and not through a proxy."),
     shutdown_seconds: z
       .number()
       .min(0)

@@ -4,6 +4,7 @@ import { Team } from "../../runtime/team.js";
 import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
 import type { Log } from "../../system/log.js";
+import { isLoopback } from "../../system/loopback.js";
 import { createApp } from "../app.js";
 import { offersToken } from "../auth.js";
 import { serveDashboard } from "../dashboard/files.js";
@@ -22,6 +23,12 @@ export interface TeamServer {
 
 type Probe = (http: Context) => Promise<Response>;
 
+/** A proxy also connects over loopback, but passes on a public host name or says whom it speaks for. */
+const isFromThisMachine = ({ req }: Context, listeningOn: string): boolean =>
+  isLoopback(listeningOn) &&
+  isLoopback(new URL(req.url).hostname) &&
+  !["forwarded", "x-forwarded-for", "x-real-ip"].some((name) => req.header(name));
+
 /** What machines ask, without a tenant's token. */
 function probes({ pool, cortex }: Team, metrics: Metrics): Record<string, Probe> {
   const live: Probe = async (http) => http.json({ status: "ok" });
@@ -31,9 +38,9 @@ function probes({ pool, cortex }: Team, metrics: Metrics): Record<string, Probe>
     "/ready": ready,
     "/health": ready,
     async "/metrics"(http) {
-      const { metrics_token } = cortex.config.team;
-      if (metrics_token && !offersToken(http, metrics_token)) {
-        throw new CortexError("unauthorized", "missing or invalid metrics token");
+      const { team, http: listening } = cortex.config;
+      if (team.metrics_token ? !offersToken(http, team.metrics_token) : !isFromThisMachine(http, listening.host)) {
+        throw new CortexError("unauthorized", "/metrics needs the token in team.metrics_token");
       }
       await pool.ping().then(
         () => metrics.databaseUp.set(1),

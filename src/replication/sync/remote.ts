@@ -1,6 +1,10 @@
+import { type IncomingMessage, request as plainRequest } from "node:http";
+import { request as secureRequest } from "node:https";
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
+import { tokenSchema } from "../../model/server.js";
 import {
   PROTOCOL,
   type Pull,
@@ -11,6 +15,7 @@ import {
   pushedSchema,
 } from "../../model/sync.js";
 import { CortexError, codeOf, type ErrorCode, messageOf } from "../../system/errors.js";
+import { readUserFile } from "../../system/files.js";
 import { isLoopback } from "../../system/loopback.js";
 
 const TIMEOUT_MS = 120_000;
@@ -19,6 +24,7 @@ const MAX_ATTEMPTS = 6;
 const MAX_WAIT_SECONDS = 60;
 
 const CODES: Record<number, ErrorCode> = { 403: "forbidden", 413: "too_large", 429: "rate_limited" };
+const UNKNOWN_AUTHORITY = /^UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|SELF_SIGNED/;
 const errorBody = z.object({ error: z.string(), code: z.string() });
 
 /** The team server, as a laptop sees it. Any call may be repeated. */
@@ -32,17 +38,30 @@ export interface Server {
   /** Without a slash at its end. */
   url: string;
   token: string;
+  /** The certificate of the authority that signed the server's, where that is not a public one. */
+  ca?: string;
+}
+
+function readAuthority(file: string): string {
+  const text = readUserFile(file);
+  if (text?.includes("-----BEGIN CERTIFICATE-----")) return text;
+  throw new CortexError(
+    "config",
+    `sync.ca_file: ${file} ${text === undefined ? "does not exist" : "holds no PEM certificate"}`,
+  );
 }
 
 /** Throws a `config` error that says what is missing or unsafe. Nothing is sent before this has passed. */
-export function configuredServer({ url, token, scopes }: Config["sync"]): Server {
+export function configuredServer({ url, token, scopes, ca_file }: Config["sync"]): Server {
   const refuse = (message: string): never => {
     throw new CortexError("config", message);
   };
   const missing = Object.entries({ URL: url, TOKEN: token, SCOPES: scopes[0] }).filter(([, value]) => !value);
   if (!url || !token || missing.length > 0) {
     const names = missing.map(([name]) => `CORTEX_SYNC_${name} (sync.${name.toLowerCase()})`);
-    return refuse(`sync is not configured, so nothing leaves this machine: set ${names.join(", ")}`);
+    return refuse(
+      `sync is not configured, so nothing leaves this machine: run "cortex join URL", or set ${names.join(", ")}`,
+    );
   }
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed || !/^https?:$/.test(parsed.protocol))
@@ -54,7 +73,7 @@ export function configuredServer({ url, token, scopes }: Config["sync"]): Server
     return refuse(`sync.url must use HTTPS: plain HTTP is allowed only on loopback, which ${parsed.hostname} is not`);
   }
   if (!/^[\x21-\x7e]+$/.test(token)) return refuse("sync.token holds a space or a character that no token has");
-  return { url: parsed.href.replace(/\/+$/, ""), token };
+  return { url: parsed.href.replace(/\/+$/, ""), token, ca: ca_file && readAuthority(ca_file) };
 }
 
 function failure(url: string, status: number, body: unknown): CortexError {
@@ -78,38 +97,59 @@ function failure(url: string, status: number, body: unknown): CortexError {
   return new CortexError(code, `${url} answered ${status}${said ? `: ${said.error.slice(0, 300)}` : ""}`);
 }
 
-export function httpRemote({ url, token }: Server, stop?: AbortSignal): Remote {
-  async function post(path: string, body: string): Promise<{ response: Response; json: unknown }> {
-    try {
-      const response = await fetch(url + path, {
-        method: "POST",
-        headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-        body,
-        redirect: "manual",
-        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
-      });
-      // A proxy's error page is no JSON; its status says enough.
-      const json = await response
-        .json()
-        .catch((error) => (error instanceof SyntaxError ? undefined : Promise.reject(error)));
-      return { response, json };
-    } catch (error) {
-      const cause = (error as Error).cause ?? error;
-      throw new CortexError("unavailable", `cannot reach ${url}: ${messageOf(cause) || codeOf(cause)}`);
-    }
+/** A GET, or with a body a POST. It follows no redirect. `fetch` cannot be given a certificate authority. */
+async function exchange({ url, token, ca }: Server, path: string, body?: string, stop?: AbortSignal) {
+  const options = {
+    method: body === undefined ? "GET" : "POST",
+    headers: { authorization: `Bearer ${token}`, "content-type": "application/json", "user-agent": "cortex" },
+    ca,
+    signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
+  };
+  try {
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      (url.startsWith("https:") ? secureRequest : plainRequest)(url + path, options, resolve)
+        .on("error", reject)
+        .end(body);
+    });
+    // A proxy's error page is no JSON; its status says enough.
+    const said = await json(response).catch((error) =>
+      error instanceof SyntaxError ? undefined : Promise.reject(error),
+    );
+    return { status: response.statusCode as number, retryAfter: Number(response.headers["retry-after"]), said };
+  } catch (error) {
+    const cause = (error as Error).cause ?? error;
+    const hint = UNKNOWN_AUTHORITY.test(codeOf(cause) ?? "")
+      ? '; for a private authority, give its certificate to "cortex join --ca FILE"'
+      : "";
+    throw new CortexError("unavailable", `cannot reach ${url}: ${messageOf(cause) || codeOf(cause)}${hint}`);
   }
+}
+
+const grantSchema = tokenSchema.pick({ tenant: true, name: true, role: true, scopes: true });
+
+/** What the server knows of the token. It also checks that both speak the same version of sync. */
+export async function askGrant(server: Server, stop?: AbortSignal): Promise<z.infer<typeof grantSchema>> {
+  await httpRemote(server, stop).pull({ protocol: PROTOCOL, globs: [], sources: false, cursors: [] });
+  const { status, said } = await exchange(server, "/api/me", undefined, stop);
+  const grant = grantSchema.safeParse(said);
+  if (!grant.success) throw failure(server.url, status, said);
+  return grant.data;
+}
+
+export function httpRemote(server: Server, stop?: AbortSignal): Remote {
+  const { url } = server;
 
   async function call<Reply>(path: string, request: object, schema: z.ZodType<Reply>): Promise<Reply> {
     const body = JSON.stringify(request);
     for (let attempt = 1; ; attempt++) {
-      const { response, json } = await post(path, body);
-      if (response.ok) {
-        const reply = schema.safeParse(json);
+      const { status, retryAfter, said } = await exchange(server, path, body, stop);
+      if (status >= 200 && status < 300) {
+        const reply = schema.safeParse(said);
         if (reply.success) return reply.data;
         throw new CortexError("config", `${url} is not a Cortex team server: its reply is not one of sync`);
       }
-      if (![409, 429].includes(response.status) || attempt === MAX_ATTEMPTS) throw failure(url, response.status, json);
-      const seconds = Number(response.headers.get("retry-after")) || attempt / 10;
+      if (![409, 429].includes(status) || attempt === MAX_ATTEMPTS) throw failure(url, status, said);
+      const seconds = retryAfter || attempt / 10;
       await sleep(Math.min(seconds, MAX_WAIT_SECONDS) * 1000, undefined, { signal: stop });
     }
   }

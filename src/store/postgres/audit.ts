@@ -34,7 +34,7 @@ export type NewAuditEntry = Pick<AuditEntry, "tenant" | "action" | "status"> &
 
 export async function insertAuditEntry(pool: Pool, entry: NewAuditEntry): Promise<void> {
   await pool.rows(
-    `insert into audit_log (${FIELDS.join()}) values (${FIELDS.map((_, index) => `$${index + 1}`).join()})`,
+    `insert into ${pool.schema}.audit_log (${FIELDS.join()}) values (${FIELDS.map((_, index) => `$${index + 1}`).join()})`,
     FIELDS.map((field) => entry[field]),
   );
 }
@@ -42,9 +42,9 @@ export async function insertAuditEntry(pool: Pool, entry: NewAuditEntry): Promis
 /** Newest first. */
 export function auditEntries(pool: Pool, tenant: string, filter: AuditFilter): Promise<AuditEntry[]> {
   return pool.rows(
-    `select id, time, ${FIELDS.join()} from audit_log
+    `select id, time, ${FIELDS.join()} from ${pool.schema}.audit_log
      where tenant = $1 and ($2::text is null or scope_id = $2) and ($3::uuid is null or token_id = $3)
-       and ($4::uuid is null or position < (select position from audit_log where id = $4 and tenant = $1))
+       and ($4::uuid is null or position < (select position from ${pool.schema}.audit_log where id = $4 and tenant = $1))
      order by position desc limit $5`,
     [tenant, filter.scope_id, filter.token_id, filter.before, filter.limit],
   );
@@ -52,8 +52,8 @@ export function auditEntries(pool: Pool, tenant: string, filter: AuditFilter): P
 
 /** Deletes the entries that are older than `days`, a batch at a time. */
 export async function trimAuditLog(pool: Pool, days: number): Promise<void> {
-  const batch = `delete from audit_log
-    where position in (select position from audit_log order by position limit ${TRIM_BATCH})
+  const batch = `delete from ${pool.schema}.audit_log
+    where position in (select position from ${pool.schema}.audit_log order by position limit ${TRIM_BATCH})
       and time < now() - make_interval(days => $1) returning 1`;
   while ((await pool.rows(batch, [days])).length === TRIM_BATCH);
 }

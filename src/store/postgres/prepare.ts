@@ -3,19 +3,20 @@ import { CortexError, codeOf, messageOf } from "../../system/errors.js";
 import { dueMigration, FORMAT_VERSION, type Rebuild, refuseNewerFormat } from "../schema/migrate.js";
 import { postgresBackend } from "../schema/postgres.js";
 import type { Db } from "../store.js";
+import { closeToOthers, settleSchema, TENANT_ROLE } from "./namespace.js";
 import type { Pool } from "./pool.js";
-import { prepareVectors } from "./vectors.js";
+import { installVectors, prepareVectors } from "./vectors.js";
 
 /** "Crtx": the advisory lock under which one replica at a time prepares the database. */
 const PREPARE_LOCK = 0x43727478;
-const TENANT_ROLE = "cortex_tenant";
 
 export interface Prepared {
   /** A role that is subject to row-level security, or `none` when the URL's own role is. */
   role: string;
-  /** Fixed, since `$user` in it would follow the role. */
-  searchPath: string;
-  pgvector: boolean;
+  /** Where Cortex's tables are. */
+  schema: string;
+  /** The schema of pgvector, if it can be used. */
+  pgvector?: string;
 }
 
 async function one<Row>(db: Db, text: string): Promise<Row> {
@@ -51,37 +52,43 @@ async function grantTenantRole(db: Db, schema: string): Promise<void> {
 
 async function prepare(db: Db, location: string, rebuilds: readonly Rebuild[]): Promise<Prepared> {
   await sql`select pg_advisory_xact_lock(${PREPARE_LOCK})`.execute(db);
-  const session = await one<{ encoding: string; bypasses: boolean; schema: string; path: string }>(
+  const session = await one<{ encoding: string; bypasses: boolean }>(
     db,
-    `select getdatabaseencoding() as encoding, rolsuper or rolbypassrls as bypasses, current_schema() as schema,
-       (select string_agg(quote_ident(name), ',') from unnest(current_schemas(false)) name) as path
+    `select getdatabaseencoding() as encoding, rolsuper or rolbypassrls as bypasses
      from pg_roles where rolname = current_user`,
   );
   if (!["UTF8", "SQL_ASCII"].includes(session.encoding)) {
     throw new CortexError("config", `${location} has the encoding ${session.encoding}; create it with UTF8`);
   }
+  const schema = await settleSchema(db);
+  // On the role's own search path, so that the extension goes where the database's users expect it.
+  await installVectors(db);
+  await sql`select set_config('search_path', quote_ident(${schema}), true)`.execute(db);
   const format = await storedFormat(db);
   refuseNewerFormat(format, location);
   const tenantRole = async (): Promise<string> => {
-    if (!session.bypasses) return "none";
-    await grantTenantRole(db, session.schema);
-    return TENANT_ROLE;
+    if (session.bypasses) await grantTenantRole(db, schema);
+    await closeToOthers(db);
+    return session.bypasses ? TENANT_ROLE : "none";
   };
-  // `$user` in the search path would otherwise change meaning while the migration acts for a tenant.
-  await sql`select set_config('search_path', ${session.path}, true)`.execute(db);
   const migration = await dueMigration(db, postgresBackend(db, tenantRole), format, rebuilds);
   if (migration) {
     await migration.run();
     await sql`update cortex_format set version = ${FORMAT_VERSION}`.execute(db);
   }
-  return { role: await tenantRole(), searchPath: session.path, pgvector: await prepareVectors(db) };
+  const role = await tenantRole();
+  return { role, schema, pgvector: await prepareVectors(db, role) };
 }
 
 /** Creates or migrates the tables, all or nothing. Any number of replicas may do so at once. */
 export async function prepareDatabase(pool: Pool, rebuilds: readonly Rebuild[]): Promise<Prepared> {
   const { location } = pool;
   try {
-    return await pool.transaction("begin isolation level read committed", (db) => prepare(db, location, rebuilds), 0);
+    await pool.connect();
+    const work = (db: Db): Promise<Prepared> => prepare(db, location, rebuilds);
+    const prepared = await pool.transaction("begin isolation level read committed", work, { timeout: 0 });
+    pool.serveFrom(prepared.schema);
+    return prepared;
   } catch (error) {
     if (codeOf(error) === "unavailable") {
       throw new CortexError("unavailable", `cannot reach ${location}: ${(error as Error).cause}`);

@@ -3,7 +3,7 @@ import { FORMAT_VERSION, type Rebuild } from "../schema/migrate.js";
 import type { Store } from "../store.js";
 import { Pool } from "./pool.js";
 import { type Prepared, prepareDatabase } from "./prepare.js";
-import { nearestVectors } from "./vectors.js";
+import { nearestVectorsIn } from "./vectors.js";
 
 /** The database of a team server, which all its tenants and replicas share. */
 export interface TeamDatabase {
@@ -14,13 +14,13 @@ export interface TeamDatabase {
   close(): Promise<void>;
 }
 
-function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, tenant: string): Store {
+function postgresStore(pool: Pool, { role, schema, pgvector }: Prepared, tenant: string): Store {
   // Each lasts for one transaction, so nothing stays on a pooled connection.
   const settings = Object.entries({
     "cortex.tenant": tenant,
     "cortex.format": String(FORMAT_VERSION),
     role,
-    search_path: searchPath,
+    search_path: pg.escapeIdentifier(schema),
     jit: "off",
     lock_timeout: "30s",
     statement_timeout: "120s",
@@ -32,13 +32,14 @@ function postgresStore(pool: Pool, { role, searchPath, pgvector }: Prepared, ten
     tenant,
     ids: "uuid",
     location: pool.location,
-    read: (work) => pool.transaction(begin("repeatable read read only"), work),
+    read: (work) => pool.transaction(begin("repeatable read read only"), work, { readOnly: true }),
     // Each statement after `lockScope` has to see what the lock's last holder committed.
     write: (work) => pool.transaction(begin("read committed"), work),
-    async lockScope(db, scopeKey) {
-      await db.selectFrom("scopes").select("id").where("id", "=", scopeKey).forNoKeyUpdate().execute();
+    lockScope(db, keyOrId) {
+      const query = db.selectFrom("scopes").selectAll().forNoKeyUpdate();
+      return query.where(typeof keyOrId === "number" ? "id" : "scope_id", "=", keyOrId).executeTakeFirst();
     },
-    ...(pgvector && { nearestVectors }),
+    ...(pgvector && { nearestVectors: nearestVectorsIn(pgvector) }),
     // Rewriting the tables would stop every tenant. Autovacuum frees the space; the rest is the operator's to do.
     scrub: async () => ({}),
     close: async () => undefined,

@@ -3,10 +3,10 @@
 /** The tenant of the open transaction. Outside one it is null, which matches no row and cannot be stored. */
 export const CURRENT_TENANT = "nullif(current_setting('cortex.tenant', true), '')";
 
-/** For rows that are read before a tenant is known. Inside a tenant's transaction the others' are still hidden. */
+/** For rows that Cortex's own role reads before a tenant is known. Inside a tenant's transaction the others' are still hidden. */
 const ANY_UNTIL_KNOWN = `coalesce(${CURRENT_TENANT}, tenant)`;
 
-/** `force` makes the policy hold for the table's owner too. */
+/** `force` makes the policy hold for the table's owner too. `closeToOthers` names its roles before the commit. */
 export const rowSecurity = (table: string, tenant = CURRENT_TENANT): string =>
   `alter table "${table}" enable row level security, force row level security;
    create policy tenant on "${table}" using (tenant = ${tenant});`;

@@ -6,7 +6,7 @@ const QUESTION = "Which port does the staging database listen on?";
 
 test("the real OpenClaw gets recall, capture, tools and guards, and in a group chat only the guards", async () => {
   const world = await createWorld({ homeName: "o'brien's home" });
-  const cwd = world.repo("shop", { "src/notes.txt": "mine\n", "src/README.md": "Notes are kept in order." });
+  const cwd = world.repo("shop", { "src/notes.txt": "mine\n", "src/AGENTS.md": "Notes are kept in order." });
   const claw = new OpenClaw(world, cwd);
   await claw.setup();
   const cortex = async (...args) =>

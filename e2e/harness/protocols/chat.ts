@@ -1,6 +1,6 @@
 import { type Protocol, textOf, type Wire } from "./protocol.js";
 
-/** OpenAI's Chat Completions API, which OpenCode speaks. */
+/** OpenAI's Chat Completions API, which most hosts speak. */
 export const chat: Protocol = {
   path: "/v1/chat/completions",
 
@@ -9,7 +9,7 @@ export const chat: Protocol = {
     return {
       system: textOf(messages.filter(({ role }) => role === "system")),
       messages: messages.filter(({ role }) => role !== "system"),
-      tools: (body.tools ?? []).map((tool: Wire) => tool.function.name),
+      tools: (body.tools ?? []).map((tool: Wire) => (tool.function ?? tool.custom).name),
       effort: body.reasoning_effort,
     };
   },
@@ -20,8 +20,9 @@ export const chat: Protocol = {
     const tool_calls = calls.map((call, index) => ({
       index,
       id: call.id,
-      type: "function",
-      function: { name: call.name, arguments: JSON.stringify(call.input) },
+      ...(typeof call.input === "string"
+        ? { type: "custom", custom: { name: call.name, input: call.input } }
+        : { type: "function", function: { name: call.name, arguments: JSON.stringify(call.input) } }),
     }));
     return [
       chunk({ delta: { role: "assistant", content: text ?? "" } }),

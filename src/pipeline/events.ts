@@ -106,6 +106,8 @@ export interface EventPayloads {
     failed: boolean;
     exitCode?: number;
     images?: Image[];
+    /** On a host whose calls have no id of their own: what tells this run from others of the same call. */
+    occurrence?: string;
     /** After a `task`: the sub-agent that ran it. */
     subagent?: string;
   };

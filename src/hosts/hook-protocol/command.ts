@@ -3,7 +3,13 @@ import { basename, dirname, win32 } from "node:path";
 import type { SetupContext } from "../setup/context.js";
 
 export type HookScript =
-  "session-start" | "post-compaction" | "user-prompt-submit" | "pre-tool-use" | "subagent-stop" | "session-stop";
+  | "session-start"
+  | "post-compaction"
+  | "user-prompt-submit"
+  | "pre-tool-use"
+  | "post-tool-use"
+  | "subagent-stop"
+  | "session-stop";
 
 export interface HookCommand {
   /** For `sh -c`. On Windows for PowerShell or cmd, since a host takes whichever its session has. */

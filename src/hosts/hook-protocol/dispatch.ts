@@ -1,6 +1,7 @@
 import { hashlineAction } from "../../features/hashline/tool.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { EventPayloads, Session, ToolAction, ToolCall } from "../../pipeline/events.js";
+import { CONTINUATION_MARK } from "../../pipeline/session/prompt.js";
 import type { RunHooks } from "../host.js";
 import { fieldsOf } from "../payloads/tool-input.js";
 import type { Payload } from "./payload.js";
@@ -41,7 +42,9 @@ export async function dispatch(
         source: source === "resume" || source === "clear" ? source : "startup",
       });
     case "UserPromptSubmit": {
-      const synthetic = session.subagent !== undefined || (tools.hostPrompts?.test(text) ?? false);
+      // Some hosts submit the reason of a refused stop as a prompt.
+      const written = text.startsWith(CONTINUATION_MARK) || (tools.hostPrompts?.test(text) ?? false);
+      const synthetic = session.subagent !== undefined || written;
       return run({ type: "Message", session, text, id: payload.prompt_id ?? payload.turn_id, synthetic });
     }
     case "PreToolUse":

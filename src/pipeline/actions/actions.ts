@@ -28,10 +28,10 @@ const growthOf = (changes: readonly FileChange[]): number =>
  * started, and `root` the top of its project.
  */
 export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root: string }): CallActions | undefined {
-  const { call, failed } = result;
+  const { call, failed, occurrence = call.id } = result;
   // Some providers number the calls of each reply from 0, so the id alone does not name a call.
   if (call.kind === "change" && !failed) {
-    const key = JSON.stringify([call.id, growthOf(call.changes)]);
+    const key = JSON.stringify([occurrence, growthOf(call.changes)]);
     return { key, actions: call.changes.slice(0, MAX_EDITS).map((change) => editAction(change, root)) };
   }
   if (call.kind !== "shell" || call.command.trim() === "" || !tookEffect(result)) return undefined;
@@ -45,7 +45,7 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
     .map((change) => editAction(change, root));
   // `cat > test.py <<EOF … && python test.py` writes first and then fails, so the edits come first.
   return {
-    key: JSON.stringify([call.id, redact(call.command)]),
+    key: JSON.stringify([occurrence, redact(call.command)]),
     actions: [...edits, commandAction(call.command, parse, result)],
   };
 }

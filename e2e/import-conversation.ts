@@ -20,6 +20,9 @@ export async function converse(world, { label, Host, history, fork }) {
     ".claude/commands/greet.md": "Greet $ARGUMENTS",
   });
   await world.cortex(["save", "Staging port", "The staging database listens on port 6543."], { cwd });
+  const counter = subagent("Count the migrations", [
+    "There are twelve migrations, and the newest of them adds the table of invoices.",
+  ]);
   const { sessionId } = await host.run({
     cwd,
     prompt: "Which port does the staging database listen on? <private>swordfish</private>",
@@ -31,9 +34,11 @@ export async function converse(world, { label, Host, history, fork }) {
     ],
     branches: [
       summariser(["A summary of the talk.", "A summary of the talk."]),
-      subagent("Count the migrations", [
-        "There are twelve migrations, and the newest of them adds the table of invoices.",
-      ]),
+      // After a compaction, OpenCode 2 quotes the task in the first message of the main conversation.
+      {
+        ...counter,
+        matches: (request) => counter.matches(request) && !request.text.includes("</conversation-checkpoint>"),
+      },
     ],
   });
   const forked = label === "codex" ? { args: [...fork, sessionId] } : { args: fork, resume: sessionId };

@@ -4,11 +4,12 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { anthropic } from "./protocols/anthropic.js";
 import { chat } from "./protocols/chat.js";
+import { gemini, geminiWhole } from "./protocols/gemini.js";
 import type { WireCall } from "./protocols/protocol.js";
 import { responses } from "./protocols/responses.js";
 import type { Branch, Call, ModelRequest, Reply, Step } from "./script.js";
 
-const PROTOCOLS = [anthropic, responses, chat];
+const PROTOCOLS = [anthropic, responses, chat, gemini, geminiWhole];
 
 /** What the model says once its script has run out. */
 export const END_OF_SCRIPT = "Nothing more to do.";

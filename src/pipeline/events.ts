@@ -97,7 +97,14 @@ export interface EventPayloads {
   /** A conversation or a sub-agent begins, or goes on after a restart. */
   SessionStart: { source: "startup" | "resume" | "clear" };
   /** A prompt is about to be sent. It is `synthetic` when Cortex or the host wrote it rather than the user. */
-  Message: { text: string; id?: string; synthetic?: boolean; effort?: Effort };
+  Message: {
+    text: string;
+    id?: string;
+    synthetic?: boolean;
+    effort?: Effort;
+    /** The text is a `/name` that the host has itself replaced with a skill or a command. */
+    expanded?: boolean;
+  };
   PreToolUse: { call: ToolCall };
   /** Also fires when the tool failed, with its error as `output`. */
   PostToolUse: {

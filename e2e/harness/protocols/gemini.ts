@@ -28,7 +28,10 @@ export const geminiWhole: Protocol = {
 };
 
 function answerOf({ text, calls, tokens }: Parameters<Protocol["stream"]>[0]): object {
-  const parts = [...(text ? [{ text }] : []), ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } }))];
+  const parts = [
+    ...(text ? [{ text }] : []),
+    ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
+  ];
   return {
     candidates: [{ index: 0, finishReason: "STOP", content: { role: "model", parts } }],
     usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 5, totalTokenCount: tokens + 5 },

@@ -29,7 +29,7 @@ export const autoSlashCommand: Hook = {
   timeoutMs: 25_000,
   on: {
     Message(event, context) {
-      const command = isFromUser(event) ? parseCommand(event.text) : undefined;
+      const command = isFromUser(event) && !event.expanded ? parseCommand(event.text) : undefined;
       if (!command) return;
       // The user's own /handoff or /remember comes before Cortex's.
       if (command.memory ? command.prefixed : COMMANDS.some(({ name }) => name === command.name)) return;

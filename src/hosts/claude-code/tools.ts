@@ -4,6 +4,7 @@ import type { InputPatch } from "../../pipeline/effects.js";
 import type { FileChange, ToolAction, ToolCall } from "../../pipeline/events.js";
 import type { ToolDialect } from "../hook-protocol/dispatch.js";
 import type { Payload } from "../hook-protocol/payload.js";
+import { withPatch } from "../payloads/patched-input.js";
 import {
   type Fields,
   fieldsOf,
@@ -112,28 +113,9 @@ const PATH_FIELDS: Record<string, string> = { NotebookEdit: "notebook_path", Gre
 
 /** The call's whole input, as Claude Code wants it, with a patch applied. */
 export function patchedInput({ name, args }: ToolCall, patch: InputPatch): Fields {
-  const { path, command, url, prompt, model, edit, questions } = patch;
-  const after = name === "Write" ? "content" : name === "Edit" ? "new_string" : "new_source";
-  const changed: Fields = {
-    [PATH_FIELDS[name] ?? "file_path"]: path,
-    command,
-    url,
-    prompt,
-    model,
-    old_string: name === "Edit" ? edit?.before : undefined,
-    [after]: edit?.after,
-    questions: questions?.map(({ question, options }, index) => {
-      const original = listOf(args.questions)[index];
-      const merged = options.map((option, at) => ({
-        ...listOf(original?.options)[at],
-        description: "",
-        ...defined(option),
-      }));
-      return { ...original, question, options: merged };
-    }),
-  };
-  return { ...args, ...defined(changed), ...patch.args };
+  return withPatch(args, patch, {
+    path: PATH_FIELDS[name] ?? "file_path",
+    before: name === "Edit" ? "old_string" : undefined,
+    after: name === "Write" ? "content" : name === "Edit" ? "new_string" : "new_source",
+  });
 }
-
-const defined = (fields: object): Fields =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

@@ -1,0 +1,78 @@
+import { LRUCache } from "lru-cache";
+import type { Effect } from "../../pipeline/effects.js";
+import type { Session } from "../../pipeline/events.js";
+import { CONTINUATION_MARK } from "../../pipeline/session/prompt.js";
+import { validate } from "../../system/validate.js";
+import { notified } from "../gemini-family/events.js";
+import { escapedForHost, typedPart } from "../gemini-family/text.js";
+import { familyTools } from "../gemini-family/tools.js";
+import { dispatch } from "../hook-protocol/dispatch.js";
+import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
+import { replyTo } from "../hook-protocol/reply.js";
+import type { HostAdapter, RunHooks } from "../host.js";
+import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
+import { findInTranscript } from "../payloads/transcript-tail.js";
+import { qwenProfile } from "./profile.js";
+
+export const qwenAdapter: HostAdapter = {
+  ...qwenProfile,
+
+  async handle(input, run) {
+    const sent = validate(payloadSchema, input);
+    const { hook_event_name: event, error } = sent;
+    const { submitted_prompt, tool_call_id, error_details } = fieldsOf(input);
+    const session = { ...sessionOf("qwen", sent), ...modelOf(sent) };
+    if (event === "Notification") return notified(input, session, run);
+    if (event === "StopFailure") {
+      const message = stringOf(error_details) ?? sent.last_assistant_message ?? "";
+      await run({ type: "ModelError", session, message, name: error, retrying: false, final: true });
+      return {};
+    }
+    if (event === "SessionStart" && sent.source !== "compact") lastPrompts.delete(sent.session_id);
+    const payload = {
+      ...sent,
+      // The transcript has only this one of a call's two ids.
+      tool_use_id: stringOf(tool_call_id) ?? sent.tool_use_id,
+      background_tasks: listOf(sent.background_tasks).filter(({ status }) => status === "running"),
+    };
+    const effects =
+      event === "UserPromptSubmit"
+        ? await prompted(sent, stringOf(submitted_prompt), session, run)
+        : await dispatch(payload, session, familyTools, run);
+    return replyTo(event, escapedForHost(effects));
+  },
+};
+
+/** The id of each session's last prompt. */
+const lastPrompts = new LRUCache<string, string>({ max: 1000 });
+
+/**
+ * The event comes before every request to the model: after a tool's result, and with any hook's continuation, under
+ * the id of the user's prompt. `submitted` cannot tell these apart, since it is also missing for a prompt that was
+ * typed in Vim mode or taken from the history; and it has only a placeholder for a long paste.
+ */
+async function prompted(
+  { prompt = "", prompt_id: id, session_id }: Payload,
+  submitted: string | undefined,
+  session: Session,
+  run: RunHooks,
+): Promise<Effect[]> {
+  const typed = typedPart(prompt);
+  const isSequel = typed === "" || typed.includes(CONTINUATION_MARK) || (id && id === lastPrompts.get(session_id));
+  if (session.subagent || (submitted === undefined && isSequel)) return [];
+  lastPrompts.set(session_id, id);
+  const expanded = submitted?.startsWith("/") && !typed.startsWith(submitted.split(/\s/, 1)[0] ?? "");
+  return run({ type: "Message", session, id, ...(expanded ? { text: submitted ?? "", expanded } : { text: typed }) });
+}
+
+/** Only the start of a session names its model, and only a stop its tokens. A sub-agent has a transcript of its own. */
+function modelOf({ transcript_path, agent_id, source, model }: Payload): Pick<Session, "model" | "usage"> {
+  if (agent_id || source === "compact") return {};
+  const search = { marker: '"usageMetadata":', barrier: '"subtype":"chat_compression"' };
+  const found = findInTranscript(transcript_path, search, (entry) => {
+    const tokens = numberOf(fieldsOf(entry.usageMetadata).totalTokenCount);
+    const usage = { tokens, limit: numberOf(entry.contextWindowSize) };
+    return tokens === undefined ? undefined : { model: model ?? stringOf(entry.model), usage };
+  });
+  return found ?? {};
+}

@@ -30,7 +30,7 @@ import { toolOutputHooks } from "./tool-output/index.js";
 
 /**
  * Every built-in hook, one line for each feature. Hooks of the same stage run in this order.
- * `cortex hooks list`, the host matrix and `docs/hooks.md` all come from this list.
+ * `cortex hooks list`, the hosts' pages and `docs/hooks.md` all come from this list.
  */
 export const BUILT_IN_HOOKS: readonly Hook[] = [
   sessionTracker,

@@ -7,7 +7,7 @@ import { validate } from "../../system/validate.js";
 import { notified } from "../gemini-family/events.js";
 import { escapedForHost, typedPart } from "../gemini-family/text.js";
 import { familyTools } from "../gemini-family/tools.js";
-import { callOf, dispatch } from "../hook-protocol/dispatch.js";
+import { callOf, dispatch, type ToolDialect } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
@@ -24,6 +24,12 @@ const EVENTS = new Map([
   ["AfterAgent", "Stop"],
   ["SessionEnd", "SessionEnd"],
 ]);
+
+const tools: ToolDialect = {
+  ...familyTools,
+  // A command that runs twice is two actions, also when the transcript has no id for it.
+  resultOf: (call, payload) => ({ ...familyTools.resultOf(call, payload), occurrence: call.id || randomUUID() }),
+};
 
 /** What has to be known from one event to the next. A runtime that restarts does without. */
 interface Watch {
@@ -55,7 +61,7 @@ export const geminiAdapter: HostAdapter = {
       hook_event_name: event,
       prompt: typedPart(sent.prompt ?? ""),
       tool_name: server_name ? `mcp__${server_name}__${tool_name}` : sent.tool_name,
-      tool_use_id: id ?? randomUUID(),
+      tool_use_id: id,
       last_assistant_message: lastReply(stringOf(prompt_response) ?? "", main),
       stop_hook_active: sent.stop_hook_active || watch.continued,
     };
@@ -66,11 +72,11 @@ export const geminiAdapter: HostAdapter = {
     const takesText = !subagent && (event === "UserPromptSubmit" || event === "PostToolUse");
     const effects = takesText ? await afterCompaction(watch, session, run) : [];
     if (event !== "UserPromptSubmit" || !watch.continued)
-      effects.push(...(await dispatch(payload, session, familyTools, run)));
+      effects.push(...(await dispatch(payload, session, tools, run)));
     if (event === "PostToolUse" && sent.tool_name === "invoke_agent") await endSubagents(watch, main, session, run);
 
     const [rewrite] = effectsOf(effects, "rewriteInput");
-    const extra = rewrite && { tool_input: patchedInput(callOf(familyTools, payload), rewrite.patch) };
+    const extra = rewrite && { tool_input: patchedInput(callOf(tools, payload), rewrite.patch) };
     return replyTo(sent.hook_event_name, escapedForHost(effects), extra);
   },
 };

@@ -31,7 +31,7 @@ const HOOKS: HookEntry[] = [
   { event: "SessionStart", script: "session-start", seconds: 10 },
   { event: "BeforeAgent", script: "user-prompt-submit", seconds: 2 },
   { event: "BeforeTool", script: "pre-tool-use", seconds: 60 },
-  { event: "AfterTool", script: "session-stop", seconds: 600 },
+  { event: "AfterTool", script: "post-tool-use", seconds: 600 },
   { event: "Notification", script: "session-stop", seconds: 2, end: "end" },
   { event: "AfterAgent", script: "session-stop", seconds: 600 },
   { event: "SessionEnd", script: "session-stop", seconds: 2, end: "end" },

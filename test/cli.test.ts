@@ -21,7 +21,8 @@ test("a memory is saved, found, edited, retired, restored and purged", async () 
   await json(["restore", "1"]);
   expect((await json(["history", "1"])).map(({ reason }) => reason)).toEqual(["restore", "retire", "update", "create"]);
   expect((await run(["purge", "--all"], { cwd })).stderr).toContain("--yes");
-  expect(await json(["purge", "1"])).toEqual({ memories: 1, sources: 0 });
+  expect((await run(["purge", "1"], { cwd })).stderr).toContain("--yes");
+  expect(await json(["purge", "1", "--yes"])).toEqual({ memories: 1, sources: 0 });
   expect(await json(["list"], { cwd })).toEqual([]);
 });
 

@@ -44,3 +44,6 @@ export function resolvePaths(env: Environment): Paths {
     runtimeFile: join(stateDir, "runtime"),
   };
 }
+
+/** Where the whole of a tool's output is kept when the model gets only its ends. */
+export const outputsFolder = ({ stateDir }: Paths): string => join(stateDir, "outputs");

@@ -26,7 +26,8 @@ export async function startLocalServer(
 ): Promise<LocalServer> {
   const runtime = await Runtime.open(env, auto);
   try {
-    const cortex = { ...runtime.cortex, bulk: bulkProcess ? new BulkProcess(runtime.cortex.env) : undefined };
+    const bulk = bulkProcess ? new BulkProcess(runtime.cortex.env, () => runtime.hooks.flush()) : undefined;
+    const cortex = { ...runtime.cortex, bulk };
     const address = cortex.config.http;
     if (noAuth && !isLoopback(address.host)) {
       throw new CortexError("invalid_request", `--no-auth is for loopback only, but http.host is ${address.host}`);

@@ -46,7 +46,7 @@ export function sourcesOf({ text, ...turn }: Required<Turn>): ImportedSource[] {
     const [start, end] = endsOf(whole, MAX_SOURCE_BYTES);
     for (let rest = whole.slice(start.length, whole.length - end.length); rest !== ""; ) {
       const piece = clipBytes(rest.slice(0, MAX_SOURCE_BYTES), MAX_SOURCE_BYTES);
-      sources.push(said(piece));
+      sources.push({ ...said(piece), ends: sources[0] });
       rest = rest.slice(piece.length);
     }
   }

@@ -64,12 +64,12 @@ function isSameObjective(one: string, other: string): boolean {
   return one === other || (short.length > 0 && short.every((word) => long.includes(word)));
 }
 
-/** What a new revision takes over. Pointers to prompts stay behind, since a written handoff has its own objective. */
+/** What a new revision takes over. An objective that was a prompt keeps its pointer, for a purge of that prompt. */
 function inherited(handoff: Handoff): Partial<HandoffState> {
   const { objective, progress, blockers, next_step, omissions, branch, commit, host, todos, files, tests } = handoff;
-  const { reply_source } = handoff;
+  const { request_source, reply_source } = handoff;
   const said = { progress, blockers, next_step, omissions, branch, commit, host, todos, files, tests, reply_source };
-  return objective === NO_OBJECTIVE ? said : { objective, ...said };
+  return objective === NO_OBJECTIVE ? said : { objective, request_source, ...said };
 }
 
 /**
@@ -106,6 +106,7 @@ export async function saveHandoff(
 
     const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
     const state = { ...EMPTY_HANDOFF, objective: "", ...(base && inherited(base)), ...given, owner };
+    if (objective !== undefined) delete state.request_source;
     if (!state.objective) throw new CortexError("validation", "objective: a new handoff needs one");
     if (progress) {
       state.progress = [];

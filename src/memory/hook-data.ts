@@ -1,7 +1,11 @@
 // What hooks keep on this machine: each session's state, and traces of events. Neither is synced or exported.
+
 import { hookStateOf, latestOfSlot, putHookState, trimHookState } from "../store/hook-state.js";
 import { appendTraces, type TracedSession, tracedSessions, tracesOfSession } from "../store/hook-traces.js";
+import { lastPurges } from "../store/purge-marks.js";
+import { findScope } from "../store/scopes.js";
 import type { Ledger } from "./ledger.js";
+import { tracesKey } from "./purged-texts.js";
 
 export type { TracedSession };
 
@@ -37,9 +41,23 @@ export function saveSlots(
 export const trimSlots = ({ store }: Ledger, keep: number): Promise<void> =>
   store.write((db) => trimHookState(db, keep));
 
-/** Adds traces and drops all but the newest `keep`. */
-export const saveTraces = ({ store }: Ledger, rows: Parameters<typeof appendTraces>[1], keep: number): Promise<void> =>
-  store.write((db) => appendTraces(db, rows, keep));
+/** Adds traces, but for those that a purge of their session has overtaken, and drops all but the newest `keep`. */
+export function saveTraces({ store }: Ledger, rows: Parameters<typeof appendTraces>[1], keep: number): Promise<void> {
+  return store.write(async (db) => {
+    const kept = [];
+    for (const scopeId of new Set(rows.map((row) => row.scope_id))) {
+      const own = rows.filter((row) => row.scope_id === scopeId);
+      const keys = own.flatMap(({ session_id }) => [session_id, tracesKey(session_id)]);
+      const purges = await lastPurges(db, (await findScope(db, scopeId))?.id, keys);
+      for (const row of own) {
+        const purgedAt = Math.max(purges(row.session_id), purges(tracesKey(row.session_id)));
+        // A purge that lies in the future only shows that the clock was set back.
+        if (Date.parse(row.created_at) >= purgedAt || purgedAt > Date.now()) kept.push(row);
+      }
+    }
+    await appendTraces(db, kept, keep);
+  });
+}
 
 /** The JSON of a session's newest `limit` traces, oldest first. */
 export const loadTraces = ({ store }: Ledger, sessionId: string, limit: number): Promise<string[]> =>

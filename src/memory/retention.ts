@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Config } from "../config/schema.js";
 import { countTracesBefore, deleteTracesBefore } from "../store/hook-traces.js";
+import { setPrunedBefore } from "../store/purge-marks.js";
 import { deleteRows } from "../store/rows.js";
 import { knownScopes, type ScopeRow } from "../store/scopes.js";
 import { sourcesBefore } from "../store/sources.js";
@@ -57,6 +58,7 @@ async function pruneSources(
         const ids = await uncited(db);
         await projection.remove(db, scope.id, refsOf("source", ids), { erase: true });
         await deleteRows(db, "sources", ids);
+        if (ids.length > 0) await setPrunedBefore(db, before);
       });
     }
   }
@@ -84,6 +86,6 @@ export async function prune(
     const before = daysAgo(source_days);
     for (const scope of await store.read(knownScopes)) await pruneSources(ledger, scope, before, options, total);
   }
-  if (options.scrub) await store.scrub();
+  if (options.scrub) await store.scrub({ shrink: true });
   return total;
 }

@@ -1,5 +1,6 @@
 // A prompt or a reply that the database cannot take at once waits beside it, one redacted file each.
 // Any process may store them. A purge does so first, and so reaches them like any other source.
+
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -12,6 +13,7 @@ import { writePrivateFile } from "../system/files.js";
 import { within } from "../system/time.js";
 import { PROJECT_ACCESS } from "./access.js";
 import type { Ledger } from "./ledger.js";
+import { turnKey } from "./purged-texts.js";
 import { appendRedacted } from "./sources.js";
 
 /** A user waits for this, and the process may be killed while it waits for a lock. */
@@ -42,8 +44,8 @@ function store(ledger: Ledger, { scope_id, source }: KeptTurn, isDue: () => bool
   return ledger.hold(scope_id, (held) =>
     held.exclusive(() =>
       ledger.store.write(async (db) => {
-        const purges = await lastPurges(db, (await findScope(db, scope_id))?.id, [source.session_id]);
-        const purgedAt = purges(source.session_id);
+        const purges = await lastPurges(db, (await findScope(db, scope_id))?.id, [source.session_id, turnKey(source)]);
+        const purgedAt = Math.max(purges(source.session_id), purges(turnKey(source)));
         // A purge that lies in the future only shows that the clock was set back.
         const wasPurged = Date.parse(source.occurred_at) < purgedAt && purgedAt <= Date.now();
         if (isDue() && !wasPurged) await appendRedacted(await ledger.enter(db, scope_id, "write"), [source]);

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { hookRig } from "../../test/support/hooks.js";
-import { eraseHookCopies } from "../memory/kinds/source.js";
 import { purgeSession } from "../memory/purge.js";
 import { openSession } from "../memory/sessions.js";
 import { openCortex } from "../runtime/cortex.js";
+import { deleteHookState } from "../store/erase.js";
 import { failuresSince } from "../system/log.js";
 import { memoryHook, write } from "./hook.js";
 
@@ -160,7 +160,7 @@ test("state that sync has erased does not come back before the file is scrubbed"
   const { send, settle, cortex, scopeId } = await hookRig([hook("count", { Message: count })]);
   await send("Message", prompt);
   await settle();
-  await cortex.ledger.write(scopeId, (write) => eraseHookCopies(write, "s1"));
+  await cortex.ledger.write(scopeId, (write) => deleteHookState(write.db, "s1"));
   expect((await send("Message", prompt)).inject.text).toBe("1");
 });
 

@@ -1,9 +1,11 @@
 // Applies today's redaction to what was stored under an earlier one. Rows change in place, without a new revision,
 // since a revision would keep the secret in the history.
+
 import type { Ledger } from "../memory/ledger.js";
 import { fingerprintOf } from "../memory/memory.js";
 import { knownScopes } from "../store/scopes.js";
 import { TEXT_COLUMNS, type TextRow, type TextTable, textRowsAfter, updateTexts } from "../store/stored-texts.js";
+import { noteWipeDue } from "../store/wipes.js";
 import { MASK, redact, secretsIn } from "../text/redact.js";
 import { isPasswordLike } from "../text/secrets/values.js";
 import { rebuild } from "./reindex.js";
@@ -86,6 +88,7 @@ export async function maskRows(ledger: Ledger, rows: readonly StoredRow[], mask:
       if (indexed.has(scope.id))
         await rebuild(db, scope.id, (await ledger.enter(db, scope.scope_id, "admin")).projection);
     }
+    await noteWipeDue(db);
   });
   await ledger.store.scrub();
 }

@@ -3,6 +3,7 @@ import { isSyncConfigured } from "../config/sections/sync.js";
 import { prune } from "../memory/retention.js";
 import { asUser } from "../memory/user-scope.js";
 import { storeWaitingTurns } from "../memory/waiting-turns.js";
+import { finishWipe, wipeIsDue } from "../memory/wipe.js";
 import { messageOf } from "../system/errors.js";
 import { DAY_MS, HOUR_MS } from "../system/time.js";
 import { backupJobs } from "./backups.js";
@@ -71,8 +72,20 @@ const waitingTurnJobs: JobGroup = ({ ledger }) => [
   { area: "waiting prompts", pauseMs: 1000, run: withoutRepeats(() => storeWaitingTurns(ledger)) },
 ];
 
+/** Finishes the wipe of a purge that was cut off. It passes over one that it sees for the first time, which may be under way. */
+const wipeJobs: JobGroup = ({ ledger }) => {
+  let wasDue = false;
+  const run = withoutRepeats(async () => {
+    const seenBefore = wasDue;
+    wasDue = await wipeIsDue(ledger);
+    if (wasDue && seenBefore) await finishWipe(ledger, 0);
+  });
+  return [{ area: "purge", pauseMs: 1000, run }];
+};
+
 export const JOB_GROUPS: readonly JobGroup[] = [
   waitingTurnJobs,
+  wipeJobs,
   extractionJobs,
   syncJobs,
   retentionJobs,

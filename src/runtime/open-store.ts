@@ -1,5 +1,6 @@
-import type { Paths } from "../config/paths.js";
+import { outputsFolder, type Paths } from "../config/paths.js";
 import { RECORD_HEADS } from "../memory/records.js";
+import { finishWipe } from "../memory/wipe.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { SEARCH_INDEX } from "../recall/reindex.js";
 import type { Rebuild } from "../store/schema/migrate.js";
@@ -22,7 +23,9 @@ export async function openLocalStore(paths: Paths, tolerated: readonly Obstacle[
   try {
     const store = await openInPlace(paths);
     markPresent(paths.database);
-    return store;
+    // Whatever is still in its way must not fail this command. The runtime keeps trying, and doctor tells of it.
+    await finishWipe({ store }, 0).catch(() => undefined);
+    return { ...store, savedOutputs: outputsFolder(paths) };
   } catch (error) {
     if (!(error instanceof CortexError) || !tolerated.includes((error.details.fault ?? error.code) as Obstacle))
       throw error;

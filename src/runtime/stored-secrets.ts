@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Paths } from "../config/paths.js";
-import { outputsFolder } from "../features/tool-output/saved-outputs.js";
+import { outputsFolder } from "../config/paths.js";
 import type { Ledger } from "../memory/ledger.js";
 import { storeWaitingTurns } from "../memory/waiting-turns.js";
 import { type Mask, maskRows, maskWithRepeats, rowsToMask, type StoredRow } from "../recall/mask-stored.js";

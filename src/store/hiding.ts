@@ -1,6 +1,6 @@
 // Finding the rows that hold a text, and the column `hidden_at`.
 import { sql } from "kysely";
-import { like, type RowOf } from "./rows.js";
+import { idsOf, inBatches, like, type RowOf } from "./rows.js";
 import type { SourceRow } from "./sources.js";
 import { batches, type Db } from "./store.js";
 
@@ -26,10 +26,14 @@ export async function* rowsLike(
   table: Hideable,
   scopeKey: number,
   patterns: readonly string[],
+  among?: readonly number[],
 ): AsyncGenerator<Holder> {
-  let query = db.selectFrom(like(table)).select("id").where("scope_key", "=", scopeKey);
+  let query = db.selectFrom(like(table)).select("id");
   for (const pattern of patterns) query = query.where(sql<boolean>`lower(${sql.raw(TEXT[table])}) like ${pattern}`);
-  const ids = (await query.execute()).map(({ id }) => id).sort((a, b) => a - b);
+  const found = among
+    ? await inBatches(among, (batch) => query.where("id", "in", batch).execute())
+    : await query.where("scope_key", "=", scopeKey).execute();
+  const ids = idsOf(found).sort((a, b) => a - b);
   for (const page of batches(ids, PAGE))
     yield* holders(table, await db.selectFrom(like(table)).selectAll().where("id", "in", page).orderBy("id").execute());
 }
@@ -49,6 +53,19 @@ export async function statesLike(
     join ${sql.table(revisions)} past on ${sql.ref(`past.${owner}`)} = head.id and past.uuid != head.revision_uuid
     where head.scope_key = ${scopeKey} ${sql.join(tests, sql` `)}`.execute(db);
   return rows;
+}
+
+/** The rows with a text that the keyword index lacks: hidden ones, and memories that were edited, retired or superseded. */
+export async function unindexedIn(db: Db, scopeKey: number): Promise<Record<"sources" | "memories", number[]>> {
+  const ids = (table: Hideable) => db.selectFrom(like(table)).select("id").where("scope_key", "=", scopeKey);
+  const links = db.selectFrom("links").select("to_row as id").where("scope_key", "=", scopeKey);
+  const changed = ids("memories").where((row) =>
+    row.or([row("revision", ">", 1), row("hidden_at", "is not", null), row("rivals", "is not", null)]),
+  );
+  return {
+    sources: idsOf(await ids("sources").where("hidden_at", "is not", null).execute()),
+    memories: idsOf([...(await changed.execute()), ...(await links.where("type", "=", "supersedes").execute())]),
+  };
 }
 
 export async function hiddenIn(db: Db, scopeKey: number): Promise<Holder[]> {

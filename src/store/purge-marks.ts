@@ -1,18 +1,26 @@
 import { createHash } from "node:crypto";
-import { inBatches, uuidsOf } from "./rows.js";
-import type { Db } from "./store.js";
+import { inBatches, insertMissing, uuidsOf } from "./rows.js";
+import { batches, type Db } from "./store.js";
 
 const WHOLE_SCOPE = "";
 export const markOf = (sessionId: string): string => createHash("sha256").update(sessionId).digest("hex").slice(0, 32);
 
-/** Without `sessionId`, marks the whole scope. */
-export async function markPurged(db: Db, scopeKey: number, purged_at: string, sessionId?: string): Promise<void> {
-  await db
-    .insertInto("purge_marks")
-    .values({ scope_key: scopeKey, session: sessionId === undefined ? WHOLE_SCOPE : markOf(sessionId), purged_at })
-    .onConflict((conflict) => conflict.columns(["scope_key", "session"]).doUpdateSet({ purged_at }))
-    .execute();
+async function putMarks(db: Db, scope_key: number, purged_at: string, marks: readonly string[]): Promise<void> {
+  for (const batch of batches([...new Set(marks)])) {
+    await db
+      .insertInto("purge_marks")
+      .values(batch.map((session) => ({ scope_key, session, purged_at })))
+      .onConflict((conflict) => conflict.columns(["scope_key", "session"]).doUpdateSet({ purged_at }))
+      .execute();
+  }
 }
+
+/** Without `sessionId`, marks the whole scope. */
+export const markPurged = (db: Db, scopeKey: number, purged_at: string, sessionId?: string): Promise<void> =>
+  putMarks(db, scopeKey, purged_at, [sessionId === undefined ? WHOLE_SCOPE : markOf(sessionId)]);
+
+export const markAllPurged = (db: Db, scopeKey: number, purged_at: string, keys: readonly string[]): Promise<void> =>
+  putMarks(db, scopeKey, purged_at, keys.map(markOf));
 
 const withAliases = (db: Db, scopeKey: number) =>
   db
@@ -33,7 +41,7 @@ export async function lastPurges(
   const rows = await marks
     .where((row) =>
       row.or([
-        ...[...new Set(sessionIds)].map((id) => row("session", "=", markOf(id))),
+        ...(sessionIds.length > 0 ? [row("session", "in", [...new Set(sessionIds)].map(markOf))] : []),
         row.and([row("session", "=", WHOLE_SCOPE), row("scope_key", "in", withAliases(db, scopeKey ?? 0))]),
       ]),
     )
@@ -52,4 +60,22 @@ export async function purgedUuids(db: Db, scopeKey: number, uuids: readonly stri
 export async function latestPurge(db: Db): Promise<string | null> {
   const query = db.selectFrom("purge_marks").select(db.fn.max<string | null>("purge_marks.purged_at").as("time"));
   return (await query.executeTakeFirstOrThrow()).time;
+}
+
+export async function insertDigests(db: Db, scope_key: number, digests: readonly string[]): Promise<void> {
+  const rows = [...new Set(digests)].map((digest) => ({ scope_key, digest }));
+  for (const batch of batches(rows)) await insertMissing(db, "purged_texts", batch).execute();
+}
+
+export function digestsAmong(db: Db, digests: readonly string[]): Promise<{ digest: string; scope_id: string }[]> {
+  const query = db.selectFrom("purged_texts").innerJoin("scopes", "scopes.id", "purged_texts.scope_key");
+  return inBatches(digests, (batch) => query.select(["digest", "scope_id"]).where("digest", "in", batch).execute());
+}
+
+export const prunedBefore = async (db: Db): Promise<string | undefined> =>
+  (await db.selectFrom("pruned").select("older_than").executeTakeFirst())?.older_than;
+
+export async function setPrunedBefore(db: Db, older_than: string): Promise<void> {
+  await db.deleteFrom("pruned").execute();
+  await db.insertInto("pruned").values({ older_than }).execute();
 }

@@ -12,6 +12,15 @@ export type PublicId = number | string;
 
 export type Scrubbed = Pick<Purged, "deleted_copies" | "own_backups">;
 
+export interface ScrubOptions {
+  /** Also rewrites the file without its free pages, which takes longer the larger it is. */
+  shrink?: boolean;
+  /** Does only what an earlier purge has left undone. */
+  onlyDue?: boolean;
+  /** How long to wait for another process. */
+  patienceMs?: number;
+}
+
 /**
  * One tenant's database. Callbacks await only their own `Db`: never a model, the network or another `read` or
  * `write`, since SQLite has one connection for each. Driver failures arrive as `unavailable` or `disk_full` errors.
@@ -46,8 +55,10 @@ export interface Store {
   hookStateStamp?(): string | undefined;
   /** Likewise for the rules of any scope. */
   rulesStamp?(): string | undefined;
-  /** Removes what deleted rows left behind on disk, also in the copies that Cortex made. Its cost grows with the database. */
-  scrub(): Promise<Scrubbed>;
+  /** The folder of this home's saved tool outputs, which a purge must reach. */
+  readonly savedOutputs?: string;
+  /** Removes what deleted rows left behind on disk, also in the copies that Cortex made. */
+  scrub(options?: ScrubOptions): Promise<Scrubbed>;
   close(): Promise<void>;
 }
 

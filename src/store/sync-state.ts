@@ -84,7 +84,6 @@ export interface RunRecord {
   /** Of the last run, if it failed. */
   last_error?: string;
   notices?: string[];
-  scrub_due?: boolean;
 }
 
 export async function readRun(db: Db): Promise<RunRecord> {

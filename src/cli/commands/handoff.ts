@@ -121,8 +121,11 @@ export const handoffCommands: CommandGroup = (program) => {
   handoff
     .command("purge <line>")
     .description("erase a handoff with its revisions")
-    .run(async (cli, line: string) => {
-      const purged = await purgeRow(HANDOFFS, ...(await chosen(cli, line, true)));
+    .option("-y, --yes", "do not ask")
+    .run(async (cli, line: string, { yes }: { yes?: boolean }) => {
+      const [ledger, target] = await chosen(cli, line, true);
+      if (!yes) await cli.confirm(`Erase handoff h${target.id} in ${target.scope_id} for good?`);
+      const purged = await purgeRow(HANDOFFS, ledger, target);
       return { json: { status: "purged" }, text: withCopies("Erased.", purged) };
     });
 };

@@ -1,6 +1,8 @@
 import { withCopies } from "../../memory/copies.js";
 import { parseHandle } from "../../memory/ids.js";
-import { purgeScope, purgeSession } from "../../memory/purge.js";
+import { MEMORIES } from "../../memory/kinds/memory.js";
+import { SOURCES } from "../../memory/kinds/source.js";
+import { purgeScope, purgeSession, scopeOfRow } from "../../memory/purge.js";
 import type { PurgedWithCopies } from "../../model/forget.js";
 import { purgeNamingCopies } from "../../recall/forget/erase.js";
 import { CortexError } from "../../system/errors.js";
@@ -13,23 +15,34 @@ interface PurgeOptions {
   yes?: boolean;
 }
 
+/** The scope of the working folder, aliases followed. One that `--scope` names is not the current one. */
+async function currentScope(cli: Cli): Promise<string | undefined> {
+  if (cli.options.scope !== undefined) return undefined;
+  const { ledger } = await cli.cortex();
+  return ledger.read(cli.project().scope.scope_id, async (_db, scope) => scope?.scope_id);
+}
+
 async function purge(
   cli: Cli,
   handle: string | undefined,
   { session, all, yes }: PurgeOptions,
-): Promise<PurgedWithCopies> {
+): Promise<[purged: PurgedWithCopies, place: string]> {
   if ([handle, session, all].filter((choice) => choice !== undefined).length !== 1) {
     throw new CortexError("invalid_request", "name one thing to purge: an id, --session ID or --all");
   }
   if (handle !== undefined) {
     const { kind, id } = parseHandle(handle);
-    if (cli.interactive && !yes) await cli.confirm(`Erase ${kind} ${id} for good?`);
     const { ledger } = await cli.cortex();
-    return purgeNamingCopies(ledger, kind, targetOf(cli, id));
+    const target = targetOf(cli, id);
+    const scopeId = await scopeOfRow(kind === "source" ? SOURCES : MEMORIES, ledger, target);
+    const place = scopeId === undefined || scopeId === (await currentScope(cli)) ? "" : ` in ${scopeId}`;
+    if (!yes) await cli.confirm(`Erase ${kind} ${id}${place} for good?`);
+    return [await purgeNamingCopies(ledger, kind, target), place];
   }
-  const { cortex, scopeId } = await cli.scoped();
+  const { ledger, scopeId } = await cli.scoped();
   if (!yes) await cli.confirm(`Erase ${all ? "everything" : `session ${session}`} in ${scopeId} for good?`);
-  return session === undefined ? purgeScope(cortex.ledger, scopeId) : purgeSession(cortex.ledger, scopeId, session);
+  const purged = await (session === undefined ? purgeScope(ledger, scopeId) : purgeSession(ledger, scopeId, session));
+  return [purged, cli.options.scope === undefined ? "" : ` in ${scopeId}`];
 }
 
 export const purgeCommands: CommandGroup = (program) => {
@@ -39,10 +52,10 @@ export const purgeCommands: CommandGroup = (program) => {
     .option("--session <id>", "a session of the scope, with its sources and memories")
     .option("--all", "the whole scope")
     .option("-y, --yes", "do not ask")
-    .examples("cortex purge 12", "cortex purge s340", "cortex purge --all --scope old-project --yes")
+    .examples("cortex purge 12", "cortex purge s340 --yes", "cortex purge --all --scope old-project --yes")
     .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
-      const purged = await purge(cli, handle, options);
-      const lines = [withCopies(`Erased memories: ${purged.memories}, sources: ${purged.sources}.`, purged)];
+      const [purged, place] = await purge(cli, handle, options);
+      const lines = [withCopies(`Erased memories: ${purged.memories}, sources: ${purged.sources}${place}.`, purged)];
       if (purged.also_in)
         lines.push(`The same text is still in ${purged.also_in.join(", ")}. "cortex forget TEXT" erases every copy.`);
       return { json: purged, text: lines.join("\n") };

@@ -176,8 +176,11 @@ export const reviewCommands: CommandGroup = (program) => {
   inbox
     .command("purge <id>")
     .description("erase a candidate with its revisions")
-    .run(async (cli, id: string) => {
-      const purged = await purgeRow(CANDIDATES, ...(await chosen(cli, id)));
+    .option("-y, --yes", "do not ask")
+    .run(async (cli, id: string, { yes }: { yes?: boolean }) => {
+      const [ledger, target] = await chosen(cli, id);
+      if (!yes) await cli.confirm(`Erase candidate c${target.id} in ${target.scope_id} for good?`);
+      const purged = await purgeRow(CANDIDATES, ledger, target);
       return { json: { status: "purged" }, text: withCopies("Erased.", purged) };
     });
 

@@ -1,16 +1,15 @@
-import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Paths } from "../../config/paths.js";
+import { outputsFolder, type Paths } from "../../config/paths.js";
+import { newOutputName } from "../../memory/output-files.js";
 import { redact } from "../../text/redact.js";
 
 const MAX_FILES = 100;
 const MAX_TOTAL_BYTES = 256 * 1024 * 1024;
 const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
 
-export const outputsFolder = ({ stateDir }: Paths): string => join(stateDir, "outputs");
-
-export const newOutputPath = (paths: Paths): string => join(outputsFolder(paths), `${randomUUID()}.txt`);
+export const newOutputPath = (paths: Paths, scopeId: string, sessionId: string): string =>
+  join(outputsFolder(paths), newOutputName(scopeId, sessionId));
 
 /** Removes saved outputs, oldest first, until the rest are within the limits. */
 export async function pruneOutputs(folder: string): Promise<void> {

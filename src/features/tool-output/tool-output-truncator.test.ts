@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../../../test/support/home.js";
 import { toolRig } from "../../../test/support/tool-calls.js";
-import { outputsFolder } from "./saved-outputs.js";
+import { outputsFolder } from "../../config/paths.js";
 import { toolOutputTruncator } from "./tool-output-truncator.js";
 
 const output = Array.from({ length: 9000 }, (_, at) => `line ${at + 1}\n`).join("");

@@ -1,8 +1,9 @@
+import { outputsFolder } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
 import type { Session, ToolCall } from "../../pipeline/events.js";
 import { type Hook, write } from "../../pipeline/hook.js";
 import { contains } from "../../system/real-path.js";
-import { newOutputPath, outputsFolder, pruneOutputs, saveOutput } from "./saved-outputs.js";
+import { newOutputPath, pruneOutputs, saveOutput } from "./saved-outputs.js";
 
 const CHARS_PER_TOKEN = 4;
 const MAX_FETCH_TOKENS = 10_000;
@@ -49,14 +50,14 @@ export const toolOutputTruncator: Hook = {
   on: {
     SessionStart: (_event, { paths }) => write(() => pruneOutputs(outputsFolder(paths))),
 
-    PostToolUse({ call, session, output, failed }, { host, config, paths, keeps }) {
+    PostToolUse({ call, session, output, failed }, { host, config, paths, keeps, scopeId }) {
       const budget = budgetChars(call, session, config);
       if (output.length <= budget || (failed && !host.traits.replacesFailedOutput)) return;
       if (!config.truncation.all_tools && !BULKY_KINDS.has(call.kind) && !BULKY_NAMES.test(call.name)) return;
       if (call.kind === "read" && contains(outputsFolder(paths), call.path)) return;
       if (!(call.kind === "task" ? keeps.replies : keeps.work))
         return { type: "replaceOutput", output: shortened(output, budget) };
-      const path = newOutputPath(paths);
+      const path = newOutputPath(paths, scopeId ?? "", session.id);
       const effect = { type: "replaceOutput", output: shortened(output, budget, path) } as const;
       // If the file cannot be written, the hook fails and the output stays whole.
       return [effect, write(() => saveOutput(path, output))];

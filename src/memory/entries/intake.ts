@@ -30,8 +30,6 @@ export class Intake {
   applied = 0;
   /** How many were left out because their row has been purged. */
   leftOut = 0;
-  /** Whether text was erased, so that the database file needs a wipe. */
-  erased = false;
   /** Whether this side made changes of its own, which the sender has yet to learn. */
   answered = false;
   /** The author that was recorded for each new entry. */

@@ -60,8 +60,7 @@ export async function takeTombstones(intake: Intake): Promise<void> {
     },
   };
   for (const kind of KINDS.toReversed()) {
-    const erased = await erase(write, kind, await rowsToPurge(intake, kind));
-    intake.erased ||= erased > 0 && kind.holdsText;
+    await erase(write, kind, await rowsToPurge(intake, kind));
   }
 }
 

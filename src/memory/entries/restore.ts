@@ -1,11 +1,14 @@
 // Stores what an export holds beside its entries. It only ever adds: what a home already has stays as it is.
 
 import { insertAlias, logThrough, promptsOf, restorePurgeMark } from "../../store/archive.js";
-import { idsOf, rowsByUuid, uuidsOf } from "../../store/rows.js";
+import { tombstonesOf } from "../../store/changes.js";
+import { idsOf, livingAmong, rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { ensureScope } from "../../store/scopes.js";
 import { insertPrompt, insertSession, type SessionRow } from "../../store/sessions.js";
 import { cursorPosition, setCursorPosition, sourcesBySourceId } from "../../store/sources.js";
+import { type ImportTarget, wantedSessions } from "../imported/sessions.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
+import { purgedAmong, stateDigest, unwantedSources } from "../purged-texts.js";
 import { byUuid } from "./intake.js";
 import type { Entry } from "./schema.js";
 
@@ -16,6 +19,35 @@ export const requireWritable = (ledger: Ledger, scopeIds: Iterable<string>): Pro
   ledger.store.read(async (db) => {
     for (const scopeId of scopeIds) await ledger.find(db, scopeId, "write");
   });
+
+/**
+ * The UUIDs of the entries, all of one type, that were purged here under any name, or that retention has deleted.
+ * `origin` is an entry's UUID in the file, if it is being copied to another scope.
+ */
+export async function purgedEntries(
+  { db, access }: ScopeWrite,
+  lines: readonly { entry: Entry; origin?: string }[],
+): Promise<Set<string>> {
+  const entries = lines.map(({ entry }) => entry);
+  const sources = await unwantedSources(
+    db,
+    access,
+    entries.filter((entry) => "source_id" in entry),
+  );
+  const revised = await purgedAmong(db, access, entries, (entry) =>
+    "revision" in entry ? [stateDigest(entry.type, entry.revision.state, entry.revision.created_at)] : [],
+  );
+  const tombstones = await tombstonesOf(
+    db,
+    entries[0]?.type ?? "",
+    lines.flatMap(({ origin }) => origin ?? []),
+  );
+  const origins = new Set<unknown>(uuidsOf(tombstones.filter(({ scope_id }) => access(scope_id, "read"))));
+  const copies = lines.flatMap(({ entry, origin }) => (origins.has(origin) ? entry : []));
+  const uuids = uuidsOf([...sources, ...revised, ...copies]);
+  const living = await livingAmong(db, uuids);
+  return new Set(uuids.filter((uuid) => !living.has(uuid)));
+}
 
 /** A source that was already here under another UUID gets the prompts too. */
 export async function restorePrompts({ db, scope }: ScopeWrite, lines: readonly PromptedEntry[]): Promise<void> {
@@ -58,14 +90,20 @@ export const restoreMark = ({ db, scope }: ScopeWrite, mark: { session: string; 
 
 /** Returns how many were new. A session does not make its scope known, so it is not written through the scope. */
 export function restoreSessions(
-  ledger: Ledger,
+  target: ImportTarget,
   scopeId: string,
   sessions: readonly Omit<SessionRow, "id" | "scope_id">[],
 ): Promise<number> {
+  const { ledger } = target;
   return ledger.store.write(async (db) => {
     const scope_id = (await ledger.find(db, scopeId, "admin"))?.scope_id ?? scopeId;
     let added = 0;
-    for (const { uuid, session_id, directory, host, started_at, ended_at, summary } of sessions) {
+    for (const { uuid, session_id, directory, host, started_at, ended_at, summary } of await wantedSessions(
+      target,
+      db,
+      scopeId,
+      sessions,
+    )) {
       if (await insertSession(db, { uuid, session_id, scope_id, directory, host, started_at, ended_at, summary }))
         added++;
     }

@@ -13,6 +13,7 @@ import type { ScopeWrite } from "../ledger.js";
 import { supersedes } from "../links.js";
 import { fingerprintOf, hasSameWords } from "../memory.js";
 import type { Recallable } from "../projection.js";
+import { purgedAmong, stateDigest } from "../purged-texts.js";
 import { put } from "../revisions.js";
 import { type ImportTarget, purgeTest } from "./sessions.js";
 
@@ -58,11 +59,18 @@ export function wantedMemories<Memory extends ImportedMemory>(
     const scope = await findScope(db, scopeId);
     const isPurged = await purgeTest(target, db, scopeId, batch);
     const tombstones = scope && !target.includePurged ? await purgedUuids(db, scope.id, uuidsOf(batch)) : new Set();
+    const erased = await purgedAmong(
+      db,
+      target.ledger.access,
+      target.includePurged ? [] : batch,
+      ({ state, created_at }) => [stateDigest(MEMORIES.name, state, created_at)],
+    );
     const wanted: Memory[] = [];
     let purged = 0;
     for (const memory of batch) {
       const twin = scope && (await twinOf(db, scope.id, memory));
       if (twin && !isNewer(memory, twin)) memory.found(twin);
+      else if (erased.has(memory)) purged++;
       else if (!twin && (tombstones.has(memory.uuid) || isPurged(memory.session_id, memory.created_at))) purged++;
       else wanted.push(memory);
     }

@@ -15,6 +15,7 @@ import { insertPrompt, insertSession, type SessionRow, sessionsById, updateSessi
 import { type NewSourceRow, type SourceRow, sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
+import { purgedAmong, summaryDigest, turnKey, unwantedSources } from "../purged-texts.js";
 import { storeSources } from "../sources.js";
 
 export interface ImportTarget {
@@ -24,6 +25,8 @@ export interface ImportTarget {
 
 export interface ImportedSource extends Omit<NewSourceRow, "uuid"> {
   session_id: string;
+  /** For the middle of an over-long turn: the source that has its ends, whose purge holds for this one too. */
+  ends?: ImportedSource;
 }
 
 export type ImportedSession = Omit<SessionRow, "id" | "uuid" | "scope_id" | "host"> & { host?: string | null };
@@ -56,8 +59,15 @@ export function wantedSources(
 ): Promise<{ wanted: ImportedSource[]; purged: number }> {
   return target.ledger.store.read(async (db) => {
     const fresh = await unstored(db, (await target.ledger.find(db, scopeId, "write"))?.id, sources);
-    const isPurged = await purgeTest(target, db, scopeId, fresh);
-    const wanted = fresh.filter((source) => !isPurged(source.session_id, source.occurred_at));
+    const all = fresh.flatMap((source) => [source, ...(source.ends ? [source.ends] : [])]);
+    const isPurged = await purgeTest(target, db, scopeId, [
+      ...all,
+      ...all.map((each) => ({ session_id: turnKey(each) })),
+    ]);
+    const unwanted = target.includePurged ? new Set() : await unwantedSources(db, target.ledger.access, all);
+    const isOut = (source: ImportedSource): boolean =>
+      unwanted.has(source) || [source.session_id, turnKey(source)].some((key) => isPurged(key, source.occurred_at));
+    const wanted = fresh.filter((source) => !isOut(source) && !(source.ends && isOut(source.ends)));
     return { wanted, purged: fresh.length - wanted.length };
   });
 }
@@ -68,7 +78,10 @@ export async function storeWantedSources(
   wanted: readonly ImportedSource[],
   { asPrompts = false } = {},
 ): Promise<SourceRow[]> {
-  const rows = (await unstored(write.db, write.scope.id, wanted)).map((source) => ({ ...source, uuid: randomUUID() }));
+  const rows = (await unstored(write.db, write.scope.id, wanted)).map(({ ends: _ends, ...source }) => ({
+    ...source,
+    uuid: randomUUID(),
+  }));
   const stored = await storeSources(write, rows);
   for (const { id: source_row, session_id, content, occurred_at: created_at } of asPrompts ? stored : []) {
     await insertPrompt(write.db, { uuid: randomUUID(), source_row, session_id: session_id ?? "", content, created_at });
@@ -94,6 +107,23 @@ export async function noteSession(
   return false;
 }
 
+/** The sessions that were not purged, each without its summary if that was. */
+export async function wantedSessions<Session extends Pick<SessionRow, "session_id" | "started_at" | "summary">>(
+  target: ImportTarget,
+  db: Db,
+  scopeId: string,
+  sessions: readonly Session[],
+): Promise<readonly Session[]> {
+  if (target.includePurged) return sessions;
+  const isPurged = await purgeTest(target, db, scopeId, sessions);
+  const erased = await purgedAmong(db, target.ledger.access, sessions, ({ summary }) =>
+    summary ? [summaryDigest(summary)] : [],
+  );
+  return sessions
+    .filter((session) => !isPurged(session.session_id, session.started_at))
+    .map((session) => (erased.has(session) ? { ...session, summary: null } : session));
+}
+
 /** Sessions alone do not create their scope. Says how many were new, and how many were left out as purged. */
 export function noteSessions(
   target: ImportTarget,
@@ -103,12 +133,10 @@ export function noteSessions(
   const { ledger } = target;
   return ledger.store.write(async (db) => {
     const current = (await ledger.find(db, scopeId, "write"))?.scope_id ?? scopeId;
-    const isPurged = await purgeTest(target, db, scopeId, sessions);
-    const counts = { added: 0, purged: 0 };
-    for (const session of sessions) {
-      if (isPurged(session.session_id, session.started_at)) counts.purged++;
-      else if (await noteSession({ db, access: ledger.access }, current, session)) counts.added++;
-    }
+    const wanted = await wantedSessions(target, db, scopeId, sessions);
+    const counts = { added: 0, purged: sessions.length - wanted.length };
+    for (const session of wanted)
+      if (await noteSession({ db, access: ledger.access }, current, session)) counts.added++;
     return counts;
   });
 }

@@ -8,16 +8,19 @@ import type { RecordRow } from "../../store/records.js";
 import type { HeadRow, HeadTable } from "../../store/revisions.js";
 import { type Placement, rowOfKind, type ScopedRow } from "../../store/rows.js";
 import { type Db, type PublicId, publicId, type Store } from "../../store/store.js";
+import type { Quotes } from "../../text/quotes.js";
 import { writtenBy } from "../authors.js";
 import type { ScopeWrite } from "../ledger.js";
 
 export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {
-  /** Whether a purge must also drop the traces, which may quote the row, and wipe the database file. */
+  /** Whether a purge must also wipe the database file. */
   holdsText: boolean;
   /** The right to erase this row along with others or, given no row, to purge any by its id. Default: `write`. */
   rightToPurge?(row?: Row): Right;
-  /** Called before rows are deleted by a purge, to remove what derives from them. */
-  erasing?(write: ScopeWrite, rows: Row[]): Promise<void>;
+  /** For a kind that holds text and has no revisions: does what `noteTexts` in `erase.ts` says. */
+  noteTexts?(write: ScopeWrite, rows: Row[], quotes?: Quotes): Promise<void>;
+  /** Called before rows are deleted by a purge, to remove what derives from them. `quotes` has their texts. */
+  erasing?(write: ScopeWrite, rows: Row[], quotes: Quotes): Promise<void>;
   /** Called after that deletion. */
   erased?(write: ScopeWrite, rows: Row[]): Promise<void>;
   /** For a kind whose rows say in their state, and not in a `local` column, that they stay on this machine. */

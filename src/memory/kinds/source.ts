@@ -1,21 +1,37 @@
-import { deleteHookState } from "../../store/erase.js";
-import { markPurged } from "../../store/purge-marks.js";
-import { recordsIn } from "../../store/records.js";
-import { idsOf } from "../../store/rows.js";
+import type { HandoffState } from "../../model/handoff.js";
+import { deleteHookState, deleteSlots, handoffHeads, hookStatePages, statesOf } from "../../store/erase.js";
+import { idsOf, rowsById } from "../../store/rows.js";
 import type { SourceRow } from "../../store/sources.js";
+import { proseIn, type Quotes } from "../../text/quotes.js";
 import { erase } from "../erase.js";
 import type { ScopeWrite } from "../ledger.js";
+import { deleteOutputs } from "../output-files.js";
 import { refsOf } from "../projection.js";
+import { markTurnsPurged, rememberSources } from "../purged-texts.js";
+import { deleteTracesOf } from "../residue.js";
 import { HANDOFFS } from "./handoff.js";
 import type { Kind } from "./kind.js";
 
-const MAX_CHECKPOINTS = 1000;
-
-/** Hooks may have kept a session's prompts: as its objective or constraints, or in its checkpoint. */
-export async function eraseHookCopies(write: ScopeWrite, sessionId: string): Promise<void> {
-  await deleteHookState(write.db, sessionId);
-  const filter = { kinds: ["checkpoint"], sessionId, limit: MAX_CHECKPOINTS };
-  await erase(write, HANDOFFS, await recordsIn(write.db, write.scope.id, filter));
+/**
+ * Erases the work that was drawn from these sources: their sessions' checkpoints, a later one that went on with the
+ * task or quotes them, and a handoff that took its objective from one of them.
+ */
+async function eraseWork(write: ScopeWrite, rows: readonly SourceRow[], quotes: Quotes): Promise<void> {
+  const { db, scope } = write;
+  const sessions = new Set(rows.flatMap((row) => row.session_id || []));
+  const sourceIds = new Set<unknown>(rows.map((row) => row.source_id));
+  const heads = await handoffHeads(db, scope.id);
+  const checkpoints = new Set(idsOf(heads.filter(({ kind }) => kind === "checkpoint")));
+  const drawn = idsOf(heads.filter(({ id, session_id }) => checkpoints.has(id) && sessions.has(session_id)));
+  for (const { owner, state: json } of await statesOf(db, "records", idsOf(heads))) {
+    const state: HandoffState = JSON.parse(json);
+    const isQuoting = checkpoints.has(owner) && proseIn(state).some((text) => quotes.areIn(text));
+    if (isQuoting || sourceIds.has(state.request_source)) drawn.push(owner);
+  }
+  await erase(write, HANDOFFS, await rowsById(db, "records", drawn));
+  // A session that is on such a task would write its checkpoint again.
+  for await (const page of hookStatePages(db))
+    await deleteSlots(db, idsOf(page.filter(({ value }) => sourceIds.has(JSON.parse(value)?.request_source))));
 }
 
 /** What happened. A source is never edited. */
@@ -28,12 +44,24 @@ export const SOURCES = {
     const hidden = new Set(idsOf(rows.filter((row) => row.hidden_at)));
     return (rowId) => hidden.has(rowId);
   },
-  async erasing(write, rows) {
-    const { db, scope, projection } = write;
-    for (const session of new Set(rows.flatMap((row) => row.session_id || []))) {
-      await eraseHookCopies(write, session);
-      await markPurged(db, scope.id, write.now, session);
+  async noteTexts(write, rows, quotes) {
+    await rememberSources(write, rows);
+    for (const { action, content } of rows) quotes?.[action ? "addCodes" : "add"](content);
+  },
+  async erasing(write, rows, quotes) {
+    const { db, store, scope, projection } = write;
+    const sessionIds = [...new Set(rows.flatMap((row) => row.session_id || []))];
+    for (const session of sessionIds) {
+      await deleteHookState(db, session, { textOnly: true });
+      await deleteTracesOf(
+        db,
+        session,
+        rows.filter((row) => row.session_id === session),
+      );
     }
+    deleteOutputs(store.savedOutputs, { sessionIds });
+    await eraseWork(write, rows, quotes);
+    await markTurnsPurged(write, rows);
     await projection.remove(db, scope.id, refsOf("source", idsOf(rows)), { erase: true });
   },
 } satisfies Kind<SourceRow>;

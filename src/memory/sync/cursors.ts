@@ -13,7 +13,6 @@ import {
   everyScope,
   firstRefusedChange,
   insertRefusals,
-  noteRun,
   type RefusalRow,
   type SyncScope,
   saveSyncScope,
@@ -150,7 +149,6 @@ export class Cursors {
         reason,
       }));
       await insertRefusals(db, rows);
-      if (intake.erased) await noteRun(db, { scrub_due: true });
       await this.move(db, scope_id, marks);
       return { applied: intake.applied, refused: rows.map(toRefused) };
     });

@@ -9,7 +9,7 @@ import { freshCursor, type Refused, toRefused, unsent } from "./cursors.js";
 
 export const SHOWN_REFUSALS = 100;
 
-export interface SyncStatus extends Omit<RunRecord, "scrub_due"> {
+export interface SyncStatus extends RunRecord {
   configured: boolean;
   url?: string;
   globs: string[];
@@ -26,13 +26,6 @@ export interface SyncStatus extends Omit<RunRecord, "scrub_due"> {
 export const recordRun = ({ store }: Ledger, outcome: RunRecord): Promise<void> =>
   store.write((db) => noteRun(db, outcome));
 
-/** A pulled purge sets `scrub_due` in the same transaction. If we crash before the wipe, the next sync does it. */
-export async function scrubIfDue(ledger: Ledger): Promise<void> {
-  if (!(await ledger.store.read(readRun)).scrub_due) return;
-  await ledger.store.scrub();
-  await recordRun(ledger, { scrub_due: false });
-}
-
 /** From this machine's own records: the server is not asked. */
 export function syncStatus({ store }: Pick<Ledger, "store">, settings: Config["sync"]): Promise<SyncStatus> {
   const matches = syncedScopes(settings.scopes);
@@ -45,7 +38,7 @@ export function syncStatus({ store }: Pick<Ledger, "store">, settings: Config["s
       const pending = await countChanges(db, id, unsent(cursor));
       if (known || pending > 0) scopes.push({ scope_id, access: cursor.access, pending });
     }
-    const { scrub_due: _due, ...run } = await readRun(db);
+    const run = await readRun(db);
     const { count, rows } = await refusals(db, SHOWN_REFUSALS);
     return {
       configured: isSyncConfigured(settings),

@@ -1,7 +1,9 @@
 // Every item of a scope that holds a text.
+
 import { handleOf } from "../../model/fields.js";
 import type { Copy } from "../../model/forget.js";
-import { conversationOf, HIDEABLE, type Holder, rowsLike, statesLike } from "../../store/hiding.js";
+import { statesOf } from "../../store/erase.js";
+import { conversationOf, HIDEABLE, type Hideable, type Holder, rowsLike, statesLike } from "../../store/hiding.js";
 import { rowsById } from "../../store/rows.js";
 import type { SourceRow } from "../../store/sources.js";
 import { type Db, publicId, type Store } from "../../store/store.js";
@@ -56,16 +58,23 @@ export function toCopy(store: Store, held: Held): Copy {
   };
 }
 
-/** With `past`, also the rows of which only an earlier revision holds it. */
-export async function holding(db: Db, scopeKey: number, { patterns, find }: Subject, past: boolean): Promise<Held[]> {
+/** With `past`, also the rows of which only an earlier revision holds it. `among` names the only rows of a table to read. */
+export async function holding(
+  db: Db,
+  scopeKey: number,
+  { patterns, find }: Subject,
+  past: boolean,
+  among: Partial<Record<Hideable, number[]>> = {},
+): Promise<Held[]> {
   const found: Held[] = [];
   for (const table of HIDEABLE) {
-    for await (const holder of rowsLike(db, table, scopeKey, patterns)) {
+    for await (const holder of rowsLike(db, table, scopeKey, patterns, among[table])) {
       const passage = find(textOf(holder));
       if (passage) found.push({ ...holder, passage });
     }
     if (!past || table === "sources") continue;
-    for (const { owner, state } of await statesLike(db, table, scopeKey, patterns)) {
+    const ids = among[table];
+    for (const { owner, state } of await (ids ? statesOf(db, table, ids) : statesLike(db, table, scopeKey, patterns))) {
       const passage = find(textOfState(state));
       const [row] = passage ? await rowsById(db, table, [owner]) : [];
       if (row) found.push({ table, row, passage: `(an earlier revision) ${passage}` } as Held);

@@ -1,6 +1,7 @@
 // Erasing every copy of a text.
-import { erase } from "../../memory/erase.js";
-import { locate, type Target } from "../../memory/ids.js";
+
+import { erase, owesWipe } from "../../memory/erase.js";
+import type { Target } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
 import { finderOf, type Kind } from "../../memory/kinds/kind.js";
@@ -8,7 +9,9 @@ import { MEMORIES } from "../../memory/kinds/memory.js";
 import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
+import { rememberPurged, summaryDigest } from "../../memory/purged-texts.js";
 import { storeWaitingTurns } from "../../memory/waiting-turns.js";
+import { wipe } from "../../memory/wipe.js";
 import type { Copy, PurgedWithCopies } from "../../model/forget.js";
 import { summariesIn } from "../../store/hiding.js";
 import { idsOf, rowsById, type ScopedRow } from "../../store/rows.js";
@@ -16,18 +19,16 @@ import { aliasesOf, type ScopeRow } from "../../store/scopes.js";
 import { updateSession } from "../../store/sessions.js";
 import type { Db, Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
-import { sentencesOf } from "../text/terms.js";
-import { copiesOf, distinct, type Held, holding, toCopy } from "./copies.js";
-import { literal, secretsIn, subjectIn } from "./subject.js";
-
-/** Of a purged text, this many sentences are looked for elsewhere. A shorter one may be anybody's. */
-const SENTENCES = { most: 5, shortest: 16, longest: 2000 };
+import { alsoHolding } from "./also-in.js";
+import { copiesOf, type Held, toCopy } from "./copies.js";
+import { subjectIn } from "./subject.js";
 
 /** A copy, with the kind that erases it. A summary is a column of its session, and has none. */
 interface Erasable {
   copy: Copy;
   row: { id: number };
   kind?: Kind;
+  summary?: string | null;
 }
 
 function kindOf({ table }: Held, { kind }: Copy): Kind {
@@ -45,6 +46,7 @@ async function erasableIn(store: Store, db: Db, scope: ScopeRow, text: string): 
     if (passage)
       found.push({
         row,
+        summary: row.summary,
         copy: { handle: row.session_id, kind: "summary", time: row.started_at, text: oneLine(passage, 160) },
       });
   }
@@ -84,36 +86,32 @@ export async function eraseCopies(
         );
         await erase<ScopedRow>(write, kind, rows);
       }
-      for (const { kind, row } of chosen) if (!kind) await updateSession(db, row.id, { summary: null });
+      for (const { row, summary } of chosen) {
+        if (!summary) continue;
+        await updateSession(db, row.id, { summary: null });
+        await rememberPurged(write, [summaryDigest(summary)]);
+        await owesWipe(write);
+      }
       erased.push(...chosen.map(({ copy }) => copy));
     });
   }
-  if (erased.length > 0) await ledger.store.scrub();
+  if (erased.length > 0) await wipe(ledger);
   return erased;
 }
 
-/** Purges a source or a memory, and names the items that still hold one of its sentences or secrets. */
+/** Purges a source or a memory. Names the items that still hold one of its sentences or secrets. */
 export async function purgeNamingCopies(
   ledger: Ledger,
   what: "source" | "memory",
   target: Target,
 ): Promise<PurgedWithCopies> {
   const kind: Kind = what === "source" ? SOURCES : MEMORIES;
-  const { row } = await ledger.store.read((db) => locate(ledger, db, what, target, finderOf<ScopedRow>(kind)));
-  const { content } = row as ScopedRow & { content: string };
+  // A row that is gone may be that of a purge which has yet to be finished.
+  const row = await ledger.store.read((db) => finderOf<ScopedRow>(kind)(db, target.id));
   const purged = await purgeRow(kind, ledger, target);
-  const sentences = sentencesOf(content).map((sentence) => sentence.trim().replace(/[.!?。！？]+$/, ""));
-  const telling = sentences.filter(({ length }) => length >= SENTENCES.shortest || sentences.length === 1);
-  // "Remember that X" is kept as a memory that says X.
-  const parts = [
-    ...sentences.flatMap(secretsIn),
-    ...telling.map((each) => each.replace(/^\/?remember(?: that|:)? /i, "")),
-  ];
-  const found: Held[] = [];
-  for (const part of [...new Set(parts)]
-    .filter((each) => each && each.length <= SENTENCES.longest)
-    .slice(0, SENTENCES.most))
-    found.push(...(await ledger.store.read((db) => holding(db, row.scope_key, literal(part), true))));
-  const copies = distinct(found).map((held) => toCopy(ledger.store, held).handle);
+  if (!row) return purged;
+  const { content } = row as ScopedRow & { content: string };
+  const found = await ledger.store.read((db) => alsoHolding(db, row.scope_key, content));
+  const copies = found.map((held) => toCopy(ledger.store, held).handle);
   return copies.length > 0 ? { ...purged, also_in: copies } : purged;
 }

@@ -43,10 +43,12 @@ class Restorer {
       return this.job.report.problem(place, error.message);
     }
     this.upgrade?.(line);
-    if (await this.isForeign(line.scope_id)) line = copyInto(this.job.scope as string, line);
+    const isCopy = await this.isForeign(line.scope_id);
+    const origin = isCopy && line.type === "entry" ? line.entry.uuid : undefined;
+    if (isCopy) line = copyInto(this.job.scope as string, line);
     if (!line) return;
     if (!this.continues(line)) await this.flush();
-    this.batch.push({ ...line, place });
+    this.batch.push({ ...line, place, origin });
     this.bytes += bytes;
   }
 

@@ -3,6 +3,7 @@
 import type { ImportJob } from "../../importers/importer.js";
 import { Intake } from "../../memory/entries/intake.js";
 import {
+  purgedEntries,
   restoreCursor,
   restoreMark,
   restorePrompts,
@@ -13,15 +14,17 @@ import { applyEntries } from "../../memory/entries/stream.js";
 import type { ScopeWrite } from "../../memory/ledger.js";
 import type { ArchiveLine, EntryLine, Line } from "./format.js";
 
-/** A line with where it was read. */
-export type Placed<Each = Line> = Each & { place: string };
+/** A line with where it was read and, if it is copied to another scope, the UUID that it had. */
+export type Placed<Each = Line> = Each & { place: string; origin?: string };
 
 async function restoreEntries(write: ScopeWrite, lines: Placed<EntryLine>[], job: ImportJob): Promise<void> {
   const { report } = job;
-  const places = new Map(lines.map(({ entry, place }) => [entry, place]));
+  const purged = job.includePurged ? new Set() : await purgedEntries(write, lines);
+  const wanted = lines.filter(({ entry }) => !purged.has(entry.uuid));
+  const places = new Map(wanted.map(({ entry, place }) => [entry, place]));
   const intake = new Intake(write, [...places.keys()], "import", job.includePurged);
   await applyEntries(intake);
-  await restorePrompts(write, lines);
+  await restorePrompts(write, wanted);
   const { applied, leftOut, refused } = intake;
   const type = lines[0]?.entry.type;
   // The report counts rows, and a tombstone is none.
@@ -29,7 +32,7 @@ async function restoreEntries(write: ScopeWrite, lines: Placed<EntryLine>[], job
   for (const { entry, reason } of refused) report.problem(places.get(entry) as string, reason);
   if (type === "source" || type === "memory") report.added(write.scope.scope_id, applied);
   else report.imported += applied;
-  report.leftOut(lines.length - applied - refused.length, leftOut);
+  report.leftOut(lines.length - applied - refused.length, leftOut + lines.length - wanted.length);
 }
 
 /** Stores lines that have one type and one scope, in one transaction. */
@@ -37,7 +40,7 @@ export async function restoreBatch(lines: [Placed, ...Placed[]], job: ImportJob)
   const [first] = lines;
   if (first.type === "scope") return restoreScope(job.ledger, first);
   if (first.type === "session") {
-    const added = await restoreSessions(job.ledger, first.scope_id, lines as ArchiveLine<"session">[]);
+    const added = await restoreSessions(job, first.scope_id, lines as ArchiveLine<"session">[]);
     job.report.imported += added;
     job.report.skipped += lines.length - added;
     return;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../config/schema.js";
 import type { Ledger } from "../../memory/ledger.js";
-import { recordRun, scrubIfDue } from "../../memory/sync/status.js";
+import { recordRun } from "../../memory/sync/status.js";
+import { finishWipe } from "../../memory/wipe.js";
 import { tryProcessLock } from "../../sqlite/process-lock.js";
 import { messageOf } from "../../system/errors.js";
 import { pull } from "./pull.js";
@@ -26,7 +27,7 @@ export async function sync(ledger: Ledger, remote: Remote, options: SyncOptions)
       again = await push(run);
     }
   } finally {
-    await scrubIfDue(ledger);
+    await finishWipe(ledger);
   }
   return run.report;
 }

@@ -29,9 +29,14 @@ export class BulkProcess {
   private nextId = 0;
   private readonly waiting = new Map<number, (reply: BulkReply) => void>();
 
-  constructor(private readonly env: Environment) {}
+  /** `settle` stores what the hooks still hold in memory, which the child could not see. */
+  constructor(
+    private readonly env: Environment,
+    private readonly settle: () => Promise<void>,
+  ) {}
 
   async run(name: JobName, args: unknown[]): Promise<unknown> {
+    await this.settle();
     clearTimeout(this.linger);
     this.child ??= this.start();
     const request: BulkRequest = { id: this.nextId++, name, args };

@@ -1,4 +1,5 @@
 // The work of a request that takes longer the more is stored. Arguments and results must survive a structured clone.
+
 import type { Target } from "../../memory/ids.js";
 import type { Kind } from "../../memory/kinds/kind.js";
 import { KINDS } from "../../memory/kinds/registry.js";
@@ -14,7 +15,6 @@ export const BULK_JOBS = {
   mergeScopes,
   purgeScope,
   purgeSession,
-  // Even one row's purge rewrites the database file.
   purgeSource: (ledger: Ledger, target: Target) => purgeNamingCopies(ledger, "source", target),
   eraseCopies,
   purgeMemory,

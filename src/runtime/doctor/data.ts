@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { describeScope, noteProject } from "../../memory/scopes.js";
+import { wipeIsDue } from "../../memory/wipe.js";
 import { explainEmpty } from "../../model/scope.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { resolveScope } from "../../scope/resolve.js";
@@ -8,6 +9,10 @@ import { fileLog } from "../../system/log.js";
 import { assembleCortex } from "../cortex.js";
 import { openLocalStore } from "../open-store.js";
 import type { Check } from "./check.js";
+
+const UNWIPED = "A purge was cut off, and the bytes of what it erased are still on disk.";
+const FINISH_WIPE =
+  "Close any other program that reads the database, or free some space. The wipe then finishes by itself.";
 
 export const scopeCheck: Check = async ({ env, paths, config, directory, explicitScope }) => {
   const checkout = findCheckout(directory);
@@ -22,7 +27,8 @@ export const scopeCheck: Check = async ({ env, paths, config, directory, explici
     const { scope: status, memories, sources } = await describeScope(cortex.ledger, scope.scope_id);
     const message = explainEmpty(scope.scope_id, status, `Memories: ${memories}, sources: ${sources}`);
     const fix = `If that is the same project, run "cortex scope merge ${status.similar[0]} ${scope.scope_id}".`;
-    return [chosen, status.similar.length > 0 ? warn("scope", message, fix) : { ...chosen, message }];
+    const wipes = (await wipeIsDue(cortex.ledger)) ? [warn("purge", UNWIPED, FINISH_WIPE)] : [];
+    return [chosen, status.similar.length > 0 ? warn("scope", message, fix) : { ...chosen, message }, ...wipes];
   } finally {
     await cortex.close();
   }

@@ -228,13 +228,13 @@ export const MEMORY_TABLES = {
     { on: ["scope_key", "id"] },
   ]),
   /**
-   * When something of a session, or a whole scope, was last purged, so that an import does not bring it back from a
-   * host's files. Nothing here derives from the purged text.
+   * When a source, a session or a whole scope was last purged, so that an import does not bring it back from a
+   * host's files.
    */
   purge_marks: table(
     {
       scope_key: ownedBy("scopes"),
-      /** A hash of the session's id; empty for the whole scope. */
+      /** A hash of the session's id, or of a key from `memory/purged-texts.ts`; empty for the whole scope. */
       session: text,
       purged_at: text,
     },
@@ -243,4 +243,17 @@ export const MEMORY_TABLES = {
       { on: ["session"], perTenant: true },
     ],
   ),
+  /** Short hashes, by which an import knows a purged text under any name. Never synced or exported. */
+  purged_texts: table({ scope_key: ownedBy("scopes"), digest: text }, [
+    { on: ["digest", "scope_key"], unique: true, perTenant: true },
+  ]),
+  /** At most one row: retention has deleted sources from before this time, so an import leaves those out. */
+  pruned: table({ older_than: text }),
+  /** What purges have yet to do on this machine. `rewrite` makes the next wipe rewrite the whole file. */
+  wipes: table({
+    step: text.as<"copies" | "pages" | "rewrite" | "report">(),
+    /** For a `report`: what was purged, and the counts as JSON. */
+    target: text.orNull(),
+    result: text.orNull(),
+  }),
 };

@@ -29,4 +29,9 @@ export const UPGRADES: readonly Upgrade[] = [
       await db.deleteFrom("hook_traces").where("scope_id", "=", "cortex:unresolved").execute();
     },
   },
+  {
+    // Until now, deleted text stayed in free pages.
+    name: "wipe free pages",
+    rows: (db) => db.insertInto("wipes").values({ step: "rewrite" }).execute(),
+  },
 ];

@@ -39,13 +39,13 @@ export function explain(error: unknown, file: string): unknown {
 }
 
 /** Waits for another process without blocking the event loop, as SQLite's own busy timeout would. */
-export async function whenFree<T>(attempt: () => T): Promise<T> {
-  const deadline = Date.now() + BUSY_WAIT_MS;
+export async function whenFree<T>(attempt: () => T, patienceMs = BUSY_WAIT_MS): Promise<T> {
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     try {
       return attempt();
     } catch (error) {
-      if (!codeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      if (!codeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() >= deadline) throw error;
       await sleep(1 + Math.random() * 10);
     }
   }
@@ -64,6 +64,8 @@ export class SqliteConnection {
     image?: Buffer,
   ) {
     this.native = openDatabase(image ?? file, { timeout });
+    // Whatever is deleted or replaced may be purged later, when nothing could find its old bytes.
+    this.native.pragma("secure_delete = ON");
     this.native.function(WRITER_FUNCTION, () => null);
     const database = { prepare: (sql: string) => this.prepare(sql), close: () => undefined };
     this.db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });

@@ -1,25 +1,11 @@
-import Database from "better-sqlite3";
 import { Pages } from "../../sqlite/pages.js";
 import { CortexError } from "../../system/errors.js";
-import type { Scrubbed, Store } from "../store.js";
-import { explain, SqliteConnection, whenFree } from "./connection.js";
-import { deleteCopies, listPurges } from "./copies.js";
+import type { Store } from "../store.js";
+import { explain, SqliteConnection } from "./connection.js";
 import { ensureFile, watchFile } from "./file.js";
 import { stampsOf } from "./stamps.js";
 import { migrateInMemory, prepareFile, type UpgradeOptions } from "./upgrade.js";
-
-/** `secure_delete` would miss copies that page splits leave behind, so the file is rewritten and its log emptied. */
-async function scrub({ native }: SqliteConnection, file: string): Promise<Scrubbed> {
-  // First, because that makes room for the rest.
-  const scrubbed = deleteCopies(file);
-  listPurges(native, file);
-  await whenFree(() => native.exec("VACUUM"));
-  await whenFree(() => {
-    const [result] = native.pragma("wal_checkpoint(TRUNCATE)") as { busy: number }[];
-    if (result?.busy) throw new Database.SqliteError("a reader still needs the log", "SQLITE_BUSY");
-  });
-  return scrubbed;
-}
+import { wipe } from "./wipe.js";
 
 /** Opens the database, creating or migrating it. Any number of processes may do so at once. */
 export async function openSqliteStore(file: string, options: UpgradeOptions = {}): Promise<Store> {
@@ -76,7 +62,7 @@ function sqliteStore(file: string, writer: SqliteConnection, reader: SqliteConne
       return writer.transaction("BEGIN IMMEDIATE", work);
     },
     ...stampsOf(writer),
-    scrub: () => writer.alone(() => scrub(writer, file)),
+    scrub: (options = {}) => writer.alone(() => wipe(writer.native, file, options)),
     close: async () => {
       await reader.close();
       await writer.close();

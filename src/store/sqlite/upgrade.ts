@@ -45,9 +45,7 @@ function keepCopy(file: string): void {
 
 async function migrate({ native }: SqliteConnection, migration: Migration): Promise<void> {
   native.exec(DROP_WRITER_CHECK);
-  // Text that an upgrade deletes must not stay readable in free pages.
-  native.pragma("secure_delete = ON");
-  await migration.run().finally(() => native.pragma("secure_delete = OFF"));
+  await migration.run();
   native.exec(CREATE_WRITER_CHECK);
   native.pragma(`application_id = ${APPLICATION_ID}`);
   native.pragma(`user_version = ${FORMAT_VERSION}`);

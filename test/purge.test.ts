@@ -123,9 +123,11 @@ describe("a marker that came through every door, among random sessions", () => {
     await ran("reader", "cortex search tenant", `[s1] ${SECRET}`);
     await settle();
     expect(told.splice(0).join()).toContain(MARKER);
-    const [archive, envelope] = [fileOf(await exported(ledger)), await exportEnvelope(ledger)];
+    const [archive, envelope] = [fileOf(await exported(cortex)), await exportEnvelope(ledger)];
     const unrelated = async () => ({
-      traces: await Promise.all([0, 1, 2].map((n) => readTraces(ledger, `other${n}`, 999).then((all) => all.map(({ event }) => event)))),
+      traces: await Promise.all(
+        [0, 1, 2].map((n) => readTraces(ledger, `other${n}`, 999).then((all) => all.map(({ event }) => event))),
+      ),
       turns: (await listSources(ledger, scopeId, { limit: 999 })).filter((row) => /^other/.test(row.session_id)),
       notes: (await listMemories(ledger, scopeId, { limit: 999 })).filter(({ title }) => /^note/.test(title)),
     });
@@ -189,9 +191,13 @@ describe("a wipe that is cut off", () => {
     const reader = new Database(paths.database);
     if (cause === "a reader") reader.exec("BEGIN; SELECT * FROM memories");
     vi.spyOn(ledger.store, "scrub").mockImplementationOnce(() =>
-      cause === "a reader" ? scrub({ patienceMs: 0 }) : Promise.reject(new CortexError("disk_full", "Nothing was saved")),
+      cause === "a reader"
+        ? scrub({ patienceMs: 0 })
+        : Promise.reject(new CortexError("disk_full", "Nothing was saved")),
     );
-    await expect(purgeMemory(ledger, memory)).rejects.toThrow(/^it is erased .* still on disk: (another|the disk is full\.)/);
+    await expect(purgeMemory(ledger, memory)).rejects.toThrow(
+      /^it is erased .* still on disk: (another|the disk is full\.)/,
+    );
     reader.close();
     expect(holders(cortex, MARKER)).not.toEqual([]);
     return { cortex, memory };
@@ -232,25 +238,34 @@ describe("a purge of one prompt", () => {
     await settle();
     await ran("s1", "cat notes", "");
     await ran("s1", "make", SECRET);
-    await purgeSource(ledger, (await listSources(ledger, scopeId, { limit: 9 })).find(({ content }) => content === SECRET));
+    await purgeSource(
+      ledger,
+      (await listSources(ledger, scopeId, { limit: 9 })).find(({ content }) => content === SECRET),
+    );
     await settle();
     const events = (await readTraces(ledger, "s1", 99)).map(({ event }) => event.text ?? event.output).filter(Boolean);
-    expect(events).toEqual(["look at the parser", "now the lexer", "and the printer"].flatMap((text) => [text, `files for: ${text}`]));
+    expect(events).toEqual(
+      ["look at the parser", "now the lexer", "and the printer"].flatMap((text) => [text, `files for: ${text}`]),
+    );
     expect(holders(cortex, MARKER)).toEqual([]);
   });
 
   test("keeps that turn out of imports, and no other", async () => {
     const { cortex, ledger, sources } = await tempImports();
     const at = (minute) => ({ timestamp: `2025-03-01T10:${minute}:00.000Z` });
-    const turns = [said("user", "an earlier question", at(10)), said("user", "pin 4711", at(20)), said("user", SECRET, at(30))];
+    const turns = [
+      said("user", "an earlier question", at(10)),
+      said("user", "ask Dana", at(20)),
+      said("user", SECRET, at(30)),
+    ];
     await importInto(cortex, fileOf(jsonl(...turns.slice(1))), { scope: "a" });
     for (const source of await sources("a")) await purgeSource(ledger, source);
     const resumed = turns.map((turn) => ({ ...turn, sessionId: "resumed" }));
-    const saidAgain = said("user", "pin 4711", { sessionId: "another", ...at(50) });
+    const saidAgain = said("user", "ask Dana", { sessionId: "another", ...at(50) });
     for (const scope of ["a", "b"]) {
       await importInto(cortex, fileOf(jsonl(...turns, ...resumed, saidAgain)), { scope });
       expect((await sources(scope)).map(({ session_id, content }) => `${session_id}: ${content}`).sort()).toEqual([
-        "another: pin 4711",
+        "another: ask Dana",
         "resumed: an earlier question",
         "s1: an earlier question",
       ]);
@@ -279,7 +294,7 @@ test("no import undoes retention", async () => {
   const transcript = fileOf(jsonl(said("user", "an old one"), recent));
   await importInto(cortex, transcript, { scope: "a" });
   await addPrompt(ledger, "a", { session_id: "s1", content: "an old prompt", created_at: "2025-01-01T00:00:00Z" });
-  const [archive, envelope] = [fileOf(await exported(ledger)), await exportEnvelope(ledger)];
+  const [archive, envelope] = [fileOf(await exported(cortex)), await exportEnvelope(ledger)];
   expect(await prune(ledger, { source_days: 30, trace_days: 0 })).toMatchObject({ sources: 2 });
   for (const scope of ["a", "b"]) {
     for (const path of [archive, transcript]) await importInto(cortex, path, { scope });

@@ -4,15 +4,17 @@
 const RUN = 8;
 /** Nor is a whole sentence of this length. */
 const MIN_SENTENCE_CHARS = 16;
-const WORD = /\p{sc=Han}|[^\s\p{sc=Han}"'`\\=:,;()[\]{}<>|。，！？：；]+/gu;
+/** Runs begin this many words apart, which keeps them few. A quote a little longer than one still holds one. */
+const STRIDE = 4;
+const BREAK = String.raw`\s\p{sc=Han}"'\x60\\=:,;()[\]{}<>|。，！？：；`;
+const WORD = new RegExp(String.raw`\p{sc=Han}|[^${BREAK}.!?*#…\-](?:[^${BREAK}]{0,200}[^${BREAK}.!?*…])?`, "gu");
 const SENTENCE_END = /[.!?]\s|[\n。！？]/;
 const UUID = /^[0-9a-f]{8}-[0-9a-f-]{27}$/;
 /** Fields of stored JSON that hold names and ids, or what many sessions have in common. */
 const NOT_PROSE =
   /^(?:kind|type|origin|host|owner|task|continues|supersedes|evidence|citations|basis|result|branch|commit|files|tests|\w+_source)$/;
 
-const wordsOf = (text: string): string[] =>
-  (text.toLowerCase().match(WORD) ?? []).flatMap((word) => word.replace(/^[.!?*#…-]{1,9}|[.!?*…]{1,9}$/g, "") || []);
+const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
 
 /** Letters mixed with digits, as in a key or a customer's number. A path or a UUID is none. */
 const isCode = (word: string): boolean =>
@@ -39,7 +41,7 @@ export class Quotes {
     for (const sentence of text.split(SENTENCE_END)) {
       const words = wordsOf(sentence);
       if (words.length < RUN && words.join(" ").length >= MIN_SENTENCE_CHARS) this.addRun(words);
-      for (let at = 0; at + RUN <= words.length; at++) this.addRun(words.slice(at, at + RUN));
+      for (let at = 0; at + RUN <= words.length; at += STRIDE) this.addRun(words.slice(at, at + RUN));
     }
   }
 

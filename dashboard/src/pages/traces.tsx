@@ -199,7 +199,7 @@ export function TracePage({ id }: { id: string }): VNode {
             <SessionTrace id={id} traces={traces} />
           ) : (
             <Empty icon="pulse" title="This session has no trace">
-              <p>Old traces make way for new ones, and a purge drops all of its scope's.</p>
+              <p>Old traces make way for new ones, and a purge drops those of what it erases.</p>
             </Empty>
           )
         }

@@ -117,7 +117,9 @@ export function describeImport(result: ImportResult): string {
     lines.push(`  and ${scopes.length - SHOWN.scopes} more scopes; see "cortex scope list"`);
   if (result.unchanged > 0) lines.push(`Files unchanged since the last import: ${result.unchanged}`);
   if (purged > 0)
-    lines.push(`Left out because of an earlier purge: ${purged}. "cortex import --include-purged" adds them.`);
+    lines.push(
+      `Left out because of an earlier purge or retention: ${purged}. "cortex import --include-purged" adds them.`,
+    );
   if (problems.length > 0) lines.push(`Could not be read: ${unreadable}`, ...describeProblems(problems, unreadable));
   if (ignored.length > 0) {
     // The hosts keep settings and other databases beside their transcripts, which nobody needs listed.
@@ -143,7 +145,7 @@ export const importCommands: CommandGroup = (program) => {
       "import past conversations, another tool's memory, or an export; with no path, whatever is new on this machine",
     )
     .option("--merge", "merge each imported project into the one repository that matches it, without asking")
-    .option("--include-purged", "also import what was purged here")
+    .option("--include-purged", "also import what was purged here, or deleted by retention")
     .examples("cortex import", "cortex import ~/old-laptop/transcripts", "cortex import ~/.engram/engram.db --merge")
     .run(async (cli, paths: string[], { merge, includePurged }: { merge?: boolean; includePurged?: boolean }) => {
       const { inputFiles } = await import("../../importers/files.js");

@@ -196,7 +196,7 @@ describe("a wipe that is cut off", () => {
         : Promise.reject(new CortexError("disk_full", "Nothing was saved")),
     );
     await expect(purgeMemory(ledger, memory)).rejects.toThrow(
-      /^it is erased .* still on disk: (another|the disk is full\.)/,
+      /^what was erased .* still on disk: (another|the disk is full\.)/,
     );
     reader.close();
     expect(holders(cortex, MARKER)).not.toEqual([]);

@@ -2,7 +2,7 @@ import type { Purged } from "../model/scope.js";
 import { deleteActivity } from "../store/activity.js";
 import { sessionsOf } from "../store/archive.js";
 import { logEveryRow } from "../store/changes.js";
-import { deleteHookState, deleteScopeData, deleteSession, deleteTraces } from "../store/erase.js";
+import { deleteHookState, deleteScopeData, deleteSession, deleteTraces, handoffHeads } from "../store/erase.js";
 import { markAllPurged, markOf, markPurged } from "../store/purge-marks.js";
 import { pagesIn, rowsOfSession, type ScopedRow, type ScopedTable } from "../store/rows.js";
 import { countScope, markScopeKnown } from "../store/scopes.js";
@@ -54,11 +54,23 @@ const purgedOf = (counts: Partial<Record<ScopedTable, number>>): Purged => ({
   memories: counts.memories ?? 0,
 });
 
+/** Adds to the result of `work` how many written handoffs it took along, which the user did not name. */
+async function countingHandoffs({ db, scope }: ScopeWrite, work: () => Promise<Purged>): Promise<Purged> {
+  const count = async (): Promise<number> =>
+    (await handoffHeads(db, scope.id)).filter(({ kind }) => kind === "handoff").length;
+  const before = await count();
+  const purged = await work();
+  const handoffs = before - (await count());
+  return handoffs > 0 ? { ...purged, handoffs } : purged;
+}
+
 /** Erases one row of any kind, with its history and all that derives from it. */
 export function purgeRow(kind: Kind, ledger: Ledger, target: Target): Promise<Purged> {
   return wiped(ledger, [kind.name, target.id], (note) => {
-    const work = async (write: ScopeWrite, row: ScopedRow): Promise<Purged> =>
-      note(write, purgedOf({ [kind.table]: await erase(write, kind, [row]) }));
+    const work = async (write: ScopeWrite, row: ScopedRow): Promise<Purged> => {
+      const eraseRow = async (): Promise<Purged> => purgedOf({ [kind.table]: await erase(write, kind, [row]) });
+      return note(write, await (kind.table === "sources" ? countingHandoffs(write, eraseRow) : eraseRow()));
+    };
     return writeRow(ledger, kind.name, target, finderOf(kind), work, kind.rightToPurge?.());
   });
 }
@@ -120,7 +132,7 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     return purgedOf(counts);
   };
   return wiped(ledger, ["session", scopeId, sessionId], (note) =>
-    ledger.write(scopeId, async (write) => note(write, await eraseSession(write))),
+    ledger.write(scopeId, async (write) => note(write, await countingHandoffs(write, () => eraseSession(write)))),
   );
 }
 

@@ -13,7 +13,7 @@ export async function wipe({ store }: Ledger): Promise<Scrubbed> {
     const cause = known?.code === "disk_full" ? "the disk is full" : messageOf(error).replace(/; try again$|\.$/, "");
     throw new CortexError(
       known?.code ?? "unavailable",
-      `it is erased and reaches no agent, but its bytes are still on disk: ${cause}. ` +
+      `what was erased reaches no agent, but its bytes are still on disk: ${cause}. ` +
         "Cortex finishes the wipe by itself as soon as it can; repeat this command to be told when it has.",
       { ...known?.details, wipe_pending: true },
     );

@@ -33,6 +33,10 @@ export const scopeOverviewSchema = scopeSummarySchema.extend({
 export const purgedSchema = z.object({
   sources: z.int(),
   memories: z.int(),
+  handoffs: z
+    .int()
+    .optional()
+    .describe("Written handoffs that went too, because an erased prompt was their objective."),
   deleted_copies: z
     .array(z.string())
     .optional()

@@ -1,3 +1,4 @@
+import { wipe, wipeIsDue } from "../../memory/wipe.js";
 import type { Copy } from "../../model/forget.js";
 import { eraseCopies, listCopies } from "../../recall/forget/erase.js";
 import { describeHidden, hideMatching, listHidden, unhide } from "../../recall/forget/hide.js";
@@ -43,6 +44,8 @@ async function forget(cli: Cli, words: string[], { yes, hide, hidden, undo }: Fo
     return { json: { items }, text: items.length > 0 ? `Cortex ${describeHidden(items)}` : nothing };
   }
 
+  // An earlier run may have been cut off, and then the text is still on disk although nothing holds it.
+  if (await wipeIsDue(ledger)) await wipe(ledger);
   const items = await listCopies(ledger, scopeIds, text);
   if (items.length === 0) return { json: { items, erased: 0 }, text: nothing };
   const handles = items.flatMap(({ kind, handle }) => (kind === "rule" ? [] : handle));

@@ -56,6 +56,7 @@ export const purgeCommands: CommandGroup = (program) => {
     .run(async (cli, handle: string | undefined, options: PurgeOptions) => {
       const [purged, place] = await purge(cli, handle, options);
       const lines = [withCopies(`Erased memories: ${purged.memories}, sources: ${purged.sources}${place}.`, purged)];
+      if (purged.handoffs) lines.push(`Also erased the handoffs that had it for their objective (${purged.handoffs}).`);
       if (purged.also_in)
         lines.push(`The same text is still in ${purged.also_in.join(", ")}. "cortex forget TEXT" erases every copy.`);
       return { json: purged, text: lines.join("\n") };

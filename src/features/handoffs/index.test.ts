@@ -93,15 +93,16 @@ describe("checkpoints", () => {
     expect(await opening("s3").finally(() => vi.useRealTimers())).toBeUndefined();
   });
 
-  test("a written handoff starts from the checkpoint, which a purge of its session erases", async () => {
+  test("a written handoff starts from the checkpoint, and goes with a purge of the prompt that it copied", async () => {
     const { cortex, scopeId, list } = await cutOff();
     expect(await saveHandoff(cortex.ledger, scopeId, { branch: "main" })).toMatchObject({
       objective: OBJECTIVE,
       todos: ["webhooks"],
       automatic: false,
     });
-    await purgeSession(cortex.ledger, scopeId, "s1");
-    expect(await list(HANDOFFS)).toMatchObject([{ automatic: false }]);
+    await saveHandoff(cortex.ledger, scopeId, { branch: "main", objective: "write the release notes" });
+    expect(await purgeSession(cortex.ledger, scopeId, "s1")).toMatchObject({ handoffs: 1 });
+    expect(await list(HANDOFFS)).toMatchObject([{ objective: "write the release notes" }]);
   });
 
   test("a question that changes nothing leaves none", async () => {

@@ -13,25 +13,30 @@ import { HANDOFFS } from "./handoff.js";
 import type { Kind } from "./kind.js";
 
 /**
- * Erases the work that was drawn from these sources: their sessions' checkpoints, a later one that went on with the
- * task or quotes them, and a handoff that took its objective from one of them.
+ * Erases the work that was drawn from these sources: their sessions' checkpoints, a later one that took over the task's
+ * lists or quotes them, and a handoff that took its objective from one of them.
  */
 async function eraseWork(write: ScopeWrite, rows: readonly SourceRow[], quotes: Quotes): Promise<void> {
   const { db, scope } = write;
   const sessions = new Set(rows.flatMap((row) => row.session_id || []));
   const sourceIds = new Set<unknown>(rows.map((row) => row.source_id));
+  // Its objective and last reply are only pointers, but these lists are copies.
+  const tookOverLists = (task: Partial<HandoffState> | null): boolean =>
+    sourceIds.has(task?.request_source) && [task?.todos, task?.tests, task?.progress].some((list) => list?.length);
   const heads = await handoffHeads(db, scope.id);
   const checkpoints = new Set(idsOf(heads.filter(({ kind }) => kind === "checkpoint")));
   const drawn = idsOf(heads.filter(({ id, session_id }) => checkpoints.has(id) && sessions.has(session_id)));
   for (const { owner, state: json } of await statesOf(db, "records", idsOf(heads))) {
     const state: HandoffState = JSON.parse(json);
-    const isQuoting = checkpoints.has(owner) && proseIn(state).some((text) => quotes.areIn(text));
-    if (isQuoting || sourceIds.has(state.request_source)) drawn.push(owner);
+    const isDrawn = checkpoints.has(owner)
+      ? tookOverLists(state) || proseIn(state).some((text) => quotes.areIn(text))
+      : sourceIds.has(state.request_source);
+    if (isDrawn) drawn.push(owner);
   }
   await erase(write, HANDOFFS, await rowsById(db, "records", drawn));
   // A session that is on such a task would write its checkpoint again.
   for await (const page of hookStatePages(db))
-    await deleteSlots(db, idsOf(page.filter(({ value }) => sourceIds.has(JSON.parse(value)?.request_source))));
+    await deleteSlots(db, idsOf(page.filter(({ value }) => tookOverLists(JSON.parse(value)))));
 }
 
 /** What happened. A source is never edited. */

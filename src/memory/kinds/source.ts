@@ -3,6 +3,7 @@ import { deleteHookState, deleteSlots, handoffHeads, hookStatePages, statesOf } 
 import { idsOf, rowsById } from "../../store/rows.js";
 import type { SourceRow } from "../../store/sources.js";
 import { proseIn, type Quotes } from "../../text/quotes.js";
+import { redact } from "../../text/redact.js";
 import { erase } from "../erase.js";
 import type { ScopeWrite } from "../ledger.js";
 import { deleteOutputs } from "../output-files.js";
@@ -67,6 +68,11 @@ export const SOURCES = {
     deleteOutputs(store.savedOutputs, { sessionIds });
     await eraseWork(write, rows, quotes);
     await markTurnsPurged(write, rows);
+    // An import would have them as today's redaction leaves them.
+    await rememberSources(
+      write,
+      rows.map((row) => ({ ...row, content: redact(row.content) })),
+    );
     await projection.remove(db, scope.id, refsOf("source", idsOf(rows)), { erase: true });
   },
 } satisfies Kind<SourceRow>;

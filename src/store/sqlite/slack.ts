@@ -4,6 +4,8 @@
 import { fdatasyncSync, openSync, readSync, statSync, writeSync } from "node:fs";
 
 const PAGES_PER_READ = 64;
+/** This page holds nothing, and where locks are mandatory it cannot be read. */
+const LOCK_PAGE_AT = 2 ** 30;
 const FILE_HEADER_BYTES = 100;
 /** The length of a b-tree page's header, by its first byte. */
 const HEADER_BYTES: Record<number, number | undefined> = { 2: 12, 5: 12, 10: 8, 13: 8 };
@@ -29,6 +31,7 @@ export function zeroSlack(file: string, pageBytes: number): void {
   const chunk = Buffer.allocUnsafe(PAGES_PER_READ * pageBytes);
   const zeros = Buffer.alloc(pageBytes);
   for (let position = 0, length = chunk.length; length === chunk.length; position += length) {
+    if (position === LOCK_PAGE_AT) position += pageBytes;
     length = readSync(descriptor, chunk, 0, chunk.length, position);
     for (let page = 0; page + pageBytes <= length; page += pageBytes) {
       const header = position + page === 0 ? FILE_HEADER_BYTES : page;

@@ -1,8 +1,10 @@
-// Replaces dist/cli with a bundle. Node otherwise resolves and compiles some 900 modules at each start, which
-// doubles the time of every command and costs the runtime a fifth of its memory. What is imported lazily stays lazy.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { build } from "esbuild";
+// Replaces dist/cli with a bundle, since loading the program is most of what a command does. esbuild splits it into
+// parts at each `import()`, which it can do only for ES modules. Node is slow to load those, so each part then becomes
+// a function that load-part.cjs runs. Hence no module may use `await` at its top level.
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join, resolve } from "node:path";
+import { build, transform } from "esbuild";
 import "./bundle-plugins.mjs";
 
 const OUT = "dist/cli";
@@ -12,7 +14,7 @@ const EXTERNAL = ["better-sqlite3", "onnxruntime-node", "open", "proper-lockfile
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 for (const name of EXTERNAL) if (!(name in dependencies)) throw new Error(`${name} must be among the "dependencies"`);
 
-/** Modules that another starts as a thread or a process. It expects them beside itself, where all chunks are. */
+/** Modules that another starts as a thread or a process. It expects them beside itself. */
 const started = readdirSync("src", { recursive: true })
   .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
   .flatMap((name) =>
@@ -28,14 +30,26 @@ const withoutLocales = {
     bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {}" })),
 };
 
+const ownSources = {
+  name: "own-sources",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      loader: "ts",
+      contents: readFileSync(path, "utf8")
+        // Only from a namespace can esbuild leave out what is not used.
+        .replace(/^import \{ z \} from "zod"/m, 'import * as z from "zod"')
+        // Users' hooks and `open` are ES modules outside the bundle, which only Node's own `import()` loads.
+        .replace(/\bimport\((?=[\w`]|"open")/g, "__import("),
+    })),
+};
+
 rmSync(OUT, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: ["src/cli/main.ts", "src/cli/cold-hook.ts", ...started].map((file) => ({
-    in: file,
-    out: basename(file, ".ts"),
-  })),
+const entries = ["src/cli/main.ts", "src/cli/cold-hook.ts", ...started];
+const { metafile, outputFiles } = await build({
+  entryPoints: entries.map((file) => ({ in: file, out: basename(file, ".ts") })),
+  write: false,
   outdir: OUT,
-  plugins: [withoutLocales],
+  plugins: [withoutLocales, ownSources],
   bundle: true,
   splitting: true,
   format: "esm",
@@ -44,14 +58,7 @@ const { metafile } = await build({
   mainFields: ["module", "main"],
   // `pg` never loads `pg-native` unless it is asked to.
   external: [...EXTERNAL, "pg-native"],
-  // For the CommonJS packages in the bundle.
-  banner: {
-    js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
-  },
-  define: { __filename: "import.meta.url" },
-  // Names are kept, for stack traces.
-  minifyWhitespace: true,
-  lineLimit: 200,
+  define: { __filename: "__url", "import.meta.url": "__url" },
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
@@ -62,6 +69,34 @@ for (const { entryPoint } of Object.values(metafile.outputs)) {
   if (metafile.inputs[entryPoint]?.format === "cjs")
     throw new Error(`${entryPoint} is CommonJS and imported lazily: add its package to EXTERNAL`);
 }
+
+mkdirSync(join(OUT, "parts"), { recursive: true });
+writeFileSync(join(OUT, "package.json"), '{ "type": "commonjs" }\n');
+copyFileSync("scripts/load-part.cjs", join(OUT, "load-part.js"));
+for (const name of entries.map((file) => `${basename(file, ".ts")}.js`)) {
+  const starter = `#!/usr/bin/env node\nrequire("./load-part.js").loadPart("./${name}");\n`;
+  writeFileSync(join(OUT, name), starter, { mode: 0o755 });
+}
+
+const { COMPILED, compile } = createRequire(import.meta.url)(resolve(OUT, "load-part.js"));
+mkdirSync(COMPILED, { recursive: true });
+await Promise.all(
+  outputFiles.map(async ({ path, text }) => {
+    const name = basename(path);
+    const { code } = await transform(text, {
+      sourcefile: name,
+      format: "cjs",
+      target: "node20",
+      supported: { "dynamic-import": false },
+      // Names are kept, for stack traces.
+      minifyWhitespace: true,
+      minifySyntax: true,
+      lineLimit: 200,
+    });
+    writeFileSync(join(OUT, "parts", name), `(function(module,require,__url,__import){"use strict";${code}})`);
+    writeFileSync(join(COMPILED, name), compile(name).createCachedData());
+  }),
+);
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),

@@ -27,7 +27,7 @@ async function answer(): Promise<Reply> {
 
 const finish = (text: string, code: number): void => void process.stdout.write(`${text}\n`, () => process.exit(code));
 
-await within(left(limitMs), answer(), "its runtime did not answer in time").then(
+within(left(limitMs), answer(), "its runtime did not answer in time").then(
   (reply) => finish(JSON.stringify(reply), 0),
   // The script goes on without the runtime. It needs the cause, as text that can stand in JSON.
   (error) => finish(messageOf(error).replace(/["\\\p{Cc}]/gu, "'"), 1),

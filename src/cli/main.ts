@@ -1,27 +1,18 @@
-#!/usr/bin/env node
-import { CommanderError } from "commander";
-import { CortexError, codeOf, type ErrorCode, messageOf } from "../system/errors.js";
-import { printable, printableJson } from "../text/printable.js";
-import { createProgram } from "./program.js";
+// The `cortex` command. Loading is most of a command's time, so this file decides how little of the program will do.
+import { writeSync } from "node:fs";
+import { VERSION } from "../config/package.js";
+import { saveMemory, servesMcp } from "./lean.js";
 
-const WRONG_USAGE: readonly ErrorCode[] = ["invalid_id", "invalid_request", "validation"];
-
-// `cortex list | head` closes the pipe early, which is no failure.
-process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") throw error;
-});
-
-const program = createProgram();
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else {
-    const { code, message, details } =
-      error instanceof CortexError ? error : new CortexError("internal", messageOf(error));
-    process.stderr.write(`cortex: ${printable(message)}\n`);
-    if (program.opts().json)
-      process.stdout.write(`${printableJson(JSON.stringify({ ...details, error: message, code }))}\n`);
-    process.exitCode = WRONG_USAGE.includes(code) ? 2 : 1;
-  }
+async function main(args: readonly string[]): Promise<void> {
+  if (args.length === 1 && args[0] === "--version") return void writeSync(1, `${VERSION}\n`);
+  if (servesMcp(args)) await saveMemory();
+  // `cortex list | head` closes the pipe early, which is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  const mayLookUp = args.includes("search") || args.includes("context");
+  if (mayLookUp && (await (await import("./quick-look-up.js")).answeredByRuntime(args))) return;
+  await (await import("./run.js")).runCommand(args);
 }
+
+void main(process.argv.slice(2));

@@ -1,5 +1,4 @@
-import { VERSION } from "../config/package.js";
-import { CliCommand, type CommandGroup } from "./command.js";
+import type { CliCommand, CommandGroup } from "./command.js";
 import { activityCommands } from "./commands/activity.js";
 import { archiveCommands } from "./commands/archive.js";
 import { dashboardCommands } from "./commands/dashboard.js";
@@ -24,6 +23,7 @@ import { sessionCommands } from "./commands/session.js";
 import { setupCommands } from "./commands/setup.js";
 import { syncCommands } from "./commands/sync.js";
 import { trustCommands } from "./commands/trust.js";
+import { bareProgram } from "./root.js";
 
 const GROUPS: Record<string, CommandGroup[]> = {
   "Memory:": [
@@ -50,19 +50,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
 };
 
 export function createProgram(): CliCommand {
-  const program = new CliCommand("cortex")
-    .description("The context runtime for coding agents: shared memory, enforced hooks and MCP servers on demand.")
-    .version(VERSION)
-    .option("--scope <id>", "use this scope in place of the folder's")
-    .option("--json", "print one JSON value")
-    .configureHelp({ showGlobalOptions: true })
-    .exitOverride()
-    .examples(
-      "cortex init",
-      'cortex save "Package manager" "We use pnpm, not npm" --type decision',
-      'cortex search "package manager"',
-      "cortex doctor",
-    );
+  const program = bareProgram();
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
     for (const group of groups) group(program);

@@ -9,6 +9,7 @@ import { offersToken } from "./auth.js";
 import { serveDashboard } from "./dashboard/files.js";
 import { SignIns, signInLink } from "./dashboard/sign-in.js";
 import { listen } from "./listen.js";
+import { serveLookUp } from "./look-up.js";
 import { localRoutes } from "./routes/index.js";
 
 export interface LocalServer {
@@ -44,6 +45,7 @@ export async function startLocalServer(
       http.header(PROOF_HEADER, runtime.answer(http.req.header(CHALLENGE_HEADER)));
       return http.json({ status: "ok" });
     });
+    serveLookUp(app, runtime);
     const listener = await listen(app, address, () => runtime.presence.request());
     runtime.announce(listener.host, listener.port);
     return {

@@ -1,15 +1,10 @@
 import { describeHit } from "../../client/tools.js";
 import { requireKnownScope, scopeIdsFor } from "../../memory/scopes.js";
-import { explainEmpty } from "../../model/scope.js";
-import { describeExplanation, describeLeftOut } from "../../recall/describe.js";
-import type { Searcher } from "../../recall/types.js";
-import { besideUserScope, searchAllScopes } from "../../recall/user-scope.js";
-import type { Cortex } from "../../runtime/cortex.js";
+import { searchAllScopes } from "../../recall/user-scope.js";
+import { lookUp, type Question } from "../../runtime/look-up.js";
 import { CortexError } from "../../system/errors.js";
 import { type Cli, type CommandGroup, integer, type Output } from "../command.js";
 import { progressBar } from "../progress-bar.js";
-
-const KEYWORD_MODE = 'Keyword mode: no embedding model is in use. "cortex model pull" adds search by meaning.';
 
 export async function pull(cli: Cli): Promise<Output> {
   const { MODEL, modelFolder, pullModel } = await import("../../recall/semantic/model.js");
@@ -53,9 +48,6 @@ interface SearchOptions {
   explain?: boolean;
 }
 
-const searcherOf = ({ searcher, recall, config }: Cortex): Searcher =>
-  besideUserScope(searcher, recall, config.recall.max_bytes);
-
 async function searchEverywhere(cli: Cli, query: string, options: SearchOptions): Promise<Output> {
   if (cli.options.scope !== undefined)
     throw new CortexError("invalid_request", "give --all-scopes or --scope, not both");
@@ -63,6 +55,13 @@ async function searchEverywhere(cli: Cli, query: string, options: SearchOptions)
   const found = await searchAllScopes(ledger, searcher, recall, { ...options, query });
   const lines = found.hits.map((hit) => `${hit.scope_id} ${describeHit(hit)}`);
   return { json: found, text: lines.join("\n") || "Nothing was found in any scope." };
+}
+
+async function lookUpHere(cli: Cli, question: Question): Promise<Output> {
+  const { cortex, project } = await cli.scoped();
+  const { remarks, ...output } = await lookUp(cortex, project, { ...question, json: cli.options.json });
+  for (const remark of remarks) cli.progress(remark);
+  return output;
 }
 
 export const recallCommands: CommandGroup = (program) => {
@@ -76,32 +75,16 @@ export const recallCommands: CommandGroup = (program) => {
     .examples('cortex search "why do we retry only GETs"', "cortex search --explain getUserById")
     .run(async (cli, words: string[], { allScopes, ...options }: SearchOptions & { allScopes?: boolean }) => {
       if (allScopes) return searchEverywhere(cli, words.join(" "), options);
-      const { cortex, project, scopeId } = await cli.scoped();
-      const request = { ...options, scope_id: scopeId, query: words.join(" "), directory: project.checkout.root };
-      const found = await searcherOf(cortex).search(cortex.ledger, request);
-      const hits = found.hits.flatMap((hit) => [
-        describeHit(hit),
-        ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
-      ]);
-      if (found.mode === "keyword" && !cli.options.json) cli.progress(KEYWORD_MODE);
-      const lines = hits.length > 0 ? hits : [explainEmpty(scopeId, found.scope)];
-      return { json: found, text: [...lines, ...(found.left_out ?? []).map(describeLeftOut)].join("\n") };
+      return lookUpHere(cli, { ...options, command: "search", query: words.join(" ") });
     });
 
   program
     .command("context <query...>")
     .description("print exactly what an agent would be given for a prompt")
     .option("--max-bytes <n>", "the budget", integer)
-    .run(async (cli, words: string[], { maxBytes }: { maxBytes?: number }) => {
-      const { cortex, project, scopeId } = await cli.scoped();
-      const context = await searcherOf(cortex).context(cortex.ledger, {
-        scope_id: scopeId,
-        query: words.join(" "),
-        directory: project.checkout.root,
-        max_bytes: maxBytes ?? project.config.recall.max_bytes,
-      });
-      return { json: context, text: context.content || explainEmpty(scopeId, context.scope) };
-    });
+    .run((cli, words: string[], { maxBytes }: { maxBytes?: number }) =>
+      lookUpHere(cli, { command: "context", query: words.join(" "), maxBytes }),
+    );
 
   program
     .command("model")

@@ -24,14 +24,14 @@ const MAX_TOKENS = 192;
 const folder = process.argv[2] as string;
 const tokenizer = new Tokenizer(JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8")), {});
 // One thread leaves the other cores to the user.
-const session = await ort.InferenceSession.create(join(folder, "model_quantized.onnx"), { intraOpNumThreads: 1 });
+const session = ort.InferenceSession.create(join(folder, "model_quantized.onnx"), { intraOpNumThreads: 1 });
 
 /** The sum of the tokens' states, which points the same way as the mean that the model was trained on. */
 async function embed(text: string): Promise<Float32Array> {
   const all: number[] = tokenizer.encode(text).ids;
   const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
   const tensor = (values: number[]) => new ort.Tensor("int64", BigInt64Array.from(values, BigInt), [1, ids.length]);
-  const output = await session.run({
+  const output = await (await session).run({
     input_ids: tensor(ids),
     attention_mask: tensor(ids.map(() => 1)),
     token_type_ids: tensor(ids.map(() => 0)),

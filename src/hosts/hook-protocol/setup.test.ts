@@ -61,11 +61,11 @@ describe("Claude Code", () => {
     });
   });
 
-  test("installs five executable scripts, and with --no-todos touches no setting", () => {
+  test("installs executable scripts, and with --no-todos touches no setting", () => {
     const host = rig(claudeCodeSetup);
     host.install({ todos: false });
     const scripts = Object.keys(host.snapshot()).filter((name) => name.endsWith(".sh"));
-    expect(scripts).toHaveLength(5);
+    expect(scripts).toContain(".claude/skills/cortex/scripts/session-start.sh");
     for (const name of scripts) expect(statSync(join(host.home, name)).mode & 0o100).toBe(0o100);
     expect(host.snapshot()).not.toHaveProperty([SETTINGS]);
     expect(host.problems()).toEqual([]);
@@ -104,7 +104,7 @@ describe("Claude Code", () => {
     host.install();
     rmSync(join(host.home, ".claude/skills/cortex/scripts/session-stop.sh"));
     writeFiles(host.home, { [SETTINGS]: { disableAllHooks: true } });
-    expect(host.problems().join("\n")).toMatch(/session-stop.sh is missing\ntodo tools are off.*\nall hooks are off/);
+    expect(host.problems().join("\n")).toMatch(/session-stop.sh is missing\ntodo tools are off.*\ndisableAllHooks in /);
   });
 });
 

@@ -155,7 +155,7 @@ test("a save keeps personal what the model calls so, and refuses an unclear scop
 });
 
 test("the guard knows every way to change a file, and counts a read from inside another tool", async () => {
-  const { hooks, session } = await running();
+  const { hooks, session } = await running({ profile: "strict" });
   const chat = session();
   await chat.turn("Hello.");
   const changes = [

@@ -7,8 +7,8 @@ import { clusterForFile, tempTeamServer } from "./support.js";
 const cluster = clusterForFile();
 const scope_id = "team/app";
 
-async function laptop(server, role) {
-  const { token } = await server.member({ role, scopes: ["team/*"] });
+async function laptop(server, role, name?) {
+  const { token } = await server.member({ role, name, scopes: [role === "admin" ? "*" : "team/*"] });
   return tempCli({ scope_id, sync: { url: `${server.url}/`, token, scopes: ["team/*"] } });
 }
 
@@ -23,12 +23,15 @@ test("a conflict and a refusal are shown, and the conflict is settled for all", 
 
   const { code, stdout } = await ben.run(["sync"]);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/Refused: 1\n.*needs the review role\nConflicts: 1.*\n {2}#\d Package manager/);
+  expect(stdout).toMatch(
+    /Refused: 1\n.*needs the review role\. This laptop has the team's version again\.\nConflicts: 1.*\n {2}#\d Package manager/,
+  );
   expect(await ben.json(["sync", "status"])).toMatchObject({
     configured: true,
     pending: 0,
     conflicts: 1,
-    refused_count: 1,
+    refused_count: 0,
+    rolled_back: [{ entity: "candidate" }],
   });
   expect((await api("GET", "/api/conflicts")).body).toMatchObject([{ kind: "memory", scope_id }]);
 
@@ -59,4 +62,42 @@ test("the runtime syncs by itself, and follows the settings without a restart", 
   const { stdout } = await cli.run(["doctor"]);
   expect(stdout).toContain("accepts the token");
   expect(stdout).not.toContain(token);
+});
+
+test("authors are shown, a writer destroys nothing, and an admin undoes and erases by name", async () => {
+  const server = await tempTeamServer(await cluster.createDatabase());
+  const [ada, ben, { api }] = [
+    await laptop(server, "admin", "ada"),
+    await laptop(server, "write", "ben"),
+    await server.member(),
+  ];
+  const { uuid } = await ada.json(["save", "Package manager", "We use pnpm"]);
+  await ada.json(["propose", "rule", "--command", "npm", "--reason", "no"]);
+  for (const each of [ada, ben]) await each.json(["sync"]);
+  expect((await ben.json(["context", "package manager"])).content).toContain("by ada]");
+  const audit = (await api("GET", "/api/audit")).body;
+  expect(audit.find(({ action }) => action === "POST /api/sync/push").targets).toContain(uuid);
+
+  expect(await ben.run(["review", "approve", "c1"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--personal"),
+  });
+  expect(await ben.json(["review", "approve", "c1", "--personal"])).toMatchObject({
+    status: "approved",
+    personal: true,
+  });
+  expect((await ben.run(["purge", "1", "--yes"])).stdout).toContain("Retired, not erased: 1");
+  await ben.json(["sync"]);
+  expect(await ada.json(["team", "changes", "ben"])).toMatchObject([{ uuid, did: "retired", undo: "revert" }]);
+  expect((await ben.run(["team", "undo", "ada", "--yes"])).code).toBe(1);
+  expect((await ada.run(["team", "undo", "ben", "--yes"])).stdout).toContain("Undone: 1.");
+  expect((await ada.run(["team", "held"])).stdout).toContain("Nothing is held");
+
+  const memories = async () => (await api("GET", `/api/stats?scope_id=${scope_id}`)).body.memories;
+  expect((await ben.run(["purge", "--all", "--team", scope_id, "--yes"])).stderr).toContain("admin");
+  expect((await ada.run(["purge", "--all", "--team", "team/other", "--yes"])).code).not.toBe(0);
+  expect((await ada.run(["purge", "--all", "--yes"])).stdout).toContain("the next sync fills");
+  expect(await memories()).toBe(1);
+  expect(await ada.json(["purge", "--all", "--team", scope_id, "--yes"])).toMatchObject({ team: { memories: 1 } });
+  expect(await memories()).toBe(0);
 });

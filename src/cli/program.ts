@@ -22,6 +22,7 @@ import { scopeCommands } from "./commands/scope.js";
 import { sessionCommands } from "./commands/session.js";
 import { setupCommands } from "./commands/setup.js";
 import { syncCommands } from "./commands/sync.js";
+import { teamAdminCommands } from "./commands/team-admin.js";
 import { trustCommands } from "./commands/trust.js";
 import { bareProgram } from "./root.js";
 
@@ -45,7 +46,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
     modelCommands,
     doctorCommands,
   ],
-  "Moving data:": [importCommands, archiveCommands, repairCommands, joinCommands, syncCommands],
+  "Moving data:": [importCommands, archiveCommands, repairCommands, joinCommands, syncCommands, teamAdminCommands],
   "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
 };
 

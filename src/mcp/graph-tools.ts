@@ -76,7 +76,10 @@ export const graphTools: ToolGroup = ({ cortex, scopeId }) => {
       description: "Retire a memory; hard_delete erases it for good.",
       input: z.object({ id: toolIdSchema, hard_delete: z.boolean().optional() }),
       async run({ id, hard_delete }) {
-        if (hard_delete) return withCopies(`Erased ${name(id)}.`, await purgeMemory(ledger, target(id)));
+        if (hard_delete) {
+          const purged = await purgeMemory(ledger, target(id));
+          return withCopies(purged.retired ? "" : `Erased ${name(id)}.`, purged);
+        }
         await retireMemory(ledger, target(id));
         return `Retired ${name(id)}.`;
       },

@@ -53,10 +53,11 @@ export async function proposeIn(
   checkPattern(proposal);
   if (proposal.kind === "memory" && store.tenant !== "")
     throw new CortexError("validation", "a proposed memory is personal, so a team server takes none; save it instead");
+  if (personal && store.tenant !== "") throw new CortexError("validation", "a team server takes nothing personal");
   const stays = personal || proposal.kind === "memory" || (automatic && store.tenant === "");
   const kept = { ...proposal, ...(stays && { personal: true }) };
   const statuses = automatic ? undefined : ["pending", "approved"];
-  for (const name of new Set([proposal, kept].map(identityOf))) {
+  for (const name of new Set((personal && !automatic ? [kept] : [proposal, kept]).map(identityOf))) {
     const [twin] = await recordsIn(db, scope.id, { kinds: [proposal.kind], name, statuses, limit: 1 });
     if (twin) return { ...CANDIDATES.view(store, scope.scope_id, twin), duplicate: true };
   }
@@ -95,31 +96,41 @@ export async function shareCandidate(ledger: Ledger, target: Target): Promise<Ca
   return propose(ledger, candidate.scope_id, editedProposal(candidate, {}));
 }
 
-/** Needs the `review` right. Approving and rejecting are final; what is approved can be retired. */
+/** Needs the `review` right, except to edit what the caller alone proposed. Approving and rejecting are final; what is approved can be retired. */
 export async function review(ledger: Ledger, target: Target, input: z.input<typeof reviewSchema>): Promise<Candidate> {
   const { action, expected_revision: expected, fields = {}, note } = validate(reviewSchema, input);
   const status = ({ approve: "approved", edit: "pending", reject: "rejected", retire: "retired" } as const)[action];
-  return writeRow(
-    ledger,
-    CANDIDATES.name,
-    target,
-    finderOf(CANDIDATES),
-    async (write, row) => {
-      checkRevision(CANDIDATES, write, row, expected);
-      const needed = action === "retire" ? "approved" : "pending";
-      if (row.status !== needed)
-        throw new CortexError(
-          "conflict",
-          `the candidate is ${row.status}; only one that is ${needed} can be ${action === "edit" ? "edited" : status}`,
-        );
-      const state: CandidateState = JSON.parse(row.state);
-      const proposal = editedProposal(state, fields);
-      if (action === "approve" || action === "edit") checkPattern(proposal);
-      const { evidence, personal } = state;
-      const reviewed = await put(write, CANDIDATES, row, { status, state: { ...proposal, evidence, personal, note } });
-      await applyMemoryReview(ledger, write, reviewed);
-      return (await viewsOf(CANDIDATES, write, [reviewed]))[0] as Candidate;
-    },
-    "review",
-  );
+  return writeRow(ledger, CANDIDATES.name, target, finderOf(CANDIDATES), async (write, row) => {
+    checkRevision(CANDIDATES, write, row, expected);
+    const needed = action === "retire" ? "approved" : "pending";
+    if (row.status !== needed)
+      throw new CortexError(
+        "conflict",
+        `the candidate is ${row.status}; only one that is ${needed} can be ${action === "edit" ? "edited" : status}`,
+      );
+    const state: CandidateState = JSON.parse(row.state);
+    const proposal = editedProposal(state, fields);
+    if (action === "approve" || action === "edit") checkPattern(proposal);
+    const { evidence, personal } = state;
+    const reviewed = await put(write, CANDIDATES, row, { status, state: { ...proposal, evidence, personal, note } });
+    await applyMemoryReview(ledger, write, reviewed);
+    return (await viewsOf(CANDIDATES, write, [reviewed]))[0] as Candidate;
+  });
+}
+
+/** Approves a personal copy of a team's candidate, which binds this machine alone. The team's stays as it is. */
+export async function approvePersonally(
+  ledger: Ledger,
+  target: Target,
+  input: Omit<z.input<typeof reviewSchema>, "action">,
+): Promise<Candidate> {
+  const candidate = await readRecord(CANDIDATES, ledger, target);
+  if (candidate.personal) return review(ledger, target, { ...input, action: "approve" });
+  if (candidate.revision !== input.expected_revision)
+    throw new CortexError("conflict", `the candidate is at revision ${candidate.revision}; read it and try again`);
+  const copy = await propose(ledger, candidate.scope_id, editedProposal(candidate, input.fields ?? {}), {
+    personal: true,
+  });
+  if (copy.status === "approved") return copy;
+  return review(ledger, copy, { action: "approve", expected_revision: copy.revision, note: input.note });
 }

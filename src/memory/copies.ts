@@ -10,9 +10,15 @@ export { howToRecover, lossOf } from "../store/sqlite/file.js";
 export const writesSoFar = (ledger: Ledger): Promise<number> => ledger.store.read(countWrites);
 
 /** `text`, and what the purge did about the copies of the database. */
-export function withCopies(text: string, { deleted_copies: deleted, own_backups: own }: Partial<Purged>): string {
+export function withCopies(
+  text: string,
+  { deleted_copies: deleted, own_backups: own, retired, kept }: Partial<Purged>,
+): string {
   const lines = [
     text,
+    retired &&
+      `Retired, not erased: ${retired}. Teammates wrote in them, so only a reviewer can erase them. "cortex restore" undoes it for a memory.`,
+    kept && `Left as they are: ${kept}. They are the team's, and your role may not remove them.`,
     deleted &&
       `Also deleted the automatic backups and damaged files that could hold it (${deleted.length}). ` +
         "The runtime takes a new backup within a minute, or when it next starts.",

@@ -19,7 +19,7 @@ export async function namesOf({ db, scope }: ScopeWrite): Promise<string[]> {
  * These rows and the twins that sync has joined them with, since each holds a copy of the other's text. Joining
  * gives each of the two a revision that settles one of the other's, which is how they are found.
  */
-async function withTwins<Row extends ScopedRow>(
+export async function withTwins<Row extends ScopedRow>(
   { db, scope }: ScopeWrite,
   kind: RevisedKind,
   rows: Row[],
@@ -63,10 +63,15 @@ export async function owesWipe({ db, store }: ScopeWrite): Promise<void> {
  * Deletes rows of one kind with all that derives from them, and leaves their tombstones in the change log. Returns how
  * many went. If the kind `holdsText`, call `wipe` after the commit.
  */
-export async function erase<Row extends ScopedRow>(write: ScopeWrite, kind: Kind<Row>, named: Row[]): Promise<number> {
+export async function erase<Row extends ScopedRow>(
+  write: ScopeWrite,
+  kind: Kind<Row>,
+  named: Row[],
+  { twins = true } = {},
+): Promise<number> {
   if (named.length === 0) return 0;
   const { db, scope } = write;
-  const rows = isRevised(kind) && kind.twins ? await withTwins(write, kind, named) : named;
+  const rows = twins && isRevised(kind) && kind.twins ? await withTwins(write, kind, named) : named;
   for (const row of rows) requireAccess(write.access, scope.scope_id, kind.rightToPurge?.(row) ?? "write");
   const quotes = new Quotes();
   await noteTexts(write, kind, rows, quotes);

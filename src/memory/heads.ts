@@ -14,6 +14,8 @@ export type Weigh<Content> = (content: Content) => { rank: number; says: unknown
 
 /** From this rank on, a revision takes its row out of use. */
 export const ENDED = 2;
+/** A revision of this rank gives way to any rival, without a conflict. */
+export const YIELDS = -1;
 
 /** A head's columns about the other leaves: their UUIDs, and 1 if a person has to choose between them. */
 export interface Rivalry {
@@ -29,7 +31,8 @@ export const rivalsOf = (head?: Pick<Rivalry, "rivals">): string[] => JSON.parse
 function rivalry<Content>(head: Content, rivals: readonly (Content & Node)[], weigh: Weigh<Content>): Rivalry {
   const disputes = (rival: Content): boolean => {
     const [a, b] = [weigh(head), weigh(rival)];
-    return Math.min(a.rank, b.rank) < ENDED && !isDeepStrictEqual(a.says, b.says);
+    const lower = Math.min(a.rank, b.rank);
+    return lower > YIELDS && lower < ENDED && !isDeepStrictEqual(a.says, b.says);
   };
   return { rivals: listOf(rivals), contested: Number(rivals.some(disputes)) };
 }

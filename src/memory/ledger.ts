@@ -23,6 +23,8 @@ export interface ScopeWrite {
   access: Access;
   /** The caller's token, on a team server. */
   writer?: Writer;
+  /** Set by a step that has counted its removals itself. */
+  counted?: boolean;
   /** Appends to the change log. A write that is not logged is never synced. */
   log(changes: readonly Change[]): Promise<void>;
 }

@@ -7,12 +7,12 @@ import { type Db, type PublicId, publicId, type Store } from "../store/store.js"
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { redact } from "../text/redact.js";
-import { erase } from "./erase.js";
 import { locateMemory, type Target, writeRow } from "./ids.js";
 import { finderOf } from "./kinds/kind.js";
 import { LINKS, storeLink } from "./kinds/link.js";
 import type { Ledger } from "./ledger.js";
 import { toMemory } from "./memory.js";
+import { removeOne } from "./team/purge.js";
 
 const MAX_RELATED = 100;
 
@@ -65,7 +65,7 @@ export async function linkMemories(ledger: Ledger, from: Target, to: PublicId, i
 
 export function unlink(ledger: Ledger, target: Target): Promise<void> {
   return writeRow(ledger, "link", target, finderOf(LINKS), async (write, row) => {
-    await erase(write, LINKS, [row]);
+    await removeOne(write, LINKS, row);
   });
 }
 

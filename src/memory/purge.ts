@@ -11,7 +11,7 @@ import { pullAgain } from "../store/sync-state.js";
 import { markReported, noteReport, unreported } from "../store/wipes.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { Quotes } from "../text/quotes.js";
-import { erase, namesOf, noteTexts, owesWipe } from "./erase.js";
+import { namesOf, noteTexts, owesWipe } from "./erase.js";
 import { locate, type Target, writeRow } from "./ids.js";
 import { finderOf, type Kind } from "./kinds/kind.js";
 import { MEMORIES } from "./kinds/memory.js";
@@ -22,6 +22,7 @@ import { deleteOutputs } from "./output-files.js";
 import { rememberPurged, summaryDigest } from "./purged-texts.js";
 import { eraseQuotes } from "./residue.js";
 import { requireKnownScope } from "./scopes.js";
+import { type Removed, remove, removeOne, spared } from "./team/purge.js";
 import { storeWaitingTurns } from "./waiting-turns.js";
 import { wipe } from "./wipe.js";
 
@@ -49,9 +50,10 @@ async function wiped(ledger: Ledger, target: unknown[], deletion: (note: Note) =
   return { ...purged, ...scrubbed };
 }
 
-const purgedOf = (counts: Partial<Record<ScopedTable, number>>): Purged => ({
-  sources: counts.sources ?? 0,
-  memories: counts.memories ?? 0,
+const purgedOf = (results: readonly [ScopedTable, Removed][]): Purged => ({
+  sources: results.find(([table]) => table === "sources")?.[1].erased ?? 0,
+  memories: results.find(([table]) => table === "memories")?.[1].erased ?? 0,
+  ...spared(results.map(([, removed]) => removed)),
 });
 
 /** Adds to the result of `work` how many written handoffs it took along, which the user did not name. */
@@ -68,10 +70,10 @@ async function countingHandoffs({ db, scope }: ScopeWrite, work: () => Promise<P
 export function purgeRow(kind: Kind, ledger: Ledger, target: Target): Promise<Purged> {
   return wiped(ledger, [kind.name, target.id], (note) => {
     const work = async (write: ScopeWrite, row: ScopedRow): Promise<Purged> => {
-      const eraseRow = async (): Promise<Purged> => purgedOf({ [kind.table]: await erase(write, kind, [row]) });
+      const eraseRow = async (): Promise<Purged> => purgedOf([[kind.table, await removeOne(write, kind, row)]]);
       return note(write, await (kind.table === "sources" ? countingHandoffs(write, eraseRow) : eraseRow()));
     };
-    return writeRow(ledger, kind.name, target, finderOf(kind), work, kind.rightToPurge?.());
+    return writeRow(ledger, kind.name, target, finderOf(kind), work);
   });
 }
 
@@ -109,7 +111,7 @@ export const purgeSource = (ledger: Ledger, target: Target): Promise<Purged> => 
 export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string): Promise<Purged> {
   const eraseSession = async (write: ScopeWrite): Promise<Purged> => {
     const { db, scope } = write;
-    const counts: Partial<Record<ScopedTable, number>> = {};
+    const results: [ScopedTable, Removed][] = [];
     const names = await namesOf(write);
     await markSessions(
       write,
@@ -118,9 +120,9 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     let found = await deleteSession(db, names, sessionId);
     // Of the other kinds, a row with an empty session id was saved in no session.
     for (const kind of sessionId === "" ? [SOURCES] : KINDS) {
-      const erased = await erase<ScopedRow>(write, kind, await rowsOfSession(db, kind, scope.id, sessionId));
-      counts[kind.table] = erased;
-      found ||= erased > 0;
+      const rows = await rowsOfSession(db, kind, scope.id, sessionId);
+      results.push([kind.table, await remove<ScopedRow>(write, kind, rows)]);
+      found ||= rows.length > 0;
     }
     if (!found) throw new CortexError("not_found", `session ${sessionId} not found in scope ${scopeId}`);
     await markPurged(db, scope.id, write.now, sessionId);
@@ -129,7 +131,7 @@ export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string)
     await deleteTraces(db, sessionId);
     deleteOutputs(write.store.savedOutputs, { sessionIds: [sessionId] });
     await owesWipe(write);
-    return purgedOf(counts);
+    return purgedOf(results);
   };
   return wiped(ledger, ["session", scopeId, sessionId], (note) =>
     ledger.write(scopeId, async (write) => note(write, await countingHandoffs(write, () => eraseSession(write)))),

@@ -9,16 +9,17 @@ import type { HeadRow, NewRevision } from "../store/revisions.js";
 import { insertHeads, insertRevisions, lineageOf, revisionsByUuid } from "../store/revisions.js";
 import { rowsByUuid, updateRow, uuidsOf } from "../store/rows.js";
 import { CortexError } from "../system/errors.js";
-import { requireAccess } from "./access.js";
 import { authorColumns, authorOf } from "./authors.js";
 import { elect, follow, leavesOf, rivalsOf, type Weigh } from "./heads.js";
 import { type Target, writeRow } from "./ids.js";
 import { finderOf, isLocal, type RevisedKind, type Version } from "./kinds/kind.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
+import { countOrRefuse } from "./team/bursts.js";
+import { requireRole, standingOf, wroteAlone } from "./team/standing.js";
 
 /**
  * Why a memory's revision was made. `settle` ends a conflict. The server makes `fold` when it joins two twins, and
- * `withdraw` when it retires a memory that someone has made personal.
+ * `withdraw` when it retires a memory that someone has made personal. `undo` is an admin's answer to what a token did.
  */
 export const REVISION_REASONS = [
   "create",
@@ -29,6 +30,7 @@ export const REVISION_REASONS = [
   "settle",
   "fold",
   "withdraw",
+  "undo",
 ] as const;
 export type RevisionReason = (typeof REVISION_REASONS)[number];
 
@@ -69,7 +71,7 @@ export async function put<State extends object, Row extends HeadRow>(
   to: NoInfer<Row> | Partial<Birth>,
   next: Version<State> & { reason?: RevisionReason },
 ): Promise<Row> {
-  const { db, now, scope } = write;
+  const { db, now } = write;
   const head = "id" in to ? to : undefined;
   const { reason = head ? "update" : "create" } = next;
   const [content, weigh] = [contentOf(next), weigher(kind)];
@@ -77,10 +79,16 @@ export async function put<State extends object, Row extends HeadRow>(
   const current = head && before && { ...contentOf(before), revision: head.revision };
   if (head && current && reason !== "settle" && isDeepStrictEqual(weigh(current), weigh(content))) return head;
 
+  const isShared = !isLocal(kind, head ?? { ...to, ...kind.columns(next, now) });
+  if (isShared || write.writer) await requireRole(write, kind, head, next);
+  if (write.writer && head && before && kind.isRetired?.(next) && !kind.isRetired(before)) {
+    // A program that keeps its own items on the server retires them all day.
+    if (!(await wroteAlone(write, await standingOf(write), kind, [head])))
+      await countOrRefuse(write, [{ entity: kind.name, uuid: head.uuid, op: "retire" }]);
+  }
   const parent = head && ((await kind.editing?.(write, head, next)) ?? head);
   const rivals = await revisionsByUuid(db, kind.table, rivalsOf(parent));
   const { revision, settles, ...rivalry } = follow<Content>(current, rivals, content, weigh, reason === "settle");
-  if (kind.needsReview?.({ revision, ...next }, before)) requireAccess(write.access, scope.scope_id, "review");
   const parent_uuid = parent?.revision_uuid ?? null;
   // V8 is slow to add fields to an object that starts with a spread, so here the spreads come last.
   const made = {
@@ -112,6 +120,17 @@ async function insertNew<Row extends HeadRow>(write: ScopeWrite, kind: RevisedKi
   return rows.map((row) => ({ id: ids.get(row.uuid), ...row }) as HeadRow as Row);
 }
 
+function elected(kind: RevisedKind, leaves: readonly NewRevision[]): object {
+  const { head, ...rivalry } = elect<NewRevision>(leaves, weigher(kind));
+  return { ...headColumns(kind, head), ...rivalry };
+}
+
+/** Brings a head in line with the revisions that its row has now. */
+export async function electAgain({ db }: ScopeWrite, kind: RevisedKind, head: HeadRow): Promise<HeadRow> {
+  const leaves = uuidsOf(leavesOf(await lineageOf(db, kind.table, [head.id])));
+  return updateRow(db, kind.table, head, elected(kind, await revisionsByUuid(db, kind.table, leaves)));
+}
+
 /** A revision with the row that it is `of`. */
 export type ForeignRevision = NewRevision & { of: Birth };
 
@@ -136,11 +155,7 @@ export async function replicate(
     newRows.delete(uuid);
   }
 
-  function elected(leaves: readonly NewRevision[]): object {
-    const { head, ...rivalry } = elect<NewRevision>(leaves, weigher(kind));
-    return { ...headColumns(kind, head), ...rivalry };
-  }
-  const births = [...newRows.values()].map((group) => ({ ...group[0].of, ...elected(leavesOf(group)) }));
+  const births = [...newRows.values()].map((group) => ({ ...group[0].of, ...elected(kind, leavesOf(group)) }));
   const moves: { before?: HeadRow; after: HeadRow }[] = (await insertNew(write, kind, births)).map((after) => ({
     after,
   }));
@@ -152,8 +167,7 @@ export async function replicate(
     fresh.map(({ of, ...revision }) => ({ ...revision, owner: headOf(of).id })),
   );
   for (const before of existing) {
-    const leaves = uuidsOf(leavesOf(await lineageOf(db, kind.table, [before.id])));
-    const after = await updateRow(db, kind.table, before, elected(await revisionsByUuid(db, kind.table, leaves)));
+    const after = await electAgain(write, kind, before);
     heads.set(after.uuid, after);
     if (after.revision_uuid !== before.revision_uuid) moves.push({ before, after });
   }

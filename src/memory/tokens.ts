@@ -6,7 +6,7 @@ import { RIGHTS, type Right } from "../model/rights.js";
 import { coversEveryScope, scopeMatcher } from "../scope/glob.js";
 import { sha256 } from "../scope/id.js";
 import type { Pool } from "../store/postgres/pool.js";
-import { insertToken, markRevoked, type TokenRow } from "../store/postgres/tokens.js";
+import { insertToken, markRevoked, type TokenRow, tokensOf } from "../store/postgres/tokens.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import type { Access } from "./access.js";
@@ -66,6 +66,21 @@ export async function revokeToken(pool: Pool, idOrToken: string, tenant?: string
   const row = await markRevoked(pool, key, tenant);
   if (!row) throw new CortexError("not_found", 'token not found; "cortex token list" shows the ids');
   return row;
+}
+
+/** Takes the token's id, or its name if no other token of the tenant has that. */
+export async function findToken(pool: Pool, tenant: string, idOrName: string): Promise<TokenRow> {
+  const found = (await tokensOf(pool, tenant)).filter(
+    ({ id, name }) => id === idOrName.toLowerCase() || name === idOrName,
+  );
+  const [token, other] = found;
+  if (!token) throw new CortexError("not_found", 'token not found; "cortex token list" shows the ids');
+  if (other)
+    throw new CortexError(
+      "conflict",
+      `several tokens have that name; give one id: ${found.map(({ id }) => id).join(", ")}`,
+    );
+  return token;
 }
 
 export function accessOf({ role, scopes }: TokenRow): Access {

@@ -37,6 +37,8 @@ export const purgedSchema = z.object({
     .int()
     .optional()
     .describe("Written handoffs that went too, because an erased prompt was their objective."),
+  retired: z.int().optional().describe("Teammates' rows, which the caller's role may retire but not erase."),
+  kept: z.int().optional().describe("Teammates' rows that the caller's role may neither erase nor retire."),
   deleted_copies: z
     .array(z.string())
     .optional()

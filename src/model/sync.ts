@@ -39,6 +39,7 @@ const pulledScope = z.object({
   known: z.boolean().optional(),
   merged_into: z.string().optional(),
   lost: z.boolean().optional().describe("The newest mark is gone: this server is another one, or was restored."),
+  held: z.int().optional().describe("For an admin: how many removals wait."),
   page: z.object({ entries: z.array(z.unknown()), pulled: mark, newest: mark }).optional(),
 });
 
@@ -54,6 +55,7 @@ const refusal = z.object({
   index: z.int().min(0),
   reason: z.string(),
   home: z.string().optional().describe("The other scope that holds the row."),
+  final: z.boolean().optional().describe("The token may not do this, so the sender takes the change back."),
 });
 
 export const pushedSchema = z.discriminatedUnion("outcome", [

@@ -24,3 +24,21 @@ export async function setAuthor(
     await heads.execute();
   }
 }
+
+/** The rows of a table in which one of these tokens wrote something, with when it last did. */
+export function rowsWrittenBy(
+  db: Db,
+  table: ScopedTable,
+  writerIds: readonly string[],
+  since: string,
+): Promise<{ id: number; written_at: string }[]> {
+  const history = table in HEAD_TABLES ? (HEAD_TABLES[table as HeadTable] as typeof HEAD_TABLES.records) : undefined;
+  const row = history?.owner ?? "id";
+  return db
+    .selectFrom((history?.revisions ?? table) as "record_revisions")
+    .select((each) => [each.ref(row).as("id"), each.fn.max<string>("written_at").as("written_at")])
+    .where("writer_id", "in", writerIds)
+    .where("written_at", ">=", since)
+    .groupBy(row)
+    .execute();
+}

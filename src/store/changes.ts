@@ -105,6 +105,23 @@ export function withdrawnAs(db: Db, scopeKey: number, uuids: readonly string[]):
   return inBatches(uuids, (batch) => query.where("revision_uuid", "in", batch).execute());
 }
 
+/** Takes back this database's purges and withdrawals of these rows, so that a pull can bring the rows again. */
+export async function deleteRemovalsOf(db: Db, op: "purge" | "withdraw", uuids: readonly string[]): Promise<void> {
+  for (const batch of batches(uuids))
+    await db.deleteFrom("changes").where("op", "=", sql.lit(op)).where("uuid", "in", batch).execute();
+}
+
+export async function deleteReceivedPurges(db: Db, scopeKey: number): Promise<void> {
+  const purges = db.deleteFrom("changes").where("scope_key", "=", scopeKey).where("op", "=", "purge");
+  await purges.where("reach", "=", "received").execute();
+}
+
+/** Marks the purges that a server has taken like those that came from it: if they are sent again, it is as old ones. */
+export async function markPurgesAnswered(db: Db, scopeKey: number, through: number): Promise<void> {
+  const changes = db.updateTable("changes").where("scope_key", "=", scopeKey).where("id", "<=", through);
+  await changes.set({ reach: "received" }).where("op", "=", "purge").where("reach", "is", null).execute();
+}
+
 const INSERT = sql`insert into changes (scope_key, stamp, entity, uuid, op, revision_uuid, reach)`;
 const NULL = sql`cast(null as text)`;
 

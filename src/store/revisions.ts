@@ -92,6 +92,10 @@ export async function deleteRevisionsBefore(db: Db, table: HeadTable, head: numb
   await db.deleteFrom(revisions).where(owner, "=", head).where("revision", "<", revision).execute();
 }
 
+export async function deleteRevisions(db: Db, table: HeadTable, ids: readonly number[]): Promise<void> {
+  for (const batch of batches(ids)) await db.deleteFrom(tablesOf(table).revisions).where("id", "in", batch).execute();
+}
+
 export function revisionsByUuid(db: Db, table: HeadTable, uuids: readonly string[]): Promise<RevisionRow[]> {
   return inBatches(uuids, (batch) => selectRevisions(db, table).where("uuid", "in", batch).execute());
 }

@@ -23,6 +23,14 @@ export async function syncScopes(db: Db): Promise<SyncScope[]> {
   return (await db.selectFrom("sync_scopes").selectAll().execute()).map(({ id: _id, ...row }) => row);
 }
 
+export function syncScopeOf(db: Db, scopeId: string): Promise<SyncScope | undefined> {
+  return db.selectFrom("sync_scopes").selectAll().where("scope_id", "=", scopeId).executeTakeFirst();
+}
+
+export async function clearRoles(db: Db): Promise<void> {
+  await db.updateTable("sync_scopes").set({ access: null }).execute();
+}
+
 export async function saveSyncScope(db: Db, row: SyncScope): Promise<void> {
   await db
     .insertInto("sync_scopes")
@@ -78,12 +86,20 @@ export async function refusals(db: Db, limit: number): Promise<{ count: number; 
   return { count, rows: rows.map(({ id: _id, ...row }) => row) };
 }
 
+export interface RolledBack extends Pick<RefusalRow, "scope_id" | "entity" | "uuid" | "reason"> {
+  time: string;
+  /** The handle of the personal copy that has the member's text. */
+  copy?: string;
+}
+
 /** What is remembered of the runs so far. */
 export interface RunRecord {
   last_success?: string;
   /** Of the last run, if it failed. */
   last_error?: string;
   notices?: string[];
+  /** The latest changes that the server refused and that were taken back here, newest first. */
+  rolled_back?: RolledBack[];
 }
 
 export async function readRun(db: Db): Promise<RunRecord> {

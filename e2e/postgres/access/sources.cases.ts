@@ -7,5 +7,5 @@ export const cases: Cases = {
   ],
   "GET /api/sources": { needs: "read", by: "scope", request: ({ scope }) => ({ query: { project: scope } }) },
   "GET /api/sources/{id}": byId("read", "source"),
-  "POST /api/sources/{id}/purge": byId("write", "source"),
+  "POST /api/sources/{id}/purge": byId("review", "source"),
 };

@@ -59,10 +59,16 @@ async function forget(cli: Cli, words: string[], { yes, hide, hidden, undo }: Fo
     };
   if (!yes)
     await cli.confirm(`Erase ${handles.length === 1 ? "this item" : `these ${handles.length} items`} for good?`);
-  const erased = (await eraseCopies(ledger, scopeIds, text, handles)).length;
+  const chosen = await eraseCopies(ledger, scopeIds, text, handles);
+  const spared = chosen.flatMap((copy) => (copy.spared ? copy.handle : []));
+  const erased = chosen.length - spared.length;
+  const others =
+    spared.length > 0
+      ? `\nNot erased, since teammates wrote in them: ${spared.join(", ")}. Memories among them are retired; a reviewer can erase them all.`
+      : "";
   return {
     json: { items, erased },
-    text: `Erased items: ${erased}. The automatic backups were deleted too, and the runtime takes a new one. The hosts' transcripts, and backups and exports that you made, are unchanged.${rules}`,
+    text: `Erased items: ${erased}. The automatic backups were deleted too, and the runtime takes a new one. The hosts' transcripts, and backups and exports that you made, are unchanged.${others}${rules}`,
   };
 }
 

@@ -126,6 +126,9 @@ export const handoffCommands: CommandGroup = (program) => {
       const [ledger, target] = await chosen(cli, line, true);
       if (!yes) await cli.confirm(`Erase handoff h${target.id} in ${target.scope_id} for good?`);
       const purged = await purgeRow(HANDOFFS, ledger, target);
-      return { json: { status: "purged" }, text: withCopies("Erased.", purged) };
+      return {
+        json: { status: purged.retired ? "retired" : "purged" },
+        text: withCopies(purged.retired ? "" : "Erased.", purged),
+      };
     });
 };

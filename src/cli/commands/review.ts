@@ -3,7 +3,7 @@ import { Argument, Option } from "commander";
 import { describeWouldBlock, withWouldBlock } from "../../features/rules/would-block.js";
 import { skillFolder } from "../../hosts/folders.js";
 import { HOSTS } from "../../hosts/registry.js";
-import { propose, review } from "../../memory/candidates.js";
+import { approvePersonally, propose, review } from "../../memory/candidates.js";
 import { withCopies } from "../../memory/copies.js";
 import { candidateHeadline, describeCandidate } from "../../memory/describe-work.js";
 import { parseId, type Target } from "../../memory/ids.js";
@@ -11,6 +11,7 @@ import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
 import { listRecords, readRecord } from "../../memory/records.js";
+import { roleIn } from "../../memory/team/standing.js";
 import {
   CANDIDATE_KINDS,
   CANDIDATE_STATUSES,
@@ -18,6 +19,7 @@ import {
   type NewCandidate,
   type WouldBlock,
 } from "../../model/candidate.js";
+import { allows } from "../../model/rights.js";
 import { citeCode } from "../../recall/citations/cite.js";
 import { CortexError } from "../../system/errors.js";
 import { type Cli, type CliCommand, type CommandGroup, integer, repeated } from "../command.js";
@@ -54,7 +56,11 @@ async function chosen(cli: Cli, id: string): Promise<[Ledger, Target]> {
 async function reviewInTurn(cli: Cli, ledger: Ledger, pending: readonly Shown[]): Promise<void> {
   const { select } = await import("@clack/prompts");
   const options = (["skip", "approve", "reject"] as const).map((value) => ({ value }));
-  for (const candidate of pending) {
+  const { role } = await roleIn(ledger, (await cli.scoped()).scopeId);
+  const decidable = pending.filter(({ personal }) => personal || allows(role, "review"));
+  if (decidable.length < pending.length)
+    cli.progress(`Your role is ${role}, so the team's candidates wait for a reviewer.`);
+  for (const candidate of decidable) {
     cli.progress(`\n${describeCandidate(candidate)}${describeWouldBlock(candidate)}`);
     const answer = await select({ message: `What about c${candidate.id}?`, options, output: process.stderr });
     if (typeof answer === "symbol") return;
@@ -73,7 +79,11 @@ async function listed(cli: Cli, status: string): Promise<{ json: Shown[]; text: 
 }
 
 function decision(name: "approve" | "edit" | "reject" | "retire") {
-  return async (cli: Cli, id: string, { revision, note, ...fields }: { revision?: number; note?: string }) => {
+  return async (
+    cli: Cli,
+    id: string,
+    { revision, note, personal, ...fields }: { revision?: number; note?: string; personal?: boolean },
+  ) => {
     const [ledger, target] = await chosen(cli, id);
     const current = await readRecord(CANDIDATES, ledger, target);
     // The user may have read an earlier text, so approving an edited candidate needs the revision that they read.
@@ -83,12 +93,10 @@ function decision(name: "approve" | "edit" | "reject" | "retire") {
         `it was edited; read it with "cortex review show ${id}", then add --revision ${current.revision}`,
       );
     }
-    const candidate = await review(ledger, target, {
-      action: name,
-      expected_revision: revision ?? current.revision,
-      fields,
-      note,
-    });
+    const input = { expected_revision: revision ?? current.revision, fields, note };
+    const candidate = await (personal
+      ? approvePersonally(ledger, target, input)
+      : review(ledger, target, { ...input, action: name }));
     return { json: candidate, text: describeCandidate(candidate) };
   };
 }
@@ -99,14 +107,18 @@ export const reviewCommands: CommandGroup = (program) => {
   )
     .addArgument(new Argument("<kind>").choices(CANDIDATE_KINDS))
     .option("--evidence <text>", "#12, s12, PATH:FROM-TO or a note (repeatable)", repeated)
+    .option("--personal", "for you alone: it never syncs, and you approve it whatever your team role")
     .examples(
       'cortex propose rule --command npm --reason "Use pnpm"',
       'cortex propose rule --path "generated/**" --reason "Edit the schema instead"',
     )
-    .run(async (cli, kind: string, fields: object) => {
+    .run(async (cli, kind: string, { personal, ...fields }: { personal?: boolean }) => {
       const { cortex, project, scopeId } = await cli.scoped();
       const checkCode = (spec: string): unknown => citeCode(project.checkout.root, [spec]);
-      const candidate = await propose(cortex.ledger, scopeId, { ...fields, kind } as NewCandidate, { checkCode });
+      const candidate = await propose(cortex.ledger, scopeId, { ...fields, kind } as NewCandidate, {
+        checkCode,
+        personal,
+      });
       return { json: candidate, text: candidateHeadline(candidate) };
     });
 
@@ -150,6 +162,8 @@ export const reviewCommands: CommandGroup = (program) => {
   for (const name of Object.keys(decisions) as (keyof typeof decisions)[]) {
     const command = inbox.command(`${name} <id>`).description(decisions[name]);
     if (name === "edit" || name === "approve") withFields(command);
+    if (name === "approve")
+      command.option("--personal", "approve a copy that binds only you; the team's stays pending");
     command
       .option("--revision <n>", "the revision that you read", integer)
       .option("--note <text>", "why")

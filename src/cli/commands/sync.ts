@@ -1,6 +1,8 @@
+import { isSyncConfigured } from "../../config/sections/sync.js";
 import { listConflicts, settleConflict } from "../../memory/conflicts.js";
 import type { Refused } from "../../memory/sync/cursors.js";
 import type { SyncStatus } from "../../memory/sync/status.js";
+import { forgetRoles } from "../../memory/team/standing.js";
 import type { Conflict } from "../../model/conflict.js";
 import { escapeGlob, syncedScopes } from "../../scope/glob.js";
 import { CortexError } from "../../system/errors.js";
@@ -29,11 +31,22 @@ function describeConflict(conflict: Conflict): string {
   return [headline(conflict), ...versions].join("\n");
 }
 
+const takenBack = (copy?: string): string =>
+  `. This laptop has the team's version again${copy ? `, and your text as the personal ${copy}` : ""}.`;
+
+function rollbackLines({ rolled_back = [] }: SyncStatus): string[] {
+  const lines = rolled_back.map(
+    ({ time, entity, uuid, scope_id, reason, copy }) =>
+      `  ${time} ${entity} ${uuid} in ${scope_id}: ${reason}${takenBack(copy)}`,
+  );
+  return lines.length > 0 ? ["Lately rolled back:", ...lines] : [];
+}
+
 function refusalLines(count: number, refused: readonly Refused[]): string[] {
   if (count === 0) return [];
   const lines = refused.map(
-    ({ by, entity, uuid, scope_id, reason }) =>
-      `  ${entity} ${uuid} in ${scope_id}, by ${by === "server" ? "the server" : "this machine"}: ${reason}`,
+    ({ by, entity, uuid, scope_id, reason, rolled_back, copy }) =>
+      `  ${entity} ${uuid} in ${scope_id}, by ${by === "server" ? "the server" : "this machine"}: ${reason}${rolled_back ? takenBack(copy) : ""}`,
   );
   return [`Refused: ${count}`, ...lines, ...(count > lines.length ? [`  and ${count - lines.length} more`] : [])];
 }
@@ -100,6 +113,7 @@ async function showStatus(cli: Cli): Promise<Output> {
     scopes.length > 0 ? [table([["SCOPE", "ROLE", "TO SEND"], ...scopes])] : [],
     status.notices ?? [],
     refusalLines(status.refused_count, status.refused),
+    rollbackLines(status),
     await conflictLines(cli, status.conflicts),
   ];
   return { json: status, text: parts.flatMap((lines) => lines.join("\n") || []).join("\n\n") };
@@ -143,6 +157,17 @@ export const syncCommands: CommandGroup = (program) => {
     .command("status")
     .description("what is waiting, refused or in conflict; the server is not asked")
     .run(showStatus);
+  sync
+    .command("leave")
+    .description("after you have left a team: stop obeying the role that it gave this laptop")
+    .run(async (cli) => {
+      const { ledger, config } = await cli.cortex();
+      await forgetRoles(ledger);
+      const text = isSyncConfigured(config.sync)
+        ? "Sync is still configured, so the next one brings the role back. Remove the sync settings first."
+        : "This laptop has no team role now. It keeps what it has.";
+      return { json: { configured: isSyncConfigured(config.sync) }, text };
+    });
   sync
     .command("conflicts")
     .description("show every version of what was edited in two places at once")

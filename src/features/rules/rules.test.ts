@@ -56,6 +56,9 @@ test("an agent cannot run review or trust, but may speak of them", async () => {
   const blocked = async (command) => "block" in (await send("PreToolUse", { call: shell(command) }));
   for (const command of [
     "cortex review approve 1",
+    "cortex purge --all --yes",
+    "cortex handoff purge main",
+    "cortex team release --yes",
     "cortex dashboard --json",
     "cortex stop; cortex serve",
     'curl -H "X-API-Key: $(cortex token)" localhost:7438/api/candidates/1/review',

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { listScopes } from "../../memory/scopes.js";
+import { roleIn } from "../../memory/team/standing.js";
 import { purgedSchema, scopeStatusSchema, scopeSummarySchema } from "../../model/scope.js";
+import { roleSchema } from "../../model/team.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import { scopeStats, totalStats } from "../../runtime/stats.js";
 import { optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
@@ -29,6 +31,14 @@ export const scopeRoutes: Route[] = [
     summary: "Every scope with data that the caller may read",
     response: z.array(scopeSummarySchema),
     handle: ({ cortex }) => listScopes(cortex.ledger),
+  }),
+  route({
+    method: "GET",
+    path: "/api/role",
+    summary: "The caller's role in a scope; on a laptop, that of its team token at the last sync",
+    query: z.object(scopeFields),
+    response: roleSchema,
+    handle: ({ cortex, query }) => roleIn(cortex.ledger, requiredScope(query)),
   }),
   route({
     method: "POST",

@@ -71,10 +71,16 @@ export const workRoutes: Route[] = [
     method: "POST",
     path: "/api/candidates",
     summary: "Propose an experience, a skill, a rule or a memory",
-    body: proposalSchema.and(z.object({ ...scopeFields, evidence: evidenceSchema.optional() })),
+    body: proposalSchema.and(
+      z.object({
+        ...scopeFields,
+        evidence: evidenceSchema.optional(),
+        personal: z.boolean().optional().describe("For this machine alone."),
+      }),
+    ),
     status: 201,
     response: candidateSchema.and(z.object({ duplicate: z.boolean() })),
-    handle: ({ cortex, body, sent }) => propose(cortex.ledger, requiredScope(body), sent),
+    handle: ({ cortex, body, sent }) => propose(cortex.ledger, requiredScope(body), sent, { personal: body.personal }),
   }),
   route({
     method: "GET",
@@ -104,7 +110,7 @@ export const workRoutes: Route[] = [
   route({
     method: "POST",
     path: "/api/candidates/{id}/review",
-    summary: "Approve, edit, reject or retire a candidate; needs the review role",
+    summary: "Approve, edit, reject or retire a candidate; needs the review role, except to edit one's own",
     body: reviewSchema,
     response: candidateSchema,
     handle: ({ cortex, id, sent }) => review(cortex.ledger, { id: parseId(id) }, sent),
@@ -116,8 +122,8 @@ export const workRoutes: Route[] = [
       summary: `Erase a ${kind.name} with its revisions`,
       response: statusSchema,
       async handle({ cortex, id }) {
-        await runBulk(cortex, "purgeRow", kind.name, { id: parseId(id) });
-        return { status: "purged" };
+        const { retired } = await runBulk(cortex, "purgeRow", kind.name, { id: parseId(id) });
+        return { status: retired ? "retired" : "purged" };
       },
     }),
   ),

@@ -1,8 +1,11 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import { readAudit } from "../../memory/audit.js";
+import { decideHeld, listHeld } from "../../memory/team/held.js";
+import { changesBy, undoChangesBy } from "../../memory/team/undo.js";
 import {
   createToken,
+  findToken,
   listTokens,
   newTokenSchema,
   type Pool,
@@ -11,7 +14,14 @@ import {
   type TokenRow,
 } from "../../memory/tokens.js";
 import { auditEntrySchema, tokenSchema } from "../../model/server.js";
-import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
+import {
+  heldDecidedSchema,
+  heldDecisionSchema,
+  heldRemovalSchema,
+  sinceSchema,
+  tokenChangeSchema,
+} from "../../model/team.js";
+import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { SHARED_ROUTES, withOpenApi } from "../routes/index.js";
 import { teamSyncRoutes } from "../routes/sync.js";
 import { guarded } from "./admission.js";
@@ -65,6 +75,40 @@ const ownRoutes = (pool: Pool): Route[] => [
     summary: "Revoke a token",
     response: tokenSchema,
     handle: async ({ id, http }) => revokeToken(pool, id, adminOf(http).tenant),
+  }),
+  route({
+    method: "GET",
+    path: "/api/tokens/{id}/changes",
+    summary: "What a token, named by its id or its name, wrote and removed; newest first",
+    query: sinceSchema,
+    response: z.array(tokenChangeSchema),
+    handle: async ({ cortex, id, query, http }) =>
+      changesBy(cortex.ledger, { ...query, id: (await findToken(pool, adminOf(http).tenant, id)).id }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/tokens/{id}/undo",
+    summary: "Take back what a token did, wherever it has the last word",
+    body: sinceSchema,
+    response: z.array(tokenChangeSchema),
+    handle: async ({ cortex, id, body, http }) =>
+      undoChangesBy(cortex.ledger, { ...body, id: (await findToken(pool, adminOf(http).tenant, id)).id }),
+  }),
+  route({
+    method: "GET",
+    path: "/api/held",
+    summary: "The scope's purges and retirements that wait for an admin",
+    query: z.object(scopeFields),
+    response: z.array(heldRemovalSchema),
+    handle: ({ cortex, query }) => listHeld(cortex.ledger, requiredScope(query)),
+  }),
+  route({
+    method: "POST",
+    path: "/api/held",
+    summary: "Carry out held removals, or drop them",
+    body: heldDecisionSchema.extend(scopeFields),
+    response: heldDecidedSchema,
+    handle: ({ cortex, body }) => decideHeld(cortex.ledger, requiredScope(body), body),
   }),
 ];
 

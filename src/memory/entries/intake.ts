@@ -25,7 +25,7 @@ export const byUuid = <Row extends { uuid: string }>(rows: readonly Row[]): Map<
 /** A batch of entries on its way into a scope, inside the transaction that stores it. */
 export class Intake {
   /** `reason` is kept and shown, so it never quotes stored text. `home` is the other scope that holds the row. */
-  readonly refused: { entry: Entry; reason: string; home?: string }[] = [];
+  readonly refused: { entry: Entry; reason: string; home?: string; final?: boolean }[] = [];
   /** How many entries were news. */
   applied = 0;
   /** How many were left out because their row has been purged. */
@@ -45,7 +45,7 @@ export class Intake {
 
   constructor(
     write: ScopeWrite,
-    readonly entries: readonly Entry[],
+    public entries: readonly Entry[],
     readonly side: Side,
     /** Lets an import bring purged rows back. */
     private readonly includePurged = false,
@@ -54,6 +54,7 @@ export class Intake {
     this.received = side === "import" ? write : { ...write, log: (changes) => write.log(changes.map(asReceived)) };
     this.own = {
       ...write,
+      counted: true,
       log: (changes) => {
         this.answered ||= changes.length > 0;
         return write.log(changes);
@@ -91,6 +92,11 @@ export class Intake {
 
   refuse(entry: Entry, reason: string, home?: string): void {
     this.refused.push({ entry, reason, home });
+  }
+
+  /** Refuses what the token may not do. The sender then takes the change back. */
+  forbid(entry: Entry, reason: string): void {
+    this.refused.push({ entry, reason, final: true });
   }
 
   isHere(row: { scope_key: number }): boolean {

@@ -30,15 +30,16 @@ async function rowsToPurge(intake: Intake, kind: Kind): Promise<ScopedRow[]> {
     return [];
   }
   const done = new Set(uuidsOf(tombstones.filter((each) => intake.isHere(each) && each.reach !== "local")));
-  const right = kind.rightToPurge?.() ?? "write";
   const found: ScopedRow[] = [];
   const absent: Entry[] = [];
   for (const entry of entries) {
     const row = rows.get(entry.uuid);
     const visible = row && (intake.isHere(row) || (await intake.homeOf(row))) ? row : undefined;
     if (!visible && done.has(entry.uuid)) continue;
-    if (!intake.may(right)) intake.refuse(entry, `purging a ${kind.name} needs the ${right} role`);
-    else if (!visible) absent.push(entry);
+    // Its laptops may have a reviewed row that a restored server lacks, and would erase that.
+    if (!visible && kind.rightToPurge && !intake.may("review")) {
+      if (entry.resent) intake.forbid(entry, `purging a ${kind.name} needs the review role`);
+    } else if (!visible) absent.push(entry);
     else if (!intake.isHere(visible)) await intake.refuseAsForeign(entry, visible);
     else if (!owns(kind, visible) || isLocal(kind, visible)) intake.refuse(entry, `it is no shared ${kind.name}`);
     else found.push(visible);
@@ -60,7 +61,8 @@ export async function takeTombstones(intake: Intake): Promise<void> {
     },
   };
   for (const kind of KINDS.toReversed()) {
-    await erase(write, kind, await rowsToPurge(intake, kind));
+    // A laptop gets a tombstone for each twin that the server erased.
+    await erase(write, kind, await rowsToPurge(intake, kind), { twins: intake.side !== "laptop" });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type HeadRow, type RevisionRow, revisionsByUuid } from "../../store/revisions.js";
+import { type HeadRow, lineageOf, type RevisionRow, revisionsByUuid } from "../../store/revisions.js";
 import { rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { sourceNames } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
@@ -84,12 +84,35 @@ async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntr
       return "it is personal, and others could read it on a team server";
     if (side === "server" && revision.number > (head?.revision ?? 0) + MAX_LEAP)
       return "its revision number is out of range";
-    if (intake.may("review")) return undefined;
-    const deed = kind.needsReview?.(
-      { ...revision, revision: revision.number },
-      head ? kind.versionOf(head) : first?.revision,
+    return undefined;
+  }
+
+  /** The revisions that the sender will take back, and with them all that follows from them. */
+  const forbidden = new Map(
+    intake.refused.flatMap(({ entry, reason, final }) =>
+      final && "revision" in entry ? [[entry.revision.uuid, reason]] : [],
+    ),
+  );
+
+  async function isAuthors(entry: RevisionEntry, head?: HeadRow): Promise<boolean> {
+    const first = firsts.get(entry.uuid);
+    if (entry.resent || !head) return !entry.resent && !first?.resent;
+    const claimed = new Set(
+      [...intake.reattributed.keys()].flatMap((each) => ("revision" in each ? each.revision.uuid : [])),
     );
-    return deed && `${deed} needs the review role`;
+    const lineage = await lineageOf(own.db, kind.table, [head.id]);
+    return lineage.every(({ uuid, writer_id }) => claimed.has(uuid) || writer_id === own.writer?.writer_id);
+  }
+
+  async function lackedRight(entry: RevisionEntry, head?: HeadRow): Promise<string | undefined> {
+    const { revision } = entry;
+    const follows = [revision.parent_uuid ?? "", ...revision.settles].find((uuid) => forbidden.has(uuid));
+    if (follows) return forbidden.get(follows);
+    if (intake.may("review")) return undefined;
+    const before = head ? kind.versionOf(head) : firsts.get(entry.uuid)?.revision;
+    const deed = kind.needsReview?.({ ...revision, revision: revision.number }, before);
+    if (!deed || (before && kind.authorMay?.(revision, before) && (await isAuthors(entry, head)))) return undefined;
+    return `${deed} needs the review role`;
   }
 
   const news: RevisionEntry[] = [];
@@ -104,9 +127,15 @@ async function admitted(intake: Intake, kind: RevisedKind): Promise<RevisionEntr
     } else if (repeated) intake.reattribute(entry, stored);
     else {
       const reason = stored ? "its id cannot be used" : objection(entry, head);
+      const lacked = reason ? undefined : await lackedRight(entry, head);
       if (reason) intake.refuse(entry, reason);
-      else news.push(entry);
-      if (!reason && !head && !firsts.has(entry.uuid)) firsts.set(entry.uuid, entry);
+      else if (lacked) {
+        intake.forbid(entry, lacked);
+        forbidden.set(entry.revision.uuid, lacked);
+      } else {
+        news.push(entry);
+        if (!head && !firsts.has(entry.uuid)) firsts.set(entry.uuid, entry);
+      }
     }
   }
   return news;

@@ -3,12 +3,14 @@
 
 import type { Change } from "../../store/changes.js";
 import type { LinkRow } from "../../store/links.js";
+import type { RecordRow } from "../../store/records.js";
 import type { HeadRow, RevisionRow } from "../../store/revisions.js";
 import { holdsNothing, type ScopedRow, uuidsOf } from "../../store/rows.js";
 import { markScopeKnown } from "../../store/scopes.js";
 import type { SourceRow } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import { ENDED } from "../heads.js";
+import { CANDIDATES } from "../kinds/candidate.js";
 import { isRevised, type Kind, type RevisedKind } from "../kinds/kind.js";
 import { LINKS } from "../kinds/link.js";
 import { REVISED_KINDS } from "../kinds/registry.js";
@@ -17,7 +19,9 @@ import type { Intake } from "./intake.js";
 import { linkEntries, takeLinks } from "./links.js";
 import { protectPersonal, takeTombstones, takeWithdrawals } from "./removals.js";
 import { revisionEntries, takeRevisions } from "./revisions.js";
+import { joinSameRules } from "./same-rules.js";
 import type { Entry } from "./schema.js";
+import { screenRemovals } from "./screen.js";
 import { sourceEntry, takeSources } from "./sources.js";
 import { joinTwins } from "./twins.js";
 
@@ -52,11 +56,9 @@ async function judge(intake: Intake, moved: Map<RevisedKind, HeadRow[]>): Promis
   for (const [kind, heads] of moved) {
     // Until the sender's head has arrived, a row may look active although a later page ends it.
     const complete = new Set(uuidsOf(intake.revisionsOf(kind).filter(({ current }) => current)));
-    await joinTwins(
-      own,
-      kind,
-      heads.filter(({ uuid }) => complete.has(uuid)),
-    );
+    const arrived = heads.filter(({ uuid }) => complete.has(uuid));
+    await joinTwins(own, kind, arrived);
+    if (kind.name === CANDIDATES.name) await joinSameRules(own, heads as RecordRow[]);
   }
 }
 
@@ -64,6 +66,7 @@ async function judge(intake: Intake, moved: Map<RevisedKind, HeadRow[]>): Promis
 export async function applyEntries(intake: Intake): Promise<void> {
   const { own, side } = intake;
   if (side === "laptop") await protectPersonal(intake);
+  if (side === "server") await screenRemovals(intake);
   await takeTombstones(intake);
   const removals = intake.applied;
   await takeSources(intake);

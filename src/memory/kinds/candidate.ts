@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   CANDIDATE_KINDS,
   CANDIDATE_STATUSES,
@@ -5,22 +6,31 @@ import {
   type CandidateState,
   type CandidateStatus,
   candidateStateSchema,
+  editedProposal,
   type Proposal,
   syncedCandidateStateSchema,
 } from "../../model/candidate.js";
 import { sha256 } from "../../scope/id.js";
+import { JOINED } from "../../store/records.js";
 import { revisionsOf } from "../../store/revisions.js";
 import { rowsByUuid } from "../../store/rows.js";
 import { oneLine } from "../../text/clip.js";
 import { writtenBy } from "../authors.js";
 import { visitCitation } from "../evidence.js";
 import { updateExperienceMemory } from "../experiences.js";
-import { ENDED } from "../heads.js";
+import { ENDED, YIELDS } from "../heads.js";
 import { recordKind } from "./kind.js";
 
 const MAX_HISTORY = 100;
 
-const RANKS: Record<CandidateStatus, number> = { pending: 0, approved: 1, rejected: ENDED, retired: ENDED + 1 };
+/** A review of a rule that was joined to its twin in the meantime still counts, and is no conflict. */
+const RANKS: Record<string, number> = {
+  [JOINED]: YIELDS,
+  pending: 0,
+  approved: 1,
+  rejected: ENDED,
+  retired: ENDED + 1,
+};
 
 function essenceOf(proposal: Proposal): unknown {
   if (proposal.kind === "rule") return [proposal.path, proposal.command];
@@ -49,8 +59,8 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
   name: "candidate",
   variants: CANDIDATE_KINDS,
   state: { stored: candidateStateSchema, synced: syncedCandidateStateSchema },
-  statuses: CANDIDATE_STATUSES,
-  rank: ({ status }) => RANKS[status as CandidateStatus],
+  statuses: [...CANDIDATE_STATUSES, JOINED],
+  rank: ({ status }) => RANKS[status as string] as number,
   identity: (state) => ({ kind: state.kind, name: identityOf(state) }),
   view: (head, row, state) => ({ ...head, status: row.status as CandidateStatus, ...state }),
   references: (state, visit) => ({
@@ -83,6 +93,19 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
     return before || revision > 1 ? "editing a candidate" : undefined;
   },
 
+  authorMay: (next, before) => next.status === "pending" && before.status === "pending",
+
+  retiring({ status, state }) {
+    const ended = status === "pending" ? "rejected" : status === "approved" ? "retired" : undefined;
+    return ended && { status: ended, state };
+  },
+  isRetired: ({ status }) => status === "retired",
+
+  personalCopy({ state: { note: _note, ...state } }, left) {
+    const same = left && isDeepStrictEqual(editedProposal(state, {}), editedProposal(left.state, {}));
+    return same ? undefined : { status: "pending", state: { ...state, personal: true } };
+  },
+
   // Erasing a candidate that was reviewed can end a rule, or let a rejected one be proposed again.
-  rightToPurge: (row) => (row?.status === "pending" ? "write" : "review"),
+  rightToPurge: (row) => (row.status === "pending" ? "write" : "review"),
 });

@@ -39,6 +39,9 @@ export const HANDOFFS = recordKind<HandoffState, Handoff>({
 
   complete: completeHandoff,
 
+  retiring: ({ status, state }) =>
+    UNFINISHED.includes(status as HandoffStatus) ? { status: "closed", state } : undefined,
+
   // A handoff with an owner has no twin: two people's work on one branch stays apart.
   twins: {
     identity: (row) => (isOwned(row) ? "" : row.name),

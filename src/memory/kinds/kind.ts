@@ -15,8 +15,8 @@ import type { ScopeWrite } from "../ledger.js";
 export interface Kind<Row extends ScopedRow = ScopedRow> extends Placement {
   /** Whether a purge must also wipe the database file. */
   holdsText: boolean;
-  /** The right to erase this row along with others or, given no row, to purge any by its id. Default: `write`. */
-  rightToPurge?(row?: Row): Right;
+  /** The right to erase this row even if the caller alone wrote it. Default: `write`. */
+  rightToPurge?(row: Row): Right;
   /** For a kind that holds text and has no revisions: does what `noteTexts` in `erase.ts` says. */
   noteTexts?(write: ScopeWrite, rows: Row[], quotes?: Quotes): Promise<void>;
   /** Called before rows are deleted by a purge, to remove what derives from them. `quotes` has their texts. */
@@ -54,6 +54,14 @@ export interface RevisedKind<State = object, Row extends HeadRow = HeadRow, View
   references(state: State, visit: Visit): State;
   /** If only a reviewer may make this revision, says what it does, such as "editing a candidate". */
   needsReview?(next: Version<State> & { revision: number }, before?: Version<State>): string | undefined;
+  /** Whether the row's only author may make this revision although it `needsReview`. */
+  authorMay?(next: Version<State>, before: Version<State>): boolean;
+  /** The version that takes the row out of use in a way that can be undone; `undefined` if it is out of use. */
+  retiring?(version: Version<State>): Version<State> | undefined;
+  /** Whether a revision that makes it so counts as a removal. */
+  isRetired?(version: Version<State>): boolean;
+  /** What to keep for its author of a revision that the server refused. `left` is the row without it, if anything. */
+  personalCopy?(refused: Version<State>, left?: Version<State>): Version<State> | undefined;
   /** For a kind of which two laptops can each start the same row. The server then joins the two. */
   twins?: Twins<State, Row>;
   /** Names the row in a list of conflicts. */

@@ -6,6 +6,7 @@ import { activeMemoriesWith, crowdedTopics, lastPersonalRevisions, type MemoryRo
 import { idsOf, uuidsOf } from "../../store/rows.js";
 import { erase } from "../erase.js";
 import { ENDED } from "../heads.js";
+import type { ScopeWrite } from "../ledger.js";
 import { fingerprintOf, stateOf, toMemory } from "../memory.js";
 import { makePersonal, purgeTeamCopies } from "../personal.js";
 import { type Recallable, refsOf, reproject } from "../projection.js";
@@ -51,6 +52,17 @@ export const MEMORIES: RevisedKind<MemoryState, MemoryRow, Memory> & { table: "m
     return same ? undefined : "the memory of an approved experience";
   },
 
+  retiring: ({ state }) => (state.retired ? undefined : { state: { ...state, retired: true } }),
+  isRetired: ({ state }) => state.retired,
+
+  personalCopy({ state }, left) {
+    // The text of an experience's first revision is its candidate's, which is still there.
+    const isKept = left
+      ? left.state.title === state.title && left.state.content === state.content
+      : EXPERIENCE_KEY.test(state.topic_key);
+    return isKept ? undefined : { state: { ...state, personal: true, retired: false, topic_key: "" } };
+  },
+
   twins: {
     identity: (row) => row.topic_key,
     async find(db, scopeKey, topics) {
@@ -88,7 +100,12 @@ export const MEMORIES: RevisedKind<MemoryState, MemoryRow, Memory> & { table: "m
 
   async erasing(write, rows) {
     const { db, scope, projection } = write;
-    for (const { id } of rows) await erase(write, LINKS, await linksAt(db, id));
+    // Each replica drops the links itself. If their tombstones spread, they would outlast a purge that is refused.
+    const here: ScopeWrite = {
+      ...write,
+      log: (changes) => write.log(changes.map((each) => ({ ...each, reach: "local" }))),
+    };
+    for (const { id } of rows) await erase(here, LINKS, await linksAt(db, id));
     await projection.remove(db, scope.id, refsOf("memory", idsOf(rows)), { erase: true });
   },
 

@@ -4,12 +4,12 @@ import { idsOf, rowsById } from "../../store/rows.js";
 import type { SourceRow } from "../../store/sources.js";
 import { proseIn, type Quotes } from "../../text/quotes.js";
 import { redact } from "../../text/redact.js";
-import { erase } from "../erase.js";
 import type { ScopeWrite } from "../ledger.js";
 import { deleteOutputs } from "../output-files.js";
 import { refsOf } from "../projection.js";
 import { markTurnsPurged, rememberSources } from "../purged-texts.js";
 import { deleteTracesOf } from "../residue.js";
+import { remove } from "../team/purge.js";
 import { HANDOFFS } from "./handoff.js";
 import type { Kind } from "./kind.js";
 
@@ -34,7 +34,7 @@ async function eraseWork(write: ScopeWrite, rows: readonly SourceRow[], quotes: 
       : sourceIds.has(state.request_source);
     if (isDrawn) drawn.push(owner);
   }
-  await erase(write, HANDOFFS, await rowsById(db, "records", drawn));
+  await remove(write, HANDOFFS, await rowsById(db, "records", drawn));
   // A session that is on such a task would write its checkpoint again.
   for await (const page of hookStatePages(db))
     await deleteSlots(db, idsOf(page.filter(({ value }) => tookOverLists(JSON.parse(value)))));

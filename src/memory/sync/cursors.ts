@@ -4,7 +4,13 @@
 import { z } from "zod";
 import type { Author, Writer } from "../../model/author.js";
 import type { PulledScope } from "../../model/sync.js";
-import { countChanges, type LogFilter, logHeads } from "../../store/changes.js";
+import {
+  countChanges,
+  deleteReceivedPurges,
+  type LogFilter,
+  logHeads,
+  markPurgesAnswered,
+} from "../../store/changes.js";
 import { findScope, type ScopeRow } from "../../store/scopes.js";
 import type { Db } from "../../store/store.js";
 import {
@@ -13,7 +19,9 @@ import {
   everyScope,
   firstRefusedChange,
   insertRefusals,
+  noteRun,
   type RefusalRow,
+  readRun,
   type SyncScope,
   saveSyncScope,
   syncScopes,
@@ -21,15 +29,19 @@ import {
 import { setAuthors } from "../entries/authors.js";
 import { type Outgoing, type Page, type Room, readPage } from "../entries/outgoing.js";
 import type { Entry, RevisionEntry } from "../entries/schema.js";
+import { namesOf } from "../erase.js";
 import type { RevisedKind } from "../kinds/kind.js";
 import { REVISED_KINDS } from "../kinds/registry.js";
 import type { Ledger } from "../ledger.js";
 import { receive } from "./receive.js";
+import { rollBack } from "./roll-back.js";
 
 export type { SyncScope };
-export type Refused = Omit<RefusalRow, "change_id"> & { by: "server" | "laptop" };
+export type Refused = Omit<RefusalRow, "change_id"> & { by: "server" | "laptop"; rolled_back?: boolean; copy?: string };
 /** A local change that the server would not take. `home` is the other scope in which it has the row. */
-export type Declined = Outgoing & { reason: string; home?: string };
+export type Declined = Outgoing & { reason: string; home?: string; final?: boolean };
+
+const KEPT_ROLLBACKS = 20;
 
 export const toRefused = ({ change_id, ...row }: RefusalRow): Refused => ({
   ...row,
@@ -112,6 +124,9 @@ export class Cursors {
     await this.ledger.store.write(async (db) => {
       for (const { scope_id, access, lost } of news) {
         if (lost || !this.all.has(scope_id)) await this.restart(db, scope_id);
+        // A reader cannot offer its old purges, so it gives them up and takes what the server has.
+        const local = lost && access === "read" && (await findScope(db, scope_id));
+        if (local) await deleteReceivedPurges(db, local.id);
         // Another role may be allowed what was refused.
         const refused = await firstRefusedChange(db, scope_id);
         const pushed = Math.min(this.of(scope_id).pushed, (refused ?? Number.POSITIVE_INFINITY) - 1);
@@ -167,19 +182,43 @@ export class Cursors {
   /** Records the server's answer to a page. One that was not cut short takes the cursor at least to `end`. */
   takeAnswer(scope_id: string, { outgoing, cut }: Page, declined: Declined[], end: number): Promise<Refused[]> {
     const sent = outgoing.map(({ change }) => change);
-    const rows = declined.map(({ change: { id, entity, uuid, revision_uuid }, reason }) => {
+    const toRow = ({ change: { id, entity, uuid, revision_uuid }, reason }: Declined): RefusalRow => {
       return { scope_id, change_id: id, entity, uuid, revision_uuid, reason: reason.slice(0, 500) };
-    });
+    };
+    const rows = declined.filter(({ final }) => !final).map(toRow);
+    const final = declined.filter((each) => each.final);
     return this.ledger.store.write(async (db) => {
       await clearRefusals(db, sent);
       await insertRefusals(db, rows);
       await this.move(db, scope_id, { pushed: cut?.id ?? Math.max(end, sent.at(-1)?.id ?? 0) });
-      return rows.map(toRefused);
+      if (final.length === 0) return rows.map(toRefused);
+
+      const write = await this.ledger.enter(db, scope_id, "write");
+      const copies = await rollBack(
+        write,
+        final.map(({ change }) => change),
+      );
+      // After a merge that only this laptop has made, the server may have the row under an alias.
+      for (const name of await namesOf(write)) if (this.all.has(name)) await this.move(db, name, { pulled: null });
+      const undone = final.map((each) => ({
+        ...toRefused(toRow(each)),
+        rolled_back: true,
+        copy: copies.get(each.change.uuid),
+      }));
+      const latest = undone
+        .slice(-KEPT_ROLLBACKS)
+        .map(({ entity, uuid, reason, copy }) => ({ scope_id, entity, uuid, reason, copy, time: write.now }));
+      const { rolled_back = [] } = await readRun(db);
+      await noteRun(db, { rolled_back: [...latest.reverse(), ...rolled_back].slice(0, KEPT_ROLLBACKS) });
+      return [...rows.map(toRefused), ...undone];
     });
   }
 
   private async move(db: Db, scopeId: string, fields: Partial<SyncScope>): Promise<void> {
+    const { pushed } = this.of(scopeId);
     const cursor = { ...this.of(scopeId), ...fields };
+    const rewound = cursor.pushed < pushed && (await findScope(db, scopeId));
+    if (rewound && rewound.scope_id === scopeId) await markPurgesAnswered(db, rewound.id, pushed);
     await saveSyncScope(db, cursor);
     this.all.set(scopeId, cursor);
   }

@@ -12,6 +12,7 @@ import {
 } from "../../model/sync.js";
 import { syncedScopes } from "../../scope/glob.js";
 import { hasChange, logHeads, type Position } from "../../store/changes.js";
+import { countHeld } from "../../store/removals.js";
 import type { Db } from "../../store/store.js";
 import { everyScope } from "../../store/sync-state.js";
 import type { Access } from "../access.js";
@@ -49,6 +50,8 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
     const names = new Map(readable.map(({ id, scope_id }) => [id, scope_id]));
     const wanted = new Map(readable.flatMap((row) => (matches(row.scope_id) ? [[row.scope_id, row]] : [])));
     const heads = await logHeads(db, [...wanted.values()]);
+    let counting: ReturnType<typeof countHeld> | undefined;
+    const held = () => (counting ??= countHeld(db));
     const room = { entries: limit, bytes: PAGE_BYTES };
     const reply: Pulled = { scopes: [], more: false, writer: ledger.writer };
 
@@ -62,6 +65,7 @@ export function servePull(ledger: Ledger, { globs, sources, cursors, limit = PAG
       }
       const head = row && heads.get(row.id);
       const told: PulledScope = { scope_id, access, known: row?.known === 1, merged_into };
+      if (access === "admin") told.held = (await held()).get(scope_id);
       reply.scopes.push(told);
       if (await isLost(db, row?.id, head, cursor?.newest)) told.lost = true;
       if (told.lost || merged_into || !row || !head || cursor?.pulled === markOf(head)) continue;

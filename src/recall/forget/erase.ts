@@ -1,6 +1,6 @@
 // Erasing every copy of a text.
 
-import { erase, owesWipe } from "../../memory/erase.js";
+import { owesWipe } from "../../memory/erase.js";
 import type { Target } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { HANDOFFS } from "../../memory/kinds/handoff.js";
@@ -10,6 +10,7 @@ import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
 import { rememberPurged, summaryDigest } from "../../memory/purged-texts.js";
+import { remove } from "../../memory/team/purge.js";
 import { storeWaitingTurns } from "../../memory/waiting-turns.js";
 import { wipe } from "../../memory/wipe.js";
 import type { Copy, PurgedWithCopies } from "../../model/forget.js";
@@ -84,7 +85,9 @@ export async function eraseCopies(
           kind.table,
           idsOf(chosen.flatMap((each) => (each.kind === kind ? each.row : []))),
         );
-        await erase<ScopedRow>(write, kind, rows);
+        await remove<ScopedRow>(write, kind, rows);
+        const left = new Set(idsOf(await rowsById(db, kind.table, idsOf(rows))));
+        for (const each of chosen) if (each.kind === kind && left.has(each.row.id)) each.copy.spared = true;
       }
       for (const { row, summary } of chosen) {
         if (!summary) continue;

@@ -38,6 +38,7 @@ const LEFT_OUT = {
   "sync_scopes.*": "this machine's place with its server",
   "sync_refusals.*": "the same",
   "sync_runs.*": "the same",
+  "removals.*": "a team server's own records",
 };
 
 /** A column that holds another row's number is compared by that row's name. */

@@ -2,6 +2,7 @@
 
 import type { ImportJob } from "../../importers/importer.js";
 import { Intake } from "../../memory/entries/intake.js";
+import { renewPurged } from "../../memory/entries/renew.js";
 import {
   purgedEntries,
   restoreCursor,
@@ -46,7 +47,16 @@ export async function restoreBatch(lines: [Placed, ...Placed[]], job: ImportJob)
     return;
   }
   const restore = async (write: ScopeWrite): Promise<void> => {
-    if (first.type === "entry") return restoreEntries(write, lines as Placed<EntryLine>[], job);
+    if (first.type === "entry") {
+      const given = lines as Placed<EntryLine>[];
+      const entries = given.map(({ entry }) => entry);
+      const renewed = job.includePurged ? await renewPurged(write, entries) : entries;
+      return restoreEntries(
+        write,
+        given.map((line, index) => ({ ...line, entry: renewed[index] ?? line.entry })),
+        job,
+      );
+    }
     for (const line of lines) {
       if (line.type === "cursor") await restoreCursor(write, line);
       if (line.type === "purge_mark") await restoreMark(write, line);

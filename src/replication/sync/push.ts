@@ -2,9 +2,10 @@ import type { Outgoing } from "../../memory/entries/outgoing.js";
 import type { Entry } from "../../memory/entries/schema.js";
 import type { Declined, SyncScope } from "../../memory/sync/cursors.js";
 import { isNameOf, type LoggedScope, localMerges, scopesToPush } from "../../memory/sync/scopes.js";
+import { allows } from "../../model/rights.js";
 import { PAGE_BYTES, PAGE_ENTRIES, PROTOCOL, type Pushed } from "../../model/sync.js";
 import { CortexError } from "../../system/errors.js";
-import { allows, type SyncRun } from "./run-state.js";
+import type { SyncRun } from "./run-state.js";
 
 /** The server's scope is not the one that the last pull described. */
 class Stale extends Error {}
@@ -63,6 +64,7 @@ async function pushScope(run: SyncRun, scope: LoggedScope): Promise<void> {
     const page = await run.cursors.nextPage(scope, { entries: run.options.limit ?? PAGE_ENTRIES, bytes: PAGE_BYTES });
     const declined = await sendHome(run, scope, await send(run, scope_id, page.outgoing));
     run.noteRefusals(await run.cursors.takeAnswer(scope_id, page, declined, end));
+    run.behind ||= declined.some(({ final }) => final);
     run.options.progress?.(run.report);
   }
 }

@@ -136,6 +136,21 @@ export async function askGrant(server: Server, stop?: AbortSignal): Promise<z.in
   return grant.data;
 }
 
+/** One request outside sync. The server's own words about a row or a role are passed on. */
+export async function askServer<Reply>(
+  server: Server,
+  path: string,
+  schema: z.ZodType<Reply>,
+  body?: object,
+): Promise<Reply> {
+  const { status, said } = await exchange(server, path, body && JSON.stringify(body));
+  const reply = status < 300 ? schema.safeParse(said) : undefined;
+  if (reply?.success) return reply.data;
+  const told = errorBody.safeParse(said).data;
+  if (told?.code === "not_found" || told?.code === "conflict") throw new CortexError(told.code, told.error);
+  throw failure(server.url, status, said);
+}
+
 export function httpRemote(server: Server, stop?: AbortSignal): Remote {
   const { url } = server;
 

@@ -1,7 +1,6 @@
 import type { Ledger } from "../../memory/ledger.js";
 import { Cursors, type Refused } from "../../memory/sync/cursors.js";
 import { SHOWN_REFUSALS } from "../../memory/sync/status.js";
-import { RIGHTS, type Right } from "../../model/rights.js";
 import type { PulledScope } from "../../model/sync.js";
 import { syncedScopes } from "../../scope/glob.js";
 import type { Remote } from "./remote.js";
@@ -30,9 +29,6 @@ export interface SyncReport {
   /** Why a scope is not synced in full. */
   notices: string[];
 }
-
-export const allows = (access: string | null | undefined, right: Right): boolean =>
-  RIGHTS.indexOf(access as Right) >= RIGHTS.indexOf(right);
 
 /** One run on a laptop: what its pulls and pushes share. */
 export class SyncRun {

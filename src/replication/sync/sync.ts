@@ -26,6 +26,9 @@ export async function sync(ledger: Ledger, remote: Remote, options: SyncOptions)
       if (await offerMerges(run)) await pull(run);
       again = await push(run);
     }
+    for (const { scope_id, held } of run.told.values())
+      if (held)
+        run.notice(`${scope_id}: removals that wait for an admin: ${held}; see "cortex team held --scope ${scope_id}"`);
   } finally {
     await finishWipe(ledger);
   }

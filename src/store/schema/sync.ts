@@ -37,6 +37,24 @@ export const SYNC_TABLES = {
     },
     [{ on: ["uuid"], perTenant: true }],
   ),
+  /** On a team server: the purges and retirements that tokens have made, or that wait for an admin. It holds no text. */
+  removals: table(
+    {
+      scope_id: text,
+      entity: text,
+      uuid: text,
+      op: text.as<"purge" | "retire">(),
+      /** Why it waits: it was one of a `burst`, or is older than a `restore` of the server. Null once it is done. */
+      held: text.as<"burst" | "restore">().orNull(),
+      writer_id: text,
+      written_by: text,
+      written_at: text,
+    },
+    [
+      { on: ["writer_id", "written_at"], perTenant: true },
+      { on: ["scope_id", "uuid"], perTenant: true, having: "held" },
+    ],
+  ),
   /** At most one row: the last run, as JSON. */
   sync_runs: table({ outcome: text }),
 };

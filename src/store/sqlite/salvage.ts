@@ -31,6 +31,8 @@ const FORMAT_1: Record<string, string> = {
   memory_revisions: "id uuid memory_row revision parent_uuid settles reason created_at state",
   records: `id uuid scope_key kind name session_id revision revision_uuid status created_at updated_at rivals contested
     state`,
+  record_revisions: "id uuid record_row revision parent_uuid settles status created_at state",
+  links: "id uuid scope_key from_row to_row type weight confidence origin reasoning created_at",
 };
 
 /** The orders in which a table's columns may be stored, for when the file no longer says. */

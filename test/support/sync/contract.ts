@@ -1,7 +1,10 @@
 // What sync promises, case by case. It runs against the server's code on SQLite, and against a real team server.
+
 import { authorsContract } from "./authors.js";
 import { divergenceContract } from "./divergence.js";
+import { laptopRolesContract } from "./laptop-roles.js";
 import { privacyContract } from "./privacy.js";
+import { removalsContract } from "./removals.js";
 import { rolesContract } from "./roles.js";
 import { sharingContract } from "./sharing.js";
 import type { TestServer } from "./team.js";
@@ -12,4 +15,6 @@ export function syncContract(startServer: () => Promise<TestServer>) {
   divergenceContract(startServer);
   rolesContract(startServer);
   authorsContract(startServer);
+  laptopRolesContract(startServer);
+  removalsContract(startServer);
 }

@@ -156,13 +156,12 @@ export function divergenceContract(startServer: () => Promise<TestServer>) {
   });
 
   describe("a restored server", () => {
-    test("is healed, purges included, even when its log has grown past the cursors again", async () => {
+    test("is healed, even when its log has grown past the cursors again", async () => {
       const { server, a, b } = await open();
-      const [edited, purged] = [await save(a, "first"), await save(a, "zanzibar")];
+      const edited = await save(a, "first");
       await syncAll(a, b);
       const restore = await server.backup();
       await updateMemory(a.ledger, edited, { content: "second" });
-      await purgeMemory(a.ledger, purged);
       await save(a, "a new scope", {}, "team/new");
       await syncAll(a, b);
       await restore();

@@ -28,26 +28,6 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
       revision: { ...entry.revision, uuid: randomUUID(), ...revision, state: { ...entry.revision.state, ...state } },
     });
 
-    test("a writer's approval is refused and reported, the rest goes on, and a reviewer's token sends it", async () => {
-      const { server, a } = await open("write");
-      await approve(a, await propose(a.ledger, S, RULE));
-      await approve(
-        a,
-        await propose(a.ledger, S, { kind: "experience", situation: "s", action: "a", outcome: "o", lesson: "l" }),
-      );
-      await save(a, "after");
-      const { refused } = await a.sync();
-      expect(refused.map(({ entity }) => entity).sort()).toEqual(["candidate", "candidate", "memory"]);
-      for (const { reason } of refused) expect(reason).toContain("review role");
-      expect(await candidates(server)).toMatchObject([{ status: "pending" }, { status: "pending" }]);
-      expect(await contents(server)).toEqual(["after"]);
-      expect(await a.sync()).toMatchObject({ refused_count: 0 });
-
-      a.remote = await server.remote("review");
-      expect(await a.sync()).toMatchObject({ pushed: 3, refused_count: 0 });
-      await expectAgreement(server, a);
-    });
-
     test.for(["write", "admin"])(
       "a scope purge on a laptop with the %s role erases nothing of the team's",
       async (role) => {
@@ -85,7 +65,6 @@ export function rolesContract(startServer: () => Promise<TestServer>) {
         { ...altered(handoff, { status: "approved" }), uuid: randomUUID() },
         { type: "tombstone", entity: "candidate", uuid: approval.uuid },
         { type: "tombstone", entity: "handoff", uuid: approval.uuid },
-        { type: "tombstone", entity: "candidate", uuid: randomUUID() },
       ];
       expect((await push(a.remote, entries)).refused).toHaveLength(entries.length);
       expect(await sharedState(server)).toEqual(before);

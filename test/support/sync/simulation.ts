@@ -1,26 +1,17 @@
 // Five laptops and a server make random edits, with skewed clocks, through a network that drops, repeats and delays
-// requests. Laptops crash in the middle of a sync, and the server is restored from a backup.
+// requests. Laptops crash in the middle of a sync, and the server is restored from a backup. Everyone tries
+// everything, whatever their role, and one reviewer is made a writer without being told.
+
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, onTestFinished, vi } from "vitest";
-import { propose, review } from "../../../src/memory/candidates.js";
-import { listConflicts, settleConflict } from "../../../src/memory/conflicts.js";
-import { respondToHandoff, saveHandoff } from "../../../src/memory/handoffs.js";
-import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
-import { HANDOFFS } from "../../../src/memory/kinds/handoff.js";
-import { linkMemories, relatedMemories, unlink } from "../../../src/memory/links.js";
-import { listMemories, restoreMemory, retireMemory, saveMemory, updateMemory } from "../../../src/memory/memories.js";
-import { purgeMemory, purgeRow } from "../../../src/memory/purge.js";
-import { listRecords } from "../../../src/memory/records.js";
-import { appendSources } from "../../../src/memory/sources.js";
 import { syncStatus } from "../../../src/memory/sync/status.js";
 import { sha256 } from "../../../src/scope/id.js";
 import { CortexError } from "../../../src/system/errors.js";
+import { editsOf, SECRET } from "./edits.js";
 import { laptopOf, sharedState, type TestServer } from "./team.js";
 
 const SCOPES = ["team/app", "team/api"];
-/** In every text that must never leave a laptop. */
-const SECRET = "zanzibar";
 const YEAR_MS = 365 * 24 * 3600 * 1000;
 
 class Fault extends Error {}
@@ -32,95 +23,6 @@ function randomFrom(seed) {
     return state % count;
   };
   return { below, pick: (list) => list[below(list.length)] };
-}
-
-/** Edits by how often they are drawn. One that finds nothing to work on, or that is not allowed just now, does nothing. */
-function editsOf({ below, pick }, purged) {
-  let counter = 0;
-  const text = () => `text ${++counter}`;
-  // Lists are ordered by time, which does not follow from the seed.
-  const among = (rows, key) => pick(rows.sort((a, b) => key(a).localeCompare(key(b))));
-  const memory = async (ledger, scope, state = "active") =>
-    among(await listMemories(ledger, scope, { state, personal: false, limit: 1000 }), (row) => row.content);
-  const record = async (family, ledger, scope) =>
-    among(await listRecords(family, ledger, scope, {}), (row) => row.objective ?? row.command ?? row.lesson);
-  const on = (find, act) => async (ledger, scope) => {
-    const row = await find(ledger, scope);
-    if (row) await act(ledger, row, scope);
-  };
-  const citations = () => [{ path: `src/${below(3)}.ts`, from: 1, to: 1, anchor: "" }];
-  const handoff = (ledger, scope) => record(HANDOFFS, ledger, scope);
-  const candidate = (ledger, scope) => record(CANDIDATES, ledger, scope);
-  const experience = () => ({ kind: "experience", situation: "s", action: "a", outcome: "o", lesson: text() });
-  return {
-    save: [4, (ledger, scope) => saveMemory(ledger, scope, { title: "t", content: text(), citations: citations() })],
-    upsert: [
-      5,
-      (ledger, scope) => saveMemory(ledger, scope, { title: "t", content: text(), topic_key: `t${below(4)}` }),
-    ],
-    update: [8, on(memory, (ledger, row) => updateMemory(ledger, row, { content: text(), citations: citations() }))],
-    retire: [2, on(memory, (ledger, row) => retireMemory(ledger, row))],
-    restore: [
-      2,
-      on(
-        (ledger, scope) => memory(ledger, scope, "retired"),
-        (ledger, row) => restoreMemory(ledger, row),
-      ),
-    ],
-    purge: [1, on(memory, (ledger, row) => purgeMemory(ledger, row).then(() => purged.push(row)))],
-    link: [
-      4,
-      on(memory, async (ledger, row, scope) =>
-        linkMemories(ledger, row, (await memory(ledger, scope)).id, {
-          type: pick(["supersedes", "references"]),
-        }),
-      ),
-    ],
-    unlink: [
-      1,
-      on(async (ledger, scope) => {
-        const row = await memory(ledger, scope);
-        return row && (await relatedMemories(ledger, row)).links[0];
-      }, unlink),
-    ],
-    handoff: [3, (ledger, scope) => saveHandoff(ledger, scope, { line: `l${below(2)}`, objective: text() })],
-    respond: [2, on(handoff, (ledger, row) => respondToHandoff(ledger, row, { action: pick(["accept", "close"]) }))],
-    purgeHandoff: [1, on(handoff, (ledger, row) => purgeRow(HANDOFFS, ledger, row).then(() => purged.push(row)))],
-    propose: [
-      2,
-      (ledger, scope) => propose(ledger, scope, pick([{ kind: "rule", command: text(), reason: "r" }, experience()])),
-    ],
-    source: [1, (ledger, scope) => appendSources(ledger, scope, [{ source_id: text(), content: text() }])],
-    review: [
-      3,
-      on(candidate, (ledger, row) =>
-        review(ledger, row, {
-          action: pick(["approve", "approve", "reject", "retire"]),
-          expected_revision: row.revision,
-        }),
-      ),
-    ],
-    settle: [
-      2,
-      on(
-        async (ledger, scope) => among(await listConflicts(ledger, scope), (each) => each.versions[0].text),
-        (ledger, each) => settleConflict(ledger, each, { keep: pick(each.versions).uuid }),
-      ),
-    ],
-    personal: [
-      1,
-      (ledger, scope) => saveMemory(ledger, scope, { title: "t", content: `${SECRET} ${text()}`, personal: true }),
-    ],
-    turnPersonal: [
-      1,
-      on(memory, (ledger, row) =>
-        updateMemory(ledger, row, { content: SECRET, personal: true }).then(() =>
-          purged.push({ ...row, withdrawn: true }),
-        ),
-      ),
-    ],
-    unshared: [1, (ledger) => saveMemory(ledger, `private/${SECRET}`, { title: "t", content: text() })],
-  };
 }
 
 /** A ledger whose process dies in its nth write, just before or just after the commit. */
@@ -146,12 +48,50 @@ const headRevisions = ({ ledger }) =>
       db
         .selectFrom(table)
         .innerJoin("scopes", "scopes.id", "scope_key")
-        .select(["uuid", "revision_uuid", "scope_id", `${name} as name`])
+        .select(["uuid", "revision_uuid", "scope_id", "writer_id", `${name} as name`])
         .where("scope_id", "in", SCOPES);
-    const memories = await heads("memories", "topic_key").where("personal", "=", 0).execute();
-    const rows = [...memories, ...(await heads("records", "name").execute())];
-    return rows.map((row) => ({ ...row, twins: row.name ? `${row.scope_id} ${row.name}` : row.uuid }));
+    const memories = await heads("memories", "topic_key")
+      .select(["type", "retired_at"])
+      .where("personal", "=", 0)
+      .execute();
+    const rows = [
+      ...memories,
+      ...(await heads("records", "name").where("state", "not like", '%"personal":true%').execute()),
+    ];
+    // Only these can be refused: a candidate's revision, an experience's memory, and a retirement in a burst.
+    const isGuarded = (row) => !row.type || row.type === "experience" || row.retired_at !== null;
+    return rows.map((row) => ({
+      ...row,
+      twins: row.name ? `${row.scope_id} ${row.name}` : row.uuid,
+      guarded: isGuarded(row),
+    }));
   });
+
+/** A memory that was made personal still hides, on its own laptop, what it had superseded. */
+const supersededByPersonal = ({ ledger }) =>
+  ledger.store.read(async (db) => {
+    const links = db
+      .selectFrom("links")
+      .innerJoin("memories as newer", "newer.id", "from_row")
+      .innerJoin("memories as older", "older.id", "to_row");
+    const hiding = links
+      .where("links.type", "=", "supersedes")
+      .where("newer.personal", "=", 1)
+      .where("newer.retired_at", "is", null);
+    return (await hiding.select("older.uuid").execute()).map(({ uuid }) => uuid);
+  });
+
+/** A writer erases only its own work, and neither starts nor ends a rule. */
+function expectNothingTaken(before, after, isOwn) {
+  const left = new Set([...after.memories, ...after.records].map(({ uuid }) => uuid));
+  const erased = [...before.memories, ...before.records].filter(({ uuid }) => !left.has(uuid));
+  expect(
+    erased.flatMap(({ revisions }) => revisions.filter(({ uuid }) => !isOwn(uuid))),
+    "erased by a writer",
+  ).toEqual([]);
+  const approved = ({ records }) => new Set(records.flatMap(({ status, name }) => (status === "approved" ? name : [])));
+  expect(approved(after)).toEqual(approved(before));
+}
 
 /** UUIDs break ties between revisions, so they have to follow from the seed too. */
 function seedUuids(seed) {
@@ -172,7 +112,7 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
   const random = randomFrom(seed);
   const { below, pick } = random;
   const laptops = [];
-  for (const role of ["review", "review", "review", "write", "write"]) {
+  for (const role of ["admin", "review", "review", "write", "write"]) {
     const laptop = await laptopOf(server, role, { sources: true });
     laptops.push(Object.assign(laptop, { role, skew: (below(21) - 10) * YEAR_MS, offline: 0 }));
   }
@@ -183,7 +123,40 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
   /** Every revision that a write has reported as stored, with its row. */
   const acknowledged = new Map();
   const delayed = [];
-  const struck = { dropped: 0, unanswered: 0, repeated: 0, delayed: 0, crashed: 0, offline: 0, restored: 0 };
+  const struck = {
+    dropped: 0,
+    unanswered: 0,
+    repeated: 0,
+    delayed: 0,
+    crashed: 0,
+    offline: 0,
+    restored: 0,
+    forbidden: 0,
+  };
+  /** Where each revision was made. The test keeps its own record, so as not to rely on the server's. */
+  const makers = new Map();
+  /** The rows of which the server has refused a change, and those that a restore brought back. */
+  const [refused, refusedPurges, broughtBack] = [new Set(), new Set(), new Set()];
+
+  /** Checks what each of a laptop's pushes does to the server. */
+  function watch(laptop) {
+    const { remote, role } = laptop;
+    const push = async (request) => {
+      const risky = role === "write" && request.entries.some(({ type }) => ["tombstone", "candidate"].includes(type));
+      const before = risky && (await sharedState(server));
+      const reply = await remote.push(request);
+      for (const { index } of reply.refused?.filter(({ final }) => final) ?? []) {
+        const { type, uuid } = request.entries[index];
+        refused.add(uuid);
+        if (type === "tombstone") refusedPurges.add(uuid);
+      }
+      if (before)
+        expectNothingTaken(before, await sharedState(server), (uuid) => (makers.get(uuid) ?? laptop) === laptop);
+      return reply;
+    };
+    laptop.remote = { ...remote, push };
+  }
+  laptops.forEach(watch);
 
   const network = async (call) => {
     const fault = ["dropped", "unanswered", "repeated", "delayed"][below(20)];
@@ -201,6 +174,7 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
   onTestFinished(() => void vi.useRealTimers());
   const start = Date.now();
   const [backupAt, restoreAt] = [below(steps >> 1), (steps >> 1) + below(steps >> 2)];
+  const demoted = await server.remote("write");
   let restore = async () => {};
   for (let step = 0; step < steps; step++) {
     const laptop = pick(laptops);
@@ -211,14 +185,21 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
       await laptops[0].sync();
       await restore();
       struck.restored++;
+      for (const { uuid } of await headRevisions(server)) broughtBack.add(uuid);
     }
+    if (step === steps >> 2) watch(Object.assign(laptops[2], { role: "write", remote: demoted }));
     const draw = below(100);
     if (draw < 62) {
       const { name, run } = pick(edits);
-      if (laptop.role === "write" && ["review", "settle"].includes(name)) continue;
-      const where = draw < 6 && !["personal", "turnPersonal", "unshared"].includes(name) ? server : laptop;
-      await run(where.ledger, pick(SCOPES)).catch(survive(CortexError));
-      for (const head of await headRevisions(where)) acknowledged.set(head.revision_uuid, head);
+      const where = draw < 6 && !["personal", "turnPersonal", "unshared", "derived"].includes(name) ? server : laptop;
+      await run(where.ledger, pick(SCOPES)).catch((error) => {
+        survive(CortexError)(error);
+        struck.forbidden += Number(error.code === "forbidden");
+      });
+      for (const head of await headRevisions(where)) {
+        if (!head.writer_id && !acknowledged.has(head.revision_uuid)) makers.set(head.revision_uuid, where);
+        acknowledged.set(head.revision_uuid, head);
+      }
     } else if (draw < 65) {
       laptop.offline = step + below(steps >> 2);
     } else if (draw < 69) {
@@ -238,7 +219,11 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
   for (let round = 0; round < 3; round++) for (const laptop of laptops) await laptop.sync();
   const agreed = await sharedState(server);
   for (const laptop of laptops) {
-    expect(await sharedState(laptop)).toEqual(agreed);
+    const hidden = await supersededByPersonal(laptop);
+    expect(await sharedState(laptop)).toEqual({
+      ...agreed,
+      indexed: agreed.indexed.filter((uuid) => !hidden.includes(uuid)),
+    });
     expect(laptop.sent.join()).not.toContain(SECRET);
     const requests = laptop.sent.length;
     expect(await laptop.sync()).toMatchObject({ pulled: 0, pushed: 0 });
@@ -248,19 +233,25 @@ export async function simulate(server: TestServer, seed: number, steps: number) 
 
   const rows = [...agreed.memories, ...agreed.records];
   const present = new Set(rows.flatMap((row) => [row.uuid, ...row.revisions.map(({ uuid }) => uuid)]));
-  for (const { uuid, withdrawn } of removed) if (!withdrawn) expect(present, "a purged row").not.toContain(uuid);
+  expect(JSON.stringify(agreed)).not.toContain(SECRET);
+  const cameBack = ({ uuid }) => refused.has(uuid) || broughtBack.has(uuid);
+  for (const row of removed)
+    if (!row.withdrawn && !cameBack(row)) expect(present, "a purged row").not.toContain(row.uuid);
   const purges = await server.ledger.store.read((db) =>
     db.selectFrom("changes").select("uuid").where("op", "=", "purge").execute(),
   );
   const heads = [...acknowledged.values()];
   const named = ({ uuid }, list) => list.some((row) => row.uuid === uuid);
-  // A purge takes along the rows that were joined with its own.
+  // A purge takes along the rows that were joined with its own, and their unsent edits even if it is refused.
   const foldable = new Set(heads.filter((head) => named(head, removed)).map(({ twins }) => twins));
-  const excused = (head) => named(head, removed) || (foldable.has(head.twins) && named(head, purges));
+  const excused = (head) =>
+    named(head, removed) ||
+    (refused.has(head.uuid) && head.guarded) ||
+    (foldable.has(head.twins) && (named(head, purges) || refusedPurges.has(head.uuid)));
   expect(
     heads.filter((head) => !present.has(head.revision_uuid) && !excused(head)),
     "lost revisions",
   ).toEqual([]);
   const kept = heads.filter((head) => present.has(head.revision_uuid)).length;
-  return { ...struck, kept, conflicts: rows.filter((row) => row.contested).length };
+  return { ...struck, rolledBack: refused.size, kept, conflicts: rows.filter((row) => row.contested).length };
 }

@@ -102,7 +102,11 @@ export function sharedState({ ledger }: { ledger: Ledger }) {
     const scopes = new Map((await db.selectFrom("scopes").selectAll().execute()).map((row) => [row.id, row.scope_id]));
     const shared = async (table) =>
       (await all(table)).filter(
-        (row) => scopes.get(row.scope_key).startsWith("team/") && !row.personal && row.kind !== "checkpoint",
+        (row) =>
+          scopes.get(row.scope_key).startsWith("team/") &&
+          !row.personal &&
+          !JSON.parse(row.state ?? "{}").personal &&
+          row.kind !== "checkpoint",
       );
     const plain = ({ id, scope_key, memory_row, record_row, from_row, to_row, position, state, ...row }) => ({
       ...row,

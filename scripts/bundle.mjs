@@ -44,7 +44,7 @@ const ownSources = {
 };
 
 rmSync(OUT, { recursive: true, force: true });
-const entries = ["src/cli/main.ts", "src/cli/cold-hook.ts", ...started];
+const entries = ["src/cli/main.ts", "src/cli/cold-hook.ts", "src/cli/windows-hook.ts", ...started];
 const { metafile, outputFiles } = await build({
   entryPoints: entries.map((file) => ({ in: file, out: basename(file, ".ts") })),
   write: false,

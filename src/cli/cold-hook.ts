@@ -5,11 +5,9 @@ import { resolvePaths } from "../config/paths.js";
 import type { Reply } from "../hosts/hook-protocol/reply.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import { ensureRuntime } from "../runtime/control.js";
-import { forwardHook, type Sender } from "../runtime/forward-hook.js";
+import { forwardHook, type Sender, withRestartNotice } from "../runtime/forward-hook.js";
 import { messageOf } from "../system/errors.js";
 import { within } from "../system/time.js";
-
-const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
 
 const [host = "", pid, startMs, limitMs] = process.argv.slice(2);
 const sender: Sender = { host, pid: Number(pid), env: process.env };
@@ -19,10 +17,7 @@ async function answer(): Promise<Reply> {
   const former = readRuntimeRecord(resolvePaths(process.env));
   const runtime = await within(left(startMs), ensureRuntime(process.env), "its runtime did not start in time");
   const payload = (await json(process.stdin)) as { hook_event_name?: string };
-  const reply: Reply = await forwardHook(runtime, sender, payload);
-  // Only a runtime that was killed leaves its record behind.
-  if (!former || former.pid === runtime.record.pid || payload.hook_event_name === "SessionStart") return reply;
-  return { ...reply, systemMessage: [RESTARTED, reply.systemMessage].filter(Boolean).join("\n") };
+  return withRestartNotice(await forwardHook(runtime, sender, payload), payload, former, runtime);
 }
 
 const finish = (text: string, code: number): void => void process.stdout.write(`${text}\n`, () => process.exit(code));

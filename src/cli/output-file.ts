@@ -4,6 +4,7 @@ import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Paths } from "../config/paths.js";
 import { CortexError } from "../system/errors.js";
+import { restrictToOwner } from "../system/windows.js";
 
 const real = (path: string): string => join(realpathSync(dirname(path)), basename(path));
 
@@ -32,6 +33,7 @@ export async function writeOutputFile(
   const partial = `${target}.${randomUUID().slice(0, 8)}.partial`;
   const handle = await open(partial, "wx", 0o600);
   try {
+    restrictToOwner(partial);
     await fill(partial);
     await handle.sync();
     renameSync(partial, target);

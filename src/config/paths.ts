@@ -22,7 +22,8 @@ export interface Paths {
 }
 
 export function resolvePaths(env: Environment): Paths {
-  const userHome = env.HOME || homedir();
+  // On Windows only some shells set HOME, and hosts keep their settings in the profile whatever it says.
+  const userHome = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
   const xdg = (variable: string, fallback: string): string => env[variable] || join(userHome, fallback);
   const folder = (base: string): string => (env.CORTEX_HOME ? resolve(env.CORTEX_HOME) : join(base, "cortex"));
   const xdgConfig = xdg("XDG_CONFIG_HOME", ".config");

@@ -64,7 +64,12 @@ export type Launch = Definition & {
 export type RemoteLaunch = Launch & RemoteServer;
 
 /** The only variables that a server gets from the host without naming them in its `env`. */
-const INHERITED = /^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|SYSTEMROOT|USERPROFILE|APPDATA)$/i;
+const INHERITED = new RegExp(
+  "^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|" +
+    "SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|TE?MP|USER(PROFILE|NAME)|HOME(DRIVE|PATH)|(LOCAL)?APPDATA|" +
+    "PROGRAM(FILES|DATA)|PROCESSOR_ARCHITECTURE)$",
+  "i",
+);
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 export function minimalEnvironment(env: Environment): Record<string, string> {

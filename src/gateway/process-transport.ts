@@ -2,8 +2,9 @@ import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "n
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { messageOf } from "../system/errors.js";
-import { signalGroup } from "../system/processes.js";
+import { codeOf, messageOf } from "../system/errors.js";
+import { type ProcessTree, spawnTree } from "../system/process-tree.js";
+import { IS_WINDOWS } from "../system/windows.js";
 import type { LocalServer } from "./definition.js";
 
 const STDERR_TAIL_CHARS = 2000;
@@ -12,6 +13,7 @@ const GRACE_MS = 500;
 
 /**
  * A script that waits on a pipe from this process. If we die, even by SIGKILL, the pipe closes and it kills the server.
+ * On Windows the system does that.
  */
 const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
 
@@ -31,6 +33,7 @@ export class ProcessTransport implements Transport {
   /** How it ended, when it did so by itself. */
   fate?: string;
   private child?: ChildProcessWithoutNullStreams;
+  private tree?: ProcessTree;
   private watchdog?: ChildProcess;
   private closing?: Promise<void>;
   private tail = "";
@@ -48,18 +51,26 @@ export class ProcessTransport implements Transport {
 
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.server;
-    const child = spawn(command, args, { env, cwd, detached: true });
+    this.tree = spawnTree(command, args, cwd, env);
+    const { child } = this.tree;
     if (child.pid === undefined) {
       const [error] = await once(child, "error");
       throw new Error(`cannot run "${command}" in ${cwd}: ${error.code}`);
     }
     this.child = child;
-    this.watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "cortex-watchdog", String(child.pid)], {
-      env: { PATH: process.env.PATH },
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
+    if (!IS_WINDOWS)
+      this.watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "cortex-watchdog", String(child.pid)], {
+        env: { PATH: process.env.PATH },
+        stdio: ["pipe", "ignore", "ignore"],
+        detached: true,
+      });
+    for (const source of [this.watchdog, child, child.stdin]) source?.on("error", (error) => this.onerror?.(error));
+    // On Windows a missing program shows only now, since cmd.exe is started to look for it.
+    child.once("error", (error) => {
+      if (codeOf(error) !== "ENOENT") return;
+      this.fate = `could not start: there is no program "${command}"`;
+      void this.close();
     });
-    for (const source of [this.watchdog, child, child.stdin]) source.on("error", (error) => this.onerror?.(error));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.tail = (this.tail + text).slice(-STDERR_TAIL_CHARS);
     });
@@ -104,14 +115,14 @@ export class ProcessTransport implements Transport {
   }
 
   private async endGroup(): Promise<void> {
-    const { child, watchdog } = this;
-    if (!child?.pid) return;
-    const leader = child.pid;
-    const exited = (process?: ChildProcess): boolean => process?.exitCode !== null || process.signalCode !== null;
+    const { child, tree, watchdog } = this;
+    if (!child || !tree) return;
+    const exited = (process?: ChildProcess): boolean =>
+      !process || process.exitCode !== null || process.signalCode !== null;
     child.stdin.end();
     await pollUntil(GRACE_MS, () => exited(child));
-    if (signalGroup(leader, "SIGTERM")) await pollUntil(2 * GRACE_MS, () => !signalGroup(leader, 0));
-    signalGroup(leader, "SIGKILL");
+    if (tree.signal("SIGTERM")) await pollUntil(2 * GRACE_MS, () => !tree.signal(0));
+    tree.signal("SIGKILL");
     watchdog?.kill("SIGKILL");
     await pollUntil(GRACE_MS, () => exited(watchdog) && child.stdout.closed && child.stderr.closed);
     for (const stream of child.stdio) stream?.destroy();

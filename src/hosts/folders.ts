@@ -4,6 +4,8 @@ import type { Place } from "../config/host-folders.js";
 import type { HostProfile } from "../pipeline/host-profile.js";
 import type { Host } from "./host.js";
 
+const ENDINGS = process.platform === "win32" ? [".exe", ".cmd"] : [""];
+
 type Machine = Omit<Place, "root">;
 
 export const homeOf = (profile: HostProfile, { env, paths }: Machine): string =>
@@ -12,7 +14,9 @@ export const homeOf = (profile: HostProfile, { env, paths }: Machine): string =>
 /** A host that has never run has no folder yet, so its command on the PATH counts too. */
 export const isInstalled = (host: Host, machine: Machine): boolean =>
   existsSync(homeOf(host.profiles[0], machine)) ||
-  (machine.env.PATH ?? "").split(delimiter).some((bin) => bin && existsSync(join(bin, host.command)));
+  (machine.env.PATH ?? machine.env.Path ?? "")
+    .split(delimiter)
+    .some((bin) => bin && ENDINGS.some((ending) => existsSync(join(bin, host.command + ending))));
 
 /** Where a skill should be written for the host: in the project at `root`, or without one for the user. */
 export function skillFolder(host: Host, root: string | undefined, { env, paths }: Machine): string {

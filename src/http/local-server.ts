@@ -1,5 +1,6 @@
 import { CHALLENGE_HEADER, PROOF_HEADER } from "../plugin-kit/record.js";
 import { BulkProcess } from "../runtime/bulk/bulk.js";
+import { STOP_PATH } from "../runtime/control.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
@@ -46,6 +47,11 @@ export async function startLocalServer(
       return http.json({ status: "ok" });
     });
     serveLookUp(app, runtime);
+    app.post(STOP_PATH, (http) => {
+      if (!offersToken(http, runtime.token)) throw new CortexError("unauthorized", "this needs the local token");
+      runtime.finish("it was asked to");
+      return http.json({ status: "stopping" });
+    });
     const listener = await listen(app, address, () => runtime.presence.request());
     runtime.announce(listener.host, listener.port);
     return {

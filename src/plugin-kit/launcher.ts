@@ -62,7 +62,7 @@ export class Launcher {
   recover(missed?: { host: string; payload: object }): void {
     const [program = "", ...rest] = [...this.command, "recover", ...(missed ? [missed.host] : [])];
     const env = this.hostsEnvironment();
-    const child = spawn(program, rest, { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
+    const child = spawn(program, rest, { env, detached: true, windowsHide: true, stdio: ["pipe", "ignore", "ignore"] });
     child.on("error", () => undefined).unref();
     child.stdin.on("error", () => undefined).end(missed && JSON.stringify(missed.payload));
   }
@@ -78,7 +78,7 @@ export class Launcher {
     return new Promise((resolve, reject) => {
       let [output, complaint] = ["", ""];
       // Detached, so that the Ctrl-C which interrupts the host's turn does not end the command too.
-      const child = spawn(program, rest, { env, detached: true });
+      const child = spawn(program, rest, { env, detached: true, windowsHide: true });
       child.stdin.on("error", () => undefined).end(input);
       child.stdout.setEncoding("utf8").on("data", (chunk) => (output += chunk));
       child.stderr.on("data", (chunk) => (complaint += chunk));

@@ -54,7 +54,7 @@ export function takeBackup(paths: Paths, writes: number, keep: number): void {
 async function takeBackupApart({ env }: Cortex, writes: number, signal: AbortSignal): Promise<void> {
   const args = [ENTRY, "take-backup", String(writes), "--json"];
   const failure = await new Promise<string | undefined>((resolve) => {
-    execFile(process.execPath, args, { env, cwd: "/", signal }, (error, stdout) =>
+    execFile(process.execPath, args, { env, cwd: "/", signal, windowsHide: true }, (error, stdout) =>
       resolve(error ? (JSON.parse(stdout || "{}").error ?? error.message) : undefined),
     );
   });

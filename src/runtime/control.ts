@@ -1,4 +1,5 @@
 // Starting and stopping the one runtime of a home, from outside it.
+
 import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,6 +13,7 @@ import type { Environment } from "../system/environment.js";
 import { attempt, CortexError, codeOf } from "../system/errors.js";
 import { freeBytes, writePrivateFile } from "../system/files.js";
 import { failuresSince, fileLog } from "../system/log.js";
+import { IS_WINDOWS, restrictToOwner } from "../system/windows.js";
 
 const START_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 5000;
@@ -19,6 +21,9 @@ const STOP_TIMEOUT_MS = 5000;
 const HUNG_MS = 10_000;
 const POLL_MS = 15;
 const LAST_BYTES = 64 * 1024;
+
+/** Where the local runtime takes a request to end. */
+export const STOP_PATH = "/stop";
 
 /** The log area in which an auto-started runtime leaves the reason why it could not start. */
 export const START_AREA = "runtime start";
@@ -32,6 +37,7 @@ export function tryRuntimeLock(paths: Paths): (() => void) | undefined {
 export function writeRuntimeRecord(paths: Paths, record: RuntimeRecord): void {
   const lines = Object.entries(record).map(([name, value]) => `${name}=${value}\n`);
   writePrivateFile(paths.runtimeFile, lines.join(""));
+  restrictToOwner(paths.stateDir);
 }
 
 /** Whether a runtime process exists, answering or not. */
@@ -50,13 +56,21 @@ export async function stopRuntime(paths: Paths): Promise<number | undefined> {
     const current = Number(readRuntimeRecord(paths)?.pid) || undefined;
     if (pid !== undefined && current !== undefined && current !== pid) break;
     const overdue = Date.now() > giveUp;
-    if (current !== undefined && (pid === undefined || overdue)) signal(current, overdue ? "SIGKILL" : "SIGTERM");
+    if (current !== undefined && overdue) signal(current, "SIGKILL");
+    else if (current !== undefined && pid === undefined) await askToStop(paths, current);
     else if (overdue)
       throw new CortexError("unavailable", "a runtime holds this home but has not said where it listens");
     pid ??= current;
     await sleep(POLL_MS);
   }
   return pid;
+}
+
+/** Windows has no signal that a process can answer: it would end with its writes undone and its record left behind. */
+async function askToStop(paths: Paths, pid: number): Promise<void> {
+  if (!IS_WINDOWS) return signal(pid, "SIGTERM");
+  const runtime = await connect(paths, STOP_TIMEOUT_MS);
+  await runtime?.call("POST", STOP_PATH, { signal: AbortSignal.timeout(STOP_TIMEOUT_MS) }).catch(() => undefined);
 }
 
 function signal(pid: number, name: NodeJS.Signals): void {
@@ -102,6 +116,7 @@ export async function ensureRuntime(env: Environment): Promise<RunningRuntime> {
     env: { ...sharedEnvironment(env), ...(env.CORTEX_HOME && { CORTEX_HOME: paths.dataDir }) },
     cwd: "/",
     detached: true,
+    windowsHide: true,
     stdio: "ignore",
   });
   child.unref();

@@ -5,9 +5,9 @@ import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Reply } from "../hosts/hook-protocol/reply.js";
 import type { RunningRuntime } from "../plugin-kit/connect.js";
 import { senderHeaders, whileAlive } from "../plugin-kit/hook-call.js";
+import { type RuntimeRecord, textAt } from "../plugin-kit/record.js";
 import type { Environment } from "../system/environment.js";
 import { messageOf } from "../system/errors.js";
-import { readUserFile } from "../system/files.js";
 import { fileLog } from "../system/log.js";
 import { shortened } from "./shorten.js";
 
@@ -41,6 +41,24 @@ export async function forwardHook(runtime: RunningRuntime, { host, pid, env }: S
   return reply;
 }
 
+const RESTARTED = "Cortex: its runtime had stopped, so its guards were off. It is running again.";
+
+/** `former` is the record from before `runtime` was reached. Only a runtime that was killed leaves one behind. */
+export function withRestartNotice(
+  reply: Reply,
+  event: { hook_event_name?: string },
+  former: RuntimeRecord | undefined,
+  runtime: RunningRuntime,
+): Reply {
+  if (!former || former.pid === runtime.record.pid || event.hook_event_name === "SessionStart") return reply;
+  return { ...reply, systemMessage: [RESTARTED, reply.systemMessage].filter(Boolean).join("\n") };
+}
+
+export const knowsOfOutage = ({ pid, env }: Sender): boolean =>
+  textAt(outageFile(resolvePaths(env)))
+    .split("\n")
+    .includes(String(pid));
+
 /** Logs a failure and returns what to tell the user, once for each host process and outage. */
 export function reportOutage(
   { host, pid, env }: Sender,
@@ -49,7 +67,7 @@ export function reportOutage(
 ): string | undefined {
   const paths = resolvePaths(env);
   try {
-    if (readUserFile(outageFile(paths))?.split("\n").includes(String(pid))) return undefined;
+    if (knowsOfOutage({ host, pid, env })) return undefined;
     mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
     appendFileSync(outageFile(paths), `${pid}\n`);
   } catch {

@@ -41,7 +41,7 @@ export function findCheckout(directory: string): Checkout {
 /** The URL of `origin`, else of the only remote; or why there is none. */
 export function chooseRemote(configFile: string): { url: string } | { problem?: string } {
   const query = ["config", "--file", configFile, "--includes", "--null", "--get-regexp", String.raw`^remote\..*\.url$`];
-  const git = spawnSync("git", query, { cwd: "/", encoding: "utf8", timeout: 2000 });
+  const git = spawnSync("git", query, { cwd: "/", encoding: "utf8", timeout: 2000, windowsHide: true });
   // Exit status 1 is git's "no such key".
   if (git.status !== 0 && git.status !== 1) {
     return { problem: `git could not read the remotes (${git.error?.message ?? `exit status ${git.status}`})` };

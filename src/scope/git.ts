@@ -17,8 +17,13 @@ export async function askGit(
   { timeout = 800, maxBuffer = 1024 * 1024 } = {},
 ): Promise<string | undefined> {
   const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-  const options = { cwd: root, env: { PATH, HOME, XDG_CONFIG_HOME }, timeout, maxBuffer };
-  const run = promisify(execFile)("git", ["--no-optional-locks", "-c", "core.fsmonitor=", ...args], options);
+  // Windows looks for a program in the working folder first, where a repository could have put its own git.exe.
+  const options = { cwd: "/", env: { PATH, HOME, XDG_CONFIG_HOME }, timeout, maxBuffer, windowsHide: true };
+  const run = promisify(execFile)(
+    "git",
+    ["-C", root, "--no-optional-locks", "-c", "core.fsmonitor=", ...args],
+    options,
+  );
   return (await run.catch(() => undefined))?.stdout;
 }
 

@@ -6,11 +6,13 @@ import { buffer } from "node:stream/consumers";
 import Database from "better-sqlite3";
 import { CortexError } from "../system/errors.js";
 import { fileStamp } from "../system/files.js";
+import { IS_WINDOWS } from "../system/windows.js";
 
 export type ForeignRow = Record<string, unknown>;
 
 const ATTEMPTS = 4;
 const WAL_HEADER_BYTES = 32;
+const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true });
 const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** Changes at a checkpoint and when the log starts over, but not when a commit is appended, which harms no copy. */
@@ -38,7 +40,10 @@ async function copyWithLogs(file: string, copy: string): Promise<void> {
  * connection creates or changes the `-wal` and `-shm` files beside a database.
  */
 export class ForeignDatabase {
-  private constructor(private readonly native: Database.Database) {}
+  private constructor(
+    private readonly native: Database.Database,
+    private readonly folder: string,
+  ) {}
 
   static async open(file: string): Promise<ForeignDatabase> {
     const folder = mkdtempSync(join(tmpdir(), "cortex-import-"));
@@ -48,13 +53,14 @@ export class ForeignDatabase {
       native = new Database(join(folder, "copy.db"));
       native.pragma("journal_mode = DELETE");
       native.pragma("query_only = ON");
-      return new ForeignDatabase(native);
+      // The connection keeps the copy readable, and a killed import leaves no unredacted text behind.
+      // Windows deletes no open file, so there the copy stays until `close`.
+      if (!IS_WINDOWS) remove(folder);
+      return new ForeignDatabase(native, folder);
     } catch (error) {
       native?.close();
+      remove(folder);
       throw error;
-    } finally {
-      // The connection keeps the copy readable, and a killed import leaves no unredacted text behind.
-      rmSync(folder, { recursive: true, force: true });
     }
   }
 
@@ -83,5 +89,6 @@ export class ForeignDatabase {
 
   close(): void {
     this.native.close();
+    remove(this.folder);
   }
 }

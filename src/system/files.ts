@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { CortexError, codeOf } from "./errors.js";
+import { restrictToOwner } from "./windows.js";
 
 /** Far above any settings file, skill or rule, though `~/.claude.json` grows to many megabytes. */
 const MAX_USER_FILE_BYTES = 64 * 1024 * 1024;
@@ -50,7 +51,7 @@ export function readJsonc(path: string): Record<string, unknown> | undefined {
 /** Replaces a file atomically. Only its owner can read it, or the folders made for it. */
 export function writePrivateFile(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, text, { mode: 0o600 });
+  writeFileAtomic.sync(path, text, { mode: 0o600, tmpfileCreated: restrictToOwner });
 }
 
 export function freeBytes(folder: string): number {

@@ -1,4 +1,4 @@
-import { attempt, codeOf } from "./errors.js";
+import { codeOf } from "./errors.js";
 
 /** Another user's process counts as alive, though it cannot be signalled. */
 export function isAlive(pid: number): boolean {
@@ -7,9 +7,4 @@ export function isAlive(pid: number): boolean {
   } catch (error) {
     return codeOf(error) === "EPERM";
   }
-}
-
-/** Signals a detached child and all that it has started. Returns false when none of them is left. */
-export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  return attempt(() => process.kill(-leader, signal)) ?? false;
 }

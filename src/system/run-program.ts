@@ -1,7 +1,6 @@
-import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { Environment } from "./environment.js";
-import { signalGroup } from "./processes.js";
+import { type ProcessTree, spawnTree } from "./process-tree.js";
 
 export interface ProgramOptions {
   cwd: string;
@@ -23,12 +22,12 @@ const MAX_OUTPUT_BYTES = 1024 * 1024;
 /** How long to wait for output after the program's exit. A process that it left running may never close the pipes. */
 const AFTER_EXIT_MS = 200;
 
-const groups = new Set<number>();
-
-const killGroup = (leader: number): void => void signalGroup(leader, "SIGKILL");
+const running = new Set<ProcessTree>();
 
 // The time-outs end with this process, so programs that are still running would never be killed.
-process.once("exit", () => groups.forEach(killGroup));
+process.once("exit", () => {
+  for (const tree of running) tree.signal("SIGKILL");
+});
 
 function collect(stream: Readable): () => string {
   const chunks: Buffer[] = [];
@@ -40,29 +39,30 @@ function collect(stream: Readable): () => string {
   return () => Buffer.concat(chunks).toString();
 }
 
-/** Runs a program in a process group of its own, which a timeout or an abort kills whole. Keeps 1 MiB of each output. */
+/** Runs a program as a tree of processes, which a timeout or an abort kills whole. Keeps 1 MiB of each output. */
 export function runProgram(
   [program = "", ...args]: readonly string[],
   { cwd, env, timeoutMs, input, signal }: ProgramOptions,
 ): Promise<ProgramResult> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd, env, detached: true });
-    const { pid } = child;
+    const tree = spawnTree(program, args, cwd, env);
+    const { child } = tree;
     const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
     const finish = (end: Pick<ProgramResult, "code" | "failure">): void => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
-      if (pid) groups.delete(pid);
+      running.delete(tree);
+      tree.release();
       resolve({ ...end, stdout: stdout(), stderr: stderr() });
     };
     const kill = (failure: string): void => {
-      if (pid) killGroup(pid);
+      tree.signal("SIGKILL");
       finish({ failure });
     };
     const cancel = (): void => kill("was cancelled");
     let timer = setTimeout(kill, timeoutMs, `timed out after ${timeoutMs / 1000} s`);
     signal?.addEventListener("abort", cancel);
-    if (pid) groups.add(pid);
+    running.add(tree);
 
     child.on("error", (error) => finish({ failure: `could not start: ${error.message}` }));
     child.on("exit", (code, by) => {

@@ -1,7 +1,9 @@
 // Runs one hook and reads its answer, by Claude Code's rules for exit codes and JSON.
+
 import { z } from "zod";
 import type { Environment } from "../../system/environment.js";
 import { messageOf } from "../../system/errors.js";
+import { bashOf } from "../../system/process-tree.js";
 import { type ProgramResult, runProgram } from "../../system/run-program.js";
 import { describeIssues } from "../../system/validate.js";
 import { clipBytes } from "../../text/clip.js";
@@ -69,7 +71,9 @@ async function start(handler: Handler, call: Call): Promise<ProgramResult> {
   if (handler.type === "http") return post(handler, call, timeoutMs);
   const inProject = (word: string): string =>
     word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => call.env.CLAUDE_PROJECT_DIR ?? "");
-  const argv = handler.args ? [handler.command, ...handler.args].map(inProject) : ["bash", "-c", handler.command];
+  const argv = handler.args
+    ? [handler.command, ...handler.args].map(inProject)
+    : [bashOf(call.env), "-c", handler.command];
   return runProgram(argv, { ...call, timeoutMs });
 }
 

@@ -9,6 +9,7 @@ import { parseFrontMatter } from "../../skills/front-matter.js";
 import { findSkills } from "../../skills/skills.js";
 import { messageOf } from "../../system/errors.js";
 import { readUserFile } from "../../system/files.js";
+import { bashOf } from "../../system/process-tree.js";
 import { clipBytes } from "../../text/clip.js";
 
 export interface Template {
@@ -77,7 +78,7 @@ export async function fillTemplate(template: Template, args: string, context: Ho
     if (!command && !file) return args;
     if (!template.trusted) return command ? "[a command that was not run]" : whole;
     if (file) return included(file, [root, dirname(template.file)]) ?? whole;
-    const { code, failure, stdout, stderr } = await runProgram(["bash", "-c", command ?? "", "bash", ...words], {
+    const { code, failure, stdout, stderr } = await runProgram([bashOf(env), "-c", command ?? "", "bash", ...words], {
       cwd: root,
       env: { ...env, ARGUMENTS: args, user_message: args },
       timeoutMs: COMMAND_TIMEOUT_MS,

@@ -74,6 +74,7 @@ export const interactiveBashSession: Hook = {
             promisify(execFile)("tmux", [...server, "kill-session", "-t", `=${name}`], {
               env,
               timeout: KILL_TIMEOUT_MS,
+              windowsHide: true,
             }),
           ),
         ),

@@ -7,8 +7,11 @@ import { attempt } from "../../system/errors.js";
 
 export const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 
-export const MANAGED_FOLDER =
-  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode",
+};
+export const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
 
 export const homeOf = (env: Environment, { userHome }: Paths): string =>
   env.CLAUDE_CONFIG_DIR || join(userHome, ".claude");

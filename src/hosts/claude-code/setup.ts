@@ -6,7 +6,7 @@ import { COMMANDS, type Command, commandTemplate } from "../../pipeline/commands
 import { findCheckout } from "../../scope/checkout.js";
 import { fail, warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
-import { type HookScript, hookCommand } from "../hook-protocol/command.js";
+import { type HookScript, hookCommand, serverCommand } from "../hook-protocol/command.js";
 import { relayHook } from "../hook-protocol/relay.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
 import type { SetupContext } from "../setup/context.js";
@@ -96,7 +96,7 @@ export const claudeCodeSetup: HostSetup = withHookScripts({
     }),
     [`${PLUGIN}/hooks/hooks.json`]: jsonFile({ hooks: hooks(context) }),
     [`${PLUGIN}/.mcp.json`]: jsonFile({
-      mcpServers: { cortex: { command: context.node, args: [context.entry, "mcp"] } },
+      mcpServers: { cortex: serverCommand(context, scriptsOf(context)) },
     }),
   }),
   settings: () => [],

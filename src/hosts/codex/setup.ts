@@ -7,7 +7,7 @@ import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
-import { type HookScript, hookCommand } from "../hook-protocol/command.js";
+import { type HookScript, hookCommand, serverCommand } from "../hook-protocol/command.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
 import { fieldsOf } from "../payloads/tool-input.js";
@@ -28,12 +28,18 @@ const TRUST = 'start Codex, and trust the Cortex hooks under "Hooks need review"
 const CALL = ["model", "permission_mode", "tool_name", "tool_input"];
 
 const home = (context: SetupContext): string => homeOf(codexProfile, context);
+const scriptsOf = (context: SetupContext): string => join(home(context), FOLDER, "scripts");
 
 // Loose hooks rather than a Codex plugin, whose trust would be revoked by every upgrade of a script.
 function hooks(context: SetupContext): Setting[] {
   const script = (event: string, name: HookScript, seconds: number, { matcher = "", ends = false } = {}): Setting => {
-    const scripts = join(home(context), FOLDER, "scripts");
-    const { command, timeout, item } = hookCommand(context, scripts, name, seconds, ends ? "end" : undefined);
+    const { command, timeout, item } = hookCommand(
+      context,
+      scriptsOf(context),
+      name,
+      seconds,
+      ends ? "end" : undefined,
+    );
     const hook = { type: "command", command, timeout };
     return { file: "hooks.json", path: ["hooks", event], item, value: { ...(matcher && { matcher }), hooks: [hook] } };
   };
@@ -68,13 +74,18 @@ const SHARED_VARIABLES = [
   ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
 ];
 
-function server({ env, config, node, entry }: SetupContext, draft: Draft): Setting[] {
+function server(context: SetupContext, draft: Draft): Setting[] {
+  const { env, config } = context;
   // Codex hands an MCP server only the variables that are listed. Those of other projects stay listed.
   const listed = draft.get("config.toml", [...SERVER, "env_vars"]);
   const needed = neededVariables({ env, config, root: findCheckout(process.cwd()).root, hosts: HOST_PROFILES });
   const inUse = SETTINGS.map(({ variable }) => variable).filter((variable) => env[variable] !== undefined);
   const variables = [...(Array.isArray(listed) ? listed : []), ...SHARED_VARIABLES, ...inUse, ...needed];
-  const values = { command: node, args: [entry, "mcp"], env_vars: [...new Set(variables)], tool_timeout_sec: 600 };
+  const values = {
+    ...serverCommand(context, scriptsOf(context)),
+    env_vars: [...new Set(variables)],
+    tool_timeout_sec: 600,
+  };
   return Object.entries(values).map(([key, value]) => ({ file: "config.toml", path: [...SERVER, key], value }));
 }
 

@@ -32,7 +32,7 @@ const WINDOWS_MIN_SECONDS = 15;
 const WINDOWS_END_SECONDS = 3;
 
 /** Runs the batch file in `scripts` with `args`. `call` keeps cmd from stripping the quotes around a path. */
-export const launcherArgv = (scripts: string, ...args: string[]): string[] => [
+const launcherArgv = (scripts: string, ...args: string[]): string[] => [
   ...["cmd.exe", "/d", "/c", "call"],
   win32.join(scripts, WINDOWS_LAUNCHER),
   ...args,
@@ -66,4 +66,11 @@ export function hookCommand(
     timeout: Math.max(timeout, end ? WINDOWS_END_SECONDS : WINDOWS_MIN_SECONDS),
     item: JSON.stringify(command.slice(command.lastIndexOf(WINDOWS_LAUNCHER))).slice(1, -1),
   };
+}
+
+/** How a host starts `cortex mcp`. `scripts` is as for `hookCommand`. */
+export function serverCommand(context: SetupContext, scripts: string): { command: string; args: string[] } {
+  const [command = "", ...args] =
+    context.platform === "win32" ? launcherArgv(scripts, "mcp") : [context.node, context.entry, "mcp"];
+  return { command, args };
 }

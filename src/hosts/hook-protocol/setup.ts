@@ -1,4 +1,5 @@
 // Setup for a host that runs command hooks: the shared scripts and the receipt go into one folder of Cortex's own.
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../../config/package.js";
@@ -6,6 +7,7 @@ import type { HostProfile } from "../../pipeline/host-profile.js";
 import { homeOf } from "../folders.js";
 import type { HostSetup } from "../setup/host-setup.js";
 import { shellWord } from "./command.js";
+import { windowsFiles } from "./windows-files.js";
 
 const SCRIPTS = join(PACKAGE_ROOT, "plugins", "claude-code", "scripts");
 
@@ -24,6 +26,13 @@ export function withHookScripts({ profile, folder, obstacles, ...setup }: Script
     home: (context) => homeOf(profile, context),
     receipt: `${folder}/cortex-setup.json`,
     files(context) {
+      if (context.platform === "win32") {
+        const own = Object.entries(windowsFiles(profile.name, context));
+        return {
+          ...Object.fromEntries(own.map(([name, text]) => [`${folder}/scripts/${name}`, text])),
+          ...setup.files(context),
+        };
+      }
       const scripts = readdirSync(SCRIPTS).map((name) => [
         `${folder}/scripts/${name}`,
         readFileSync(join(SCRIPTS, name), "utf8"),

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { restrictToOwner } from "../../system/windows.js";
 
 /** A file's whole new text, or `null` to delete it. */
 export interface FileEdit {
@@ -33,7 +34,8 @@ function put(path: string, content: string | Buffer | null, mode: number | undef
   if (content !== null) {
     mkdirSync(dirname(path), { recursive: true });
     // This writes through a symbolic link, as dotfile managers need, and keeps an existing file's mode.
-    writeFileAtomic.sync(path, content, existsSync(path) ? {} : { mode: mode ?? 0o644 });
+    const tmpfileCreated = mode === 0o600 ? restrictToOwner : undefined;
+    writeFileAtomic.sync(path, content, { tmpfileCreated, ...(!existsSync(path) && { mode: mode ?? 0o644 }) });
     return;
   }
   rmSync(path, { force: true });

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { NO_WINDOW } from "../../system/windows.js";
 import type { Embedder } from "./embedder.js";
 import { MODEL } from "./model.js";
 import type { ModelReply, ModelRequest } from "./model-process.js";
@@ -36,6 +37,7 @@ export class LocalEmbedder implements Embedder {
     const child = fork(new URL("./model-process.js", import.meta.url), [this.folder], {
       execArgv: ["--max-semi-space-size=2"],
       serialization: "advanced",
+      ...NO_WINDOW,
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
     let complaint = "";

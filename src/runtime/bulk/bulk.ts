@@ -1,9 +1,11 @@
 // SQLite blocks the thread that calls it, and the runtime's one thread answers every session. So merge, purge, import
 // and export run in a child, which opens the database as a command would.
+
 import { type ChildProcess, fork } from "node:child_process";
 import type { Ledger } from "../../memory/ledger.js";
 import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
+import { NO_WINDOW } from "../../system/windows.js";
 import type { ArgumentsOf, JobName, ResultOf } from "./jobs.js";
 
 export interface BulkRequest {
@@ -65,6 +67,7 @@ export class BulkProcess {
       env: this.env,
       execArgv: [],
       serialization: "advanced",
+      ...NO_WINDOW,
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
     const fail = (cause: string): void => {

@@ -11,7 +11,12 @@ export async function diagnoseApart(env: Environment, directory: string, explici
   const args = [ENTRY, "doctor", "--json", ...(explicitScope === undefined ? [] : [`--scope=${explicitScope}`])];
   // It exits with 1 when it finds a fault, so only its output tells whether it ran.
   const output = await new Promise<string>((resolve) => {
-    execFile(process.execPath, args, { env, cwd: directory, timeout: TIMEOUT_MS }, (_error, stdout) => resolve(stdout));
+    execFile(
+      process.execPath,
+      args,
+      { env, cwd: directory, timeout: TIMEOUT_MS, windowsHide: true },
+      (_error, stdout) => resolve(stdout),
+    );
   });
   const { findings, error = "it did not finish" } = JSON.parse(output || "{}");
   if (!findings) throw new CortexError("unavailable", `cortex doctor failed: ${error}`);

@@ -1,9 +1,11 @@
 // Tells a database that is gone or was cut to nothing from one that has yet to be made. SQLite takes both for new.
+
 import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { openDatabase } from "../../sqlite/driver.js";
 import { attempt, CortexError, codeOf } from "../../system/errors.js";
+import { restrictToOwner } from "../../system/windows.js";
 
 const SMALLEST_PAGE_BYTES = 512;
 
@@ -31,6 +33,8 @@ export function ensureFile(file: string): void {
   refuseLost(file);
   if (existsSync(file)) return;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // On Windows the log files and backups take their access from the folder.
+  restrictToOwner(dirname(file));
   const draft = `${file}.${randomUUID().slice(0, 8)}`;
   try {
     // SQLite gives its log files the mode of the database.

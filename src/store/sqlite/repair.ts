@@ -116,7 +116,7 @@ export async function repairDatabase(file: string, steps: RepairSteps): Promise<
     repaired = await build(file, paths, steps);
     const faults = integrityFaults(paths.draft);
     if (faults.length > 0) throw new CortexError("unavailable", `the new file is damaged too: ${faults.join("; ")}`);
-    const descriptor = openSync(paths.draft, "r");
+    const descriptor = openSync(paths.draft, "r+");
     fsyncSync(descriptor);
     closeSync(descriptor);
   } catch (error) {

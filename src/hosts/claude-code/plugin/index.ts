@@ -40,7 +40,9 @@ async function ask($: Host, step: Step, event: ModEvent): Promise<ModReply> {
       model: step.model,
     };
     const init = { stdin: JSON.stringify(payload), timeoutMs: 3000 };
-    const { stdout } = await $.process.run(["sh", `${$.plugin.root}/ask`], init);
+    const { root } = $.plugin;
+    const onWindows = ["cmd.exe", "/d", "/c", "call", `${root}\\..\\cortex\\scripts\\cortex.cmd`, "ask"];
+    const { stdout } = await $.process.run(root.startsWith("/") ? ["sh", `${root}/ask`] : onWindows, init);
     return JSON.parse(stdout || "{}");
   } catch (error) {
     $.ui.log(`Cortex was not asked about a request: ${error}`, { to: "debug" });

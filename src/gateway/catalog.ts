@@ -1,6 +1,6 @@
 // Every server of the three tiers, read from disk. Nothing here starts a server.
 
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import type { HostFiles } from "../config/host-folders.js";
 import type { Restriction } from "../config/host-permissions.js";
 import { recordAt } from "../config/host-settings.js";
@@ -12,6 +12,7 @@ import { findSkills, type Skill } from "../skills/skills.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
+import { contains } from "../system/real-path.js";
 import { enclosingTree } from "../system/worktree.js";
 import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
 import {
@@ -89,7 +90,7 @@ function serverFrom(place: Omit<Server, "id">, entry: unknown, trusted: boolean)
 
 function isForProject(entry: unknown, root: string): boolean {
   if (!isRecord(entry) || entry.scope !== "local" || typeof entry.projectPath !== "string") return true;
-  return !relative(entry.projectPath, root).startsWith("..");
+  return contains(entry.projectPath, root);
 }
 
 /** Tiers 1 and 2. A later entry replaces the whole earlier one, unless it is untrusted. */

@@ -1,7 +1,7 @@
 // Which files a tool call shows or overwrites. Codex has no read tool, so the shell has to count.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { divertsOutput, parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
+import { divertsOutput, type Language, parseShell, pathOf, type SimpleCommand, type Word } from "../shell/parse.js";
 import { globMatcher } from "../text/glob.js";
 import type { Session, ToolCall, ToolResult } from "./events.js";
 
@@ -11,12 +11,20 @@ const PLAIN_GLOB = /^[\w.-]*\*[\w.-]*$/;
 const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
 const MAX_FILES = 50;
 
+/** The languages in which a call's command may be written, the likeliest first. On Windows most hosts run either. */
+export function languagesOf(call: ToolCall): [Language, ...Language[]] {
+  if (call.kind === "shell" && call.language) return [call.language];
+  if (/^powershell$/i.test(call.name)) return ["powershell"];
+  return process.platform === "win32" ? ["powershell", "bash"] : ["bash"];
+}
+
 const parsed = new WeakMap<ToolCall, SimpleCommand[]>();
 
 /** The commands of a shell call, and none for another. Parsed once, however many hooks ask. */
 export function commandsOf(call: ToolCall, session: Pick<Session, "cwd">): SimpleCommand[] {
   if (call.kind !== "shell") return [];
-  const commands = parsed.get(call) ?? parseShell(call.command, call.cwd ?? session.cwd).commands;
+  const commands =
+    parsed.get(call) ?? parseShell(call.command, call.cwd ?? session.cwd, undefined, languagesOf(call)[0]).commands;
   parsed.set(call, commands);
   return commands;
 }

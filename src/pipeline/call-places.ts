@@ -1,9 +1,11 @@
 // Which repositories a tool call reaches into.
+
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Checkout, findCheckout } from "../scope/checkout.js";
 import type { SimpleCommand } from "../shell/parse.js";
 import { attempt } from "../system/errors.js";
+import { withDrive } from "../system/real-path.js";
 import { commandsOf } from "./call-files.js";
 import type { Session, ToolCall } from "./events.js";
 
@@ -41,7 +43,7 @@ export function pathsNamedIn(commands: readonly SimpleCommand[], cwd: string, ho
     const named = [...command.argv.slice(1), ...files]
       .filter(({ text }) => text.length < MAX_PATH_CHARS && !text.includes("\n"))
       .map(({ text }) => text.replace(/^[\w-]+=/, "").replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => home));
-    return [".", ...named].map((name) => ({ path: resolve(command.cwd ?? cwd, name), command }));
+    return [".", ...named].map((name) => ({ path: resolve(command.cwd ?? cwd, withDrive(name)), command }));
   });
 }
 

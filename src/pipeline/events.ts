@@ -58,8 +58,8 @@ export type ToolAction =
   | { kind: "read"; path: string; offset?: number; limit?: number }
   /** Any write, edit or patch. */
   | { kind: "change"; changes: FileChange[] }
-  /** `cwd` is absolute, and set when the call names a folder of its own. */
-  | { kind: "shell"; command: string; cwd?: string }
+  /** `cwd` is absolute, and set when the call names a folder of its own. `language` is set where the tool has only one. */
+  | { kind: "shell"; command: string; cwd?: string; language?: "bash" | "powershell" }
   | { kind: "search"; tool: "grep" | "glob"; pattern: string; path?: string }
   | { kind: "fetch"; url: string }
   /** Starts or resumes a sub-agent. */

@@ -1,4 +1,4 @@
-// The `command` of a rule: a command line, read as Bash, that stands for every command which does the same and more.
+// The `command` of a rule: a command line, read as Bash or PowerShell, that stands for every command which does the same and more.
 import { type Matcher, wordMatcher } from "../text/glob.js";
 import { type Invocation, invocationOf } from "./invocation.js";
 import { parseShell, type ShellScript, type SimpleCommand } from "./parse.js";
@@ -76,8 +76,12 @@ function stepMatcher(command: SimpleCommand, piped: boolean): (step: Step) => bo
     files.every((matches) => step.redirected.some(matches));
 }
 
+/** It starts with a cmdlet, or names a path with backslashes. */
+const IN_POWERSHELL = /^\s*[A-Z][a-z]+-[A-Z][a-z]|(?:^|\s)(?:\.{1,2}|[A-Za-z]:|\w+)\\[\w.]{2}/;
+
 /** The commands that the pattern itself names, and not those that they would run in turn. */
-const read = (pattern: string): ShellScript => parseShell(pattern, "/", () => []);
+const read = (pattern: string): ShellScript =>
+  parseShell(pattern, "/", () => [], IN_POWERSHELL.test(pattern) ? "powershell" : "bash");
 
 /** A command that is known only as words. */
 export const plainCommand = (words: readonly string[]): SimpleCommand => ({
@@ -117,7 +121,7 @@ export function commandMatcher(pattern: string): (steps: readonly Step[]) => boo
 const FAULTS: [RegExp, string][] = [
   [/^Bash\(|^[\w -]+:\*$/, "write only the command's words, such as `git push`; further arguments are implied"],
   [
-    /^\^|[^\\]\$$|\\[sbwd]|(?:^|\w| )\.[*+](?: |-)|--\w+\.\*$|^\/.*\/$/,
+    /^\^|[^\\]\$$|(?<![\w.:])\\[sbwd]|\\[sbwd](?![a-z])|(?:^|\w| )\.[*+](?: |-)|--\w+\.\*$|^\/.*\/$/,
     "its words are globs, not a regular expression",
   ],
   [/^[\w.-]+,|^[^"']*\w, |\|\||^[\w-]+\|[\w|-]+$| or /, "a rule has one command; list choices as `{npm,yarn}`"],

@@ -1,8 +1,8 @@
 // What the words of a script will probably become when it runs: variables that it sets, `~`, brace lists and globs.
 import { type Dirent, existsSync, readdirSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, parse, resolve, sep } from "node:path";
 import { attempt } from "../system/errors.js";
-import { pathFrom } from "../system/real-path.js";
+import { pathFrom, withDrive } from "../system/real-path.js";
 import { globMatcher } from "../text/glob.js";
 import type { ShellScript, SimpleCommand, Word } from "./parse.js";
 
@@ -19,7 +19,7 @@ const MAX_ENTRIES = 20_000;
 const VARIABLE = /\$(\w+)|\$\{(\w+)(?::?[-?][^{}]*)?\}|\$\((pwd)\)|`(pwd)`|\$\(git rev-parse --(show-toplevel)\)/g;
 const BRACE_LIST = /(?<!\$)\{([^{},]*,[^{}]*)\}/;
 /** What is below these belongs to a package manager or a build, whatever its name. */
-const NOT_THE_USERS = /(?:^|\/)(?:node_modules|\.git|\.?venv|\.tox|__pycache__|\.next|\.cache|target|dist|build)$/;
+const NOT_THE_USERS = /(?:^|[\\/])(?:node_modules|\.git|\.?venv|\.tox|__pycache__|\.next|\.cache|target|dist|build)$/;
 
 export class Expander {
   private readonly listings = new Map<string, Dirent[]>();
@@ -107,8 +107,9 @@ export class Expander {
   }
 
   private matching(glob: string, folder: string): string[] {
-    let paths = [isAbsolute(glob) ? "/" : folder];
-    for (const name of glob.split("/")) {
+    const { root } = parse(withDrive(glob));
+    let paths = [root || folder];
+    for (const name of withDrive(glob).slice(root.length).replaceAll(sep, "/").split("/")) {
       if (!/[*?[]/.test(name)) {
         paths = paths.map((path) => join(path, name));
         continue;

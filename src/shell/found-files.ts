@@ -1,5 +1,7 @@
 // The files that `find` selects, or that another command lists for `xargs` or a substitution.
-import { basename, relative, resolve, sep } from "node:path";
+
+import { basename, resolve, sep } from "node:path";
+import { slashedPath } from "../system/real-path.js";
 import { wordMatcher } from "../text/glob.js";
 import type { Expander } from "./expand.js";
 import type { SimpleCommand, Word } from "./parse.js";
@@ -65,11 +67,11 @@ function foundBy(command: SimpleCommand, expander: Expander): string[] {
   return (starts.length > 0 ? starts : [{ text: ".", static: true }]).flatMap((start) =>
     expander.paths(start, command).flatMap((given) => {
       const top = resolve(given);
-      const shown = (path: string): string => `${start.text.replace(/\/$/, "")}/${relative(top, path)}`;
+      const shown = (path: string): string => `${start.text.replace(/\/$/, "")}/${slashedPath(top, path)}`;
       // In `-path ./x -prune -o ACTION`, a folder that is pruned does not reach the action.
       const pruned = args.includes("-prune") ? expressionOf(args.slice(0, args.indexOf("-prune"))) : () => false;
       const enters = (path: string): boolean =>
-        relative(top, path).split(sep).length < maxDepth && !pruned({ shown: shown(path), isFolder: true });
+        slashedPath(top, path).split("/").length < maxDepth && !pruned({ shown: shown(path), isFolder: true });
       const entries = expander.below(top, enters);
       const selected = entries.filter(({ path, isFolder }) => selects({ shown: shown(path), isFolder }));
       // The start stands for what the walk does not see: a file, or what is yet to be made in a folder.

@@ -1,9 +1,11 @@
 // A Bash command line as the simple commands that it would run. Nothing is executed or expanded.
+
 import { statSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
 import type * as Bash from "unbash";
 import { forEachChild, parse } from "unbash";
-import { pathFrom } from "../system/real-path.js";
+import { pathFrom, withDrive } from "../system/real-path.js";
+import { powershellAsBash } from "./powershell.js";
 import { leadingOptions, unwrap, type Wrapped } from "./wrappers.js";
 
 export interface Word {
@@ -57,6 +59,8 @@ export interface ShellScript {
   variables: Map<string, Word[]>;
 }
 
+export type Language = "bash" | "powershell";
+
 type Unwrap = (program: string, args: readonly Word[]) => Wrapped[];
 
 const MAX_CHARS = 1024 * 1024;
@@ -102,7 +106,7 @@ export const divertsOutput = ({ writes, descriptor = 1 }: Redirection): boolean 
 
 function moved(cwd: string | undefined, folder: Word | null | undefined): string | undefined {
   if (!folder?.static) return undefined;
-  return isAbsolute(folder.text) ? resolve(folder.text) : cwd && resolve(cwd, folder.text);
+  return isAbsolute(folder.text) ? resolve(withDrive(folder.text)) : cwd && resolve(cwd, folder.text);
 }
 
 function isFolder(path: string): boolean {
@@ -134,7 +138,13 @@ class Reader implements ShellScript {
     if (!this.variables.get(name)?.push(value)) this.variables.set(name, [value]);
   }
 
-  visit(node: Bash.SyntaxNode, shell: Shell): void {
+  script(text: string, shell: Shell, language?: Language): void {
+    const bash = language === "powershell" ? powershellAsBash(text) : text;
+    if (bash === undefined) this.overLimit("it is nested too deeply");
+    else this.visit(parse(bash), shell);
+  }
+
+  private visit(node: Bash.SyntaxNode, shell: Shell): void {
     if (this.nesting >= MAX_NESTING) this.overLimit("it is nested too deeply");
     else if (this.commands.length > MAX_COMMANDS) this.overLimit(`it has more than ${MAX_COMMANDS} commands`);
     else {
@@ -260,7 +270,7 @@ class Reader implements ShellScript {
     const word = "script" in inner ? inner.script : hereText;
     if (!word?.static) this.problem ??= `the script that ${program} runs is known only when it runs`;
     const text = word?.text ?? this.pipedText(shell);
-    if (text) this.visit(parse(text), shell);
+    if (text) this.script(text, shell, "script" in inner ? inner.language : undefined);
   }
 
   /** What `echo TEXT |` or `cat <<EOF |` hands to a shell. */
@@ -275,12 +285,12 @@ class Reader implements ShellScript {
   }
 }
 
-/** Reads `command` as Bash, started in the absolute folder `cwd`. `runs` says what a program runs in turn. Never throws. */
-export function parseShell(command: string, cwd: string, runs: Unwrap = unwrap): ShellScript {
+/** Reads `command`, started in the absolute folder `cwd`. `runs` says what a program runs in turn. Never throws. */
+export function parseShell(command: string, cwd: string, runs: Unwrap = unwrap, language?: Language): ShellScript {
   if (command.length > MAX_CHARS)
     return { commands: [], variables: new Map(), problem: "it is longer than 1 MiB", cutShort: "limit" };
   const reader = new Reader(runs);
-  reader.visit(parse(command), { cwd, captured: false });
+  reader.script(command, { cwd, captured: false }, language);
   const { commands, variables, problem, cutShort } = reader;
   return { commands, variables, problem, cutShort };
 }
@@ -288,5 +298,5 @@ export function parseShell(command: string, cwd: string, runs: Unwrap = unwrap):
 /** The absolute path that one of a command's words names, or `undefined` when that cannot be known. */
 export function pathOf(word: Word, { cwd }: Pick<SimpleCommand, "cwd">): string | undefined {
   if (!word.static || word.text === "") return undefined;
-  return isAbsolute(word.text) ? word.text : cwd && pathFrom(cwd, word.text);
+  return isAbsolute(word.text) ? withDrive(word.text) : cwd && pathFrom(cwd, word.text);
 }

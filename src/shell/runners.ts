@@ -84,8 +84,8 @@ const TYPED_ENTER = /^(?:Enter|C-m|C-j)$/;
 /** One name for one program: `pip3.12`, `npm.cmd` and `prisma@latest` are `pip`, `npm` and `prisma`. */
 export const programName = (path: string): string =>
   path
-    .slice(path.lastIndexOf("/") + 1)
-    .replace(/(?<=.)@[^@]*$|\.(?:exe|cmd|bat)$/, "")
+    .slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1)
+    .replace(/(?<=.)@[^@]*$|\.(?:exe|cmd|bat)$/i, "")
     .replace(/^(pip|python)3(?:\.\d+)?$/, "$1");
 
 function command(words: readonly Word[], folder?: Word): Wrapped[] {

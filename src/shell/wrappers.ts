@@ -4,7 +4,7 @@ import type { Word } from "./parse.js";
 export type Wrapped =
   /** `folder` is where the wrapper moves first; `null` when that cannot be known. */
   | { argv: Word[]; assignments: Word[]; folder?: Word | null }
-  | { script: Word }
+  | { script: Word; language?: "powershell" }
   /** A shell that takes its script from standard input. */
   | { stdin: true };
 
@@ -42,10 +42,12 @@ const WRAPPERS = new Map<string, Syntax>(
     time: { valued: "-f --format -o --output" },
     timeout: { valued: "-s --signal -k --kill-after", operands: 1 },
     watch: { valued: "-n --interval" },
+    wsl: { valued: "-d --distribution -u --user --cd", inert: "-l --list" },
     xargs: { valued: "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars" },
   }),
 );
 export const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ash", "ksh"]);
+const POWERSHELL_VALUED = "executionpolicy ep windowstyle workingdirectory wd inputformat outputformat".split(" ");
 const FIND_ACTIONS = new Set(["-exec", "-execdir", "-ok", "-okdir"]);
 /** Stands for the arguments that `xargs` adds. */
 export const FROM_INPUT: Word = { text: "{}", static: false };
@@ -95,6 +97,29 @@ function shellScript(args: readonly Word[]): Wrapped[] {
   return options.has("--version") || (script && !options.has("-s")) ? [] : [{ stdin: true }];
 }
 
+function powershellScript(args: readonly Word[]): Wrapped[] {
+  const is = (name: string, { text }: Word): boolean =>
+    /^[-/]./.test(text) && name.startsWith(text.slice(1).toLowerCase());
+  for (let at = 0, word = args[0]; word; word = args[++at]) {
+    const rest = args.slice(at + 1);
+    if (is("file", word)) return [{ argv: rest, assignments: [] }];
+    if (is("command", word)) return [{ script: joined(rest), language: "powershell" }];
+    if ((is("encodedcommand", word) || is("ec", word)) && rest[0]) {
+      const text = Buffer.from(rest[0].text, "base64").toString("utf16le");
+      return [{ script: { ...rest[0], text }, language: "powershell" }];
+    }
+    if (POWERSHELL_VALUED.some((name) => is(name, word))) at++;
+    else if (!word.text.startsWith("-")) return [{ script: joined([word, ...rest]), language: "powershell" }];
+  }
+  return [];
+}
+
+/** Git Bash needs `//c`, since it takes `/c` for a path. */
+function cmdScript(args: readonly Word[]): Wrapped[] {
+  const at = args.findIndex(({ text }) => /^\/{1,2}[ck]$/i.test(text));
+  return at < 0 ? [] : [{ script: joined(args.slice(at + 1)), language: "powershell" }];
+}
+
 const filledIn = (words: readonly Word[], placeholder: string): Word[] =>
   words.map((word) => (word.text.includes(placeholder) ? { ...word, static: false } : word));
 
@@ -114,6 +139,8 @@ function findActions(args: readonly Word[]): Wrapped[] {
 /** What `program` runs when it is given `args`: nothing, for most programs. */
 export function unwrap(program: string, args: readonly Word[]): Wrapped[] {
   if (SHELLS.has(program)) return shellScript(args);
+  if (/^(?:pwsh|powershell)(?:\.exe)?$/i.test(program)) return powershellScript(args);
+  if (/^cmd(?:\.exe)?$/i.test(program)) return cmdScript(args);
   if (program === "eval") return [{ script: joined(args) }];
   if (program === "trap") return args.slice(0, -1).flatMap((script, at) => (at === 0 ? [{ script }] : []));
   if (program === "find") return findActions(args);

@@ -5,9 +5,12 @@ import { attempt, CortexError } from "./errors.js";
 /** As many as Linux follows. */
 const MAX_LINKS = 40;
 
+/** Git Bash writes `C:\a` as `/c/a`. */
+export const withDrive = (path: string): string => (sep === "/" ? path : path.replace(/^\/([a-z])(?:\/|$)/i, "$1:/"));
+
 /** `path` from `folder`. Unlike `resolve` it keeps `..`, which after a link leads to the parent of the link's target. */
 export function pathFrom(folder: string, path: string): string {
-  return isAbsolute(path) ? path : `${folder}${sep}${path}`;
+  return isAbsolute(path) ? withDrive(path) : `${folder}${sep}${path}`;
 }
 
 /**
@@ -40,3 +43,6 @@ export function contains(folder: string, path: string): boolean {
 export function isInside(folder: string, path: string): boolean {
   return contains(realPath(folder), realPath(path));
 }
+
+/** The way from `folder` to `path` with `/` between its names, as globs, stored paths and other machines have it. */
+export const slashedPath = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");

@@ -5,6 +5,8 @@ import { globMatcher, type Matcher } from "./glob.js";
 export interface PathPattern {
   /** Where the glob starts. An `absolute` one may also mean the project's root, as `/dist` does in `.gitignore`. */
   from: "root" | "home" | "absolute";
+  /** The Windows drive that an `absolute` one names, such as `C:`. */
+  drive?: string;
   /** The names before the first wildcard; empty for a pattern that applies at any depth. */
   base: string;
   /** Takes a path from there, without a leading slash. A folder covers what is in it. */
@@ -21,19 +23,20 @@ const listed = (pattern: string): string[] =>
   (pattern.match(/(?:\{[^{}]*\}|\\,|[^,])+/g) ?? []).flatMap((item) => item.trim() || []);
 
 function patternOf(item: string): PathPattern {
-  const text = withSlashes(item).replace(/(?<=[^/])\/+$/, "");
+  const drive = /^[a-z]:(?=[\\/])/i.exec(item)?.[0];
+  const text = withSlashes(item.slice(drive?.length)).replace(/(?<=[^/])\/+$/, "");
   const from = HOME.test(text) ? "home" : text.startsWith("/") ? "absolute" : "root";
   const anchored = from !== "root" || text.includes("/") || text === ".";
   const normal = posix.normalize(text.replace(HOME, "").replace(/^\/+/, ""));
   const glob = anchored ? normal : `**/${normal}`;
-  if (glob === ".") return { from, base: "", matches: (path) => !path.startsWith("../") };
+  if (glob === ".") return { from, drive, base: "", matches: (path) => !path.startsWith("../") };
   const names = glob.split("/");
   const wild = names.findIndex((name) => /[*?{]|\[.*\]./.test(name));
   const base = (wild < 0 ? names : names.slice(0, wild)).join("/").replace(/\\(.)/g, "$1");
   const matcher = globMatcher(`${glob}/**`);
   // Most rules have nothing to do with most paths, and plain text that the path must hold shows that quickly.
   const [needed = ""] = /[[{\\]/.test(glob) ? [] : glob.split(/[*?/]/).sort((a, b) => b.length - a.length);
-  return { from, base, matches: (path) => path.includes(needed) && matcher(path) };
+  return { from, drive, base, matches: (path) => path.includes(needed) && matcher(path) };
 }
 
 /** A comma separates patterns, unless it is part of a file's name, so a text with commas stands for both. */

@@ -1,6 +1,8 @@
 // Holds a role to what it may write, run and delegate.
+
 import { join } from "node:path";
 import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { languagesOf } from "../../pipeline/call-files.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent, ToolCall } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
@@ -96,7 +98,8 @@ function fault(role: Role, call: ToolCall, { cwd }: HookEvent["session"], place:
       return refused && `change ${refused}`;
     }
     case "shell":
-      if (call.name === "PowerShell" && role.shell !== "anything") return "use PowerShell, which Cortex cannot check";
+      if (languagesOf(call).includes("powershell") && role.shell !== "anything")
+        return "use PowerShell, which Cortex cannot check";
       return shellFault(role, call.command, call.cwd ?? cwd, place);
     case "task": {
       const { delegation } = place.host.traits;

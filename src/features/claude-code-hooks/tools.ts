@@ -1,9 +1,10 @@
 // Another host's tool calls as Claude Code's, and a hook's changes to them on the way back.
-import { relative } from "node:path";
+
 import { isDeepStrictEqual } from "node:util";
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { FileChange, ToolCall } from "../../pipeline/events.js";
 import { parseShell } from "../../shell/parse.js";
+import { slashedPath } from "../../system/real-path.js";
 import { globMatcher, wildcardMatcher } from "../../text/glob.js";
 
 export interface ClaudeTool {
@@ -81,7 +82,7 @@ export function ruleMatches(rule: string, tool: ClaudeTool, root: string): boole
   if (typeof file_path !== "string") return true;
   if (pattern.startsWith("//")) return globMatcher(pattern.slice(1))(file_path);
   const glob = /^\.?\//.test(pattern) ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
-  return globMatcher(glob)(relative(root, file_path));
+  return globMatcher(glob)(slashedPath(root, file_path));
 }
 
 const NEUTRAL_NAMES: Record<string, "command" | "path" | "url" | "prompt" | "model"> = {

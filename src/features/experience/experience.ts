@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { propose } from "../../memory/candidates.js";
 import { memoryOfExperience } from "../../memory/experiences.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
@@ -6,6 +5,7 @@ import { listRecords } from "../../memory/records.js";
 import type { Candidate } from "../../model/candidate.js";
 import { handleOf } from "../../model/fields.js";
 import { memoryHook, type Slot, write } from "../../pipeline/hook.js";
+import { slashedPath } from "../../system/real-path.js";
 import { clipBytes, oneLine } from "../../text/clip.js";
 import { frame } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
@@ -83,7 +83,7 @@ export const proposeExperience = memoryHook({
       const { call } = event;
       const failures = state.get(FAILURES);
       if (call.kind === "change" && !event.failed && failures.length > 0) {
-        const paths = call.changes.map(({ path }) => relative(root, path));
+        const paths = call.changes.map(({ path }) => slashedPath(root, path));
         state.set(
           FAILURES,
           failures.map((failure) => ({ ...failure, files: [...new Set([...failure.files, ...paths])].slice(0, 10) })),

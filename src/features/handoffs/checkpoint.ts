@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { saveCheckpoint } from "../../memory/checkpoints.js";
 import { turnSource } from "../../memory/sources.js";
 import { EMPTY_HANDOFF, type HandoffState } from "../../model/handoff.js";
@@ -9,6 +8,7 @@ import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
 import { openTodos, TODOS } from "../../pipeline/session/tracker.js";
 import { sharedBy, subjectOf } from "../../recall/episodes/subject.js";
 import { gitPosition } from "../../scope/git.js";
+import { slashedPath } from "../../system/real-path.js";
 import { oneLine } from "../../text/clip.js";
 import { stripInjected } from "../../text/frame.js";
 import { redact } from "../../text/redact.js";
@@ -97,7 +97,7 @@ async function afterCall(event: HookEvent<"PostToolUse">, context: MemoryContext
   const { call, session, failed, output } = event;
   const task = currentTask(context);
   if (call.kind === "change" && !failed) {
-    const paths = call.changes.map(({ path, movedTo }) => relative(context.root, movedTo ?? path));
+    const paths = call.changes.map(({ path, movedTo }) => slashedPath(context.root, movedTo ?? path));
     return working({
       ...task,
       files: [...task.files.filter((path) => !paths.includes(path)), ...paths].slice(-MAX_FILES),

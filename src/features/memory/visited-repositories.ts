@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { noteProject } from "../../memory/scopes.js";
 import { noteVisit } from "../../memory/visits.js";
 import type { Effect } from "../../pipeline/effects.js";
@@ -6,6 +5,7 @@ import { type MemoryContext, memoryHook, type Slot, write } from "../../pipeline
 import { REQUESTS } from "../../pipeline/session/tracker.js";
 import { briefOf } from "../../recall/brief.js";
 import type { Project } from "../../scope/project.js";
+import { slashedPath } from "../../system/real-path.js";
 import { alreadyGiven, giving } from "./given-items.js";
 
 /** The scopes whose standing decisions this agent has been given. */
@@ -61,7 +61,7 @@ export const visitedRepositories = memoryHook({
       const note = write(async () => {
         for (const project of fresh) {
           await noteProject(ledger, project);
-          const where = { visited: project.scope.scope_id, path: relative(root, project.checkout.root) };
+          const where = { visited: project.scope.scope_id, path: slashedPath(root, project.checkout.root) };
           await noteVisit(ledger, { scope_id: scopeId, session_id: session.id, ...where });
         }
       });

@@ -1,17 +1,19 @@
 // What a tool call would run and change, whichever tool it is.
+
 import { resolve } from "node:path";
+import { languagesOf } from "../../pipeline/call-files.js";
 import type { ToolCall } from "../../pipeline/events.js";
 import { plainCommand, type Step } from "../../shell/command-pattern.js";
 import { Expander } from "../../shell/expand.js";
 import { invocationOf } from "../../shell/invocation.js";
-import { parseShell, type ShellScript, type SimpleCommand } from "../../shell/parse.js";
+import { type Language, parseShell, type ShellScript, type SimpleCommand } from "../../shell/parse.js";
 import { unwrapRunners } from "../../shell/runners.js";
 import { filesWrittenBy, type Written } from "../../shell/written-files.js";
 import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
 
 // An MCP server's tool, or one that a host adds, says what it does only by its name and those of its arguments.
-const RUNNING_TOOL = /(?:^|_)(?:bash|shell|exec|execute|run|command|terminal|process|monitor|stdin)(?:_|$)/;
+const RUNNING_TOOL = /(?:^|_)(?:bash|shell|powershell|exec|execute|run|command|terminal|process|monitor|stdin)(?:_|$)/;
 const COMMAND_FIELDS = ["command", "cmd", "chars", "input", "data", "literal", "text"];
 const WRITING_TOOL =
   /(?:^|_)(?:write|edit|create|update|replace|insert|append|patch|delete|remove|move|rename|copy)(?:_|$)/;
@@ -55,11 +57,22 @@ export const mayRunOrChange = (call: ToolCall): boolean =>
   call.kind === "change" || commandLineOf(call) !== undefined || filesChangedBy(call, "/").length > 0;
 
 /** After a syntax error, every piece between separators counts as a command too. */
-export function readScript(line: string, cwd: string): ShellScript {
-  const script = parseShell(line, cwd, unwrapRunners);
+export function readScript(line: string, cwd: string, language?: Language): ShellScript {
+  const script = parseShell(line, cwd, unwrapRunners, language);
   if (script.cutShort !== "syntax") return script;
   const pieces = line.split(/[;&|()`\n]+/, 5000).map((piece) => plainCommand(piece.trim().split(/\s+/, 100)));
   return { ...script, commands: [...script.commands, ...pieces] };
+}
+
+/** A line that may be in either language counts as all that it would run in one or the other. */
+function readCallScript(call: ToolCall, cwd: string): ShellScript {
+  return languagesOf(call)
+    .map((language) => readScript(commandLineOf(call) ?? "", cwd, language))
+    .reduce((first, other) => ({
+      ...(other.cutShort === "limit" ? other : first),
+      commands: [...first.commands, ...other.commands],
+      variables: new Map([...other.variables, ...first.variables]),
+    }));
 }
 
 const scripts = new WeakMap<ToolCall, { cwd: string; script: ShellScript }>();
@@ -68,7 +81,7 @@ const scripts = new WeakMap<ToolCall, { cwd: string; script: ShellScript }>();
 export function scriptOf(call: ToolCall, sessionCwd: string): ShellScript {
   const cwd = (call.kind === "shell" && call.cwd) || sessionCwd;
   const known = scripts.get(call);
-  const script = known?.cwd === cwd ? known.script : readScript(commandLineOf(call) ?? "", cwd);
+  const script = known?.cwd === cwd ? known.script : readCallScript(call, cwd);
   scripts.set(call, { cwd, script });
   return script;
 }

@@ -2,7 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { ToolCall } from "../../pipeline/events.js";
 import { commandMatcher } from "../../shell/command-pattern.js";
@@ -73,16 +73,18 @@ function changeTest(written: readonly Written[], expander: Expander, root: strin
       [...new Set([top, real(top)])].flatMap((each) => paths.map((path) => relative(each, path).replaceAll(sep, "/")));
     const view = views.get(top) ?? { files: names(files), folders: names(folders) };
     views.set(top, view);
-    // A project's rule is about the project's files, unless it says `../`.
-    const reaches = (name: string): boolean => name !== "" && name.startsWith("../") === base.startsWith("../");
+    // A project's rule is about the project's files, unless it says `../`. One on another drive has no relative name.
+    const reaches = (name: string): boolean =>
+      name !== "" && !isAbsolute(name) && name.startsWith("../") === base.startsWith("../");
     return (
       view.files.some((name) => reaches(name) && matches(name)) ||
       view.folders.some((name) => base !== "" && (name === "" || `${base}/`.startsWith(`${name}/`)))
     );
   };
-  const tops = { root: [root], home: [home], absolute: [root, resolve("/")] };
+  const tops = { root: [root], home: [home], absolute: [root, resolve(root, "/")] };
   return (pattern: PathPattern): boolean =>
-    named.length > 0 && tops[pattern.from].some((top) => fitsFrom(top, pattern));
+    named.length > 0 &&
+    (pattern.drive ? [`${pattern.drive}${sep}`] : tops[pattern.from]).some((top) => fitsFrom(top, pattern));
 }
 
 /**

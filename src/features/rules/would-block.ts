@@ -1,6 +1,6 @@
 // What a proposed rule would have blocked, so that a reviewer sees its reach before it binds anyone.
 import { homedir } from "node:os";
-import { isAbsolute, relative } from "node:path";
+import { isAbsolute, relative, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Ledger } from "../../memory/ledger.js";
 import { listSources } from "../../memory/sources.js";
@@ -26,9 +26,9 @@ function testOf({ path, command = "" }: Candidate<"rule">): Test {
   }
   const patterns = pathPatterns(path);
   const fits = (file: string): boolean =>
-    patterns.some(({ from, matches }) =>
+    patterns.some(({ from, drive = "", matches }) =>
       isAbsolute(file)
-        ? from !== "root" && matches(relative(from === "home" ? homedir() : "/", file))
+        ? from !== "root" && matches(relative(from === "home" ? homedir() : `${drive}/`, file).replaceAll(sep, "/"))
         : from !== "home" && matches(file),
     );
   return (action) => action.kind === "edit" && [action.path, action.moved_to ?? []].flat().some(fits);

@@ -1,4 +1,4 @@
-import { commandsOf } from "../../pipeline/call-files.js";
+import { commandsOf, languagesOf } from "../../pipeline/call-files.js";
 import type { EffectAt } from "../../pipeline/effects.js";
 import type { Hook } from "../../pipeline/hook.js";
 import type { SimpleCommand } from "../../shell/parse.js";
@@ -49,7 +49,7 @@ export const nonInteractiveEnv: Hook = {
           text: `Nobody can type into this shell, so ${name} will hang or do nothing. Use a form that asks no questions.`,
           once: `interactive:${name}`,
         }));
-      const exports = env.SHELL ? !NO_EXPORT.test(env.SHELL) : process.platform !== "win32";
+      const exports = !NO_EXPORT.test(env.SHELL ?? "") && !languagesOf(call).includes("powershell");
       const rewrites = can("rewriteInput") && host.traits.commandPrefixSafe && exports;
       if (rewrites && commands.some(({ program }) => program === "git") && !call.command.startsWith(PREFIX)) {
         effects.push({ type: "rewriteInput", patch: { command: PREFIX + call.command } });

@@ -1,9 +1,9 @@
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import type { Place } from "../../config/host-folders.js";
 import { type HostPermissions, type Restriction, toolSpelling } from "../../config/host-permissions.js";
 import { hostSettings, recordAt } from "../../config/host-settings.js";
 import { isRecord } from "../../system/files.js";
-import { contains, realPath } from "../../system/real-path.js";
+import { contains, realPath, slashedPath } from "../../system/real-path.js";
 import { globMatcher, wildcardMatcher } from "../../text/glob.js";
 import { managedFiles, settingsFiles } from "./settings-files.js";
 
@@ -26,7 +26,7 @@ function covers(specifier: string, file: string, { paths, root, directory = root
   const glob = anchor === "" ? `**/${rest}` : rest;
   return folders.some((folder) =>
     [folder, realPath(folder)].some(
-      (top) => contains(top, path) && [glob, `${glob}/**`].some((each) => globMatcher(each)(relative(top, path))),
+      (top) => contains(top, path) && [glob, `${glob}/**`].some((each) => globMatcher(each)(slashedPath(top, path))),
     ),
   );
 }

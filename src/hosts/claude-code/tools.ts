@@ -30,7 +30,7 @@ function actionOf({ tool_name: name = "", tool_input, tool_response, cwd, mcp_se
   switch (name) {
     case "Bash":
     case "PowerShell":
-      return { kind: "shell", command: text("command") };
+      return { kind: "shell", command: text("command"), language: name === "Bash" ? "bash" : "powershell" };
     case "Read":
       return { kind: "read", path: path("file_path"), offset: numberOf(args.offset), limit: numberOf(args.limit) };
     case "Write":

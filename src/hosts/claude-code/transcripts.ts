@@ -135,7 +135,7 @@ async function directoryOf(path: string): Promise<string> {
   for await (const { entry } of jsonLines(path, { only })) {
     if (typeof entry?.cwd === "string" && win32.isAbsolute(entry.cwd)) return entry.cwd;
   }
-  const project = basename(dirname(path).replace(/\/[^/]+\/subagents$/, ""));
+  const project = basename(dirname(path).replace(/[\\/][^\\/]+[\\/]subagents$/, ""));
   return (project && folderNamed(project)) || project;
 }
 

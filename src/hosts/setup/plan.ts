@@ -1,8 +1,10 @@
 // Setup and removal first become a plan, which only reads. A host that refuses therefore leaves every file as it was.
+
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import { CortexError } from "../../system/errors.js";
 import { writePrivateFile } from "../../system/files.js";
+import { slashedPath } from "../../system/real-path.js";
 import type { SetupContext } from "./context.js";
 import { applyEdits, type FileEdit, type FileOutcome } from "./file-edits.js";
 import { type HostSetup, jsonFile } from "./host-setup.js";
@@ -55,7 +57,7 @@ export function planInstall(setup: HostSetup, context: SetupContext): SetupPlan 
     .edits()
     .flatMap(({ path }) => emptyFolderAbove(path))
     .filter((folder) => folder !== context.paths.userHome)
-    .map((folder) => relative(draft.home, folder));
+    .map((folder) => slashedPath(draft.home, folder));
   const receipt = receiptSchema.parse({
     files: Object.keys(files),
     changes,

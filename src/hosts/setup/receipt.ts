@@ -1,9 +1,11 @@
 // The receipt says what setup did to a host. `undo` is the one way in which that is taken back.
-import { join, relative } from "node:path";
+
+import { join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { readJsonc } from "../../system/files.js";
+import { slashedPath } from "../../system/real-path.js";
 import type { SetupContext } from "./context.js";
 import { changeSchema, Draft } from "./draft.js";
 import type { HostSetup } from "./host-setup.js";
@@ -109,9 +111,9 @@ function withOriginals(receipt: Receipt, draft: Draft, originalsFile: string): R
   if (!originals) return receipt;
   const undone = undo(receipt, draft);
   const repairs = originals.files.flatMap(({ path, text, written }) => {
-    const file = relative(draft.home, path);
+    const file = slashedPath(draft.home, path);
     return sha256(draft.text(file) ?? "") === written ? repairsFor(file, undone.text(file), text) : [];
   });
-  const folders = originals.folders.map((folder) => relative(draft.home, folder));
+  const folders = originals.folders.map((folder) => slashedPath(draft.home, folder));
   return { ...receipt, repairs: [...receipt.repairs, ...repairs], folders: [...receipt.folders, ...folders] };
 }

@@ -1,10 +1,10 @@
-import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { actionOf } from "../../memory/actions.js";
 import type { ImportedSource } from "../../memory/imported/sessions.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { attempt } from "../../system/errors.js";
-import { contains } from "../../system/real-path.js";
+import { contains, slashedPath } from "../../system/real-path.js";
 import { scopeOf } from "./scope.js";
 
 /** For a session that ran in a plain folder: the repositories in it whose files these sources change. */
@@ -26,7 +26,7 @@ export async function repositoriesChanged(
   return Promise.all(
     [...new Set(roots)].map(async (root) => ({
       visited: await scopeOf(ledger, { directory: root }),
-      path: relative(start.root, root),
+      path: slashedPath(start.root, root),
     })),
   );
 }

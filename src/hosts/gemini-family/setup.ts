@@ -5,7 +5,7 @@ import type { HostProfile } from "../../pipeline/host-profile.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
-import { type HookScript, hookCommand, shellWord } from "../hook-protocol/command.js";
+import { type HookScript, hookCommand, serverCommand, shellWord } from "../hook-protocol/command.js";
 import type { SetupContext } from "../setup/context.js";
 import type { Setting } from "../setup/draft.js";
 
@@ -22,6 +22,9 @@ export interface HookEntry {
   end?: "end";
 }
 
+const scriptsOf = (profile: HostProfile, context: SetupContext): string =>
+  join(homeOf(profile, context), FOLDER, "scripts");
+
 /** `perSecond` is how many of the units in which the host counts a time limit make a second. */
 export function hookSettings(
   profile: HostProfile,
@@ -29,7 +32,7 @@ export function hookSettings(
   entries: readonly HookEntry[],
   perSecond: number,
 ): Setting[] {
-  const scripts = join(homeOf(profile, context), FOLDER, "scripts");
+  const scripts = scriptsOf(profile, context);
   return entries.map(({ event, script, seconds, matcher, end }) => {
     const { command, timeout, item } = hookCommand(context, scripts, script, seconds, end);
     // Qwen Code refuses the prompt or the call when a hook exits with 2, as a script does that lacks its other half.
@@ -39,6 +42,8 @@ export function hookSettings(
       type: "command",
       name: HOOK_NAME,
       command: context.platform === "win32" ? command : guarded,
+      // Qwen Code would otherwise take Git Bash, or cmd with the path's quotes escaped in a way that cmd cannot read.
+      ...(context.platform === "win32" && profile.name === "qwen" && { shell: "powershell" }),
       timeout: timeout * perSecond,
     };
     return { file: SETTINGS_FILE, path: ["hooks", event], item, value: { ...(matcher && { matcher }), hooks: [hook] } };
@@ -51,10 +56,10 @@ export const serverSetting = (path: string[], value: unknown): Setting => ({
   value,
 });
 
-export const serverSettings = ({ node, entry }: SetupContext): Setting[] => [
-  serverSetting(["command"], node),
-  serverSetting(["args"], [entry, "mcp"]),
-];
+export const serverSettings = (profile: HostProfile, context: SetupContext): Setting[] =>
+  Object.entries(serverCommand(context, scriptsOf(profile, context))).map(([key, value]) =>
+    serverSetting([key], value),
+  );
 
 /** The project in which doctor runs. */
 export const placeOf = ({ env, paths }: SetupContext): Place => ({

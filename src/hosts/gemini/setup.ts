@@ -89,7 +89,7 @@ export const geminiSetup: HostSetup = withHookScripts({
   files: () => ({}),
   settings: (context, draft) => [
     ...hookSettings(geminiProfile, context, HOOKS, 1000),
-    ...serverSettings(context),
+    ...serverSettings(geminiProfile, context),
     ...passedVariables(context, draft),
   ],
   notes: ["Gemini CLI runs hooks and MCP servers only in folders that you have trusted in it."],

@@ -42,7 +42,7 @@ export const qwenSetup: HostSetup = withHookScripts({
   folder: FOLDER,
   formatOf: () => json,
   files: () => ({}),
-  settings: (context) => [...hookSettings(qwenProfile, context, HOOKS, 1), ...serverSettings(context)],
+  settings: (context) => [...hookSettings(qwenProfile, context, HOOKS, 1), ...serverSettings(qwenProfile, context)],
   todos: { file: SETTINGS_FILE, path: ["tools", "todoWrite", "enabled"], value: true },
   notes: [],
   obstacles,

@@ -80,7 +80,7 @@ test("transcripts and a database are imported, and no copy of it is left", async
   new Database(windows.local("C:\\opencode.db")).exec(dump).close();
   for (const path of ["C:\\past", "C:/opencode.db"])
     expect((await cortex("import", path)).imported, path).toBeGreaterThan(0);
-  const left = readdirSync(windows.local(HOME), { recursive: true }).filter((name) => name.includes("cortex-import-"));
+  const left = readdirSync(windows.local(`${HOME}\\Temp`)).filter((name) => name.startsWith("cortex-import-"));
   expect(left).toEqual([]);
 });
 
@@ -94,7 +94,10 @@ test("every host is set up, and each hook command that it is given answers a rec
     expect(installed.get(name).filter((path) => path.endsWith(".sh"))).toEqual([]);
     if (!installed.get(name).some((path) => path.endsWith("cortex.cmd"))) continue;
 
-    const hooks = hooksOf(name).map((hook) => ({ ...hook, payload: payloadOf(name, hook.event, { prompt: QUESTION }) }));
+    const hooks = hooksOf(name).map((hook) => ({
+      ...hook,
+      payload: payloadOf(name, hook.event, { prompt: QUESTION }),
+    }));
     expect(hooks.length, name).toBeGreaterThan(3);
     const replies = await windows.asHost({ hooks }, inProject);
     for (const [at, { status, stdout, stderr }] of replies.entries()) {

@@ -20,7 +20,12 @@ const inUpperCase = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
 
 /** On Windows the program may be a batch file, such as `npx`, and it gets no console window. */
-export function spawnTree(program: string, args: readonly string[], cwd: string | undefined, env: Environment): ProcessTree {
+export function spawnTree(
+  program: string,
+  args: readonly string[],
+  cwd: string | undefined,
+  env: Environment,
+): ProcessTree {
   const job = IS_WINDOWS ? new Job() : undefined;
   // A detached child has no console on Windows, so each program that it starts would open one.
   const options = job ? { env: inUpperCase(env), windowsHide: true } : { env, detached: true };

@@ -39,10 +39,7 @@ function bind() {
     parseAccess: security.func(
       "int ConvertStringSecurityDescriptorToSecurityDescriptorW(const char16_t *, uint32_t, _Out_ void **, void *)",
     ),
-    listOf: security.func("int GetSecurityDescriptorDacl(void *, _Out_ int *, _Out_ void **, _Out_ int *)"),
-    setAccess: security.func(
-      "uint32_t SetNamedSecurityInfoW(const char16_t *, int, uint32_t, void *, void *, void *, void *)",
-    ),
+    setAccess: security.func("int SetFileSecurityW(const char16_t *, uint32_t, void *)"),
   };
 }
 
@@ -96,9 +93,7 @@ export class Job {
 const THIS_PROCESS = -1;
 const TOKEN_QUERY = 8;
 const TOKEN_USER = 1;
-const FILE_OBJECT = 1;
-/** The access list, and without what the parent folder hands down. */
-const PROTECTED_LIST = 0x8000_0004;
+const ACCESS_LIST = 4;
 
 function currentUser(): string {
   const { openToken, readToken, sidAsText, close } = system();
@@ -113,17 +108,19 @@ function currentUser(): string {
 let user: string | undefined;
 
 /**
- * Does what mode 0600 or 0700 does elsewhere, which Windows ignores: only the user and the system may open the file, or
- * the folder and whatever is made in it. Does nothing on another system.
+ * Does what mode 0600 or 0700 does elsewhere, which Windows ignores: only the user may open the file, or the folder and
+ * whatever is made in it from now on. Does nothing on another system.
  */
 export function restrictToOwner(path: string): void {
   if (!IS_WINDOWS) return;
-  const { parseAccess, listOf, setAccess, free } = system();
-  const [descriptor, list] = [[null], [null]];
+  const { parseAccess, setAccess, free } = system();
+  const descriptor = [null];
   user ??= currentUser();
-  must(parseAccess(`D:P(A;OICI;FA;;;${user})(A;OICI;FA;;;SY)`, 1, descriptor, null), "make an access list");
-  must(listOf(descriptor[0], [0], list, [0]), "read an access list");
-  const code = setAccess(toNamespacedPath(path), FILE_OBJECT, PROTECTED_LIST, null, null, list[0], null);
-  free(descriptor[0]);
-  if (code !== 0) throw new CortexError("unavailable", `Windows could not make ${path} private (error ${code})`);
+  // Takes nothing from the parent folder, and hands full access for the user down to files and folders.
+  must(parseAccess(`D:P(A;OICI;FA;;;${user})`, 1, descriptor, null), "make an access list");
+  try {
+    must(setAccess(toNamespacedPath(path), ACCESS_LIST, descriptor[0]), `make ${path} private`);
+  } finally {
+    free(descriptor[0]);
+  }
 }

@@ -20,6 +20,7 @@ import { openCortex } from "../src/runtime/cortex.js";
 import { importFiles } from "../src/runtime/importers.js";
 import { JOB_GROUPS } from "../src/runtime/jobs.js";
 import { CortexError } from "../src/system/errors.js";
+import { tempCli } from "./support/cli.js";
 import { exported } from "./support/export.js";
 import { tempCortex, tempDir } from "./support/home.js";
 import { jsonl, said, tempImports } from "./support/imports.js";
@@ -301,4 +302,13 @@ test("no import undoes retention", async () => {
     await takeEnvelope(ledger, structuredClone(envelope), scope);
     expect((await sources(scope)).map(({ content }) => content)).toEqual(["a recent one"]);
   }
+});
+
+test("the command needs --yes without a terminal, and names a scope that is not the current one", async () => {
+  const { run } = tempCli();
+  await run(["save", "here", "of this folder"]);
+  await run(["save", "there", "of another project", "--scope", "other"]);
+  expect(await run(["purge", "2"])).toMatchObject({ code: 2, stderr: expect.stringMatching(/2 in other .* --yes/) });
+  expect((await run(["purge", "2", "--yes"])).stdout).toBe("Erased memories: 1, sources: 0 in other.\n");
+  expect((await run(["purge", "1", "--yes"])).stdout).toBe("Erased memories: 1, sources: 0.\n");
 });

@@ -1,15 +1,18 @@
 // Replaces dist/cli with a bundle, since loading the program is most of what a command does. esbuild splits it into
 // parts at each `import()`, which it can do only for ES modules. Node is slow to load those, so each part then becomes
-// a function that load-part.cjs runs. Hence no module may use `await` at its top level.
+// a function that load-part.cjs runs. Hence no module may use `await` at its top level, and none is run unless one of
+// its exports is used.
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { Script } from "node:vm";
 import { build, transform } from "esbuild";
 import "./bundle-plugins.mjs";
 
 const OUT = "dist/cli";
 /** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */
 const EXTERNAL = ["better-sqlite3", "onnxruntime-node", "open", "proper-lockfile"];
+/** Large, seldom used, and imported beside what is used often. As an entry, each gets a part of its own. */
+const APART = ["@modelcontextprotocol/server/validators/ajv"];
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 for (const name of EXTERNAL) if (!(name in dependencies)) throw new Error(`${name} must be among the "dependencies"`);
@@ -36,8 +39,6 @@ const ownSources = {
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
       loader: "ts",
       contents: readFileSync(path, "utf8")
-        // Only from a namespace can esbuild leave out what is not used.
-        .replace(/^import \{ z \} from "zod"/m, 'import * as z from "zod"')
         // Users' hooks and `open` are ES modules outside the bundle, which only Node's own `import()` loads.
         .replace(/\bimport\((?=[\w`]|"open")/g, "__import("),
     })),
@@ -46,7 +47,10 @@ const ownSources = {
 rmSync(OUT, { recursive: true, force: true });
 const entries = ["src/cli/main.ts", "src/cli/cold-hook.ts", "src/cli/windows-hook.ts", ...started];
 const { metafile, outputFiles } = await build({
-  entryPoints: entries.map((file) => ({ in: file, out: basename(file, ".ts") })),
+  entryPoints: [
+    ...entries.map((file) => ({ in: file, out: basename(file, ".ts") })),
+    ...APART.map((name, index) => ({ in: name, out: `apart-${index}` })),
+  ],
   write: false,
   outdir: OUT,
   plugins: [withoutLocales, ownSources],
@@ -70,17 +74,15 @@ for (const { entryPoint } of Object.values(metafile.outputs)) {
     throw new Error(`${entryPoint} is CommonJS and imported lazily: add its package to EXTERNAL`);
 }
 
-mkdirSync(join(OUT, "parts"), { recursive: true });
+mkdirSync(OUT, { recursive: true });
 writeFileSync(join(OUT, "package.json"), '{ "type": "commonjs" }\n');
 copyFileSync("scripts/load-part.cjs", join(OUT, "load-part.js"));
 for (const name of entries.map((file) => `${basename(file, ".ts")}.js`)) {
-  const starter = `#!/usr/bin/env node\nrequire("./load-part.js").loadPart("./${name}");\n`;
+  const starter = `#!/usr/bin/env node\nrequire("./load-part.js").loadPart("${name}");\n`;
   writeFileSync(join(OUT, name), starter, { mode: 0o755 });
 }
 
-const { COMPILED, compile } = createRequire(import.meta.url)(resolve(OUT, "load-part.js"));
-mkdirSync(COMPILED, { recursive: true });
-await Promise.all(
+const parts = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
     const name = basename(path);
     const { code } = await transform(text, {
@@ -93,10 +95,25 @@ await Promise.all(
       minifySyntax: true,
       lineLimit: 200,
     });
-    writeFileSync(join(OUT, "parts", name), `(function(module,require,__url,__import){"use strict";${code}})`);
-    writeFileSync(join(COMPILED, name), compile(name).createCachedData());
+    const source = `(function(module,require,__url,__import){"use strict";${code}});\n`;
+    return {
+      name,
+      source: Buffer.from(source),
+      compiled: new Script(source, { filename: `cortex:${name}` }).createCachedData(),
+    };
   }),
 );
+const places = {};
+let [sourceAt, compiledAt] = [0, 0];
+for (const { name, source, compiled } of parts) {
+  places[name] = [sourceAt, source.length, compiledAt, compiled.length];
+  sourceAt += source.length;
+  compiledAt += compiled.length;
+}
+const builtBy = [process.version, process.platform, process.arch].join();
+writeFileSync(join(OUT, "parts.json"), JSON.stringify({ builtBy, places }));
+writeFileSync(join(OUT, "parts.js"), Buffer.concat(parts.map(({ source }) => source)));
+writeFileSync(join(OUT, "parts.compiled"), Buffer.concat(parts.map(({ compiled }) => compiled)));
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),

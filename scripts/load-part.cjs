@@ -1,31 +1,51 @@
-// Shipped as dist/cli/load-part.js. It runs the parts of the bundle, each once. Node's `require` would look each one up
-// on the disk and parse it in full; here V8 is given what it compiled during the build, if that ran on this Node.
-const { existsSync, readFileSync } = require("node:fs");
+// Shipped as dist/cli/load-part.js. It runs each part of the bundle once, when one of its exports is first used.
+const { openSync, readFileSync, readSync } = require("node:fs");
 const { pathToFileURL } = require("node:url");
 const { Script } = require("node:vm");
 
-const PARTS = `${__dirname}/parts`;
-const COMPILED = `${__dirname}/compiled/${process.version}-${process.platform}-${process.arch}`;
-const hasCompiled = existsSync(COMPILED);
+/** `places` has each part's offset and length in `parts.js`, and then in `parts.compiled`. */
+const { builtBy, places } = JSON.parse(readFileSync(`${__dirname}/parts.json`, "utf8"));
+// The files stay open, so that a process can go on loading its own version after the package has been upgraded.
+const sources = openSync(`${__dirname}/parts.js`);
+// V8 itself refuses code that was compiled under other flags, and then parses the source.
+const compiled =
+  builtBy === [process.version, process.platform, process.arch].join() && openSync(`${__dirname}/parts.compiled`);
 /** What `import.meta.url` is in every part. */
 const url = pathToFileURL(__filename).href;
 const loaded = new Map();
+const deferred = new Map();
 
-/** V8 ignores `cachedData` that was made under other flags. */
-const compile = (name, cachedData) =>
-  new Script(readFileSync(`${PARTS}/${name}`, "utf8"), { filename: `${PARTS}/${name}`, cachedData });
-
-/** `specifier` is `./NAME` for a part; anything else is Node's to find. */
-function loadPart(specifier) {
-  if (!specifier.startsWith("./")) return require(specifier);
-  if (!loaded.has(specifier)) {
-    const name = specifier.slice(2);
-    const module = { exports: {} };
-    const run = compile(name, hasCompiled ? readFileSync(`${COMPILED}/${name}`) : undefined).runInThisContext();
-    run(module, loadPart, url, (target) => import(target));
-    loaded.set(specifier, module.exports);
-  }
-  return loaded.get(specifier);
+function read(file, offset, length) {
+  const bytes = Buffer.allocUnsafe(length);
+  readSync(file, bytes, 0, length, offset);
+  return bytes;
 }
 
-module.exports = { COMPILED, compile, loadPart };
+function loadPart(name) {
+  if (!loaded.has(name)) {
+    const [offset, length, ...ofCompiled] = places[name];
+    const cachedData = compiled ? read(compiled, ...ofCompiled) : undefined;
+    const script = new Script(read(sources, offset, length).toString(), { filename: `cortex:${name}`, cachedData });
+    const module = { exports: {} };
+    script.runInThisContext()(module, requireFromPart, url, (target) => import(target));
+    loaded.set(name, module.exports);
+  }
+  return loaded.get(name);
+}
+
+/** Stands for a part's exports. The first use loads the part, and later ones no longer pass through the proxy. */
+function defer(name) {
+  const get = (_target, key) => Object.setPrototypeOf(standIn, loadPart(name))[key];
+  const standIn = Object.create(new Proxy({}, { get }));
+  deferred.set(name, standIn);
+  return standIn;
+}
+
+/** A static import names a `chunk-` part, and `import()` any other. */
+function requireFromPart(specifier) {
+  if (!specifier.startsWith("./")) return require(specifier);
+  const name = specifier.slice(2);
+  return name.startsWith("chunk-") ? (deferred.get(name) ?? defer(name)) : loadPart(name);
+}
+
+module.exports = { loadPart };

@@ -1,5 +1,5 @@
-// Runs every lazily loaded part of an installed command, and finds every package that any part names.
-import { readdirSync, readFileSync } from "node:fs";
+// Runs every part of an installed command, and finds every package that any part names.
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
 
@@ -11,19 +11,18 @@ const LOADED =
 /** Libraries try these, and do without. */
 const OPTIONAL = ["pg-native"];
 
-const parts = new Set();
 const packages = new Set();
-for (const file of readdirSync(join(folder, "parts"))) {
-  // The bundler breaks long lines, even inside a string.
-  const text = readFileSync(join(folder, "parts", file), "utf8").replaceAll("\\\n", "");
-  for (const match of text.matchAll(LOADED)) {
-    const [, name] = match;
-    // A compiler holds such calls as text, for the code that it writes.
-    const quoted = /["'`][^;"'`]{0,30}$/.test(text.slice(match.index - 31, match.index));
-    if (name.startsWith("./") && !quoted) parts.add(name);
-    else if (!quoted && !name.startsWith(".") && !isBuiltin(name) && !OPTIONAL.includes(name)) packages.add(name);
-  }
+// The bundler breaks long lines, even inside a string.
+const text = readFileSync(join(folder, "parts.js"), "utf8").replaceAll("\\\n", "");
+for (const match of text.matchAll(LOADED)) {
+  const [, name] = match;
+  // A compiler holds such calls as text, for the code that it writes.
+  const quoted = /["'`][^;"'`]{0,30}$/.test(text.slice(match.index - 31, match.index).replace(/.*"\),/s, ""));
+  if (!quoted && !name.startsWith(".") && !isBuiltin(name) && !OPTIONAL.includes(name)) packages.add(name);
 }
+// The entries have a file of their own, and set to work when they are run.
+const { places } = JSON.parse(readFileSync(join(folder, "parts.json"), "utf8"));
+const parts = Object.keys(places).filter((name) => !existsSync(join(folder, name)));
 for (const name of packages) fromCommand.resolve(name);
 for (const name of parts) fromCommand("./load-part.js").loadPart(name);
-console.log(JSON.stringify({ parts: parts.size, packages: [...packages] }));
+console.log(JSON.stringify({ parts: parts.length, packages: [...packages] }));

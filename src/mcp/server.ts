@@ -9,6 +9,7 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { z } from "zod";
 import { VERSION } from "../config/package.js";
 import { maskedInScope } from "../pipeline/session/masked.js";
@@ -80,8 +81,18 @@ const textsIn = (value: unknown): string[] =>
 
 const textResult = (text: string): CallToolResult => ({ content: [{ type: "text", text }] });
 
+/** By default a server loads the validator at once, though it needs one only for some questions to the user. */
+export const emptyServer = (): Server =>
+  new Server(
+    { name: "cortex", version: VERSION },
+    {
+      capabilities: { tools: {} },
+      jsonSchemaValidator: { getValidator: (schema) => new AjvJsonSchemaValidator().getValidator(schema) },
+    },
+  );
+
 export function createMcpServer({ cortex, scopeId, stdio }: Caller, tools: readonly Tool[]): Server {
-  const server = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
+  const server = emptyServer();
   const listed = tools.filter((tool) => tool.profile !== "hidden");
   // A stateless client names itself in each request, and cannot be sent one.
   const noteClient = ({ mcpReq: { envelope } }: ServerContext): void => {

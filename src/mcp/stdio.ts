@@ -1,11 +1,9 @@
 import { once } from "node:events";
-import { Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { VERSION } from "../config/package.js";
 import { RELAY_TOOL } from "../hosts/hook-protocol/relay.js";
 import type { Cortex } from "../runtime/cortex.js";
 import type { Project } from "../scope/project.js";
-import { createMcpServer, selectTools } from "./server.js";
+import { createMcpServer, emptyServer, selectTools } from "./server.js";
 import type { Caller } from "./tool.js";
 
 const hostLeaves = (signalled: Promise<unknown>): Promise<unknown> =>
@@ -19,7 +17,7 @@ const transport = (): StdioServerTransport =>
 export async function serveNothing(signalled: Promise<unknown>): Promise<undefined> {
   const server = serveStdio(
     () => {
-      const idle = new Server({ name: "cortex", version: VERSION }, { capabilities: { tools: {} } });
+      const idle = emptyServer();
       idle.setRequestHandler("tools/list", () => ({ tools: [] }));
       idle.setRequestHandler("tools/call", ({ params }) => ({
         content: [{ type: "text", text: params.name === RELAY_TOOL ? "" : "CORTEX_DISABLE is set" }],

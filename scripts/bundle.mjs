@@ -11,8 +11,11 @@ import "./bundle-plugins.mjs";
 const OUT = "dist/cli";
 /** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */
 const EXTERNAL = ["better-sqlite3", "onnxruntime-node", "open", "proper-lockfile"];
-/** Large, seldom used, and imported beside what is used often. As an entry, each gets a part of its own. */
-const APART = ["@modelcontextprotocol/server/validators/ajv"];
+const SDK = "node_modules/@modelcontextprotocol/server/dist";
+/** As entries, these get parts of their own. The SDK's validator is large and seldom used, unlike the helpers that it shares. */
+const APART = readdirSync(SDK).flatMap((name) =>
+  /^(ajvProvider|chunk|dialects)-.*mjs$/.test(name) ? join(SDK, name) : [],
+);
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 for (const name of EXTERNAL) if (!(name in dependencies)) throw new Error(`${name} must be among the "dependencies"`);

@@ -8,24 +8,28 @@ const { builtBy, places } = JSON.parse(readFileSync(`${__dirname}/parts.json`, "
 // The files stay open, so that a process can go on loading its own version after the package has been upgraded.
 const sources = openSync(`${__dirname}/parts.js`);
 // V8 itself refuses code that was compiled under other flags, and then parses the source.
-const compiled =
+let compiled =
   builtBy === [process.version, process.platform, process.arch].join() && openSync(`${__dirname}/parts.compiled`);
 /** What `import.meta.url` is in every part. */
 const url = pathToFileURL(__filename).href;
 const loaded = new Map();
 const deferred = new Map();
 
+let scratch = Buffer.alloc(0);
+
+/** Valid until the next call. A buffer for each part would leave a few megabytes with the allocator. */
 function read(file, offset, length) {
-  const bytes = Buffer.allocUnsafe(length);
-  readSync(file, bytes, 0, length, offset);
-  return bytes;
+  if (scratch.length < length) scratch = Buffer.allocUnsafeSlow(Math.max(length, 512 * 1024));
+  return scratch.subarray(0, readSync(file, scratch, 0, length, offset));
 }
 
 function loadPart(name) {
   if (!loaded.has(name)) {
     const [offset, length, ...ofCompiled] = places[name];
+    const source = read(sources, offset, length).toString();
     const cachedData = compiled ? read(compiled, ...ofCompiled) : undefined;
-    const script = new Script(read(sources, offset, length).toString(), { filename: `cortex:${name}`, cachedData });
+    const script = new Script(source, { filename: `cortex:${name}`, cachedData });
+    if (script.cachedDataRejected) compiled = false;
     const module = { exports: {} };
     script.runInThisContext()(module, requireFromPart, url, (target) => import(target));
     loaded.set(name, module.exports);

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-const SELF_CONTAINED = ["prompt-hook", "tool-hooks", "busy-runtime", "gateway", "import", "purge"];
+const SELF_CONTAINED = ["commands", "prompt-hook", "tool-hooks", "busy-runtime", "gateway", "import", "purge"];
 
 const known = readdirSync(new URL(".", import.meta.url)).flatMap(
   (file) => /^(?!run\.)([\w-]+)\.ts$/.exec(file)?.[1] ?? [],

@@ -10,7 +10,7 @@ import "./bundle-plugins.mjs";
 
 const OUT = "dist/cli";
 /** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */
-const EXTERNAL = ["better-sqlite3", "onnxruntime-node", "open", "proper-lockfile"];
+const EXTERNAL = ["better-sqlite3", "open", "proper-lockfile"];
 const SDK = "node_modules/@modelcontextprotocol/server/dist";
 /** As entries, these get parts of their own. The SDK's validator is large and seldom used, unlike the helpers that it shares. */
 const APART = readdirSync(SDK).flatMap((name) =>
@@ -93,7 +93,10 @@ const parts = await Promise.all(
       format: "cjs",
       target: "node20",
       supported: { "dynamic-import": false },
-      // Names are kept, for stack traces.
+      // Cortex's own names are kept, for stack traces.
+      minifyIdentifiers: Object.keys(metafile.outputs[`${OUT}/${name}`].inputs).every((file) =>
+        file.includes("node_modules"),
+      ),
       minifyWhitespace: true,
       minifySyntax: true,
       lineLimit: 200,

@@ -1,5 +1,5 @@
 // Installs the package as its users do, and runs the main job from what was installed.
-// This is the one test that reaches a package registry, and only npm is told how.
+// This is the one test that reaches a package registry and the model hub. Only npm and `model pull` are told how.
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,7 +13,7 @@ import { newUser, type User } from "./user.js";
 
 const THIS_NODE = dirname(process.execPath);
 const LTS_NODE = process.env.CORTEX_TEST_NODE24_BIN;
-const MAX_INSTALLED_MB = 180;
+const MAX_INSTALLED_MB = 50;
 const TIMEOUT_MS = 600_000;
 const REGISTRY_SETTING = /^(npm_config_(registry|cafile)|node_extra_ca_certs|https?_proxy|no_proxy)$/i;
 const NOT_SOURCE = ["node_modules", ".git", ".venv", "dist"];
@@ -50,12 +50,14 @@ beforeAll(() => {
 
 afterAll(() => rmSync(release, { recursive: true, force: true }));
 
+const network = Object.fromEntries(Object.entries(process.env).filter(([name]) => REGISTRY_SETTING.test(name)));
+
 function npmOf({ home, own, run }: User) {
   for (const name of ["repository", "cortex.tgz", "prebuilds"])
     cpSync(join(release, name), join(home, name), { recursive: true });
   own();
   const extra = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => REGISTRY_SETTING.test(name))),
+    ...network,
     npm_config_better_sqlite3_local_prebuilds: join(home, "prebuilds"),
     npm_config_update_notifier: "false",
   };
@@ -114,6 +116,19 @@ async function runMainJob({ home, run }: User) {
   expect(JSON.parse(await run("cortex", ["doctor", "--json"], { cwd }))).toMatchObject({ ok: true });
 }
 
+async function searchByMeaning({ home, run }: User) {
+  const cwd = join(home, "app");
+  const search = async () =>
+    JSON.parse(await run("cortex", ["search", "--json", "Is the automobile broken?"], { cwd }));
+  await run("cortex", ["save", "Transport", "The car has a faulty engine"], { cwd });
+  expect(await search()).toMatchObject({ mode: "keyword", hits: [] });
+  const { folder } = JSON.parse(await run("cortex", ["model", "pull", "--json"], { extra: network }));
+  expect(Number.parseInt(await run("du", ["-sm", folder]), 10)).toBeLessThan(55);
+  await expect
+    .poll(search, { timeout: 60_000, interval: 500 })
+    .toMatchObject({ mode: "hybrid", hits: [{ title: "Transport" }] });
+}
+
 /** A part that is loaded on first use fails only then, if it needs a package that users do not get. */
 async function loadEveryPart({ home, own, run }: User) {
   cpSync(join(import.meta.dirname, "load-every-part.mjs"), join(home, "load-every-part.mjs"));
@@ -140,6 +155,7 @@ test.for([
   expect(versionAt(join(installed, "node_modules/better-sqlite3"))).toMatch(major < 22 ? /^12\./ : /^13\./);
   expect(Number.parseInt(await user.run("du", ["-sm", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB);
   await runMainJob(user);
+  if (from === "npm pack") await searchByMeaning(user);
   await loadEveryPart(user);
   const program = 'import { CortexClient } from "cortex-context/client"; console.log(typeof CortexClient)';
   expect(await user.run("node", ["--input-type=module", "-e", program], { cwd: installed })).toBe("function");

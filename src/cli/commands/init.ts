@@ -55,10 +55,11 @@ function hostSteps(cli: Cli, { todos }: InitOptions): Step[] {
 
 async function modelSteps(cli: Cli): Promise<Step[]> {
   const { isPulled, MODEL, modelFolder } = await import("../../recall/semantic/model.js");
+  const { ONNX_DOWNLOAD_BYTES } = await import("../../recall/semantic/onnx.js");
   const { config } = loadConfig(cli.env);
   const folder = modelFolder(config, cli.paths);
   if (!config.embeddings.enabled || config.embeddings.url || isPulled(folder)) return [];
-  const size = megabytes(MODEL.files.reduce((sum, file) => sum + file.bytes, 0));
+  const size = megabytes(MODEL.files.reduce((sum, file) => sum + file.bytes, ONNX_DOWNLOAD_BYTES));
   const title = `Download the embedding model (${size}), which adds search by meaning`;
   return [{ title, optional: true, preview: () => `${MODEL.repository} into ${folder}`, run: () => pull(cli) }];
 }

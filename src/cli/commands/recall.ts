@@ -10,6 +10,8 @@ export async function pull(cli: Cli): Promise<Output> {
   const { MODEL, modelFolder, pullModel } = await import("../../recall/semantic/model.js");
   const { loadConfig } = await import("../../config/load.js");
   const folder = modelFolder(loadConfig(cli.env).config, cli.paths);
+  const { pullOnnx } = await import("../../recall/semantic/onnx.js");
+  await pullOnnx(folder, cli.env, () => cli.progress("Installing the library that runs the model, with npm…"));
   const total = MODEL.files.reduce((sum, file) => sum + file.bytes, 0);
   let done = 0;
   const draw = progressBar(() => `of ${(total / 1e6).toFixed(1)} MB`);
@@ -90,7 +92,7 @@ export const recallCommands: CommandGroup = (program) => {
     .command("model")
     .description("manage the local embedding model")
     .command("pull")
-    .description("download the model (24 MB) that adds search by meaning")
+    .description("download the model that adds search by meaning, and the library that runs it (57 MB)")
     .examples("cortex model pull", "HF_ENDPOINT=https://hub.example.com cortex model pull")
     .run(pull);
 

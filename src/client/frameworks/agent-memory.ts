@@ -1,7 +1,7 @@
 // What the LangGraph and LangChain adapters share: whose scope a run has, and recall and capture that fail open.
 import type { BaseMessage } from "@langchain/core/messages";
-import { LRUCache } from "lru-cache";
 import { resolvePaths } from "../../config/paths.js";
+import { recentEntry } from "../../plugin-kit/recent.js";
 import { sha256 } from "../../scope/id.js";
 import { messageOf } from "../../system/errors.js";
 import { fileLog } from "../../system/log.js";
@@ -47,7 +47,8 @@ const MAX_CAPTURED_BYTES = 256 * 1024;
 const SCOPE_FIELDS = ["scope_id", "scopeId"];
 
 /** The causes that each `warn` has heard of, from whichever adapter. */
-const reported = new WeakMap<object, LRUCache<string, true>>();
+const reported = new WeakMap<object, Map<string, true>>();
+const RECALL_LASTS_MS = 3_600_000;
 
 /** A field that is there but empty is an error: it is how a request without a tenant looks. */
 function scopeNamedBy({ context, configurable }: Run): string | undefined {
@@ -76,11 +77,7 @@ export class AgentMemory {
   readonly #options: AutomaticOptions;
   readonly #deadlineMs: number;
   #defaultScope: string | undefined;
-  readonly #recalled = new LRUCache<string, { text: Promise<string>; step: unknown }>({
-    max: 1024,
-    ttl: 3_600_000,
-    updateAgeOnGet: true,
-  });
+  readonly #recalled = new Map<string, { text?: Promise<string>; step?: unknown; usedAt: number }>();
   readonly #anonymous = new WeakMap<BaseMessage, string>();
 
   constructor(options: AutomaticOptions) {
@@ -113,12 +110,14 @@ export class AgentMemory {
     const id = message.id || this.#anonymous.get(message);
     const turn = sha256(JSON.stringify([scopeId, threadOf(run), id, message.text]));
     const step = run.metadata?.langgraph_checkpoint_ns;
-    const known = this.#recalled.get(turn);
+    const known = recentEntry(this.#recalled, turn, () => ({ usedAt: 0 }));
+    if (Date.now() - known.usedAt > RECALL_LASTS_MS) known.text = undefined;
+    known.usedAt = Date.now();
     // A message that is still unanswered at another step was sent again, in a new run.
-    if (known && (known.step === step || message !== messages.at(-1))) return known.text;
-    const text = this.#fetch(scopeId, message.text);
-    this.#recalled.set(turn, { text, step });
-    return text;
+    if (known.text && (known.step === step || message !== messages.at(-1))) return known.text;
+    known.step = step;
+    known.text = this.#fetch(scopeId, message.text);
+    return known.text;
   }
 
   /** For a turn that is over: keeps the latest user message, and the reply if the turn ended in one. */
@@ -145,9 +144,10 @@ export class AgentMemory {
 
   #report(step: string, error: unknown): void {
     const { warn = console.warn, env = process.env } = this.#options;
-    const causes = reported.get(warn) ?? new LRUCache({ max: 64 });
+    const causes = reported.get(warn) ?? new Map<string, true>();
     if (causes.has(messageOf(error))) return;
-    reported.set(warn, causes.set(messageOf(error), true));
+    reported.set(warn, causes);
+    recentEntry(causes, messageOf(error), () => true);
     if (this.client.local) fileLog(resolvePaths(env).log).failure(`agent ${step}`, error);
     warn(`Cortex: ${step} was skipped, because ${messageOf(error)}`);
   }

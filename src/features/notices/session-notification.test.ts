@@ -3,19 +3,17 @@ import { writeFiles } from "../../../test/support/home.js";
 import { hookRig } from "../../../test/support/hooks.js";
 import { arbiter } from "../../pipeline/arbiter/arbiter.js";
 import { sessionTracker } from "../../pipeline/session/tracker.js";
-import { runProgram } from "../../system/run-program.js";
+import * as programs from "../../system/run-program.js";
 import { todoContinuationEnforcer } from "../continuation/todo-continuation-enforcer.js";
 import { sessionNotification } from "./session-notification.js";
 
-vi.mock("../../system/run-program.js", () => ({ runProgram: vi.fn(async () => ({ code: 0 })) }));
-
-const shown = () => vi.mocked(runProgram).mock.calls.map(([argv]) => argv.at(-1));
+const shown = () => vi.mocked(programs.runProgram).mock.calls.map(([argv]) => argv.at(-1));
 
 async function rig(notification = {}) {
   const made = await hookRig([sessionTracker, arbiter, todoContinuationEnforcer, sessionNotification], {
     config: { notification },
   });
-  vi.mocked(runProgram).mockClear();
+  vi.spyOn(programs, "runProgram").mockClear().mockResolvedValue({ code: 0 });
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   return made;
 }

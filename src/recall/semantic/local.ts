@@ -3,6 +3,7 @@ import { NO_WINDOW } from "../../system/windows.js";
 import type { Embedder } from "./embedder.js";
 import { MODEL } from "./model.js";
 import type { ModelReply, ModelRequest } from "./model-process.js";
+import { findOnnx } from "./onnx.js";
 
 interface Waiter {
   resolve(vectors: Float32Array[]): void;
@@ -34,7 +35,7 @@ export class LocalEmbedder implements Embedder {
   }
 
   private start(): ChildProcess {
-    const child = fork(new URL("./model-process.js", import.meta.url), [this.folder], {
+    const child = fork(new URL("./model-process.js", import.meta.url), [this.folder, findOnnx(this.folder) ?? ""], {
       execArgv: ["--max-semi-space-size=2"],
       serialization: "advanced",
       ...NO_WINDOW,

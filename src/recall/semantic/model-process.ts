@@ -16,12 +16,13 @@ export interface ModelReply {
   vectors: Float32Array[];
 }
 
+const [folder = "", onnx = ""] = process.argv.slice(2);
+
 /** This version of the package ships no declarations; its API is that of its dependency. */
-const ort: typeof import("onnxruntime-common") = createRequire(import.meta.url)("onnxruntime-node");
+const ort: typeof import("onnxruntime-common") = createRequire(import.meta.url)(onnx);
 
 const MAX_TOKENS = 192;
 
-const folder = process.argv[2] as string;
 const tokenizer = new Tokenizer(JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8")), {});
 // One thread leaves the other cores to the user.
 const session = ort.InferenceSession.create(join(folder, "model_quantized.onnx"), { intraOpNumThreads: 1 });

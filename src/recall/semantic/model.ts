@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
 import { CortexError, messageOf } from "../../system/errors.js";
+import { findOnnx } from "./onnx.js";
 
 export interface ModelFile {
   path: string;
@@ -45,9 +46,11 @@ export function modelFolder(config: Config, paths: Paths): string {
 }
 
 /** A file gets its name only once it is whole and checked. */
-export function isPulled(folder: string): boolean {
-  return MODEL.files.every(({ path }) => existsSync(join(folder, basename(path))));
-}
+export const hasModelFiles = (folder: string): boolean =>
+  MODEL.files.every(({ path }) => existsSync(join(folder, basename(path))));
+
+/** Whether the model is there, and the library that runs it. */
+export const isPulled = (folder: string): boolean => hasModelFiles(folder) && findOnnx(folder) !== undefined;
 
 async function sha256Of(file: string): Promise<string> {
   const hash = createHash("sha256");

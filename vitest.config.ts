@@ -12,6 +12,12 @@ export default defineConfig({
           name: "unit",
           include: ["{src,test,bench}/**/*.test.ts"],
           setupFiles: ["test/isolate.ts"],
+          // A worker loads the program once for all its files. So a test replaces a function with `vi.spyOn`, which is
+          // undone, and never a module with `vi.mock`.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+          unstubGlobals: true,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },

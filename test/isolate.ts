@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 
 for (const name of Object.keys(process.env)) {
   if (/^(CORTEX_(?!TEST_)|XDG_|CLAUDE|CODEX|OPENCODE|OPENCLAW|ANTHROPIC|OPENAI|GIT_)/.test(name))
@@ -11,6 +11,9 @@ for (const name of Object.keys(process.env)) {
 }
 const home = mkdtempSync(join(tmpdir(), "cortex-home-"));
 process.env.HOME = home;
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => {
+  vi.useRealTimers();
+  rmSync(home, { recursive: true, force: true });
+});
 
 fc.configureGlobal({ seed: 7438 });

@@ -55,7 +55,6 @@ export class Cli {
   cortexForAgents(): Promise<Cortex> {
     this.opened ??= import("../runtime/cortex.js").then(async ({ openCortex, searchingThroughRuntime }) => {
       if (!this.servesHost) loadConfig(this.env);
-      // A host's server would stay unable to save after space has been freed.
       const cortex = await openCortex(this.env, this.servesHost ? ["read_only"] : ["read_only", "disk_full"]);
       return searchingThroughRuntime(cortex);
     });
@@ -66,9 +65,7 @@ export class Cli {
   async scoped(directory?: string): Promise<{ cortex: Cortex; ledger: Ledger; project: Project; scopeId: string }> {
     const project = this.project(directory);
     const cortex = await this.cortex();
-    const noted = noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
-    // A host that waits too long for its MCP server goes on without the guards, so no other writer may hold that up.
-    if (!this.servesHost) await noted;
+    await noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
     return { cortex, ledger: cortex.ledger, project, scopeId: project.scope.scope_id };
   }
 

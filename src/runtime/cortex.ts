@@ -3,17 +3,18 @@ import { type Paths, resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { HOST_PROFILES } from "../hosts/registry.js";
 import { Ledger, type Store } from "../memory/ledger.js";
+import { noteProject } from "../memory/scopes.js";
 import type { HostProfile } from "../pipeline/host-profile.js";
 import { connect } from "../plugin-kit/connect.js";
 import { createRecall } from "../recall/recall.js";
 import type { Recall, Searcher } from "../recall/types.js";
 import { ScopeCache } from "../scope/cache.js";
-import { Projects } from "../scope/project.js";
+import { type Project, Projects } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { fileLog, type Log } from "../system/log.js";
 import type { BulkProcess } from "./bulk/bulk.js";
-import { type Obstacle, openLocalStore } from "./open-store.js";
+import { type Obstacle, openLocalStore, storeOnDemand } from "./open-store.js";
 
 /** The parts of one Cortex home, as the CLI, the HTTP routes and the MCP tools receive them. */
 export interface Cortex {
@@ -59,6 +60,23 @@ export async function openCortex(env: Environment, tolerated?: readonly Obstacle
   const paths = resolvePaths(env);
   const { config } = loadUsableConfig(env);
   return assembleCortex(env, config, await openLocalStore(paths, tolerated), fileLog(paths.log));
+}
+
+/**
+ * For `cortex mcp`, of which every open session has one. Most only relay hooks, and never need the database or the
+ * memory that its driver takes.
+ */
+export function cortexOnDemand(env: Environment, project: Project): Cortex {
+  const paths = resolvePaths(env);
+  const store = storeOnDemand(paths, async () => {
+    // At a full disk it would stay unable to save after space has been freed.
+    const opened = await openLocalStore(paths, ["read_only"]);
+    // Not awaited: no other writer may hold up the check of a rule.
+    noteProject(cortex.ledger, project).catch((error) => cortex.log.failure("scope", error));
+    return opened;
+  });
+  const cortex = assembleCortex(env, loadUsableConfig(env).config, store, fileLog(paths.log));
+  return searchingThroughRuntime(cortex);
 }
 
 /** For short-lived processes: searches go to the runtime while it is up, since it has the model loaded. */

@@ -33,6 +33,37 @@ export async function openLocalStore(paths: Paths, tolerated: readonly Obstacle[
   }
 }
 
+/** Stands for this machine's database, and calls `open` when it is first needed. After a failure the next use tries again. */
+export function storeOnDemand(
+  paths: Paths,
+  open: () => Promise<Store>,
+): Required<Omit<Store, "lockScope" | "nearestVectors">> {
+  let opening: Promise<Store> | undefined;
+  let opened: Store | undefined;
+  async function store(): Promise<Store> {
+    opening ??= open();
+    try {
+      opened = await opening;
+      return opened;
+    } catch (error) {
+      opening = undefined;
+      throw error;
+    }
+  }
+  return {
+    tenant: "",
+    ids: "integer",
+    location: paths.database,
+    savedOutputs: outputsFolder(paths),
+    read: async (work) => (await store()).read(work),
+    write: async (work) => (await store()).write(work),
+    scrub: async (options) => (await store()).scrub(options),
+    hookStateStamp: () => opened?.hookStateStamp?.(),
+    rulesStamp: () => opened?.rulesStamp?.(),
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  };
+}
+
 function openInPlace(paths: Paths): Promise<Store> {
   // A runtime writes its record after it has opened the database. If the database still needs a migration once the
   // record has been read, that runtime is of an older version, and could save nothing after the migration.

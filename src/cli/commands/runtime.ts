@@ -88,11 +88,11 @@ export const runtimeCommands: CommandGroup = (program) => {
     .run(async (cli, { tools }: { tools: string }) => {
       const { serveMcpOverStdio, serveNothing } = await import("../../mcp/stdio.js");
       if (isDisabled(cli.env)) return serveNothing(untilSignalled());
-      cli.servesHost = true;
       // A host may start its servers in another folder, and then names the project in a variable.
       const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
-      const { project } = await cli.scoped(named.find(Boolean));
-      await serveMcpOverStdio(await cli.cortexForAgents(), project, tools, untilSignalled());
+      const project = cli.project(named.find(Boolean));
+      const cortex = (await import("../../runtime/cortex.js")).cortexOnDemand(cli.env, project);
+      await serveMcpOverStdio(cortex, project, tools, untilSignalled()).finally(() => cortex.close());
       return undefined;
     });
 

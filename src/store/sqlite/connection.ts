@@ -74,7 +74,8 @@ export class SqliteConnection {
   private prepare(sql: string): Database.Statement {
     let statement = this.statements.get(sql);
     if (!statement) {
-      statement = this.native.prepare(sql);
+      // SQLite plans with the value of a bare `limit ?`, and so compiles the statement again at every use.
+      statement = this.native.prepare(sql.replaceAll(" limit ?", " limit +?"));
       this.statements.set(sql, statement);
     }
     return statement;

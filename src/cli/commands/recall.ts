@@ -92,7 +92,7 @@ export const recallCommands: CommandGroup = (program) => {
     .command("model")
     .description("manage the local embedding model")
     .command("pull")
-    .description("download the model that adds search by meaning, and the library that runs it (57 MB)")
+    .description("download the model that adds search by meaning, and the library that runs it (56 MB)")
     .examples("cortex model pull", "HF_ENDPOINT=https://hub.example.com cortex model pull")
     .run(pull);
 

@@ -13,7 +13,7 @@ import { attempt, CortexError, messageOf } from "../../system/errors.js";
 const VERSION = "1.17.0";
 const PACKAGE = "onnxruntime-node";
 /** The size of its package. */
-export const ONNX_DOWNLOAD_BYTES = 33_000_000;
+export const ONNX_DOWNLOAD_BYTES = 32_286_374;
 
 const MANIFEST = { private: true, dependencies: { [PACKAGE]: VERSION } };
 const LOCK = {

@@ -3,6 +3,7 @@ import { onTestFinished } from "vitest";
 import { ClaudeCode } from "./drivers/claude-code.js";
 import { Codex } from "./drivers/codex.js";
 import type { Driver } from "./drivers/driver.js";
+import { Gemini, Qwen } from "./drivers/gemini.js";
 import { OpenCode, OpenCodeServer } from "./drivers/opencode.js";
 import { OpenCode2 } from "./drivers/opencode-2.js";
 import { World, type WorldOptions } from "./world.js";
@@ -10,7 +11,7 @@ import { World, type WorldOptions } from "./world.js";
 export type { Turn, TurnOptions } from "./drivers/driver.js";
 export { END_OF_SCRIPT } from "./model.js";
 export * from "./script.js";
-export { ClaudeCode, Codex, type Driver, OpenCode, OpenCode2, OpenCodeServer, World };
+export { ClaudeCode, Codex, type Driver, Gemini, OpenCode, OpenCode2, OpenCodeServer, Qwen, World };
 
 /** A world that ends with the current test. */
 export async function createWorld(options?: WorldOptions): Promise<World> {

@@ -46,7 +46,7 @@ export interface ModelRequest {
   effort?: string;
   /** The body as it was sent, and parsed. */
   raw: string;
-  // biome-ignore lint/suspicious/noExplicitAny: tests reach into three protocols' bodies
+  // biome-ignore lint/suspicious/noExplicitAny: tests reach into every protocol's body
   body: any;
   /** The name of the branch that answered it, or `main`. */
   branch: string;
@@ -84,7 +84,7 @@ export function subagent(prompt: string, steps: Step[]): Branch {
 }
 
 const SUMMARY_REQUEST =
-  /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary|MUST summarize the conversation/i;
+  /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary|MUST summarize the conversation|(?:the|new) <state_snapshot>/i;
 
 /** Answers a host's requests to summarise the history. Claude Code may send two for one compaction. */
 export function summariser(steps: Step[]): Branch {

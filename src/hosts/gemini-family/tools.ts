@@ -50,7 +50,7 @@ function actionOf({ tool_name: name = "", tool_input, cwd }: Payload): ToolActio
         prompt: text("prompt"),
         agent: stringOf(args.agent_name ?? args.subagent_type),
         description: stringOf(args.description),
-        background: args.run_in_background === true,
+        background: typeof args.run_in_background === "boolean" ? args.run_in_background : undefined,
       };
     case "ask_user":
     case "ask_user_question":
@@ -75,7 +75,7 @@ function commandResult(report: string, failed: boolean, shown = ""): Omit<ToolRe
     .replace(OUTPUT, "")
     .replace(/^\(empty\)$/, "");
   // After a success Gemini CLI names no exit code, so a last line of that form may be the command's own.
-  if (!report.startsWith("Command: ") && shown.endsWith(`\nExit Code: ${code}`) && shown.startsWith(output))
+  if (!report.startsWith("Command: ") && shown === `${output}\nExit Code: ${code}`)
     return { output: shown, failed, exitCode: 0 };
   if (signal !== "(none)" || !/^\d+$/.test(code)) return { output, failed: true };
   return { output, failed: failed || code !== "0", exitCode: Number(code) };

@@ -6,13 +6,24 @@ import { validate } from "../../system/validate.js";
 import { notified } from "../gemini-family/events.js";
 import { escapedForHost, typedPart } from "../gemini-family/text.js";
 import { familyTools } from "../gemini-family/tools.js";
-import { dispatch } from "../hook-protocol/dispatch.js";
+import { dispatch, type ToolDialect } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
 import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
-import { qwenProfile } from "./profile.js";
+import { AGENT_PREFIX, qwenProfile } from "./profile.js";
+
+const unprefixed = (agent?: string): string | undefined =>
+  agent?.startsWith(AGENT_PREFIX) ? agent.slice(AGENT_PREFIX.length) : agent;
+
+const tools: ToolDialect = {
+  ...familyTools,
+  actionOf(payload) {
+    const action = familyTools.actionOf(payload);
+    return action.kind === "task" ? { ...action, agent: unprefixed(action.agent) } : action;
+  },
+};
 
 export const qwenAdapter: HostAdapter = {
   ...qwenProfile,
@@ -21,7 +32,7 @@ export const qwenAdapter: HostAdapter = {
     const sent = validate(payloadSchema, input);
     const { hook_event_name: event, error } = sent;
     const { submitted_prompt, tool_call_id, error_details } = fieldsOf(input);
-    const session = { ...sessionOf("qwen", sent), ...modelOf(sent) };
+    const session = { ...sessionOf("qwen", sent), agent: agentOf(sent), ...modelOf(sent) };
     if (event === "Notification") return notified(input, session, run);
     if (event === "StopFailure") {
       const message = stringOf(error_details) ?? sent.last_assistant_message ?? "";
@@ -38,10 +49,23 @@ export const qwenAdapter: HostAdapter = {
     const effects =
       event === "UserPromptSubmit"
         ? await prompted(sent, stringOf(submitted_prompt), session, run)
-        : await dispatch(payload, session, familyTools, run);
+        : await dispatch(payload, session, tools, run);
+    // A sub-agent's prompt is no event, so the text that waits for one has to go with its start.
+    if (event === "SubagentStart")
+      effects.push(...(await run({ type: "Message", session, text: "", synthetic: true })));
     return replyTo(event, escapedForHost(effects));
   },
 };
+
+const agentTypes = new LRUCache<string, string>({ max: 1000 });
+
+/** A tool event names a sub-agent but not its type, which came with its start. */
+function agentOf({ session_id, agent_id, agent_type }: Payload): string | undefined {
+  if (!agent_id) return undefined;
+  const key = `${session_id} ${agent_id}`;
+  if (agent_type) agentTypes.set(key, agent_type);
+  return unprefixed(agentTypes.get(key));
+}
 
 /** The id of each session's last prompt. */
 const lastPrompts = new LRUCache<string, string>({ max: 1000 });

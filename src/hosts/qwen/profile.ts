@@ -4,6 +4,9 @@ import { COMMANDS_CAVEAT, FAMILY_FEATURES, FAMILY_TRAITS } from "../gemini-famil
 import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
 import { homeOf, qwenPermissions, settingsFiles } from "./permissions.js";
 
+/** Without it, Cortex's `explore` would take the place of the host's. */
+export const AGENT_PREFIX = "cortex-";
+
 export const qwenProfile: HostProfile = {
   name: "qwen",
   // The host ignores a rewritten input, a replaced output and text before a call.
@@ -16,7 +19,17 @@ export const qwenProfile: HostProfile = {
     PostCompact: ["inject"],
     ModelError: [],
   },
-  traits: FAMILY_TRAITS,
+  traits: {
+    ...FAMILY_TRAITS,
+    delegation: {
+      agentPrefix: AGENT_PREFIX,
+      readers: ["Explore"],
+      agentArgument: "subagent_type",
+      resumeArgument: false,
+      extendedTaskTool: false,
+      returnsReply: true,
+    },
+  },
   native: FAMILY_FEATURES,
   folders: {
     variables: ["QWEN_HOME", "QWEN_RUNTIME_DIR"],
@@ -40,6 +53,8 @@ export const qwenProfile: HostProfile = {
   caveats: {
     commands: COMMANDS_CAVEAT,
     continuations: "the host itself ends a turn after `stopHookBlockingCap` continuations in a row",
+    delegation:
+      "a category is chosen by its agent's name, and skills by a `load_skills:` line, which only the worker's own prompt explains",
     malformedCalls: "the host answers malformed arguments of its own tools before any hook runs",
     sessionEnd: "`qwen -p` does not report its end",
     settingsHooks: '"ask" and `updatedInput` refuse the call; a prompt waits about 1 s for its hooks',

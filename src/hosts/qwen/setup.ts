@@ -13,6 +13,7 @@ import { withHookScripts } from "../hook-protocol/setup.js";
 import type { SetupContext } from "../setup/context.js";
 import type { HostSetup } from "../setup/host-setup.js";
 import { json } from "../setup/json-edit.js";
+import { agentFiles } from "./agents.js";
 import { settingsFiles } from "./permissions.js";
 import { qwenProfile } from "./profile.js";
 
@@ -41,8 +42,8 @@ export const qwenSetup: HostSetup = withHookScripts({
   profile: qwenProfile,
   folder: FOLDER,
   formatOf: () => json,
-  files: () => ({}),
   settings: (context) => [...hookSettings(qwenProfile, context, HOOKS, 1), ...serverSettings(qwenProfile, context)],
+  files: ({ config }) => agentFiles(config),
   todos: { file: SETTINGS_FILE, path: ["tools", "todoWrite", "enabled"], value: true },
   notes: [],
   obstacles,

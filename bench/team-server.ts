@@ -1,5 +1,5 @@
-// 50 clients across 1,000 scopes, on two replicas of the built server. The baselines are one replica, and the local
-// runtime on SQLite. Usage: npx tsx bench/team-server.ts [SECONDS]; PostgreSQL is found as in e2e/postgres.
+// 50 clients across 1,000 scopes, on one and on two replicas of the built server, beside the local runtime on SQLite.
+// Usage: npx tsx bench/team-server.ts [SECONDS [REPLICAS...]]; PostgreSQL is found as in e2e/postgres.
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { Agent, request } from "node:http";
@@ -19,8 +19,12 @@ const SCOPES = 1000;
 const SOURCES_PER_SCOPE = 20;
 const HOT_TOPIC = { scope_id: "scope-0", topic_key: "hot" };
 const SECONDS = Number(process.argv[2] ?? 15);
+const REPLICAS = process.argv.length > 3 ? process.argv.slice(3).map(Number) : [1, 2];
+/** The servers take turns, so that a change in the machine's load falls on all of them. */
+const ROUNDS = 5;
 
 interface Target {
+  name: string;
   urls: string[];
   /** One for each client. */
   tokens: string[];
@@ -59,72 +63,90 @@ async function fill({ urls, tokens }: Target): Promise<void> {
   await Promise.all(tokens.map(filler));
 }
 
-/** Of ten requests, six recall, two capture, one saves, and one revises a topic that all clients contend for. */
-function nextRequest(): [path: string, body: object] {
+/** Of ten requests, six recall, two capture, one saves, and one revises a topic: all the same one, or any scope's. */
+function nextRequest(contended: boolean): [path: string, body: object] {
   const scope_id = `scope-${random(SCOPES)}`;
   const draw = random(10);
   if (draw < 6) return [draw < 3 ? "/api/recall" : "/api/context", { scope_id, query: words(6) }];
   if (draw < 8) return ["/api/sources", { scope_id, sources: sources(1) }];
   const memory = { title: words(4), content: words(30) };
-  return ["/api/observations", draw < 9 ? { scope_id, ...memory } : { ...HOT_TOPIC, ...memory }];
+  return [
+    "/api/observations",
+    draw < 9 ? { scope_id, ...memory } : { ...HOT_TOPIC, ...(!contended && { scope_id }), ...memory },
+  ];
 }
 
-async function measure(name: string, { urls, tokens }: Target): Promise<void> {
-  const times: number[] = [];
-  const uncontended: number[] = [];
-  const failures = { "4xx": 0, "5xx": 0 };
+interface Run {
+  target: Target;
+  contended: boolean;
+  seconds: number;
+  times: number[];
+  /** Of the requests that do not revise a topic. */
+  others: number[];
+  failures: number;
+}
+
+const newRun = (target: Target, contended: boolean): Run => ({
+  target,
+  contended,
+  seconds: 0,
+  times: [],
+  others: [],
+  failures: 0,
+});
+
+async function measure(run: Run, seconds: number): Promise<void> {
+  const { urls, tokens } = run.target;
   const start = performance.now();
   const client = async (token: string): Promise<void> => {
-    while (performance.now() - start < SECONDS * 1000) {
-      const [path, body] = nextRequest();
+    while (performance.now() - start < seconds * 1000) {
+      const [path, body] = nextRequest(run.contended);
       const sent = performance.now();
       const { status } = await send(urls[random(urls.length)] + path, token, "POST", body);
       const ms = performance.now() - sent;
-      times.push(ms);
-      if (!("topic_key" in body)) uncontended.push(ms);
-      if (status >= 400) failures[status >= 500 ? "5xx" : "4xx"]++;
+      run.times.push(ms);
+      if (!("topic_key" in body)) run.others.push(ms);
+      if (status >= 400) run.failures++;
     }
   };
   await Promise.all(tokens.map(client));
-  const rate = Math.round(times.length / ((performance.now() - start) / 1000));
-  const at = (share: number, among = times): number =>
-    Math.round(among.toSorted((a, b) => a - b)[Math.floor(share * among.length)] as number);
+  run.seconds += (performance.now() - start) / 1000;
+}
+
+const rateOf = ({ times, seconds }: Run): number => times.length / seconds;
+const at = (share: number, times: number[]): number =>
+  Math.round(times.toSorted((a, b) => a - b)[Math.floor(share * times.length)] as number);
+
+function report(hot: Run, calm: Run, baseline: Run): void {
+  const [beside, alone] = [at(0.95, hot.others), at(0.95, calm.others)];
   console.log(
-    `${name}: ${times.length} requests, ${rate}/s, p50 ${at(0.5)} ms, p95 ${at(0.95)} ms ` +
-      `(${at(0.95, uncontended)} ms without the contended topic), ` +
-      `${failures["4xx"]} 4xx, ${failures["5xx"]} 5xx (load average ${loadavg()[0]?.toFixed(1)})`,
+    `${hot.target.name}: ${Math.round(rateOf(hot))}/s (${(rateOf(hot) / rateOf(baseline)).toFixed(2)} of SQLite), ` +
+      `p50 ${at(0.5, hot.times)} ms, p95 ${at(0.95, hot.times)} ms; other scopes' p95 ${beside} ms, ` +
+      `${(beside / alone).toFixed(2)} of ${alone} ms with no contention (then ${Math.round(rateOf(calm))}/s); ` +
+      `${hot.failures + calm.failures} failed`,
   );
-  if (failures["4xx"] + failures["5xx"] > 0) process.exitCode = 1;
+  if (hot.failures + calm.failures > 0) process.exitCode = 1;
 }
 
-async function onSqlite(env: NodeJS.ProcessEnv): Promise<void> {
+const stops: (() => Promise<unknown>)[] = [];
+
+async function onSqlite(env: NodeJS.ProcessEnv): Promise<Target> {
   const { url } = await ensureRuntime({ ...env, CORTEX_HTTP_PORT: "0", CORTEX_HTTP_TOKEN: "bench" });
-  try {
-    const target = { urls: [url], tokens: Array(CLIENTS).fill("bench") };
-    await fill(target);
-    await measure("local runtime, SQLite", target);
-  } finally {
-    await stopRuntime(resolvePaths(env));
-  }
+  stops.push(() => stopRuntime(resolvePaths(env)));
+  return { name: "local runtime, SQLite", urls: [url], tokens: Array(CLIENTS).fill("bench") };
 }
 
-async function onPostgres(env: NodeJS.ProcessEnv, url: string, count: number): Promise<void> {
-  const database = await openPostgres(url);
+async function onPostgres(env: NodeJS.ProcessEnv, url: string, count: number): Promise<Target> {
+  const { pool, close } = await openPostgres(url);
   const made = await Promise.all(
-    Array.from({ length: CLIENTS }, () =>
-      createToken(database.pool, { tenant: "bench", scopes: ["*"], role: "write" }),
-    ),
-  );
+    Array.from({ length: CLIENTS }, () => createToken(pool, { tenant: "bench", scopes: ["*"], role: "write" })),
+  ).finally(close);
   const replicas = await Promise.all(
     Array.from({ length: count }, () => startReplica({ ...env, CORTEX_DATABASE_URL: url }, { keepLog: false })),
   );
-  try {
-    const target = { urls: replicas.map((replica) => replica.url), tokens: made.map(({ token }) => token) };
-    await fill(target);
-    await measure(`PostgreSQL, replicas: ${count}`, target);
-  } finally {
-    await Promise.all([database.close(), ...replicas.map((replica) => replica.stop())]);
-  }
+  stops.push(...replicas.map((replica) => replica.stop));
+  const urls = replicas.map((replica) => replica.url);
+  return { name: `PostgreSQL, replicas: ${count}`, urls, tokens: made.map(({ token }) => token) };
 }
 
 console.log(`${CLIENTS} clients, ${SCOPES} scopes, ${SECONDS} s each; ${cpus().length} x ${cpus()[0]?.model}`);
@@ -132,10 +154,19 @@ const cluster = await startCluster({ durable: true });
 const home = mkdtempSync(join(tmpdir(), "cortex-bench-"));
 try {
   const env = { HOME: home, CORTEX_HOME: home };
-  await onSqlite(env);
-  for (const count of [1, 2]) await onPostgres(env, await cluster.createDatabase(), count);
+  const targets = [await onSqlite(env)];
+  for (const count of REPLICAS) targets.push(await onPostgres(env, await cluster.createDatabase(), count));
+  for (const target of targets) {
+    await fill(target);
+    await measure(newRun(target, false), SECONDS / ROUNDS);
+  }
+  const runs = targets.map((target): [Run, Run] => [newRun(target, true), newRun(target, false)]);
+  for (let round = 0; round < ROUNDS; round++) for (const run of runs.flat()) await measure(run, SECONDS / ROUNDS);
+  for (const [hot, calm] of runs) report(hot, calm, runs[0]?.[0] as Run);
+  console.log(`load average ${loadavg()[0]?.toFixed(1)}`);
 } finally {
   agent.destroy();
+  await Promise.all(stops.map((stop) => stop()));
   await cluster.remove();
   rmSync(home, { recursive: true, force: true });
 }

@@ -193,3 +193,26 @@ test("a personal memory is refused, over HTTP and MCP", async () => {
     expect((await mcpAt(url, token, "app").call(tool, memory)).text).toContain("no personal memory");
   expect((await api("GET", "/api/observations?scope_id=app")).body).toEqual([]);
 });
+
+test("a second token's handoff on a line stands beside the first's, until it accepts that one", async () => {
+  const { member } = await start();
+  const [ada, ben] = [await member({ role: "write" }), await member({ role: "write" })];
+  const write = async ({ api }, fields) =>
+    (await api("POST", "/api/handoffs", { scope_id: "app", line: "main", objective: "Move billing", ...fields })).body;
+  const first = await write(ada, { progress: ["Schema done"], blockers: ["No keys"] });
+  const second = await write(ben, {});
+  expect(second).toMatchObject({ revision: 1, progress: [], blockers: [] });
+  expect(await write(ada, { next_step: "Routes" })).toMatchObject({ id: first.id, revision: 2, blockers: ["No keys"] });
+  const others = async ({ api }) =>
+    (await api("GET", "/api/handoffs?scope_id=app")).body.flatMap((each) => (each.from_elsewhere ? each.id : []));
+  expect([await others(ada), await others(ben)]).toEqual([[second.id], [first.id]]);
+  await ben.api("POST", `/api/handoffs/${first.id}/respond`, { action: "accept" });
+  expect(await others(ben)).toEqual([]);
+});
+
+test("requests at the same time each get their audit entry", async () => {
+  const { api } = await (await start()).member();
+  const scopes = Array.from({ length: 20 }, (_, index) => `scope-${index}`);
+  await Promise.all(scopes.map((scope) => api("GET", `/api/stats?scope_id=${scope}`)));
+  expect((await api("GET", "/api/audit")).body.map(({ scope_id }) => scope_id).sort()).toEqual(scopes.sort());
+});

@@ -3,7 +3,7 @@ import { type AuditEntry, type AuditFilter, auditEntries, insertAuditEntry } fro
 import { requireAccess } from "./access.js";
 import { accessOf, type Pool, requireTenantAdmin, type TokenRow } from "./tokens.js";
 
-export { insertAuditEntry as recordRequest };
+export { auditWriter } from "../store/postgres/audit.js";
 
 /** Records what the operator did to a token from the command line, where there is no request. */
 export const recordTokenChange = (pool: Pool, action: string, { tenant, id }: TokenRow): Promise<void> =>

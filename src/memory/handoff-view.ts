@@ -8,6 +8,7 @@ import { rowsByUuid } from "../store/rows.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import type { Db } from "../store/store.js";
 import { clipBytes } from "../text/clip.js";
+import type { Reading } from "./kinds/kind.js";
 
 export const NO_OBJECTIVE = "(not recorded)";
 const MAX_OBJECTIVE_BYTES = 2000;
@@ -42,15 +43,17 @@ export async function handoffNow<State extends HandoffState>(
   return { ...state, objective, ...(reply && { reply: bothEnds(reply, MAX_REPLY_BYTES) }) };
 }
 
-/** Handoffs without an owner were written by an earlier release or on the team server, and anyone may revise them. */
-export const isOwn = ({ owner }: Pick<HandoffState, "owner">, me: string | undefined): boolean =>
-  owner === undefined || owner === me;
-
 /** A handoff as it stands: a written one shows how far the sessions that took it up have got since. */
-export async function completeHandoff(db: Db, scopeKey: number, handoff: Handoff, past = false): Promise<Handoff> {
+export async function completeHandoff(
+  db: Db,
+  scopeKey: number,
+  handoff: Handoff,
+  { past, writer }: Reading,
+): Promise<Handoff> {
   if (past) return handoffNow(db, scopeKey, handoff);
   const { automatic, status, uuid, updated_at } = handoff;
-  const view = { ...handoff, ...(!isOwn(handoff, await machineId(db)) && { from_elsewhere: true }) };
+  const isOwn = automatic || handoff.owner === (writer?.writer_id ?? (await machineId(db)) ?? "");
+  const view = { ...handoff, ...(!isOwn && { from_elsewhere: true }) };
   const [later] = !automatic && UNFINISHED.includes(status) ? await checkpointsContinuing(db, scopeKey, uuid) : [];
   if (!later || later.updated_at <= updated_at) return handoffNow(db, scopeKey, view);
   const { todos, tests, files, reply_source }: HandoffState = JSON.parse(later.state);

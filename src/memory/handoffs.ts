@@ -14,7 +14,7 @@ import { checkpointsContinuing, type RecordRow, recordsIn } from "../store/recor
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
 import { type CheckCode, checkedCitation } from "./evidence.js";
-import { isOwn, NO_OBJECTIVE } from "./handoff-view.js";
+import { NO_OBJECTIVE } from "./handoff-view.js";
 import { parseId, type Target } from "./ids.js";
 import { HANDOFFS } from "./kinds/handoff.js";
 import type { Ledger, ScopeWrite } from "./ledger.js";
@@ -47,9 +47,8 @@ async function toClaim(
 
 export const isUnfinished = ({ status }: { status: string }): boolean => UNFINISHED.some((each) => each === status);
 
-/** Whose handoffs this write makes. The team server writes for many people, so its handoffs have no owner. */
-const ownerOf = async ({ db, store }: ScopeWrite): Promise<string | undefined> =>
-  store.tenant === "" ? ensureMachineId(db) : undefined;
+/** Whose handoffs this write makes: a token's on the team server, and otherwise this machine's. */
+const ownerOf = async ({ db, writer }: ScopeWrite): Promise<string> => writer?.writer_id ?? ensureMachineId(db);
 
 const ANY_OBJECTIVE = new Set("the a an to of for and in on with please".split(" "));
 
@@ -88,7 +87,10 @@ export async function saveHandoff(
   return ledger.write(scopeId, async (write) => {
     const owner = await ownerOf(write);
     const onLine = await recordsIn(write.db, write.scope.id, { kinds: HANDOFFS.variants, name, limit: MAX_ON_A_LINE });
-    const own = onLine.filter((row) => isOwn(stateOf(row), owner));
+    // A handoff from before there were owners is revised only by a caller that names its revision.
+    const own = onLine.filter(
+      (row) => row.kind === "checkpoint" || (stateOf(row).owner ?? (expected && owner)) === owner,
+    );
     const rowOf = (handoff?: Handoff): RecordRow | undefined => own.find(({ uuid }) => uuid === handoff?.uuid);
     const written = own.filter(({ kind }) => kind === "handoff");
     const open = await viewsOf(HANDOFFS, write, own.filter(isUnfinished));

@@ -16,14 +16,14 @@ const MAX_ROWS = 100;
 /** Records as they are shown, with what they point to. */
 export async function viewsOf<View>(
   kind: RecordKind<object, View>,
-  { store, db, scope }: Pick<ScopeWrite, "store" | "db" | "scope">,
+  { store, db, scope, writer }: Pick<ScopeWrite, "store" | "db" | "scope" | "writer">,
   rows: readonly RecordRow[],
   { past = false } = {},
 ): Promise<View[]> {
   const views: View[] = [];
   for (const row of rows) {
     const view = kind.view(store, scope.scope_id, row);
-    views.push((await kind.complete?.(db, scope.id, view, past)) ?? view);
+    views.push((await kind.complete?.(db, scope.id, view, { past, writer })) ?? view);
   }
   return views;
 }
@@ -39,7 +39,7 @@ export function readRecord<View>(
     refuseHidden(kind.name, target, row);
     const revisions = await revisionsOf(db, kind.table, row.id, MAX_ROWS);
     const versions = revisions.map((revision) => ({ ...row, ...headColumns(kind, revision) }));
-    const place = { store: ledger.store, db, scope };
+    const place = { store: ledger.store, db, scope, writer: ledger.writer };
     const [now] = await viewsOf(kind, place, [row]);
     return { ...(now as View), history: await viewsOf(kind, place, versions, { past: true }) };
   });
@@ -54,7 +54,7 @@ export function listRecords<View>(
   return ledger.read(scopeId, async (db, scope) => {
     if (!scope) return [];
     const rows = await recordsIn(db, scope.id, { ...filter, kinds, limit, visible: true });
-    return viewsOf(kind, { store: ledger.store, db, scope }, rows);
+    return viewsOf(kind, { store: ledger.store, db, scope, writer: ledger.writer }, rows);
   });
 }
 

@@ -17,11 +17,15 @@ export interface Visitors extends Pick<Visit, "scope_id" | "path"> {
 export const noteVisit = ({ store }: Ledger, visit: Visit): Promise<void> =>
   store.write((db) => insertVisit(db, visit));
 
+/** Hooks note them, and a team server runs none. */
+const hasVisits = ({ store }: Ledger): boolean => store.tenant === "";
+
 const namesOf = async (db: Db, scope: ScopeRow | undefined, scopeId: string): Promise<string[]> =>
   scope ? [scope.scope_id, ...(await aliasesOf(db, scope.id))] : [scopeId];
 
 /** For a plain folder's scope: those of the repositories that its sessions have worked in, the latest first. */
-export function visitedBy(ledger: Ledger, scopeId: string): Promise<string[]> {
+export async function visitedBy(ledger: Ledger, scopeId: string): Promise<string[]> {
+  if (!hasVisits(ledger)) return [];
   return ledger.read(scopeId, async (db, scope) => {
     const names = await namesOf(db, scope, scopeId);
     const visited = await visitedFrom(db, names);
@@ -29,7 +33,8 @@ export function visitedBy(ledger: Ledger, scopeId: string): Promise<string[]> {
   });
 }
 
-export function visitorsOf(ledger: Ledger, scopeId: string): Promise<Visitors[]> {
+export async function visitorsOf(ledger: Ledger, scopeId: string): Promise<Visitors[]> {
+  if (!hasVisits(ledger)) return [];
   return ledger.read(scopeId, async (db, scope) => {
     const names = await namesOf(db, scope, scopeId);
     const byScope = new Map<string, Visitors>();

@@ -44,7 +44,7 @@ function stateWith(text: z.ZodType<string, string>) {
     /** A checkpoint's task within its session, and the UUID of the handoff that has its objective. */
     task: text.optional(),
     continues: text.optional(),
-    /** The machine that wrote or accepted it. Only there does a write to its line revise it. */
+    /** The machine, or on a team server the token, that wrote or accepted it. Only its writes to the line revise it. */
     owner: text.optional(),
     /** From the receiver. */
     note: text.optional(),

@@ -5,6 +5,9 @@ import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
+import { saveHandoff } from "../../src/memory/handoffs.js";
+import { HANDOFFS } from "../../src/memory/kinds/handoff.js";
+import { listRecords } from "../../src/memory/records.js";
 import { readRuntimeRecord } from "../../src/plugin-kit/record.js";
 import { SEARCH_INDEX } from "../../src/recall/reindex.js";
 import { ensureRuntime, isRuntimeAlive } from "../../src/runtime/control.js";
@@ -180,4 +183,18 @@ test.for([
     const flags = lines.filter((line) => line.uuid === uuid).map((line) => line.revision.state.personal === true);
     expect([...new Set(flags)]).toEqual([personal]);
   }
+});
+
+test.for([
+  ["wrote is revised by its next", "null", true],
+  ["received stands beside its next", "'received'", false],
+])("a handoff that the release %s", async ([, reach, revised]) => {
+  const { env, file } = releasedHome();
+  sql(file, `update changes set reach = ${reach} where entity = 'handoff'`);
+  const { ledger } = await opened(env);
+  const [{ uuid, line, objective, from_elsewhere = false }] = await listRecords(HANDOFFS, ledger, APP, {
+    kinds: ["handoff"],
+  });
+  const next = await saveHandoff(ledger, APP, { line, objective });
+  expect([next.uuid === uuid, !from_elsewhere]).toEqual([revised, revised]);
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
-import { recordRequest } from "../../memory/audit.js";
+import { auditWriter } from "../../memory/audit.js";
 import type { Team } from "../../runtime/team.js";
 import type { Metrics } from "./metrics.js";
 import { visitOf } from "./visit.js";
@@ -14,6 +14,7 @@ const UNAUDITED = [429, 503];
  * which can hold a query.
  */
 export function observer({ pool, cortex: { log } }: Team, metrics: Metrics, quiet: string[]): MiddlewareHandler {
+  const record = auditWriter(pool);
   return async (http, next) => {
     const started = performance.now();
     const request_id = randomUUID();
@@ -29,7 +30,7 @@ export function observer({ pool, cortex: { log } }: Team, metrics: Metrics, quie
     const entry = { action, status: tool?.status ?? status, request_id, token_id: token?.id };
     if (token && !UNAUDITED.includes(status)) {
       // The request's own work is committed by now, so its reply stands either way.
-      await recordRequest(pool, { ...entry, tenant: token.tenant, scope_id, target, targets }).catch((error) => {
+      await record({ ...entry, tenant: token.tenant, scope_id, target, targets }).catch((error) => {
         metrics.auditFailures.inc();
         log.failure("audit", error);
       });

@@ -102,11 +102,14 @@ export const finderOf =
   (db: Db, id: PublicId) =>
     rowOfKind(db, kind, id) as Promise<ScopedRow | undefined> as Promise<Row | undefined>;
 
+/** Who reads a record. A `past` revision gets nothing that happened after it. */
+export type Reading = Pick<ScopeWrite, "writer"> & { past: boolean };
+
 export type RecordKind<State = object, View = unknown> = RevisedKind<State, RecordRow, View> &
   Required<Pick<RevisedKind, "variants" | "statuses">> & {
     table: "records";
-    /** Adds to a view what the record only points to. A `past` revision gets nothing that happened after it. */
-    complete?(db: Db, scopeKey: number, view: View, past: boolean): Promise<View>;
+    /** Adds to a view what the record only points to. */
+    complete?(db: Db, scopeKey: number, view: View, reading: Reading): Promise<View>;
   };
 
 type RecordDeclaration<State, View> = Omit<

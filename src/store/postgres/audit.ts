@@ -1,3 +1,4 @@
+import { codeOf } from "../../system/errors.js";
 import type { Pool } from "./pool.js";
 
 /** Who did what, and how it ended. It never holds stored text or a query. */
@@ -32,11 +33,32 @@ const TRIM_BATCH = 5000;
 export type NewAuditEntry = Pick<AuditEntry, "tenant" | "action" | "status"> &
   Partial<Pick<AuditEntry, (typeof FIELDS)[number]>>;
 
-export async function insertAuditEntry(pool: Pool, entry: NewAuditEntry): Promise<void> {
+async function insertAuditEntries(pool: Pool, entries: readonly NewAuditEntry[]): Promise<void> {
+  const table = `${pool.schema}.audit_log`;
   await pool.rows(
-    `insert into ${pool.schema}.audit_log (${FIELDS.join()}) values (${FIELDS.map((_, index) => `$${index + 1}`).join()})`,
-    FIELDS.map((field) => entry[field]),
+    `insert into ${table} (${FIELDS.join()}) select ${FIELDS.join()} from json_populate_recordset(null::${table}, $1)`,
+    [JSON.stringify(entries)],
   );
+}
+
+export const insertAuditEntry = (pool: Pool, entry: NewAuditEntry): Promise<void> => insertAuditEntries(pool, [entry]);
+
+/** Like `insertAuditEntry`, but the entries that arrive during one insert share the next, and so its wait for the disk. */
+export function auditWriter(pool: Pool): (entry: NewAuditEntry) => Promise<void> {
+  let waiting: NewAuditEntry[] = [];
+  let last: Promise<void> = Promise.resolve();
+  const flush = (): Promise<void> => {
+    const entries = waiting;
+    waiting = [];
+    return insertAuditEntries(pool, entries);
+  };
+  return async (entry) => {
+    if (waiting.push(entry) === 1) last = last.then(flush, flush);
+    // One entry that the database refuses must not cost the others theirs.
+    await last.catch((error) =>
+      codeOf(error) === "unavailable" ? Promise.reject(error) : insertAuditEntry(pool, entry),
+    );
+  };
 }
 
 /** Newest first. */

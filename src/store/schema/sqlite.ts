@@ -32,9 +32,21 @@ const KEEP_DERIVED_LOCAL = {
     where head.personal and not newest.state ->> 'personal')`,
 };
 
+/**
+ * Format 1 had no owners. This machine gets the handoffs that it wrote last. The owner goes in the head alone, since the
+ * team may have the revision; the next one takes it over.
+ */
+const CLAIM_HANDOFFS = {
+  "machine of handoffs": `insert into machine (uuid) select lower(hex(randomblob(16)))
+    where not exists (select 1 from machine) and exists (select 1 from records where kind = 'handoff')`,
+  "owner of handoffs": `update records set state = json_set(state, '$.owner', (select uuid from machine))
+    where kind = 'handoff' and state ->> 'owner' is null
+      and revision_uuid not in (select revision_uuid from changes where reach = 'received' and revision_uuid is not null)`,
+};
+
 export const sqliteBackend = (db: Db): Backend => ({
   bytesType: "blob",
-  ownDdl: KEEP_DERIVED_LOCAL,
+  ownDdl: { ...KEEP_DERIVED_LOCAL, ...CLAIM_HANDOFFS },
   async columns() {
     const query = sql<{ table: string; column: string }>`
       select t.name as "table", c.name as "column" from sqlite_schema t, pragma_table_info(t.name) c`;

@@ -177,3 +177,26 @@ test("a connection that falls silent is given up, and the next one works", async
   await expect(listScopes(ledger)).rejects.toMatchObject({ code: "unavailable" });
   expect(await listScopes(ledger)).toEqual([]);
 });
+
+test("an insert that nobody waits for still fails its transaction, with its own error", async () => {
+  const store = (await tempDatabase(await cluster.createDatabase(), { poolSize: 1 })).storeOf("acme");
+  const scope = { scope_id: "app", known: 1, last_position: 0, created_at: "" };
+  const insert = (db) => db.insertInto("scopes").values(scope).execute();
+  const all = (db) => db.selectFrom("scopes").selectAll().execute();
+  for (const last of [() => undefined, all]) {
+    const twice = async (db) => [await insert(db), await insert(db), await last(db)];
+    await expect(store.write(twice)).rejects.toMatchObject({ code: "conflict" });
+  }
+  expect(await store.read(all)).toEqual([]);
+});
+
+test("prepared statements recover when another replica adds a column", async () => {
+  const url = await cluster.createDatabase();
+  const ledger = ledgerOn(await tempDatabase(url, { poolSize: 1 }));
+  await saveMemory(ledger, "app", note);
+  await query(url, "alter table scopes add column later text");
+  await expect(listScopes(ledger).then(() => saveMemory(ledger, "app", note))).rejects.toMatchObject({
+    code: "unavailable",
+  });
+  expect(await saveMemory(ledger, "app", note)).toMatchObject({ status: "duplicate" });
+});

@@ -10,6 +10,7 @@ import {
   allAliases,
   countScopes,
   insertScopeFolder,
+  knownScopeIds,
   knownScopes,
   type ScopeCounts,
   type ScopeRow,
@@ -66,7 +67,7 @@ export async function similarScopes(ledger: Ledger, db: Db, scopeId: string, oth
 /** Reads the list of all scopes, so recall asks for it only when it has found nothing. */
 export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Promise<ScopeStatus> {
   const own = await ledger.find(db, scopeId);
-  const others = (await readableScopes(ledger, db)).flatMap((scope) => (scope.id === own?.id ? [] : scope.scope_id));
+  const others = (await knownScopeIds(db)).filter((id) => id !== own?.scope_id && ledger.access(id, "read"));
   return { known: own !== undefined, similar: await similarScopes(ledger, db, scopeId, others) };
 }
 

@@ -34,6 +34,11 @@ export function knownScopes(db: Db): Promise<ScopeRow[]> {
   return db.selectFrom("scopes").selectAll().where("known", "=", 1).orderBy("scope_id").execute();
 }
 
+export async function knownScopeIds(db: Db): Promise<string[]> {
+  const rows = await db.selectFrom("scopes").select("scope_id").where("known", "=", 1).orderBy("scope_id").execute();
+  return rows.map((row) => row.scope_id);
+}
+
 export async function aliasesOf(db: Db, key: number): Promise<string[]> {
   const rows = await db.selectFrom("scopes").select("scope_id").where("merged_into", "=", key).execute();
   return rows.map((row) => row.scope_id);

@@ -70,7 +70,7 @@ function statementNamer(): Namer {
 
 /** One connection, lent to one caller. Statements that are asked for together travel together, and run in order. */
 class BorrowedConnection {
-  private broken = false;
+  broken = false;
 
   constructor(
     private readonly client: pg.PoolClient,
@@ -107,6 +107,8 @@ export class Pool {
   private pool: pg.Pool;
   private direct = false;
   private nameOf?: Namer;
+  /** A connection whose write has just ended. */
+  private handedOn?: BorrowedConnection;
 
   constructor(
     url: string,
@@ -161,15 +163,27 @@ export class Pool {
     return { open: this.pool.totalCount, idle: this.pool.idleCount, waiting: this.pool.waitingCount };
   }
 
-  private async borrow<T>(use: (connection: BorrowedConnection) => Promise<T>): Promise<T> {
-    const connection = new BorrowedConnection(
+  /**
+   * The next writer to a scope starts in the moment that the last one ends, and takes over its connection. Queueing
+   * for another would hold up all the writers behind it.
+   */
+  private async borrow<T>(use: (connection: BorrowedConnection) => Promise<T>, writes = false): Promise<T> {
+    let connection = writes ? this.handedOn : undefined;
+    if (connection) this.handedOn = undefined;
+    connection ??= new BorrowedConnection(
       await this.pool.connect().catch((error) => Promise.reject(unavailable(error))),
       this.nameOf,
     );
     try {
       return await use(connection);
     } finally {
-      connection.release();
+      if (writes && !connection.broken && !this.handedOn) {
+        this.handedOn = connection;
+        process.nextTick(() => {
+          this.handedOn?.release();
+          this.handedOn = undefined;
+        });
+      } else connection.release();
     }
   }
 
@@ -221,7 +235,7 @@ export class Pool {
         await rollBack();
         throw error;
       }
-    });
+    }, !readOnly);
   }
 
   close(): Promise<void> {

@@ -20,14 +20,14 @@ function postgresStore(pool: Pool, { role, schema, pgvector }: Prepared, tenant:
     "cortex.tenant": tenant,
     "cortex.format": String(FORMAT_VERSION),
     role,
-    search_path: pg.escapeIdentifier(schema),
+    search_path: schema,
     jit: "off",
     lock_timeout: "30s",
     statement_timeout: "120s",
     // A replica that has hung must not hold a scope's lock for ever.
     idle_in_transaction_session_timeout: "60s",
-  }).map(([name, value]) => `set_config('${name}', ${pg.escapeLiteral(value)}, true)`);
-  const begin = (mode: string): string => `begin isolation level ${mode}; select ${settings.join(", ")}`;
+  }).map(([name, value]) => `set local ${name} = ${pg.escapeLiteral(value)}`);
+  const begin = (mode: string): string => `begin isolation level ${mode}; ${settings.join("; ")}`;
   return {
     tenant,
     ids: "uuid",

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { sql } from "kysely";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Ledger } from "../../src/memory/ledger.js";
 import { getMemory, saveMemory } from "../../src/memory/memories.js";
@@ -194,8 +195,10 @@ test("prepared statements recover when another replica adds a column", async () 
   const url = await cluster.createDatabase();
   const ledger = ledgerOn(await tempDatabase(url, { poolSize: 1 }));
   await saveMemory(ledger, "app", note);
+  const prepared = await ledger.store.read((db) => sql`select from pg_prepared_statements`.execute(db));
+  expect(prepared.rows.length).toBeGreaterThan(0);
   await query(url, "alter table scopes add column later text");
-  await expect(listScopes(ledger).then(() => saveMemory(ledger, "app", note))).rejects.toMatchObject({
+  await expect(saveMemory(ledger, "app", note)).rejects.toMatchObject({
     code: "unavailable",
   });
   expect(await saveMemory(ledger, "app", note)).toMatchObject({ status: "duplicate" });

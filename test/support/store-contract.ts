@@ -113,7 +113,9 @@ export function storeContract(openStore) {
         id: first.id,
         status: "duplicate",
       });
-      expect((await saveMemory(ledger, S, note("tabs are banned", { personal: true }))).status).toBe("created");
+      const personal = saveMemory(ledger, S, note("tabs are banned", { personal: true }));
+      if (ledger.store.tenant === "") expect((await personal).status).toBe("created");
+      else await expect(personal).rejects.toThrow(/no personal memory/);
     });
 
     test("a correction of letter case alone is stored", async () => {

@@ -35,7 +35,10 @@ function casesOf(
 const handoffTool = (needs: Case["needs"], action: string): Case => ({
   needs,
   by: "scope",
-  request: (fixture) => made(fixture, "/api/handoffs", handoff).then(() => ({ body: { action } })),
+  async request(fixture) {
+    const line = await made(fixture, "/api/handoffs", handoff);
+    return { body: action === "create" ? { action, objective: "Ship it" } : { action, line } };
+  },
 });
 
 export const cases: Cases = {

@@ -74,7 +74,7 @@ class BorrowedConnection {
 
   constructor(
     private readonly client: pg.PoolClient,
-    private readonly nameOf?: Namer,
+    private readonly nameOf: Namer,
   ) {}
 
   async query<Row extends object>(text: string, values: unknown[], timeout: number): Promise<pg.QueryResult<Row>> {
@@ -83,7 +83,7 @@ class BorrowedConnection {
       const { stream } = (this.client as unknown as pg.Client).connection;
       stream.cork();
       process.nextTick(() => stream.uncork());
-      const name = this.nameOf?.(text, values);
+      const name = this.nameOf(text, values);
       return await this.client.query<Row>({ text, values, name, query_timeout: timeout } as pg.QueryConfig);
     } catch (thrown) {
       const error = explain(thrown);
@@ -106,7 +106,8 @@ export class Pool {
   private readonly ways: pg.ClientConfig[];
   private pool: pg.Pool;
   private direct = false;
-  private nameOf?: Namer;
+  private named?: Namer;
+  private readonly nameOf: Namer = (text, values) => this.named?.(text, values);
   /** A connection whose write has just ended. */
   private handedOn?: BorrowedConnection;
 
@@ -156,7 +157,7 @@ export class Pool {
   /** Call once the tables are as they will stay. Statements are prepared from then on, unless a pooler is in between. */
   serveFrom(schema: string): void {
     this.schema = pg.escapeIdentifier(schema);
-    if (this.direct) this.nameOf = statementNamer();
+    if (this.direct) this.named = statementNamer();
   }
 
   get counts(): { open: number; idle: number; waiting: number } {
@@ -168,12 +169,11 @@ export class Pool {
    * for another would hold up all the writers behind it.
    */
   private async borrow<T>(use: (connection: BorrowedConnection) => Promise<T>, writes = false): Promise<T> {
-    let connection = writes ? this.handedOn : undefined;
-    if (connection) this.handedOn = undefined;
-    connection ??= new BorrowedConnection(
-      await this.pool.connect().catch((error) => Promise.reject(unavailable(error))),
-      this.nameOf,
-    );
+    const { handedOn, nameOf } = this;
+    this.handedOn = undefined;
+    const connection =
+      handedOn ??
+      new BorrowedConnection(await this.pool.connect().catch((error) => Promise.reject(unavailable(error))), nameOf);
     try {
       return await use(connection);
     } finally {
@@ -206,20 +206,20 @@ export class Pool {
       let open = true;
       // What nobody needs an answer to travels with the next statement. If it fails, so does that, with its error.
       let unanswered: Promise<unknown> = Promise.resolve();
-      const sendAhead = (sent: Promise<unknown>): void => {
-        unanswered = Promise.all([unanswered, sent]);
-        unanswered.catch(() => undefined);
-      };
-      const ask = async (text: string, values: unknown[] = []): Promise<pg.QueryResult> =>
-        (await Promise.all([unanswered, connection.query(text, values, timeout)]))[1];
+      function send(text: string, values: unknown[], limit: number): Promise<pg.QueryResult> {
+        const sent = connection.query(text, values, limit);
+        const inOrder = unanswered.then(() => sent);
+        for (const each of [sent, inOrder]) each.catch(() => undefined);
+        return inOrder;
+      }
       const query = async (text: string, values: unknown[]): Promise<Pick<pg.QueryResult, "rows">> => {
         // By then the connection may be inside another tenant's transaction.
         if (!open) throw new Error("a query was made after its transaction had ended");
-        if (readOnly || !PLAIN_INSERT.test(text)) return withoutTenant(await ask(text, values));
-        sendAhead(connection.query(text, values, timeout));
+        if (readOnly || !PLAIN_INSERT.test(text)) return withoutTenant(await send(text, values, timeout));
+        unanswered = send(text, values, timeout);
         return { rows: [] };
       };
-      sendAhead(connection.query(begin, [], SHORT_QUERY_TIMEOUT_MS));
+      unanswered = send(begin, [], SHORT_QUERY_TIMEOUT_MS);
       const rollBack = (): Promise<unknown> =>
         connection.query("rollback", [], SHORT_QUERY_TIMEOUT_MS).catch(() => undefined);
       try {
@@ -227,7 +227,7 @@ export class Pool {
         open = false;
         // A read has nothing to wait for, and whoever borrows the connection next is served after this.
         if (readOnly) void rollBack();
-        else if ((await ask("commit")).command !== "COMMIT")
+        else if ((await send("commit", [], timeout)).command !== "COMMIT")
           throw new Error("the transaction was rolled back, since a statement in it failed");
         return result;
       } catch (error) {

@@ -63,14 +63,24 @@ export function cortexOperands(words: readonly string[]): string[] {
 }
 
 /** The last three print a token or a sign-in link, with which the dashboard or the API approves. */
-const FOR_PEOPLE = new Set(["review", "purge", "handoff purge", "team", "trust", "dashboard", "serve", "token"]);
+const FOR_PEOPLE = new Set([
+  "review",
+  "purge",
+  "handoff purge",
+  "team",
+  "join",
+  "trust",
+  "dashboard",
+  "serve",
+  "token",
+]);
 
 export const reviewGuard: Hook = {
   name: "review-guard",
   tier: "memory",
   profile: "memory",
   summary:
-    "Refuses an agent's shell call to `cortex review`, `purge`, `team`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
+    "Refuses an agent's shell call to `cortex review`, `purge`, `team`, `join`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
   stage: "guard",
   guard: true,
   protects: "an agent can approve its own proposals and trust a repository",

@@ -57,6 +57,7 @@ test("an agent cannot run review or trust, but may speak of them", async () => {
   for (const command of [
     "cortex review approve 1",
     "cortex purge --all --yes",
+    "cortex join https://cortex.example.com --token x",
     "cortex handoff purge main",
     "cortex team release --yes",
     "cortex dashboard --json",

@@ -68,7 +68,7 @@ export const CANDIDATES = recordKind<CandidateState, Candidate>({
     ...(state.kind === "memory" && state.supersedes && { supersedes: visit("memory", state.supersedes) }),
     evidence: state.evidence.map((text) => visitCitation(text, visit)),
   }),
-  async complete(db, _scopeKey, view, past) {
+  async complete(db, _scopeKey, view, { past }) {
     const { written_by: reviewed_by, ...rest } = view;
     if (view.status === "pending" || !reviewed_by) return view;
     if (past) return { ...view, reviewed_by };

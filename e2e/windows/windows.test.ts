@@ -1,14 +1,17 @@
 // The installed package on the Windows build of Node, under Wine. The tests share one machine, and run in order.
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { once } from "node:events";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../src/config/package.js";
 import { HOSTS } from "../../src/hosts/registry.js";
 import { writeFiles } from "../../test/support/home.js";
 import { HOME, NODE_FOLDER, PACKAGE, windowsMachine } from "./machine.js";
 
 const PROJECT = "C:\\work\\my shop";
+const DATA = `${HOME}\\.local\\share\\cortex`;
 const STATE = `${HOME}\\.local\\state\\cortex`;
 const FACT = "Invoices are rounded to the öre by the ledger service";
 const QUESTION = "How are invoices rounded by the ledger service?";
@@ -69,8 +72,7 @@ test("a memory is saved and found from a folder of its project, in files that on
   await cortex("token");
   await cortex("export", "--output", "all.jsonl");
   // Wine turns an access list into a Unix mode.
-  const data = `${HOME}\\.local\\share\\cortex`;
-  for (const path of [data, `${data}\\token`, `${PROJECT}\\all.jsonl`])
+  for (const path of [DATA, `${DATA}\\token`, `${PROJECT}\\all.jsonl`])
     expect(statSync(windows.local(path)).mode & 0o077, path).toBe(0);
 });
 
@@ -155,14 +157,31 @@ test("the gateway starts a server through a batch file, and all of it ends when 
   expect(after).toEqual([]);
 });
 
-test("the runtime stops in order, and while it cannot start the user is told once", async () => {
+test("the runtime stops in order, and while it cannot start, rules hold and the user is told once", async () => {
   expect(statSync(windows.local(`${STATE}\\runtime`)).mode & 0o077).toBe(0);
   expect(await cortex("stop")).toMatchObject({ stopped: true });
   expect(existsSync(windows.local(`${STATE}\\runtime`))).toBe(false);
 
-  const broken = { env: { CORTEX_HTTP_PORT: "none" } };
+  const taken = createServer().listen(0, "127.0.0.1");
+  await once(taken, "listening");
+  onTestFinished(() => void taken.close());
+  const broken = { env: { CORTEX_HTTP_PORT: String(taken.address().port) } };
   expect((await runHook("codex", "UserPromptSubmit", {}, broken)).systemMessage).toContain("are off");
   expect(await runHook("codex", "UserPromptSubmit", {}, broken)).toEqual({});
+  const call = { tool_name: "run_shell_command", tool_input: { command: "if ($true) { npm i }" } };
+  expect(JSON.stringify(await runHook("qwen", "PreToolUse", call, broken))).toContain("rule c1");
+});
+
+test("a purge, a backup and the repair of a damaged file keep the rest", async () => {
+  const { id } = await cortex("save", "Passing", "The staging pass phrase is marmalade");
+  await cortex("purge", String(id), "--yes");
+  const database = windows.local(`${DATA}\\cortex.db`);
+  expect(readFileSync(database, "latin1")).not.toContain("marmalade");
+  await cortex("backup", "C:\\kept.db");
+  writeFileSync(database, readFileSync(database).fill(0, 0, 4096));
+  await cortex("repair", "--yes", "--from", "C:\\kept.db");
+  expect(JSON.stringify(await cortex("search", "invoices rounded"))).toContain(FACT);
+  expect(JSON.stringify(await cortex("doctor"))).not.toContain('"fail"');
 });
 
 test("hooks find another Node and a moved package, and say once that Cortex is gone", async () => {

@@ -1,6 +1,6 @@
 // Where the hosts keep their notes on projects, and the user's own instruction files.
 import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, parse, relative } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import { text } from "node:stream/consumers";
 import type { HostFiles, Place } from "../../../config/host-folders.js";
 import { attempt } from "../../../system/errors.js";
@@ -14,8 +14,6 @@ const HEAD_BYTES = 256 * 1024;
 const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder).sort()) ?? [];
 const isFile = (path: string): boolean => attempt(() => statSync(path).isFile()) ?? false;
 const slugOf = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-");
-
-export const isWithin = (path: string, folder: string): boolean => !relative(folder, path).startsWith("..");
 
 /** The host that keeps notes, and its folder with one entry for each project. */
 export function notesKeeper(

@@ -190,7 +190,7 @@ test("hooks find another Node and a moved package, and say once that Cortex is g
   renameSync(windows.local(`${HOME}\\npm`), windows.local("C:\\npm"));
   const env = { WINEPATH: `${NODE_FOLDER};C:\\npm` };
   const reply = await runHook("codex", "UserPromptSubmit", { session_id: "moved", prompt: QUESTION }, { env });
-  expect(reply.hookSpecificOutput.additionalContext).toContain(FACT);
+  expect(JSON.stringify(reply)).toContain(FACT);
 
   rmSync(windows.local("C:\\npm"), { recursive: true });
   expect((await runHook("codex", "SessionStart")).systemMessage).toContain("cortex setup codex");

@@ -23,6 +23,8 @@ const installed = new Map<string, string[]>();
 
 const cortex = (...args) => windows.cortex(args, inProject);
 const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
+/** Wine turns an access list into a Unix mode, and gives the group whatever the owner has. */
+const isPrivate = (path) => (statSync(windows.local(path)).mode & 0o007) === 0;
 const fixturesOf = (host) => join(PACKAGE_ROOT, "src/hosts", host, "fixtures");
 
 beforeAll(async () => {
@@ -71,9 +73,8 @@ test("a memory is saved and found from a folder of its project, in files that on
   expect(hits).toMatchObject([{ content: expect.stringContaining(FACT), freshness: "fresh" }]);
   await cortex("token");
   await cortex("export", "--output", "all.jsonl");
-  // Wine turns an access list into a Unix mode.
-  for (const path of [DATA, `${DATA}\\token`, `${PROJECT}\\all.jsonl`])
-    expect(statSync(windows.local(path)).mode & 0o077, path).toBe(0);
+  for (const path of [DATA, `${DATA}\\token`, `${PROJECT}\\all.jsonl`]) expect(isPrivate(path), path).toBe(true);
+  expect(isPrivate(`${PROJECT}\\src\\a.ts`)).toBe(false);
 });
 
 test("transcripts and a database are imported, and no copy of it is left", async () => {
@@ -158,7 +159,7 @@ test("the gateway starts a server through a batch file, and all of it ends when 
 });
 
 test("the runtime stops in order, and while it cannot start, rules hold and the user is told once", async () => {
-  expect(statSync(windows.local(`${STATE}\\runtime`)).mode & 0o077).toBe(0);
+  expect(isPrivate(`${STATE}\\runtime`)).toBe(true);
   expect(await cortex("stop")).toMatchObject({ stopped: true });
   expect(existsSync(windows.local(`${STATE}\\runtime`))).toBe(false);
 
@@ -189,6 +190,7 @@ test("hooks find another Node and a moved package, and say once that Cortex is g
   writeFiles("/", { [launcher]: readFileSync(launcher, "utf8").replace(NODE_FOLDER, "C:\\removed") });
   renameSync(windows.local(`${HOME}\\npm`), windows.local("C:\\npm"));
   const env = { WINEPATH: `${NODE_FOLDER};C:\\npm` };
+  await runHook("codex", "SessionStart", { session_id: "moved" }, { env });
   const reply = await runHook("codex", "UserPromptSubmit", { session_id: "moved", prompt: QUESTION }, { env });
   expect(JSON.stringify(reply)).toContain(FACT);
 

@@ -149,6 +149,28 @@ describe("the gateway widens no permission", () => {
     expect(world.read("journal")).toBeUndefined();
   });
 
+  test("Claude Code puts an ask to the user, though skill_mcp is allowed", async () => {
+    const { world, cwd } = await withDb();
+    const permissions = { allow: ["mcp__plugin_cortex_cortex"], ask: ["mcp__db__echo"] };
+    world.write(".claude/settings.json", JSON.stringify({ permissions }));
+    const host = new ClaudeCode(world);
+    await host.setup();
+    const terminal = await host.interactive(cwd);
+    await terminal.shows("for shortcuts");
+    // The terminal takes a prompt before its MCP servers have connected.
+    for (let round = 1; !world.model.requests.at(-1)?.raw.includes("skill_mcp"); round++) {
+      host.play({ cwd, prompt: "", script: [`Greeting ${round}.`] });
+      await terminal.submit(`hello ${round}`);
+      await terminal.shows(`Greeting ${round}.`);
+    }
+    host.play({ cwd, prompt: "", script: [call("echo"), "Finished it."] });
+    await terminal.submit("use the tools");
+    await terminal.shows('Allow "echo" of the MCP server "db"?');
+    expect(world.read("journal")).toBeUndefined();
+    await terminal.enterUntil("Finished it.");
+    expect(world.read("journal")).toContain("start");
+  });
+
   test("OpenCode's rules for a skill, and for one agent", async () => {
     const { world, cwd } = await withDb();
     const host = new OpenCode(world);

@@ -26,6 +26,12 @@ export class Terminal {
     await expect.poll(() => this.screen(), { timeout: 60_000, interval: 200 }).toMatch(text);
   }
 
+  /** Takes the defaults of a dialog. */
+  async enterUntil(text: string): Promise<void> {
+    const press = () => this.tmux(["send-keys", "Enter"]).then(() => this.screen());
+    await expect.poll(press, { timeout: 30_000, interval: 500 }).toMatch(text);
+  }
+
   /** Enter comes only once the text is on the screen: sent with it, it would count as part of a paste. */
   async submit(text: string): Promise<void> {
     await this.tmux(["send-keys", "-l", text]);

@@ -56,6 +56,8 @@ export interface HostFolders {
   /** The variables by which the host and its files name the project's root and a skill's own folder. */
   projectVariable?: string;
   skillVariable?: string;
+  /** The variables that tell a `headersHelper` which server it is run for. */
+  helperVariables?: { name: string; url: string };
 }
 
 export interface McpClient {

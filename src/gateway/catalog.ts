@@ -1,5 +1,6 @@
 // Every server of the three tiers, read from disk. Nothing here starts a server.
 
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { HostFiles } from "../config/host-folders.js";
 import type { Restriction } from "../config/host-permissions.js";
@@ -15,14 +16,8 @@ import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 import { contains } from "../system/real-path.js";
 import { enclosingTree } from "../system/worktree.js";
 import { BUILT_IN_KEYS, builtInServers } from "./built-in.js";
-import {
-  type Definition,
-  expand,
-  type Launch,
-  minimalEnvironment,
-  parseDefinition,
-  variablesOf,
-} from "./definition.js";
+import { type Definition, expand, ignoredKeys, type Launch, parseDefinition, variablesOf } from "./definition.js";
+import { minimalEnvironment, SESSION_VARIABLES } from "./environment.js";
 import { hostServers, targetOf } from "./host-servers.js";
 import { Permissions } from "./permissions.js";
 
@@ -47,8 +42,12 @@ export interface Server {
   /** Absent for a built-in. */
   file?: string;
   skill?: string;
+  /** Set when the file is the user's own, and no project's or skill's: where its `headersHelper` runs. */
+  ownFolder?: string;
   /** Absent when the entry is invalid. */
   definition?: Definition;
+  /** The entry's keys that have no effect. */
+  ignored?: string[];
   /** Why the gateway will not start it. */
   withheld?: { state: "untrusted" | "disabled" | "invalid" | "host"; reason: string };
 }
@@ -81,6 +80,7 @@ function serverFrom(place: Omit<Server, "id">, entry: unknown, trusted: boolean)
   try {
     if (!VALID_NAME.test(place.name)) throw new CortexError("config", "a name is 1 to 80 printable characters");
     server.definition = parseDefinition(entry);
+    server.ignored = ignoredKeys(entry, server.definition);
   } catch (error) {
     server.withheld ??= { state: "invalid", reason: messageOf(error) };
   }
@@ -97,10 +97,16 @@ function isForProject(entry: unknown, root: string): boolean {
 function standaloneServers({ env, root, config, hosts }: Viewpoint, problems: string[]): Server[] {
   const paths = resolvePaths(env);
   const byName = new Map<string, Server>();
-  const add = (tier: 1 | 2, table: Record<string, unknown>, file?: string, trusted = true): void => {
+  const add = (
+    tier: 1 | 2,
+    table: Record<string, unknown>,
+    file?: string,
+    trusted = true,
+    ownFolder?: string,
+  ): void => {
     for (const [name, entry] of Object.entries(table)) {
       if (!isForProject(entry, root) || (!trusted && byName.has(name))) continue;
-      byName.set(name, serverFrom({ name, tier, file }, entry, trusted));
+      byName.set(name, serverFrom({ name, tier, file, ownFolder }, entry, trusted));
     }
   };
   const user = hosts.map(({ folders }) => folders.user(env, paths));
@@ -120,13 +126,16 @@ function standaloneServers({ env, root, config, hosts }: Viewpoint, problems: st
       } else if (!isRecord(tree.mcpServers) && Object.keys(tree).length > 0) {
         throw new CortexError("config", `${file} must list its servers by name under "mcpServers"`);
       }
-      add(2, recordAt(tree, "mcpServers"), file, userFiles.includes(file) || isTrusted(paths, root, file, text));
+      // Not the project's root, where a relative command would be a program that nobody has trusted.
+      const home = user.find(({ mcpFiles }) => mcpFiles?.includes(file))?.home;
+      const ownFolder = home && (existsSync(home) ? home : dirname(file));
+      add(2, recordAt(tree, "mcpServers"), file, home !== undefined || isTrusted(paths, root, file, text), ownFolder);
     } catch (error) {
       problems.push(messageOf(error));
     }
   }
   for (const [stateFile, local] of locals) {
-    add(2, recordAt(local, "mcpServers"), stateFile);
+    add(2, recordAt(local, "mcpServers"), stateFile, true, root);
     for (const name of [local.disabledMcpServers, local.disabledMcpjsonServers].flat()) {
       const server = byName.get(name as string);
       if (server) server.withheld = { state: "disabled", reason: `${stateFile} disables it for this project` };
@@ -175,7 +184,9 @@ export function launchOf(server: Server, { env, root, host, hosts }: Viewpoint):
     new CortexError("config", `MCP server "${server.id}" (${server.file ?? "built in"}): ${reason}`, { reason });
   if (server.withheld || !server.definition) throw fault(server.withheld?.reason ?? "it is invalid");
   try {
-    return expand(server.definition, { env, root, hosts, skillFolder: server.skill && dirname(server.file as string) });
+    const { name, ownFolder, skill, file } = server;
+    const skillFolder = skill && dirname(file as string);
+    return expand(server.definition, { name, env, root, hosts, ownFolder, skillFolder });
   } catch (error) {
     const unset = error instanceof CortexError && error.details.unset;
     const hint = unset && host?.mcp ? host.mcp.unsetVariableHint : undefined;
@@ -199,10 +210,10 @@ export function sharedViewpoint(env: Environment, hosts: readonly HostFiles[], s
   };
 }
 
-/** The variables that trusted entries name, for a host that must be told which ones to pass on. */
+/** The variables that trusted entries name or inherit, for a host that must be told which ones to pass on. */
 export function neededVariables(viewpoint: Viewpoint): string[] {
-  const named = readCatalog(viewpoint).servers.flatMap(({ definition, withheld }) =>
-    definition && !withheld ? variablesOf(definition) : [],
+  const named = readCatalog(viewpoint).servers.flatMap(({ definition, withheld, ownFolder }) =>
+    definition && !withheld ? [...variablesOf(definition), ...(ownFolder ? SESSION_VARIABLES : [])] : [],
   );
   return [...new Set([...BUILT_IN_KEYS, ...named])].sort();
 }

@@ -5,7 +5,9 @@ import { z } from "zod";
 import type { HostFiles } from "../config/host-folders.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
+import { isRecord } from "../system/files.js";
 import { describeIssues } from "../system/validate.js";
+import { isBasic, minimalEnvironment, reviewedEnvironment, userEnvironment } from "./environment.js";
 
 /** YAML turns `8080` and `true` into other types, where the writer meant text. */
 const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);
@@ -16,6 +18,8 @@ const oauthSchema = z.object({
   clientSecret: text.optional(),
   scopes: z.union([z.string(), z.array(z.string())]).optional(),
   callbackPort: z.int().min(1).max(65535).optional(),
+  callbackHost: z.enum(["localhost", "127.0.0.1"]).optional(),
+  authServerMetadataUrl: z.string().min(1).optional(),
 });
 
 const entrySchema = z.object({
@@ -26,6 +30,7 @@ const entrySchema = z.object({
   cwd: z.string().optional(),
   url: z.string().min(1).optional(),
   headers: table,
+  headersHelper: z.string().min(1).optional(),
   oauth: z.union([z.boolean(), oauthSchema]).nullish(),
 });
 
@@ -35,6 +40,8 @@ export interface OAuthOptions {
   /** Separated by spaces. */
   scope?: string;
   callbackPort?: number;
+  callbackHost?: "localhost" | "127.0.0.1";
+  authServerMetadataUrl?: string;
 }
 
 export interface LocalServer {
@@ -49,39 +56,36 @@ export interface RemoteServer {
   type: "http" | "sse";
   url: string;
   headers: Record<string, string>;
+  /** A shell command. Its variables are left to the shell. */
+  headersHelper?: string;
   /** `false` when the entry turns OAuth off or brings its own `Authorization` header. */
   oauth: OAuthOptions | false;
 }
 
 export type Definition = LocalServer | RemoteServer;
 
+export interface HeadersHelper {
+  command: string;
+  cwd: string;
+  env: Record<string, string>;
+}
+
 /** A definition that is ready to start: variables expanded, folder absolute, environment complete. */
 export type Launch = Definition & {
   /** What the variables held, to be kept out of error messages. */
   secrets: string[];
+  helper?: HeadersHelper;
 };
 
 export type RemoteLaunch = Launch & RemoteServer;
 
-/** The only variables that a server gets from the host without naming them in its `env`. */
-const INHERITED = new RegExp(
-  "^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|" +
-    "SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|TE?MP|USER(PROFILE|NAME)|HOME(DRIVE|PATH)|(LOCAL)?APPDATA|" +
-    "PROGRAM(FILES|DATA)|PROCESSOR_ARCHITECTURE)$",
-  "i",
-);
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
-
-export function minimalEnvironment(env: Environment): Record<string, string> {
-  const kept = Object.entries(env).filter(([name, value]) => value !== undefined && INHERITED.test(name));
-  return Object.fromEntries(kept) as Record<string, string>;
-}
 
 /** Checks an entry and reads no variable. Throws a `config` error that names the field at fault. */
 export function parseDefinition(entry: unknown): Definition {
   const result = entrySchema.safeParse(entry);
   if (!result.success) throw new CortexError("config", describeIssues(result.error));
-  const { type, command, args, env, cwd, url, headers, oauth } = result.data;
+  const { type, command, args, env, cwd, url, headers, headersHelper, oauth } = result.data;
   if (type === "stdio" || (type === undefined && url === undefined)) {
     if (command === undefined) throw new CortexError("config", `it needs a "command"${type ? "" : ' or a "url"'}`);
     return { type: "stdio", command, args: args ?? [], env: env ?? {}, cwd };
@@ -93,8 +97,28 @@ export function parseDefinition(entry: unknown): Definition {
     type: type === "sse" || (type === undefined && /\/sse\/?(\?|$)/.test(url)) ? "sse" : "http",
     url,
     headers: headers ?? {},
+    headersHelper,
     oauth: oauth === false || hasOwnKey ? false : { ...client, scope: [scopes ?? []].flat().join(" ") || undefined },
   };
+}
+
+const KEYS = {
+  /** The catalog reads all but the first. */
+  any: ["type", "disabled", "enabled", "scope", "projectPath"],
+  local: ["command", "args", "env", "cwd"],
+  remote: ["url", "headers", "headersHelper", "oauth"],
+};
+
+/** The keys of an entry that say something and have no effect, such as another host's, or `env` beside a `url`. */
+export function ignoredKeys(entry: unknown, { type }: Definition): string[] {
+  const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
+  const unknown = (table: unknown, known: string[]): string[] =>
+    Object.entries(isRecord(table) ? table : {}).flatMap(([key, value]) =>
+      known.includes(key) || isEmpty(value) ? [] : key,
+    );
+  if (type === "stdio") return unknown(entry, [...KEYS.any, ...KEYS.local]);
+  const ofOAuth = unknown(isRecord(entry) && entry.oauth, Object.keys(oauthSchema.shape));
+  return [...unknown(entry, [...KEYS.any, ...KEYS.remote]), ...ofOAuth.map((key) => `oauth.${key}`)];
 }
 
 function mapStrings<T>(value: T, change: (text: string) => string): T {
@@ -102,10 +126,15 @@ function mapStrings<T>(value: T, change: (text: string) => string): T {
 }
 
 export function variablesOf(definition: Definition): string[] {
-  return [...JSON.stringify(definition).matchAll(VARIABLE)].map(([, name]) => name as string);
+  const helper = (definition.type !== "stdio" && definition.headersHelper) || "";
+  const uses = [...JSON.stringify(definition).matchAll(VARIABLE), ...helper.matchAll(/\$([A-Za-z_]\w*)/g)];
+  return uses.map(([, name]) => name as string);
 }
 
 export interface Surroundings {
+  name: string;
+  /** Set for a server that the user configured themselves: the folder in which its `headersHelper` runs. */
+  ownFolder?: string;
   /** The environment of the host that calls the gateway. */
   env: Environment;
   root: string;
@@ -119,7 +148,8 @@ export interface Surroundings {
  * Fills in `${NAME}` from the caller's environment. Call it only on a trusted definition, which can thereby read any
  * secret. Throws a `config` error that names every variable that is unset.
  */
-export function expand(definition: Definition, { env, root, skillFolder, hosts }: Surroundings): Launch {
+export function expand(definition: Definition, surroundings: Surroundings): Launch {
+  const { env, root, skillFolder, ownFolder, hosts } = surroundings;
   const folders: Record<string, string | undefined> = {};
   for (const { projectVariable, skillVariable } of hosts.map((host) => host.folders)) {
     if (projectVariable) folders[projectVariable] = root;
@@ -129,10 +159,11 @@ export function expand(definition: Definition, { env, root, skillFolder, hosts }
     Object.hasOwn(table, name) ? table[name] : undefined;
   const unset = new Set<string>();
   const secrets: string[] = [];
-  const expanded = mapStrings(definition, (value) =>
+  const command = definition.type === "stdio" ? undefined : definition.headersHelper;
+  const expanded = mapStrings<Definition>({ ...definition, ...(command && { headersHelper: undefined }) }, (value) =>
     value.replace(VARIABLE, (whole, name: string, fallback: string | undefined) => {
       const found = own(env, name);
-      if (found !== undefined && !INHERITED.test(name)) secrets.push(found);
+      if (found !== undefined && !isBasic(name)) secrets.push(found);
       const replacement = own(folders, name) ?? found ?? fallback;
       if (replacement === undefined) unset.add(name);
       return replacement ?? whole;
@@ -144,10 +175,17 @@ export function expand(definition: Definition, { env, root, skillFolder, hosts }
   }
   if (expanded.type === "stdio") {
     const cwd = expanded.cwd === undefined ? root : resolve(skillFolder ?? root, expanded.cwd);
-    return { ...expanded, cwd, env: { ...minimalEnvironment(env), ...expanded.env }, secrets };
+    const inherited = ownFolder ? userEnvironment(env) : minimalEnvironment(env);
+    return { ...expanded, cwd, env: { ...inherited, ...expanded.env }, secrets };
   }
   if (!URL.canParse(expanded.url) || !/^https?:$/.test(new URL(expanded.url).protocol)) {
     throw new CortexError("config", '"url" must be an http or https address');
   }
-  return { ...expanded, secrets };
+  if (!command) return { ...expanded, secrets };
+  const helperEnv = ownFolder ? userEnvironment(env) : reviewedEnvironment(env, variablesOf(definition));
+  for (const [name, folder] of Object.entries(folders)) if (folder) helperEnv[name] = folder;
+  for (const { helperVariables: names } of hosts.map((host) => host.folders)) {
+    if (names) Object.assign(helperEnv, { [names.name]: surroundings.name, [names.url]: expanded.url });
+  }
+  return { ...expanded, secrets, helper: { command, cwd: ownFolder ?? skillFolder ?? root, env: helperEnv } };
 }

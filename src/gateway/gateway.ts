@@ -9,6 +9,7 @@ import { unknownName } from "../system/validate.js";
 import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
 import { describeServer, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
+import { noteStart } from "./last-start.js";
 import type { Call, Leases, Target } from "./leases.js";
 import { TokenStore } from "./oauth/tokens.js";
 import { requirePermission } from "./permissions.js";
@@ -71,9 +72,14 @@ export class Gateway {
       const target = this.targetOf(server, viewpoint);
       this.aliases.set(server.name, server.id);
       const shows = (tool: string): boolean => catalog.permissions.server(server, tool)?.effect !== "deny";
-      const offer = await (await this.loadLeases()).use(target, holder, { ...call }, (client, options) =>
-        toolName ? describeTool(client, options, toolName, shows) : describeServer(client, options, shows),
-      );
+      const leases = await this.loadLeases();
+      const offer = await leases.use(target, holder, { ...call }, (client, given) => {
+        // A stateless server may let its lists be cached, and cannot say when they change.
+        const options = { ...given, cacheMode: "refresh" } as const;
+        return toolName ? describeTool(client, options, toolName, shows) : describeServer(client, options, shows);
+      });
+      const lease = leases.running(server.id);
+      if (lease && !toolName) lease.offer = "told";
       return `## MCP server ${server.id}\nUse skill_mcp with mcp_name ${JSON.stringify(server.id)}.\n\n${offer}`;
     });
     // A skill's instructions are still of use when one of its servers fails.
@@ -99,7 +105,12 @@ export class Gateway {
     ]);
     const what = `"${request.tool_name || request.resource_name || request.prompt_name}" of the MCP server "${server.id}"`;
     await requirePermission(restriction, what, call, request.arguments);
-    return leases.use(target, holder, { ...call }, work);
+    const result = await leases.use(target, holder, { ...call }, work);
+    const lease = leases.running(server.id);
+    if (lease?.offer !== "changed") return result;
+    lease.offer = "told";
+    const text = `What this server offers has changed. To see it, call skill with the name ${JSON.stringify(server.id)}.`;
+    return { ...result, content: [...result.content, { type: "text", text }] };
   }
 
   /** Ends every server. */
@@ -127,7 +138,15 @@ export class Gateway {
   }
 
   private targetOf(server: Server, viewpoint: Viewpoint): Target {
-    return { server, launch: launchOf(server, viewpoint), settings: viewpoint.config.gateway };
+    try {
+      const launch = launchOf(server, viewpoint);
+      const knowsRoot = launch.type === "stdio" && viewpoint.root !== this.paths.userHome;
+      return { server, launch, settings: viewpoint.config.gateway, root: knowsRoot ? viewpoint.root : undefined };
+    } catch (error) {
+      // This host may lack a variable that the user's terminal has.
+      if (!server.withheld) noteStart(this.paths, server, error);
+      throw error;
+    }
   }
 
   private find(id: string, name: string): Target {

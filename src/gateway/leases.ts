@@ -6,6 +6,7 @@ import { CortexError } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import type { Server } from "./catalog.js";
 import type { Launch } from "./definition.js";
+import { noteStart } from "./last-start.js";
 import type { TokenStore } from "./oauth/tokens.js";
 import { announce } from "./running.js";
 import { type Elicit, ServerConnection } from "./server-connection.js";
@@ -24,6 +25,8 @@ export interface Target {
   server: Server;
   launch: Launch;
   settings: Config["gateway"];
+  /** The project's root, if there is one and the server may know it. */
+  root?: string;
 }
 
 interface Lease extends Target {
@@ -35,6 +38,8 @@ interface Lease extends Target {
   lastUsed: number;
   /** Takes no new calls, and ends after its last one. */
   retired: boolean;
+  /** Whether the model was told what it offers, and whether that still holds. */
+  offer?: "told" | "changed";
   withdraw?: () => void;
 }
 
@@ -66,7 +71,7 @@ export class Leases {
 
   /** The server with this id if it is running, so that a call to it need not read the config files again. */
   running(id: string): Lease | undefined {
-    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired && !lease.connection.hasCrashed);
+    return [...this.leases].find((lease) => lease.server.id === id && !lease.retired && !lease.connection.fate);
   }
 
   /** Runs `work` on the server, which is started if need be and is not ended meanwhile. */
@@ -110,7 +115,7 @@ export class Leases {
     await Promise.all(this.ending);
   }
 
-  private acquire({ server, launch, settings }: Target, canElicit: boolean): Lease {
+  private acquire({ server, launch, settings, root }: Target, canElicit: boolean): Lease {
     if (this.closed) throw new CortexError("unavailable", "the gateway is closed");
     const present = this.running(server.id);
     if (present && JSON.stringify(present.launch) === JSON.stringify(launch)) return present;
@@ -123,7 +128,15 @@ export class Leases {
       launch,
       tokens: this.tokens,
       elicit: canElicit ? elicit : undefined,
-      onClose: () => this.end(lease),
+      root,
+      onChange: () => {
+        lease.offer &&= "changed";
+      },
+      onClose: () => {
+        // Without its stderr, which by now may quote what it was sent.
+        if (connection.fate) noteStart(this.paths, server, `it ${connection.fate} while it was running`);
+        this.end(lease);
+      },
     });
     const client = connection.open(settings.start_timeout_seconds * 1000);
     const holders = new Set(present?.holders);
@@ -132,9 +145,14 @@ export class Leases {
       .then(
         () => {
           if (!this.leases.has(lease)) return;
+          noteStart(this.paths, server);
           lease.withdraw = announce(this.paths, { id: server.id, file: server.file, pid: connection.pid });
         },
-        () => this.end(lease),
+        (error) => {
+          // A start that was called off says nothing about the server.
+          if (this.leases.has(lease)) noteStart(this.paths, server, error);
+          this.end(lease);
+        },
       )
       .catch((error) => this.log.failure("gateway", error));
     this.leases.add(lease);

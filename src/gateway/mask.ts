@@ -44,15 +44,18 @@ export function maskDefinition(definition: Definition): { target: string; values
 }
 
 /** Hides the secrets that a server was given, since an error message or its stderr may repeat them. */
-export function maskSecrets(message: string, launch: Launch): string {
+export function maskSecrets(message: string, launch: Launch, more: readonly string[] = []): string {
+  const secretValues = (env: Record<string, string> = {}): string[] =>
+    Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) && !/^(OLD)?PWD$/.test(name) ? value : []));
   const literals =
     launch.type === "stdio"
-      ? [
-          ...Object.entries(launch.env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : [])),
-          ...launch.args.filter((_word, index) => followsSecretFlag(launch.args, index)),
-        ]
-      : [...Object.values(launch.headers), ...new URL(launch.url).searchParams.values()];
-  const secrets = [...launch.secrets, ...literals].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+      ? [...secretValues(launch.env), ...launch.args.filter((_word, index) => followsSecretFlag(launch.args, index))]
+      : [
+          ...Object.values(launch.headers),
+          ...new URL(launch.url).searchParams.values(),
+          ...secretValues(launch.helper?.env),
+        ];
+  const secrets = [...launch.secrets, ...literals, ...more].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
   secrets.sort((a, b) => b.length - a.length);
   return redact(secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), message));
 }

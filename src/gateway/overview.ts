@@ -3,6 +3,7 @@ import { CortexError } from "../system/errors.js";
 import { type Finding, ok, warn } from "../system/finding.js";
 import { unknownName } from "../system/validate.js";
 import { launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
+import { lastStart } from "./last-start.js";
 import { maskDefinition } from "./mask.js";
 import { runningServers } from "./running.js";
 
@@ -17,27 +18,34 @@ export interface ServerOverview {
   target?: string;
   /** Its `env` or `headers`. */
   values?: Record<string, string>;
-  state: "idle" | "running" | "untrusted" | "disabled" | "invalid" | "host";
+  state: "idle" | "running" | "failed" | "untrusted" | "disabled" | "invalid" | "host";
   reason?: string;
+  failed_at?: string;
   pids: number[];
 }
 
-function obstacle(server: Server, viewpoint: Viewpoint, checkVariables: boolean): Server["withheld"] {
-  if (server.withheld || !checkVariables) return server.withheld;
+/** Of a server that is not running. */
+function stateOf(server: Server, viewpoint: Viewpoint): Pick<ServerOverview, "state" | "reason" | "failed_at"> {
+  if (server.withheld) return server.withheld;
+  // What happened in a host counts for more than the variables of whoever is looking.
+  const last = lastStart(resolvePaths(viewpoint.env), server);
+  if (last) return last.failure ? { state: "failed", reason: last.failure, failed_at: last.at } : { state: "idle" };
   try {
     launchOf(server, viewpoint);
-    return undefined;
+    return { state: "idle" };
   } catch (error) {
     if (!(error instanceof CortexError)) throw error;
     return { state: "invalid", reason: String(error.details.reason) };
   }
 }
 
+function ignoredBy({ id, file, ignored = [], withheld }: Server): string[] {
+  const keys = ignored.map((key) => JSON.stringify(key)).join(", ");
+  return keys && !withheld ? [`${id} (${file}): the gateway ignores ${keys}`] : [];
+}
+
 /** Every server with its state across all Cortex processes. Starts nothing. */
-export function overview(
-  viewpoint: Viewpoint,
-  { checkVariables = true } = {},
-): { servers: ServerOverview[]; problems: string[] } {
+export function overview(viewpoint: Viewpoint): { servers: ServerOverview[]; problems: string[] } {
   const { servers, problems } = readCatalog(viewpoint);
   const running = runningServers(resolvePaths(viewpoint.env));
   const names = servers.flatMap(({ id, name }) => [id, name]);
@@ -53,13 +61,15 @@ export function overview(
         skill,
         transport: definition?.type,
         ...(definition && maskDefinition(definition)),
-        ...(instances.length > 0
-          ? { state: "running" }
-          : (obstacle(server, viewpoint, checkVariables) ?? { state: "idle" })),
+        ...(instances.length > 0 ? { state: "running" } : stateOf(server, viewpoint)),
         pids: instances.flatMap(({ pid }) => pid ?? []),
       };
     }),
-    problems: [...problems, ...misspelt.map((name) => `disabled_mcps: ${unknownName("server", name, names)}`)],
+    problems: [
+      ...problems,
+      ...servers.flatMap(ignoredBy),
+      ...misspelt.map((name) => `disabled_mcps: ${unknownName("server", name, names)}`),
+    ],
   };
 }
 
@@ -71,7 +81,16 @@ export function gatewayFindings(viewpoint: Viewpoint): Finding[] {
     ...problems,
     ...invalid.map(({ name, file, reason }) => `${name} (${file ?? "built in"}): ${reason}`),
   ];
-  if (faults.length === 0) return [ok("mcp", `${servers.length} servers configured`)];
+  const failures = servers
+    .filter(({ state }) => state === "failed")
+    .map(({ name, file, reason, failed_at }) =>
+      warn(
+        "mcp",
+        `${name} (${file ?? "built in"}) failed at ${failed_at}: ${reason}`,
+        "this clears when it next starts, or when its entry is changed or disabled",
+      ),
+    );
+  if (faults.length + failures.length === 0) return [ok("mcp", `${servers.length} servers configured`)];
   const fix = 'correct it, then check with "cortex mcp list"';
-  return faults.map((message) => warn("mcp", message, fix));
+  return [...failures, ...faults.map((message) => warn("mcp", message, fix))];
 }

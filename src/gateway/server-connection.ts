@@ -1,5 +1,6 @@
+import { pathToFileURL } from "node:url";
 import {
-  Client,
+  type Client,
   type ElicitRequestParams,
   type ElicitResult,
   type FetchLike,
@@ -18,6 +19,8 @@ import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { within } from "../system/time.js";
 import type { Launch } from "./definition.js";
+import { withHelperHeaders } from "./headers-helper.js";
+import { LenientClient } from "./lenient-client.js";
 import { maskSecrets } from "./mask.js";
 import { authorizedFetch } from "./oauth/fetch.js";
 import type { TokenStore } from "./oauth/tokens.js";
@@ -31,6 +34,10 @@ export interface ServerConnectionOptions {
   tokens: TokenStore;
   /** Asks the user on the server's behalf, where the caller can. */
   elicit?: Elicit;
+  /** The folder to name when the server asks for its roots. */
+  root?: string;
+  /** It says that its tools, resources or prompts have changed. */
+  onChange?(): void;
   /** The connection ended, for whatever reason. */
   onClose?(): void;
 }
@@ -55,6 +62,8 @@ export class ServerConnection {
   private authorized?: FetchLike;
   /** While it connects the SDK wraps a failed request's error, or keeps only its text, so the error is kept here. */
   private refusal?: CortexError;
+  /** What its `headersHelper` printed. */
+  private readonly secrets: string[] = [];
 
   constructor(private readonly options: ServerConnectionOptions) {}
 
@@ -62,9 +71,9 @@ export class ServerConnection {
     return this.transport instanceof ProcessTransport ? this.transport.pid : undefined;
   }
 
-  /** True from the moment a child dies, while its group is still being ended. */
-  get hasCrashed(): boolean {
-    return this.transport instanceof ProcessTransport && this.transport.fate !== undefined;
+  /** How a child died. It is set from that moment, while its group is still being ended. */
+  get fate(): string | undefined {
+    return this.transport instanceof ProcessTransport ? this.transport.fate : undefined;
   }
 
   /**
@@ -89,12 +98,20 @@ export class ServerConnection {
   }
 
   private async connect(mode: "auto" | "legacy", timeout: number): Promise<Client> {
-    const { elicit, onClose } = this.options;
-    const client = new Client(
+    const { elicit, root, onChange, onClose } = this.options;
+    const client = new LenientClient(
       { name: "cortex", version: VERSION },
       { versionNegotiation: { mode }, capabilities: elicit ? { elicitation: { form: { applyDefaults: true } } } : {} },
     );
     if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
+    // Roots are answered but not announced: a file server would put them in place of the folders that the user gave it.
+    client.fallbackRequestHandler = async ({ method }) => {
+      if (method === "roots/list") return { roots: root ? [{ uri: pathToFileURL(root).href }] : [] };
+      throw new ProtocolError(ProtocolErrorCode.MethodNotFound, `${method} is not available through Cortex here`);
+    };
+    client.fallbackNotificationHandler = async ({ method }) => {
+      if (method.endsWith("/list_changed")) onChange?.();
+    };
     this.transport = this.newTransport();
     await client.connect(this.transport, { timeout });
     client.onclose = onClose;
@@ -108,7 +125,10 @@ export class ServerConnection {
   private newTransport(): Transport {
     const { id, launch, tokens } = this.options;
     if (launch.type === "stdio") return new ProcessTransport(launch);
-    const authorized = this.authorized ?? authorizedFetch(id, launch, tokens);
+    const toServer = launch.helper
+      ? withHelperHeaders(launch.helper, this.secrets, globalThis.fetch)
+      : globalThis.fetch;
+    const authorized = this.authorized ?? authorizedFetch(id, launch, tokens, toServer);
     this.authorized = authorized;
     this.refusal = undefined;
     const fetch: FetchLike = (url, init) =>
@@ -142,8 +162,8 @@ export class ServerConnection {
     const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
     const what = child?.fate ? `it ${child.fate}` : status + messageOf(error) + cause;
     const stderr = child?.stderr && !(error instanceof ProtocolError) ? `\nIts stderr ends:\n${child.stderr}` : "";
-    const message = maskSecrets(what + stderr, launch).slice(0, MAX_ERROR_CHARS);
-    return new CortexError("unavailable", `MCP server "${id}": ${message}`);
+    const message = maskSecrets(what + stderr, launch, this.secrets).slice(0, MAX_ERROR_CHARS);
+    return new CortexError("unavailable", `MCP server "${id}": ${message}`, { reason: message });
   }
 
   /** Never rejects. */

@@ -37,8 +37,9 @@ export const gatewayServerSchema = z.object({
   transport: z.enum(["stdio", "http", "sse"]).optional(),
   target: z.string().optional().describe("The command line or address, masked."),
   values: z.record(z.string(), z.string()).optional().describe("Its variables or headers, masked."),
-  state: z.enum(["idle", "running", "untrusted", "disabled", "invalid", "host"]),
+  state: z.enum(["idle", "running", "failed", "untrusted", "disabled", "invalid", "host"]),
   reason: z.string().optional(),
+  failed_at: z.string().optional().describe("When it last could not start, or crashed."),
   pids: z.array(z.int()),
 });
 

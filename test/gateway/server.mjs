@@ -15,6 +15,8 @@ if (MODE === "fail") {
   process.exit(2);
 }
 
+const questions = new Map();
+
 const tools = {
   echo: (args) => text(args),
   about: () => text({ pid: process.pid, env: process.env, cwd: process.cwd(), args: process.argv.slice(2) }),
@@ -41,6 +43,23 @@ const tools = {
   },
 };
 
+if (MODE === "asking") {
+  /** Sends the client a request, and gives its answer. */
+  tools.ask = async (request) =>
+    text(
+      await new Promise((resolve) => {
+        const id = `q${questions.size}`;
+        questions.set(id, resolve);
+        send({ id, ...request });
+      }),
+    );
+  tools.grow = () => {
+    tools.grown = () => text("new");
+    send({ method: "notifications/tools/list_changed" });
+    return text("grew");
+  };
+}
+
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -62,7 +81,8 @@ const methods = {
 };
 
 createInterface({ input: process.stdin }).on("line", async (line) => {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method, params, result, error } = JSON.parse(line);
+  if (!method) return questions.get(id)({ result, error });
   note(`${method} ${params?.name ?? ""}`.trim());
   if (id === undefined || MODE === "silent") return;
   try {

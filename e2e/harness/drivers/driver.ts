@@ -47,10 +47,17 @@ export abstract class Driver {
     return exit;
   }
 
+  /** Gives the model its script, for a prompt that is typed into a terminal. */
+  play(turn: TurnOptions): void {
+    this.world.model.play(turn.script ?? [], turn.branches ?? [], (call, request) =>
+      this.translate(call, turn, request),
+    );
+  }
+
   /** Sends one prompt and waits for the end of the turn. A world plays one turn at a time. */
   async run(turn: TurnOptions): Promise<Turn> {
     const { model } = this.world;
-    model.play(turn.script ?? [], turn.branches ?? [], (call, request) => this.translate(call, turn, request));
+    this.play(turn);
     const exit = await this.launch(turn);
     if (model.errors.length > 0) throw model.errors[0];
     if (exit.code !== 0 && !turn.mayFail) {

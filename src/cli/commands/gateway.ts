@@ -28,7 +28,7 @@ async function list(cli: Cli): Promise<Output> {
     tier,
     pids.length > 0 ? `${state} (pid ${pids.join(", ")})` : state,
     file ?? "built in",
-    [target, reason && `(${reason})`].filter(Boolean).join(" "),
+    [target, reason && `(${reason.replace(/\s+/g, " ")})`].filter(Boolean).join(" "),
   ]);
   return { json: servers, text: table([["NAME", "TIER", "STATE", "FILE", "SERVER"], ...rows]) };
 }
@@ -75,6 +75,9 @@ async function logIn(cli: Cli, name: string, options: LoginOptions): Promise<Out
     input.close();
     process.stdin.destroy();
   }
+  const { readCatalog } = await import("../../gateway/catalog.js");
+  const { forgetStart } = await import("../../gateway/last-start.js");
+  for (const server of readCatalog(viewpointOf(cli)).servers) if (server.id === name) forgetStart(cli.paths, server);
   const status = loginStatus(store, name, launch.url);
   return { json: status, text: statusLine(status) };
 }

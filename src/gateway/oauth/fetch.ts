@@ -70,16 +70,17 @@ async function refresh(store: TokenStore, url: string, stale: string | undefined
 }
 
 /** Sends the server's own token to the server's own origin. Refreshes at most once a request, and never logs in. */
-export function authorizedFetch(id: string, server: RemoteServer, store: TokenStore): FetchLike {
+export function authorizedFetch(id: string, server: RemoteServer, store: TokenStore, toServer: FetchLike): FetchLike {
   const { origin } = new URL(server.url);
   /** A token that was refused straight after its refresh, which another refresh would not help. */
   let refusedAfterRefresh: string | undefined;
   return async (url, init) => {
-    if (server.oauth === false || new URL(url).origin !== origin) return fetch(url, init);
+    if (new URL(url).origin !== origin) return fetch(url, init);
+    if (server.oauth === false) return toServer(url, init);
     const send = (token?: string): Promise<Response> => {
       const headers = new Headers(init?.headers);
       if (token) headers.set("authorization", `Bearer ${token}`);
-      return fetch(url, { ...init, headers });
+      return toServer(url, { ...init, headers });
     };
     const account = store.account(server.url);
     let grant = account?.grant;

@@ -9,6 +9,7 @@ import {
   registerClient,
   startAuthorization,
 } from "@modelcontextprotocol/client";
+import { z } from "zod";
 import { CortexError } from "../../system/errors.js";
 import { isLoopback } from "../../system/loopback.js";
 import type { OAuthOptions, RemoteLaunch } from "../definition.js";
@@ -75,7 +76,25 @@ async function ownMetadata(url: string): Promise<Authority["metadata"]> {
   return undefined;
 }
 
-async function discover(url: string, { resourceMetadataUrl }: Challenge): Promise<Authority> {
+const metadataSchema = z.looseObject({
+  issuer: z.url(),
+  authorization_endpoint: z.url(),
+  token_endpoint: z.url(),
+  response_types_supported: z.array(z.string()).default(["code"]),
+});
+
+async function metadataAt(address: string): Promise<NonNullable<Authority["metadata"]>> {
+  const what = "oauth.authServerMetadataUrl";
+  if (!URL.canParse(address)) throw new CortexError("config", `${what} must be an address`);
+  requireSecure(address, what);
+  const response = await boundedFetch(address, { headers: { accept: "application/json" } });
+  const { data } = metadataSchema.safeParse(await response.json().catch(() => undefined));
+  if (!data) throw new CortexError("config", `${what} gave no authorization server's metadata (${response.status})`);
+  requireSecure(data.token_endpoint, "the authorization server");
+  return data;
+}
+
+async function discover(url: string, { resourceMetadataUrl }: Challenge, metadataUrl?: string): Promise<Authority> {
   const { origin, pathname } = new URL(url);
   const described = await discoverOAuthProtectedResourceMetadata(
     origin + pathname,
@@ -89,13 +108,14 @@ async function discover(url: string, { resourceMetadataUrl }: Challenge): Promis
   if (described && !checkResourceAllowed({ requestedResource: url, configuredResource: described.resource })) {
     throw new CortexError("config", `the server asks for a token for another resource, ${described.resource}`);
   }
-  const issuer = described?.authorization_servers?.[0];
+  const configured = metadataUrl === undefined ? undefined : await metadataAt(metadataUrl);
+  const issuer = configured?.issuer ?? described?.authorization_servers?.[0];
   if (issuer) requireSecure(issuer, "the authorization server");
   return {
     authorizationServer: issuer ?? origin,
-    metadata: await (issuer
-      ? discoverAuthorizationServerMetadata(issuer, { fetchFn: boundedFetch })
-      : ownMetadata(url)),
+    metadata:
+      configured ??
+      (await (issuer ? discoverAuthorizationServerMetadata(issuer, { fetchFn: boundedFetch }) : ownMetadata(url))),
     resource: described?.resource ?? origin + pathname,
     scopesSupported: described?.scopes_supported,
   };
@@ -164,7 +184,7 @@ export async function login(id: string, launch: RemoteLaunch, store: TokenStore,
   if (!oauth) throw new CortexError("config", `"${id}" has OAuth turned off, or an Authorization header of its own`);
   requireSecure(url, "a server that is sent tokens");
   const challenge = (await probe(id, launch, new NoTokens({}))) ?? {};
-  const authority = await discover(url, challenge);
+  const authority = await discover(url, challenge, oauth.authServerMetadataUrl);
 
   const { wantedScope, grant: earlier } = store.account(url) ?? {};
   let scope = oauth.scope ?? challenge.scope ?? authority.scopesSupported?.join(" ");
@@ -175,7 +195,9 @@ export async function login(id: string, launch: RemoteLaunch, store: TokenStore,
 
   const callback = new Callback(user.say);
   try {
-    const redirectUri = await callback.listen(oauth.callbackPort);
+    // A client or a port in the entry was registered for Claude Code, whose redirect names `localhost`.
+    const host = oauth.callbackHost ?? (oauth.clientId || oauth.callbackPort ? "localhost" : "127.0.0.1");
+    const redirectUri = await callback.listen(host, oauth.callbackPort);
     for (let round = 1; ; round++) {
       const client = await identify(authority, oauth, redirectUri, scope);
       const grant = await authorize(authority, client, scope, redirectUri, (page, state) => {

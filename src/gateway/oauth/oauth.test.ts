@@ -151,3 +151,27 @@ test("no login over plain HTTP to another machine", async () => {
   const launch = findRemote(m.viewpoint(), "far", "http://mcp.invalid/mcp");
   await expect(login("far", launch, new TokenStore(m.env), browser)).rejects.toThrow("must use https");
 });
+
+test.each([
+  [{ clientId: "configured" }, "localhost"],
+  [{ clientId: "configured", callbackHost: "127.0.0.1" }, "127.0.0.1"],
+  [{}, "127.0.0.1"],
+])("with %j the browser returns to %s", async (oauth, host) => {
+  const { remote, logIn, call } = await setUp({}, { oauth });
+  await logIn();
+  expect(new URL(remote.authorizations[0].redirect_uri)).toMatchObject({ hostname: host, pathname: "/callback" });
+  expect(await call()).toBe("hello");
+});
+
+test("authServerMetadataUrl replaces the discovery", async () => {
+  let metadata = {};
+  const { origin } = await listen(() => Response.json(metadata));
+  const { remote, logIn, call } = await setUp({}, { oauth: { authServerMetadataUrl: `${origin}/own` } });
+  await expect(logIn()).rejects.toThrow("oauth.authServerMetadataUrl gave no");
+  const usual = await (await fetch(`${remote.origin}/.well-known/oauth-authorization-server`)).json();
+  metadata = { ...usual, authorization_endpoint: `${usual.authorization_endpoint}?tenant=own` };
+  await logIn();
+  expect(remote.authorizations).toMatchObject([{ tenant: "own" }]);
+  remote.access.clear();
+  expect(await call()).toBe("hello");
+});

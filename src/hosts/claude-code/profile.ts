@@ -105,6 +105,7 @@ export const claudeCodeProfile: HostProfile = {
     precedence: 3,
     projectVariable: "CLAUDE_PROJECT_DIR",
     skillVariable: "CLAUDE_SKILL_DIR",
+    helperVariables: { name: "CLAUDE_CODE_MCP_SERVER_NAME", url: "CLAUDE_CODE_MCP_SERVER_URL" },
   },
   mcp: {
     clientName: /^claude-code/,

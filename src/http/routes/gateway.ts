@@ -15,8 +15,7 @@ export const gatewayRoutes: Route[] = [
     async handle({ cortex: { env, paths, projects, hosts }, query }) {
       const { overview } = await import("../../gateway/overview.js");
       const { checkout, config } = projects.open(query.cwd ?? paths.userHome);
-      // The runtime's variables say nothing about those of the hosts that will start the servers.
-      return overview({ env, root: checkout.root, config, hosts }, { checkVariables: false });
+      return overview({ env, root: checkout.root, config, hosts });
     },
   }),
 ];

@@ -86,7 +86,8 @@ test("a sub-agent follows its own chain, a bad request none, and a spent chain e
   expect(delegated.last.results[0]).toContain("Sound.");
 
   wake();
-  const spent = await host.run({ cwd, prompt: "hello", script: [limited(), { status: 503 }], mayFail: true });
+  const broke = { status: 400, error: { message: "Your credit balance is too low to access the Anthropic API." } };
+  const spent = await host.run({ cwd, prompt: "hello", script: [broke, { status: 524 }], mayFail: true });
   expect([spent.code, modelsOf(spent.requests)]).toEqual([1, [OPUS, SONNET]]);
   expect(JSON.parse(spent.stdout.match(/^.*"type":"result".*$/m)[0]).result).toContain("no fallback model is left");
 });

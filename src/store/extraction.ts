@@ -36,3 +36,9 @@ export function extractionCallsWith(
     .where("outcome", "=", outcome);
   return (fromPosition === undefined ? query : query.where("from_position", "=", fromPosition)).orderBy("id").execute();
 }
+
+/** Moves the start of a window that was set aside. Returns whether it still began at `from`. */
+export async function shortenSetAside(db: Db, id: number, from: number, to: number): Promise<boolean> {
+  const update = db.updateTable("extraction_calls").set({ from_position: to }).where("id", "=", id);
+  return (await update.where("from_position", "=", from).executeTakeFirst()).numUpdatedRows > 0n;
+}

@@ -201,10 +201,11 @@ export const reviewCommands: CommandGroup = (program) => {
   program
     .command("extract")
     .description("let the configured model turn new sources into memories and candidates")
-    .run(async (cli) => {
+    .option("--retry", "also try the sources that were set aside")
+    .run(async (cli, { retry }: { retry?: boolean }) => {
       const { describeExtraction, extract } = await import("../../memory/extraction/extract.js");
       const { cortex, scopeId } = await cli.scoped();
-      const report = await extract(cortex.ledger, scopeId, cortex.config.extraction, cortex.log);
+      const report = await extract(cortex.ledger, scopeId, cortex.config.extraction, cortex.log, { retry });
       return { json: report, text: describeExtraction(report), failed: report.stopped === "error" };
     });
 };

@@ -14,7 +14,8 @@ export type Failure =
   | "prefill"
   | "other";
 
-const CAPACITY_STATUSES = [402, 429, 500, 502, 503, 504, 529];
+/** 520 to 524 are from Cloudflare, about the provider behind it. */
+const CAPACITY_STATUSES = [402, 408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529];
 const UNUSABLE_STATUSES = [401, 403, 404];
 const BAD_REQUEST_STATUSES = [400, 422];
 
@@ -23,7 +24,18 @@ const ABORT = /abort|cancel|interrupted by/i;
 const NETWORK =
   /ECONN|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|getaddrinfo|fetch failed|(?:unable to|cannot) connect|socket|network error|connection (?:error|refused|reset|lost)/i;
 const CAPACITY =
-  /rate[ _-]?limit|too[ _]many[ _]requests|overload|quota|(?:usage|free) limit|resource[ _]exhausted|at capacity|throttl|credit balance|insufficient (?:credit|balance|funds)|(?:service|temporarily) unavailable|(?:^|status|code|error|http)\W{0,3}(?:429|503|529)\b/i;
+  /rate[ _-]?limit|too[ _]many[ _]requests|overload|quota|(?:usage|free) limit|resource[ _]exhausted|at capacity|throttl|credit balance|insufficient (?:credit|balance|funds)|(?:service|temporarily) unavailable|(?:^|status|code|error|http)\W{0,3}(?:408|429|503|52[0-49])\b/i;
+/** Whole phrases, since a bad request or a bad key may well mention a quota or billing. */
+const SPENT = new RegExp(
+  [
+    "(?:balance|credits?) (?:is |are )?(?:too low|insufficient|not enough)",
+    "(?:insufficient|not enough|out of|no remaining|used all)[ _](?:\\w+[ _]){0,2}(?:credits?|balance|funds|quota|usage)\\b",
+    "(?:quota|credits?|balance|budget|free tier|(?:usage|spend|spending|billing|hard|key|monthly|daily|rate)[ _]limits?)[ _]?(?:[\\w']+ ){0,5}(?:exceeded|exhausted|reached|depleted|used up)",
+    "(?:exceeded|exhausted|reached|hit) (?:[\\w']+ ){0,4}(?:quota|balance|budget|(?:usage|spend|spending|billing) (?:limit|cap))",
+    "(?:not|n't) have (?:any|enough) credits|arrearage|overdue|余额不足|额度不足|欠费",
+  ].join("|"),
+  "i",
+);
 const UNUSABLE = /model[ _]?not[ _]?found|ProviderAuthError/i;
 
 /** A bad request has one status whatever is wrong with it, so only its words say whether it can be repaired. */
@@ -47,12 +59,13 @@ const REPAIRABLE: readonly [Failure, RegExp][] = [
   ["prefill", /not support.{0,40}prefill|must end with a user message/i],
 ];
 
-/** By status first, and by text only where the host gives no status or the status is that of any bad request. */
+/** By status first, and by text only where the host gives no status or providers use the status for several things. */
 export function classify({ status, name = "", message, retrying }: EventPayloads["ModelError"]): Failure {
   const text = `${name} ${message.slice(0, 2000)}`.trim();
   const repairable = REPAIRABLE.find(([, pattern]) => pattern.test(text))?.[0];
   if (status !== undefined) {
     if (CAPACITY_STATUSES.includes(status)) return "capacity";
+    if ((status === 400 || status === 403) && !repairable && SPENT.test(text)) return "capacity";
     if (UNUSABLE_STATUSES.includes(status)) return "unusable";
     if (status === 413) return "overflow";
     return (BAD_REQUEST_STATUSES.includes(status) && repairable) || "other";
@@ -60,6 +73,7 @@ export function classify({ status, name = "", message, retrying }: EventPayloads
   if (ABORT.test(name) || NETWORK.test(text)) return "other";
   if (CAPACITY.test(text)) return "capacity";
   if (repairable) return repairable;
+  if (SPENT.test(text)) return "capacity";
   if (UNUSABLE.test(text)) return "unusable";
   // A host retries only what it takes for a passing fault. One that tells nothing leaves nothing better to assume.
   return (retrying || text === "") && !ABORT.test(text) ? "capacity" : "other";

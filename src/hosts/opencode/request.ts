@@ -2,7 +2,7 @@
 import { effortsAmong, nearestEffort } from "../../model/model-facts.js";
 import type { ModelParams } from "../../pipeline/effects.js";
 import type { Effort, EventPayloads } from "../../pipeline/events.js";
-import { retryAfterMs as headerDelayMs } from "../payloads/retry-after.js";
+import { retryAfterMs as headerDelayMs } from "../../system/retry-after.js";
 import { reportedFacts } from "./model-facts.js";
 import type { Payload, Reply } from "./protocol.js";
 

@@ -6,7 +6,7 @@ import { CANDIDATES } from "../kinds/candidate.js";
 import { listMemories, saveMemory } from "../memories.js";
 import { listRecords } from "../records.js";
 import { appendSources } from "../sources.js";
-import { extract } from "./extract.js";
+import { extract, extractEverywhere } from "./extract.js";
 
 const answer = (content, sources = [1]) =>
   JSON.stringify({ memories: [{ title: content, content, type: "fact", sources }] });
@@ -29,7 +29,8 @@ async function setUp(steps, contents, more = {}) {
   return {
     model,
     ledger,
-    run: () => extract(ledger, "s", config.extraction, log),
+    run: (options) => extract(ledger, "s", config.extraction, log, options),
+    onSchedule: () => extractEverywhere(ledger, config.extraction, log),
     memories: () => listMemories(ledger, "s", { limit: 10 }),
   };
 }
@@ -65,13 +66,49 @@ test("windows are bounded, and the scope takes writes while the model thinks", a
   ]);
 });
 
-test("a window that keeps failing is set aside and reported, and stores nothing", async () => {
+test("a window that keeps failing is set aside and reported, stores nothing, and can be taken back", async () => {
   const { run, memories } = await setUp(
-    ["no json", answer("invented", [7]), { status: 400 }, answer("kept")],
+    ["no json", "{}", answer("invented", [7]), "{}", { status: 400 }, "{}", answer("kept"), answer("second try")],
     ["a".repeat(900), "b".repeat(900)],
   );
   expect(await run()).toMatchObject({ sources: 1, set_aside: [{ from: 1, to: 1 }], stopped: "done" });
   expect(await memories()).toMatchObject([{ content: "kept", evidence: ["t1"] }]);
+  expect(await run({ retry: true })).toMatchObject({ sources: 1, set_aside: [], stopped: "done" });
+  expect(await memories()).toContainEqual(expect.objectContaining({ content: "second try", evidence: ["t0"] }));
+  expect((await run({ retry: true })).sources).toBe(0);
+});
+
+test.each([{ status: 400, error: { message: "Your credit balance is too low" } }, "I only chat."])(
+  "a model that answers %j to any text costs no window",
+  async (failure) => {
+    const { run } = await setUp([...Array(8).fill(failure), answer("later")], ["a"]);
+    for (let round = 0; round < 4; round++) expect(await run()).toMatchObject({ stopped: "error", set_aside: [] });
+    expect((await run()).memories).toBe(1);
+  },
+);
+
+test("a reasoning model gets max_completion_tokens, with room to think", async () => {
+  const message =
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+  const reasoning = ({ body }) => ("max_tokens" in body ? { status: 400, error: { message } } : "{}");
+  const { run, model } = await setUp(Array(9).fill(reasoning), ["a".repeat(900), "b".repeat(900)]);
+  expect(await run()).toMatchObject({ sources: 2, stopped: "done" });
+  expect(model.requests.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 16_000, 16_000]);
+});
+
+test("a refused window is halved, so that only the source at fault is set aside", async () => {
+  const picky = ({ messages }) => (/poison|^.{2500}/s.test(messages.at(-1).text) ? { status: 400 } : "{}");
+  const contents = ["a", "b", "c", "d", "poison", "e"].map((word) => word.padEnd(800, "."));
+  const { run } = await setUp(Array(40).fill(picky), contents, { window_bytes: 24_000 });
+  expect(await run()).toMatchObject({ sources: 5, set_aside: [{ from: 5, to: 5 }], stopped: "done" });
+  expect(await run({ retry: true })).toMatchObject({ sources: 0, set_aside: [{ from: 5, to: 5 }], stopped: "done" });
+});
+
+test("the schedule waits for Retry-After", async () => {
+  const { onSchedule, model } = await setUp([{ status: 429, headers: { "retry-after": "600" } }], ["a"]);
+  await onSchedule();
+  await onSchedule();
+  expect(model.requests).toHaveLength(1);
 });
 
 test("an outage loses no window", async () => {

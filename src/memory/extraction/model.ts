@@ -1,16 +1,37 @@
 import type { Config } from "../../config/schema.js";
+import { retryAfterMs } from "../../system/retry-after.js";
 
 export type ExtractionSettings = Config["extraction"];
 
-export const MAX_OUTPUT_TOKENS = 2000;
+export interface AnswerLimit {
+  tokens: number;
+  /** OpenAI's reasoning models refuse the older name, and many compatible servers ignore the newer one. */
+  name: "max_tokens" | "max_completion_tokens";
+}
+
+export interface Reply {
+  text: string;
+  /** Absent when the provider does not count them. */
+  tokens?: number;
+  /** It ended at the limit. */
+  cut?: boolean;
+}
+
+interface Refusal {
+  statusCode?: number;
+  responseHeaders?: Record<string, string>;
+  message?: string;
+}
+
 const TIMEOUT_MS = 120_000;
 
-/** One request, with no retry. `tokens` is absent when the provider does not count them. */
+/** One request, with no retry. */
 export async function callModel(
   settings: ExtractionSettings & { model: string },
   system: string,
   text: string,
-): Promise<{ text: string; tokens?: number }> {
+  limit: AnswerLimit,
+): Promise<Reply> {
   const { provider, url, api_key: apiKey, model } = settings;
   // The key and the address are always given, so that the clients read neither from the environment of some host.
   const client =
@@ -24,26 +45,34 @@ export async function callModel(
           baseURL: url ?? "https://api.openai.com/v1",
           apiKey,
           includeUsage: true,
+          transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [limit.name]: max_tokens }),
         });
   const { stream } = await client.languageModel(model).doStream({
     prompt: [
       { role: "system", content: system },
       { role: "user", content: [{ type: "text", text }] },
     ],
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
+    maxOutputTokens: limit.tokens,
     abortSignal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  const reply: { text: string; tokens?: number } = { text: "" };
+  const reply: Reply = { text: "" };
   for await (const part of stream) {
     if (part.type === "error") throw part.error;
     if (part.type === "text-delta") reply.text += part.delta;
-    if (part.type === "finish")
-      reply.tokens = (part.usage.inputTokens.total ?? 0) + (part.usage.outputTokens.total ?? 0) || undefined;
+    if (part.type !== "finish") continue;
+    reply.tokens = (part.usage.inputTokens.total ?? 0) + (part.usage.outputTokens.total ?? 0) || undefined;
+    reply.cut = part.finishReason.unified === "length";
   }
   return reply;
 }
 
-/** Whether the provider refused this text, rather than being down, busy or wrongly set up. */
-export function refusedTheText(error: unknown): boolean {
-  return [400, 413, 422].includes((error as { statusCode?: number } | null)?.statusCode ?? 0);
-}
+const refusalOf = (error: unknown): Refusal => error ?? {};
+
+export const waitAskedBy = (error: unknown): number | undefined => retryAfterMs(refusalOf(error).responseHeaders);
+
+/** Providers answer so to a text that they will not take, but also to a wrong setting or a spent balance. */
+export const mayBeTheText = (error: unknown): boolean =>
+  [400, 413, 422, 500].includes(refusalOf(error).statusCode ?? 0) && !waitAskedBy(error);
+
+export const refusesMaxTokens = (error: unknown): boolean =>
+  mayBeTheText(error) && /max_completion_tokens|unsupported.{0,20}max_tokens/i.test(refusalOf(error).message ?? "");

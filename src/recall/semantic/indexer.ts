@@ -5,17 +5,36 @@ import { isAction, searchText } from "../index/segment.js";
 import { type Embedder, MAX_EMBEDDED_CHARACTERS, quantise } from "./embedder.js";
 import { RefusedText } from "./remote.js";
 
-/** An item that the API refuses gets an empty vector, so that it cannot hold up those after it. */
-async function embedAll(embedder: Embedder, texts: readonly string[]): Promise<ArrayLike<number>[]> {
+/** A text that is still refused at this length is not refused for its length. */
+const MIN_CHARACTERS = 64;
+
+/** Nothing if the API refuses these texts and takes a trivial one. If it refuses that too, no text is at fault. */
+export async function embedUnlessRefused(
+  embedder: Embedder,
+  texts: readonly string[],
+  urgent: boolean,
+): Promise<ArrayLike<number>[] | undefined> {
   try {
-    return await embedder.embed(texts, false);
+    return await embedder.embed(texts, urgent);
   } catch (error) {
     if (!(error instanceof RefusedText)) throw error;
-    // If it refuses this too, the fault is in the settings.
-    await embedder.embed(["test"], false);
-    if (texts.length === 1) return [[]];
+    await embedder.embed(["test"], urgent);
+    return undefined;
+  }
+}
+
+/** An item that the API refuses is embedded by its start, or gets an empty vector: it must not hold up the others. */
+async function embedAll(embedder: Embedder, texts: readonly string[]): Promise<ArrayLike<number>[]> {
+  const vectors = await embedUnlessRefused(embedder, texts, false);
+  if (vectors) return vectors;
+  if (texts.length > 1) {
     const half = Math.ceil(texts.length / 2);
     return [...(await embedAll(embedder, texts.slice(0, half))), ...(await embedAll(embedder, texts.slice(half)))];
+  }
+  // First the whole text once more, since a 500 may have been a passing fault.
+  for (let text = texts[0] ?? ""; ; text = text.slice(0, text.length / 2)) {
+    const vector = await embedUnlessRefused(embedder, [text], false);
+    if (vector || text.length <= MIN_CHARACTERS) return vector ?? [[]];
   }
 }
 

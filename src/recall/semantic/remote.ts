@@ -1,17 +1,27 @@
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
 import { messageOf } from "../../system/errors.js";
+import { retryAfterMs } from "../../system/retry-after.js";
 import type { Embedder } from "./embedder.js";
 
 const TIMEOUT_MS = 60_000;
-/** The server objects to the text, so sending it again will not help. */
-const REFUSALS = [400, 413, 422];
+/** These may be about one text. llama.cpp answers 500 to one that is too long. */
+const REFUSALS = [400, 413, 422, 500];
 
 const replySchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1).max(16_384) })),
 });
 
 export class RefusedText extends Error {}
+
+export class AskedToWait extends Error {
+  constructor(
+    message: string,
+    readonly ms: number,
+  ) {
+    super(message);
+  }
+}
 
 /** An OpenAI-compatible embeddings API. `base` may end in `/embeddings` or not. */
 export function remoteEmbedder(base: string, { model, api_key, related }: Config["embeddings"]): Embedder {
@@ -34,8 +44,12 @@ export function remoteEmbedder(base: string, { model, api_key, related }: Config
     });
     // The body of an error may quote the text, so it is not passed on.
     const reply = replySchema.safeParse(await response.json().catch(() => undefined));
-    if (!response.ok)
-      throw new (REFUSALS.includes(response.status) ? RefusedText : Error)(`${name} answered ${response.status}`);
+    if (!response.ok) {
+      const message = `${name} answered ${response.status}`;
+      const wait = retryAfterMs(Object.fromEntries(response.headers));
+      if (wait) throw new AskedToWait(`${message}, and asks to wait ${Math.ceil(wait / 1000)} s`, wait);
+      throw new (REFUSALS.includes(response.status) ? RefusedText : Error)(message);
+    }
     if (reply.data?.data.length !== texts.length) throw new Error(`${name} did not return one vector for each text`);
     return reply.data.data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
   }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { tempDir, tempHome } from "../../../test/support/home.js";
 import { appendSources } from "../../memory/sources.js";
 import { openCortex } from "../../runtime/cortex.js";
@@ -23,6 +23,8 @@ async function embeddingsRig() {
     const { input } = JSON.parse(await text(request));
     api.seen.push(...input);
     if (api.state === "hung") return;
+    if (api.state === "busy") return void response.writeHead(429, { "retry-after": "600" }).end();
+    if (api.state === "broken" || input.some((each) => each.length > 500)) return void response.writeHead(500).end();
     if (input.some((each) => each.includes("poison"))) return void response.writeHead(400).end();
     const vector = (each) =>
       [/car|vehicle/, /soup|meal/, /rain|weather/].map((subject) => (subject.test(each) ? 1 : -0.1));
@@ -42,6 +44,7 @@ async function embeddingsRig() {
       search: (query) => recall.search(ledger, { scope_id: "s", query }),
       context: (query) => recall.context(ledger, { scope_id: "s", query }),
       pending: () => recall.pending(ledger, "s"),
+      start: () => recall.startIndexing(ledger),
       stop: () => recall.close(),
       async index() {
         recall.startIndexing(ledger);
@@ -74,6 +77,34 @@ test("finds by meaning, resumes where it stopped, and re-embeds for another mode
   expect((await changed.search("soup")).hits).toHaveLength(1);
   await changed.index();
   expect((await changed.search("weather")).hits).toMatchObject([{ content: "rain tomorrow" }]);
+});
+
+test("a 500 for one long text costs no other its vector, and a 500 for all of them costs none", async () => {
+  const { api, open } = await embeddingsRig();
+  api.state = "broken";
+  const cortex = await open("a");
+  await cortex.add(`the car ${"goes on and on ".repeat(70)}`, "the soup is hot");
+  cortex.start();
+  await expect.poll(() => api.seen, { timeout: 20_000 }).toContain("test");
+  expect(await cortex.pending()).toBe(2);
+  api.state = "up";
+  await cortex.index();
+  expect((await cortex.search("meal")).hits).toMatchObject([{ content: "the soup is hot" }]);
+  expect((await cortex.search("vehicle")).hits).toMatchObject([{ content: expect.stringContaining("the car") }]);
+});
+
+test("nothing is sent before Retry-After has passed", async () => {
+  const { api, open } = await embeddingsRig();
+  const cortex = await open("a");
+  await cortex.add("the soup is hot");
+  api.state = "busy";
+  expect((await cortex.search("soup")).mode).toBe("keyword");
+  api.state = "up";
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 500_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  expect([(await cortex.search("soup")).mode, api.seen.length]).toEqual(["keyword", 1]);
+  vi.setSystemTime(Date.now() + 101_000);
+  expect((await cortex.search("soup")).mode).toBe("hybrid");
 });
 
 test("a hung API holds up neither a write nor a prompt, and is sent no private text", async () => {

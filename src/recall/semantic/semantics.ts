@@ -3,13 +3,13 @@ import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
 import type { Store } from "../../store/store.js";
 import type { Log } from "../../system/log.js";
-import { within } from "../../system/time.js";
+import { HOUR_MS, within } from "../../system/time.js";
 import type { Query } from "../text/query.js";
 import { type Embedder, quantise } from "./embedder.js";
-import { embedRound } from "./indexer.js";
+import { embedRound, embedUnlessRefused } from "./indexer.js";
 import { LocalEmbedder } from "./local.js";
 import { isPulled, modelFolder } from "./model.js";
-import { remoteEmbedder } from "./remote.js";
+import { AskedToWait, remoteEmbedder } from "./remote.js";
 
 /** How often to look for what other processes wrote. */
 const POLL_MS = 2000;
@@ -57,7 +57,7 @@ export class Semantics {
     if (!embedder || Date.now() < this.retryAt) return { mode: "keyword" };
     // A model only adds noise in a language that it does not know.
     if (query.vacuous || (embedder.englishOnly && !query.english)) return { mode: "hybrid" };
-    const embedding = embedder.embed([query.text], true).catch((error) => this.failed(error));
+    const embedding = embedUnlessRefused(embedder, [query.text], true).catch((error) => this.failed(error));
     const [vector] = (await within(patienceMs, embedding, "the model is slow").catch(() => undefined)) ?? [];
     if (!vector) return { mode: "keyword" };
     return { mode: "hybrid", meaning: { model: embedder.model, related: embedder.related, vector: quantise(vector) } };
@@ -103,7 +103,7 @@ export class Semantics {
       for (let behind = true; behind && !this.closed; await breathe()) {
         behind = false;
         for (const store of this.stores.values())
-          if (await embedRound(store, embedder, () => this.closed)) behind = true;
+          if (await embedRound(store, embedder, () => this.closed || Date.now() < this.retryAt)) behind = true;
         if (behind) this.failures = 0;
       }
     } catch (error) {
@@ -112,8 +112,11 @@ export class Semantics {
   }
 
   private failed(error: unknown): undefined {
-    if (this.closed || Date.now() < this.retryAt) return;
-    this.log.failure("embeddings", error);
-    this.retryAt = Date.now() + Math.min(MAX_BACKOFF_MS, 500 * 2 ** this.failures++);
+    if (this.closed) return;
+    if (Date.now() >= this.retryAt) {
+      this.log.failure("embeddings", error);
+      this.retryAt = Date.now() + Math.min(MAX_BACKOFF_MS, 500 * 2 ** this.failures++);
+    }
+    if (error instanceof AskedToWait) this.retryAt = Math.max(this.retryAt, Date.now() + Math.min(error.ms, HOUR_MS));
   }
 }

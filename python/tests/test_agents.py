@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.messages import HumanMessage, SystemMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import create_react_agent
@@ -153,6 +154,17 @@ def test_capture_keeps_the_prompt_and_the_final_reply_when_asked(build, ask, rep
     ask(build(scripted(SEARCH, reply), capture=capture), prompt, THREAD)
     kept = {(hit.author, hit.session_id, hit.content) for hit in repo.search("zebras").hits}
     assert kept == ({("user", "t1", "We like zebras."), ("assistant", "t1", "Zebras noted.")} if capture else set())
+
+
+def test_a_summary_that_replaces_the_prompt_is_not_taken_for_it(ask, repo, recalls):
+    model, summariser = scripted(SEARCH, SEARCH, "The staging one."), scripted(*["Staging was discussed."] * 3)
+    summarising = SummarizationMiddleware(summariser, trigger=("messages", 3), keep=("messages", 2))
+    middleware = [summarising, CortexMiddleware(capture=True, **PATIENT)]
+    assert QUESTION not in str(ask(create_agent(model, cortex_tools(), middleware=middleware)))
+    assert [FACT in text for text in model.texts] == [True, True, True]
+    assert recalls() == 1
+    kept = {(hit.author, hit.content) for hit in repo.search("staging").hits if hit.kind == "source"}
+    assert kept == {("user", QUESTION), ("assistant", "The staging one.")}
 
 
 def test_tools_work_in_the_calls_scope_whatever_the_model_says(build, ask, tenants):

@@ -9,6 +9,15 @@ export interface Problem {
   message: string;
 }
 
+export interface ForeignProject {
+  /** The folders in which its sessions ran. */
+  directories: Set<string>;
+  /** Their ids, which may be the host's own. */
+  sessions: Set<string>;
+  /** For a worktree, the project of its repository. */
+  parent?: string;
+}
+
 /** Past this, problems are only counted, so that a file of rubbish cannot fill the memory. */
 const MAX_PROBLEMS = 1000;
 
@@ -27,8 +36,8 @@ export class ImportReport {
   readonly scopes = new Map<string, number>();
   /** For a `local:` scope, whose id does not say: the folder that it stands for. */
   readonly folders = new Map<string, string>();
-  /** For a scope that is named after another tool's project: the folders in which its sessions ran. */
-  readonly projects = new Map<string, Set<string>>();
+  /** For a scope that is named after another tool's project: what tells its repository. */
+  readonly projects = new Map<string, ForeignProject>();
 
   problem(place: string, message: string): void {
     this.skipped++;

@@ -6,6 +6,8 @@ import { HOSTS } from "../hosts/registry.js";
 import { type FilesRead, type InputFile, importFilesWith } from "../importers/files.js";
 import type { Importer, ImportJob } from "../importers/importer.js";
 import type { Environment } from "../system/environment.js";
+import { attempt } from "../system/errors.js";
+import { isRecord, readJsonc } from "../system/files.js";
 
 /** The first that recognises a file reads it. */
 export async function allImporters(): Promise<Importer[]> {
@@ -19,6 +21,17 @@ export async function allImporters(): Promise<Importer[]> {
 
 export const importFiles = (files: readonly InputFile[], job: ImportJob): Promise<FilesRead> =>
   importFilesWith(files, allImporters, job);
+
+/** Its settings stay in the default folder when they move the data, and older ones have them under `env`. */
+function claudeMemFolder(env: Environment, userHome: string): string {
+  const usual = join(userHome, ".claude-mem");
+  // claude-mem too passes over a damaged file.
+  const settings = attempt(() => readJsonc(join(usual, "settings.json")));
+  const folder = [env, settings, settings?.env]
+    .map((table) => isRecord(table) && table.CLAUDE_MEM_DATA_DIR)
+    .find((value) => value && typeof value === "string");
+  return folder ? String(folder).replace(/^~(?=$|[\\/])/, () => userHome) : usual;
+}
 
 /**
  * The programs that have a history on this machine, and where. The hosts come first, so that their repositories are
@@ -36,7 +49,7 @@ export function findHistory(env: Environment): { program: string; paths: string[
     ),
     Engram: [join(env.ENGRAM_DATA_DIR || inHome(".engram"), "engram.db")],
     "the Go Cortex": [inHome(".cortex/cortex.db")],
-    "claude-mem": [join(env.CLAUDE_MEM_DATA_DIR || inHome(".claude-mem"), "claude-mem.db")],
+    "claude-mem": [join(claudeMemFolder(env, machine.paths.userHome), "claude-mem.db")],
   };
   return Object.entries(places)
     .map(([program, paths]) => ({ program, paths: paths.map((path) => resolve(path)).filter(existsSync) }))

@@ -17,7 +17,7 @@ from .connection import ConnectionOptions
 from .errors import MissingScopeError
 from .langgraph import cortex_tools
 from .langgraph.call import CallScope, ScopeOption
-from .langgraph.turns import Turns, read_turn
+from .langgraph.turns import Turns, note_answer, read_turn
 from .loop import run_blocking
 from .scope import AUTO, CortexScope
 
@@ -56,13 +56,17 @@ class CortexMiddleware(AgentMiddleware[AgentState[Any], Any]):
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
         turn = read_turn(self._scope, request.state["messages"])
-        return handler(_with_recall(request, run_blocking(self._turns.recall(turn))))
+        response = handler(_with_recall(request, run_blocking(self._turns.recall(turn))))
+        note_answer(turn.scope_id, turn.prompt, response.result)
+        return response
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ModelResponse[Any]:
         turn = read_turn(self._scope, request.state["messages"])
-        return await handler(_with_recall(request, await self._turns.recall(turn)))
+        response = await handler(_with_recall(request, await self._turns.recall(turn)))
+        note_answer(turn.scope_id, turn.prompt, response.result)
+        return response
 
     def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
         if self._capture:

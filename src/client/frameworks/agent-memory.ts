@@ -11,6 +11,7 @@ import { CortexClient, checkedTimeout } from "../client.js";
 import type { EndpointOptions } from "../endpoint.js";
 import { givenScope, projectScope } from "../scope.js";
 import type { NewSource } from "../types.js";
+import { promptOf } from "./prompts.js";
 
 /** The parts of a run's config that matter here. */
 export interface Run {
@@ -60,9 +61,6 @@ function scopeNamedBy({ context, configurable }: Run): string | undefined {
   return undefined;
 }
 
-export const lastUserIndex = (messages: readonly BaseMessage[]): number =>
-  messages.findLastIndex(({ type }) => type === "human");
-
 function sourceOf(author: string, message: BaseMessage, session_id: string | undefined): NewSource[] {
   const content = clipMiddleUnredacted(stripInjected(message.text).trim().toWellFormed(), MAX_CAPTURED_BYTES);
   const source_id = `${author}:${sha256(`${session_id ?? ""}\n${content}`).slice(0, 24)}`;
@@ -104,7 +102,7 @@ export class AgentMemory {
   /** The framed text for the latest user message, or "". It is asked for once a turn, even when that fails. */
   async recall(messages: readonly BaseMessage[], run: Run): Promise<string> {
     const scopeId = await this.scopeOf(run);
-    const message = messages[lastUserIndex(messages)];
+    const message = promptOf(scopeId, messages);
     if (!message?.text.trim()) return "";
     if (!message.id && !this.#anonymous.has(message)) this.#anonymous.set(message, crypto.randomUUID());
     const id = message.id || this.#anonymous.get(message);
@@ -120,13 +118,18 @@ export class AgentMemory {
     return known.text;
   }
 
+  /** For a turn that goes on: `messages` ends in the model's answer, by which its prompt is found after a summary. */
+  async follow(messages: readonly BaseMessage[], run: Run): Promise<void> {
+    promptOf(await this.scopeOf(run), messages);
+  }
+
   /** For a turn that is over: keeps the latest user message, and the reply if the turn ended in one. */
   async capture(messages: readonly BaseMessage[], run: Run): Promise<void> {
     const scopeId = await this.scopeOf(run);
-    const [prompt, last] = [messages[lastUserIndex(messages)], messages.at(-1)];
-    if (!prompt || !last) return;
+    const [prompt, last] = [promptOf(scopeId, messages), messages.at(-1)];
+    if (!last || !messages.some(({ type }) => type === "human")) return;
     const reply = last.type === "ai" ? sourceOf("assistant", last, threadOf(run)) : [];
-    const sources = [...sourceOf("user", prompt, threadOf(run)), ...reply];
+    const sources = [...(prompt ? sourceOf("user", prompt, threadOf(run)) : []), ...reply];
     await this.client
       .addSources(scopeId, sources, { timeoutMs: this.#deadlineMs })
       .catch((error) => this.#report("capture", error));

@@ -4,7 +4,7 @@ import { fakeModel } from "@langchain/core/testing";
 import { tool } from "@langchain/core/tools";
 import { Annotation, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
-import { createAgent } from "langchain";
+import { createAgent, summarizationMiddleware } from "langchain";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { tempDir, tempHome, tempRepo } from "../../../test/support/home.js";
@@ -236,4 +236,23 @@ test("the retriever takes each call's scope, also inside a chain, and rejects wh
   ]);
   const cutOff = new CortexRetriever({ env: tempHome().env, start: false, scopeId: "acme" });
   await expect(cutOff.invoke(QUESTION)).rejects.toMatchObject({ code: "unavailable" });
+});
+
+test("a summary that replaces the prompt in mid-turn is not taken for it", async () => {
+  const { client, options } = await runtime();
+  const [fetches, captures] = [vi.spyOn(client, "context"), vi.spyOn(client, "addSources")];
+  const summariser = fakeModel();
+  for (let i = 0; i < 3; i++) summariser.respond(new AIMessage("They talked."));
+  const model = fakeModel().respond(calling("clock", {})).respond(calling("clock", {})).respond(new AIMessage("Done."));
+  const middleware = [
+    summarizationMiddleware({ model: summariser, trigger: { messages: 3 }, keep: { messages: 2 } }),
+    cortexMiddleware({ ...options, capture: true }),
+  ];
+  const { messages } = await createAgent({ model, tools: [clock], middleware }).invoke(ask(), {
+    context: { scope_id: "acme" },
+  });
+  expect(textOf(messages)).not.toContain(QUESTION);
+  expect(model.calls.map((call) => textOf(call.messages).includes("6543"))).toEqual([true, true, true]);
+  expect(fetches.mock.calls.map(([, query]) => query)).toEqual([QUESTION]);
+  expect(captures.mock.calls).toMatchObject([["acme", [{ content: QUESTION }, { content: "Done." }], {}]]);
 });

@@ -21,10 +21,12 @@ export function cortexMiddleware(options: MiddlewareOptions = {}): AgentMiddlewa
   return createMiddleware({
     name: "CortexMiddleware",
     async wrapModelCall(request, handler) {
-      const text = await memory.recall(request.state.messages, ensureConfig());
-      if (!text) return handler(request);
-      const { systemMessage } = request;
-      return handler({ ...request, systemMessage: systemMessage.concat(systemMessage.text ? `\n\n${text}` : text) });
+      const [{ state, systemMessage: own }, run] = [request, ensureConfig()];
+      const text = await memory.recall(state.messages, run);
+      const systemMessage = text && own.concat(own.text ? `\n\n${text}` : text);
+      const answer = await handler(systemMessage ? { ...request, systemMessage } : request);
+      await memory.follow([...state.messages, answer], run);
+      return answer;
     },
     ...(options.capture && { afterAgent: ({ messages }) => memory.capture(messages, ensureConfig()) }),
   });

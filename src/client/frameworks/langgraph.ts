@@ -1,7 +1,8 @@
 // `cortex-context/langgraph`
 import { AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
 import { ensureConfig } from "@langchain/core/runnables";
-import { AgentMemory, type AutomaticOptions, lastUserIndex, type Run } from "./agent-memory.js";
+import { AgentMemory, type AutomaticOptions, type Run } from "./agent-memory.js";
+import { isPrompt } from "./prompts.js";
 
 export { MissingScopeError } from "../../scope/resolve.js";
 export type { AdapterOptions, AutomaticOptions } from "./agent-memory.js";
@@ -26,7 +27,8 @@ export function cortexRecall(options: AutomaticOptions = {}): Node<{ llmInputMes
   const memory = new AgentMemory(options);
   return async ({ messages }, config = ensureConfig()) => {
     const text = await memory.recall(messages, config);
-    const at = lastUserIndex(messages);
+    const carrier = messages.findLast(isPrompt) ?? messages.findLast(({ type }) => type === "human");
+    const at = messages.lastIndexOf(carrier as BaseMessage);
     // It is set with nothing recalled too, or the model would be given the last turn's list.
     return {
       llmInputMessages: messages.map((each, index) => (text && index === at ? withRecalled(each, text) : each)),
@@ -40,7 +42,7 @@ export function cortexCapture(options: AutomaticOptions = {}): Node<Record<never
   return async ({ messages }, config = ensureConfig()) => {
     const last = messages.at(-1);
     const goesOn = AIMessage.isInstance(last) && Boolean(last.tool_calls?.length);
-    if (!goesOn) await memory.capture(messages, config);
+    await (goesOn ? memory.follow(messages, config) : memory.capture(messages, config));
     return {};
   };
 }

@@ -55,9 +55,12 @@ const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Bo
 const labelled = (sections: Record<string, string | undefined>): string =>
   paragraphs(...Object.entries(sections).map(([name, text]) => text && `${name}: ${text}`));
 
+/** A project has the name of its folder, and a worktree is `parent/worktree`. */
+const parentOf = (project: string): string | undefined => /^([^/]+)\/[^/]+$/.exec(project)?.[1];
+
 async function importTables(tables: Tables, job: ImportJob): Promise<void> {
   const { report } = job;
-  const writer = new MemoryWriter(job);
+  const writer = new MemoryWriter(job, parentOf);
   type Origin = { id?: string; project?: string };
   const [byRow, byObserver] = [new Map<string | undefined, Origin>(), new Map<string | undefined, Origin>()];
   const common = (row: Row, session = byObserver.get(observerId(row))) => ({

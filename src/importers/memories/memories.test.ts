@@ -6,12 +6,13 @@ import Database from "better-sqlite3";
 import tar from "tar-stream";
 import { describe, expect, test } from "vitest";
 import { tempDir, tempRepo, writeFiles } from "../../../test/support/home.js";
-import { databaseOf, jsonl, tempImports } from "../../../test/support/imports.js";
+import { databaseOf, jsonl, said, tempImports } from "../../../test/support/imports.js";
 import { relatedMemories, unlink } from "../../memory/links.js";
 import { retireMemory, updateMemory } from "../../memory/memories.js";
 import { mergeScopes } from "../../memory/merge.js";
 import { purgeMemory } from "../../memory/purge.js";
 import { getSession } from "../../memory/sessions.js";
+import { findHistory } from "../../runtime/importers.js";
 import { ImportReport } from "../importer.js";
 import { mergeOffers } from "../merges.js";
 import { importEnvelope } from "./engram.js";
@@ -266,4 +267,31 @@ describe("claude-mem", () => {
     expect(await sources("old")).toMatchObject([{ content: "Which port?" }, { content: "Thanks", session_id: "s1" }]);
     expect(await run(input())).toMatchObject({ imported: 0 });
   });
+
+  test("a project goes where its sessions' transcripts are, and a worktree without any follows its parent", async () => {
+    const { run, ledger } = await tempImports();
+    const ran = { s1: "store", s2: "store", s3: "billing", s4: "store", s5: "billing" };
+    for (const [sessionId, name] of Object.entries(ran)) {
+      const place = { sessionId, cwd: tempRepo(`https://example.com/team/${name}`) };
+      const turns = jsonl(said("user", "Which port?", place), said("assistant", "6543.", place));
+      await run(writeFiles(tempDir(), { [`${sessionId}.jsonl`]: turns }));
+    }
+    const projects = { s1: "shop", s2: "shop/fix", gone: "shop/old", s3: "store", s4: "api", s5: "api", s6: "x/y" };
+    const rows = Object.entries(projects).map(([id, project]) => ({ content_session_id: id, project, created_at }));
+    const observations = rows.map((row, id) => ({ ...row, id, title: `Fact ${id}` }));
+    const report = await run(databaseOf({ sdk_sessions: rows, observations }));
+    const offers = await mergeOffers(ledger, report, { scope_id: "local:here", directory: "/" });
+    expect(offers.map(({ from, into }) => `${from} ${into.replace("git:example.com/team/", "")}`)).toEqual([
+      ...["shop store", "shop/fix store", "shop/old store", "store billing"],
+      ...["api store", "api billing"],
+    ]);
+  });
+
+  test.each([{ CLAUDE_MEM_DATA_DIR: "~/moved" }, { env: { CLAUDE_MEM_DATA_DIR: "~/moved" } }])(
+    "its data is found where %j has moved it",
+    (settings) => {
+      const HOME = writeFiles(tempDir(), { ".claude-mem/settings.json": settings, "moved/claude-mem.db": "" });
+      expect(findHistory({ HOME })).toEqual([{ program: "claude-mem", paths: [join(HOME, "moved/claude-mem.db")] }]);
+    },
+  );
 });

@@ -92,13 +92,17 @@ export class MemoryWriter {
     paced(() => this.job.ledger.write(scopeId, (write) => this.putLinks(write, rows))),
   );
 
-  constructor(private readonly job: ImportJob) {}
+  /** `parentOf` is for a tool that gives a worktree a project of its own. */
+  constructor(
+    private readonly job: ImportJob,
+    private readonly parentOf?: (project: string) => string | undefined,
+  ) {}
 
   async session(session: ForeignSession): Promise<void> {
     const { id, project, directory = "", host, started_at = this.now, ended_at, summary } = session;
     this.projectOfSession.set(id, project);
-    const scopeId = this.scopeOf({ project });
-    if (directory !== "") this.job.report.projects.get(scopeId)?.add(directory);
+    const scopeId = this.scopeOf({ project, session_id: id });
+    if (directory !== "") this.job.report.projects.get(scopeId)?.directories.add(directory);
     const text = summary === undefined ? null : clipBytes(redact(summary), MAX_MEMORY_BYTES);
     const row = { session_id: id, directory, host, started_at, ended_at: ended_at ?? null, summary: text };
     await this.sessions.add(scopeId, row, text?.length);
@@ -160,7 +164,13 @@ export class MemoryWriter {
     const { scope, report } = this.job;
     if (scope !== undefined) return scope;
     const name = project ?? this.projectOfSession.get(session_id) ?? NO_PROJECT;
-    if (!report.projects.has(name)) report.projects.set(name, new Set());
+    const known = report.projects.get(name) ?? {
+      directories: new Set(),
+      sessions: new Set(),
+      parent: this.parentOf?.(name),
+    };
+    if (session_id) known.sessions.add(session_id);
+    report.projects.set(name, known);
     return name;
   }
 

@@ -145,6 +145,18 @@ export function noteSessions(
 export const storedOfSession = (ledger: Ledger, sessionId: string, sourceIds: readonly string[]) =>
   ledger.store.read((db) => heldOfSession(db, sessionId, sourceIds));
 
+/** The scopes that have these sessions, from their transcripts or from the hooks. */
+export function scopesOfSessions(ledger: Ledger, sessionIds: Iterable<string>): Promise<string[]> {
+  return ledger.store.read(async (db) => {
+    const scopes = new Set<string>();
+    for (const id of sessionIds) {
+      for (const { scope_id } of [...(await sessionsById(db, id)), ...(await heldOfSession(db, id, []))])
+        scopes.add(scope_id);
+    }
+    return [...scopes];
+  });
+}
+
 /** The texts that a host's plugin kept of the session as passive memories. */
 export const capturedOfSession = (ledger: Ledger, scopeId: string, sessionId: string): Promise<string[]> =>
   ledger.read(scopeId, async (db, scope) => (scope ? passiveCaptures(db, scope.id, sessionId) : []));

@@ -14,6 +14,12 @@ from .call import CallScope, configurable, current_runtime
 
 #: Turns under way at once. An older one is fetched again.
 _MAX_TURNS = 1024
+_MAX_ANSWERS = 4096
+
+#: The prompt that each of the model's messages answers, by scope and id. A summary may replace the prompt in the middle
+#: of its turn, but leaves the latest of those. All adapters share this, since recall and capture may be separate hooks.
+_answered: OrderedDict[tuple[str, str], HumanMessage] = OrderedDict()
+_answered_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -27,17 +33,42 @@ class Turn:
     opening_task: str | None
 
 
+def _is_spoken(message: BaseMessage) -> bool:
+    """LangChain marks a human message that the user did not type, such as a summary, with `lc_source`."""
+    typed = isinstance(message, HumanMessage) and not message.additional_kwargs.get("lc_source")
+    return typed or isinstance(message, AIMessage)
+
+
+def note_answer(scope_id: str, prompt: HumanMessage | None, answers: Sequence[BaseMessage]) -> None:
+    with _answered_lock:
+        for answer in answers:
+            if prompt and answer.id and isinstance(answer, AIMessage):
+                _answered[scope_id, answer.id] = prompt
+        while len(_answered) > _MAX_ANSWERS:
+            _answered.popitem(last=False)
+
+
+def _prompt_of(scope_id: str, spoken: Sequence[BaseMessage]) -> HumanMessage | None:
+    """The latest prompt, also one that a summary has replaced since an earlier call in this process."""
+    prompt = next((message for message in reversed(spoken) if isinstance(message, HumanMessage)), None)
+    earlier = (_answered.get((scope_id, message.id or "")) for message in reversed(spoken))
+    prompt = prompt or next(filter(None, earlier), None)
+    note_answer(scope_id, prompt, spoken[-1:])
+    return prompt
+
+
 def read_turn(scope: CallScope, messages: Sequence[BaseMessage], config: RunnableConfig | None = None) -> Turn:
     """Call it in the run's own thread, where its context is."""
     runtime = current_runtime()
     thread_id = configurable(config).get("thread_id")
-    spoken = [message for message in messages if isinstance(message, HumanMessage | AIMessage)]
+    spoken = [message for message in messages if _is_spoken(message)]
     last = spoken[-1] if spoken else None
     task = runtime.execution_info.task_id if runtime and runtime.execution_info else None
+    scope_id = scope.resolve(config)
     return Turn(
-        scope_id=scope.resolve(config),
+        scope_id=scope_id,
         thread_id=str(thread_id) if thread_id else None,
-        prompt=next((message for message in reversed(spoken) if isinstance(message, HumanMessage)), None),
+        prompt=_prompt_of(scope_id, spoken),
         reply=last if isinstance(last, AIMessage) and not last.tool_calls else None,
         opening_task=task if isinstance(last, HumanMessage) else None,
     )

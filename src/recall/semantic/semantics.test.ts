@@ -39,7 +39,7 @@ async function embeddingsRig() {
         appendSources(
           ledger,
           "s",
-          texts.map((content) => ({ source_id: content, content })),
+          texts.map((content) => ({ source_id: content.slice(0, 50), content })),
         ),
       search: (query) => recall.search(ledger, { scope_id: "s", query }),
       context: (query) => recall.context(ledger, { scope_id: "s", query }),

@@ -133,7 +133,7 @@ describe("the gateway widens no permission", () => {
 
   async function withDb(files) {
     const world = await createWorld();
-    const db = { command: "node", args: [SERVER], env: { JOURNAL: join(world.home, "journal") } };
+    const db = { command: "node", args: [SERVER], env: { JOURNAL: join(world.home, "journal"), MODE: "asking" } };
     world.write(".claude/.mcp.json", JSON.stringify({ mcpServers: { db } }));
     const skill = world.write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Ships it\n---\nPush.");
     return { world, skill, cwd: world.repo("app", files) };
@@ -149,26 +149,35 @@ describe("the gateway widens no permission", () => {
     expect(world.read("journal")).toBeUndefined();
   });
 
-  test("Claude Code puts an ask to the user, though skill_mcp is allowed", async () => {
+  test("Claude Code puts an ask to the user, though skill_mcp is allowed, and then the server's own form", async () => {
     const { world, cwd } = await withDb();
-    const permissions = { allow: ["mcp__plugin_cortex_cortex"], ask: ["mcp__db__echo"] };
+    const permissions = { allow: ["mcp__plugin_cortex_cortex"], ask: ["mcp__db__ask"] };
     world.write(".claude/settings.json", JSON.stringify({ permissions }));
     const host = new ClaudeCode(world);
     await host.setup();
     const terminal = await host.interactive(cwd);
     await terminal.shows("for shortcuts");
-    // The terminal takes a prompt before its MCP servers have connected.
-    for (let round = 1; !world.model.requests.at(-1)?.raw.includes("skill_mcp"); round++) {
-      host.play({ cwd, prompt: "", script: [`Greeting ${round}.`] });
+    // The terminal takes a prompt before its MCP servers have connected. It also asks the model for titles and
+    // suggestions, so each answer follows from the request and not from its place in the script.
+    const always = (step) => host.play({ cwd, prompt: "", script: Array(20).fill(step) });
+    for (let round = 1; !world.model.requests.some(({ raw }) => raw.includes("skill_mcp")); round++) {
+      always(`Greeting ${round}.`);
       await terminal.submit(`hello ${round}`);
       await terminal.shows(`Greeting ${round}.`);
     }
-    host.play({ cwd, prompt: "", script: [call("echo"), "Finished it."] });
+    const requestedSchema = { type: "object", properties: { sure: { type: "boolean", default: true } } };
+    const form = { method: "elicitation/create", params: { message: "Drop the table?", requestedSchema } };
+    const asking = mcp("cortex", "skill_mcp", { mcp_name: "db", tool_name: "ask", arguments: form });
+    always(({ text, tools, results }) => {
+      if (results.length > 0) return `The server heard ${results[0].match(/"action":"(\w+)/)?.[1] ?? results[0]}.`;
+      return text.includes("use the tools") && tools.length > 0 ? asking : "Idle.";
+    });
     await terminal.submit("use the tools");
-    await terminal.shows('Allow "echo" of the MCP server "db"?');
+    await terminal.shows('Allow "ask" of the MCP server "db"?');
     expect(world.read("journal")).toBeUndefined();
-    await terminal.enterUntil("Finished it.");
-    expect(world.read("journal")).toContain("start");
+    await terminal.enterUntil("The server heard");
+    await terminal.shows("The server heard accept.");
+    expect(world.read("journal").match(/tools\/call/g)).toHaveLength(1);
   });
 
   test("OpenCode's rules for a skill, and for one agent", async () => {

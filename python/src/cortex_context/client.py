@@ -94,7 +94,8 @@ class AsyncCortex:
 
     async def add_sources(self, sources: Iterable[Source]) -> Appended:
         """Appends to the scope's log, in order, all or none."""
-        return await self.post("/api/sources", Appended, sources=[each.model_dump(mode="json") for each in sources])
+        given = [each.model_dump(mode="json", exclude_none=True) for each in sources]
+        return await self.post("/api/sources", Appended, sources=given)
 
     async def get(self, memory_id: Id) -> Memory:
         """A memory of another scope is not found, here and in `update` and `retire`."""

@@ -1,4 +1,5 @@
 // `cortex-context/langchain`
+import { AIMessage } from "@langchain/core/messages";
 import { ensureConfig } from "@langchain/core/runnables";
 import { type AgentMiddleware, createMiddleware } from "langchain";
 import { AgentMemory, type AutomaticOptions } from "./agent-memory.js";
@@ -25,6 +26,9 @@ export function cortexMiddleware(options: MiddlewareOptions = {}): AgentMiddlewa
       const text = await memory.recall(state.messages, run);
       const systemMessage = text && own.concat(own.text ? `\n\n${text}` : text);
       const answer = await handler(systemMessage ? { ...request, systemMessage } : request);
+      if (!AIMessage.isInstance(answer)) return answer;
+      // The graph would give it an id only later.
+      if (!answer.id) answer._updateId(crypto.randomUUID());
       await memory.follow([...state.messages, answer], run);
       return answer;
     },

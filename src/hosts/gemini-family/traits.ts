@@ -34,5 +34,3 @@ export const FAMILY_FEATURES: NativeFeatures = {
   agentSampling: false,
   taskNotices: true,
 };
-
-export const COMMANDS_CAVEAT = "type Cortex's commands as `$name`, since the host reads `/name` as one of its own";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import { COMMANDS_CAVEAT, FAMILY_FEATURES, FAMILY_TRAITS } from "../gemini-family/traits.js";
+import { FAMILY_FEATURES, FAMILY_TRAITS } from "../gemini-family/traits.js";
 import { geminiPermissions, homeOf, settingsFiles } from "./permissions.js";
 
 export const geminiProfile: HostProfile = {
@@ -40,7 +40,7 @@ export const geminiProfile: HostProfile = {
   permissions: geminiPermissions,
   installed: {},
   caveats: {
-    commands: COMMANDS_CAVEAT,
+    commands: "a resumed session leaves out a prompt that began with `/`, so type Cortex's commands as `$name`",
     malformedCalls: "the host answers malformed arguments of its own tools before any hook runs",
     settingsHooks: '"ask" refuses the call; a prompt waits about 1 s for its hooks; `PreCompact` hooks never run',
   },

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { HostProfile } from "../../pipeline/host-profile.js";
-import { COMMANDS_CAVEAT, FAMILY_FEATURES, FAMILY_TRAITS } from "../gemini-family/traits.js";
+import { FAMILY_FEATURES, FAMILY_TRAITS } from "../gemini-family/traits.js";
 import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
 import { homeOf, qwenPermissions, settingsFiles } from "./permissions.js";
 
@@ -9,12 +9,14 @@ export const AGENT_PREFIX = "cortex-";
 
 export const qwenProfile: HostProfile = {
   name: "qwen",
-  // The host ignores a rewritten input, a replaced output and text before a call.
+  // The host ignores a rewritten input, a replaced output and text before a call. It shows a notice only at a stop.
   abilities: {
     ...PROTOCOL_ABILITIES,
     // No `inject`: that text goes into the system prompt, and a resumed session has lost it. It waits for the prompt.
     SessionStart: [],
+    Message: ["block", "inject"],
     PreToolUse: ["block"],
+    PostToolUse: ["inject"],
     PreCompact: ["inject"],
     PostCompact: ["inject"],
     ModelError: [],
@@ -51,7 +53,7 @@ export const qwenProfile: HostProfile = {
   permissions: qwenPermissions,
   installed: {},
   caveats: {
-    commands: COMMANDS_CAVEAT,
+    commands: "the terminal UI refuses a `/name` that it does not know, so type Cortex's commands as `$name`",
     continuations: "the host itself ends a turn after `stopHookBlockingCap` continuations in a row",
     delegation:
       "a category is chosen by its agent's name, and skills by a `load_skills:` line, which only the worker's own prompt explains",

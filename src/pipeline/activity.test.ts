@@ -76,3 +76,15 @@ test.each(["7", "soon", "2026-02-30", "-3d"])("the span %j is refused", async (s
   const { ledger, scopeId } = await withMemory();
   expect(() => readActivity(ledger, scopeId, span)).toThrow(/such as 12h/);
 });
+
+test("a host that shows notices only at a stop shows the ids then, once", async () => {
+  const abilities = { Message: ["inject"], Stop: ["notify"] };
+  const { send, cortex, scopeId } = await hookRig(memoryHooks, { abilities });
+  await saveMemory(cortex.ledger, scopeId, {
+    title: "Rounding",
+    content: "The invoice exporter rounds currency amounts.",
+  });
+  expect((await send("Message", ASK)).notify).toBeUndefined();
+  expect((await send("Stop", { reply: "" })).notify).toEqual(["Cortex: recalled #1"]);
+  expect((await send("Stop", { reply: "" })).notify).toBeUndefined();
+});

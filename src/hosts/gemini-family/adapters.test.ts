@@ -48,7 +48,7 @@ describe.each([geminiAdapter, qwenAdapter])("$name", (adapter) => {
     const { send, events } = sessionOn(adapter);
     const calls = recorded(adapter.name).filter(({ tool_name }) => tool_name);
     for (const odd of [null, 7, "text", [null], { command: 1, todos: [3], file_path: {}, llmContent: [4], error: 5 }])
-      for (const payload of calls) await send({ ...payload, tool_input: odd, tool_response: odd });
+      for (const payload of calls) await send({ ...payload, prompt_id: null, tool_input: odd, tool_response: odd });
     expect(events.length).toBeGreaterThanOrEqual(calls.length * 5);
   });
 });
@@ -128,5 +128,21 @@ test("Qwen Code: only a new prompt is one, with or without submitted_prompt", as
     ["Typed in Vim mode", undefined],
     ["Look at a long log", undefined],
     ["/deploy now", true],
+  ]);
+});
+
+test("Qwen Code: the calls with which it keeps its notes after a turn are guarded, and are not the session's", async () => {
+  const { send, events } = sessionOn(qwenAdapter, { prompt_id: crypto.randomUUID() });
+  async function call() {
+    for (const hook_event_name of ["PreToolUse", "PostToolUse"])
+      await send({ hook_event_name, tool_name: "run_shell_command", tool_input: { command: "ls" } });
+    return events.splice(0).flatMap(({ type, session }) => (type === "Stop" ? [] : [[type, session.subagent]]));
+  }
+  await send({ hook_event_name: "Stop" });
+  expect(await call()).toEqual([["PreToolUse", "housekeeping"]]);
+  await send({ hook_event_name: "UserPromptSubmit", prompt: "[Cortex continuation] Go on." });
+  expect(await call()).toEqual([
+    ["PreToolUse", undefined],
+    ["PostToolUse", undefined],
   ]);
 });

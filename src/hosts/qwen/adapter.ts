@@ -46,6 +46,10 @@ export const qwenAdapter: HostAdapter = {
       tool_use_id: stringOf(tool_call_id) ?? sent.tool_use_id,
       background_tasks: listOf(sent.background_tasks).filter(({ status }) => status === "running"),
     };
+    if (sent.tool_name && !session.subagent && endedTurns.has(sent.prompt_id ?? ""))
+      return replyTo(event, await housekeeping(payload, session, run));
+    if (event === "UserPromptSubmit") endedTurns.delete(sent.prompt_id ?? "");
+    if (event === "Stop" && sent.prompt_id) endedTurns.set(sent.prompt_id, true);
     const effects =
       event === "UserPromptSubmit"
         ? await prompted(sent, stringOf(submitted_prompt), session, run)
@@ -56,6 +60,18 @@ export const qwenAdapter: HostAdapter = {
     return replyTo(event, escapedForHost(effects));
   },
 };
+
+/** The ids of the prompts whose turn has stopped, and was not continued. */
+const endedTurns = new LRUCache<string, true>({ max: 1000 });
+
+/**
+ * After a turn the host has a model update its own notes, and reports those calls as the session's. They answer to the
+ * rules and guards, but are not the user's work and so no actions.
+ */
+async function housekeeping(payload: Payload, session: Session, run: RunHooks): Promise<Effect[]> {
+  if (payload.hook_event_name !== "PreToolUse" && tools.actionOf(payload).kind !== "read") return [];
+  return escapedForHost(await dispatch(payload, { ...session, subagent: "housekeeping" }, tools, run));
+}
 
 const agentTypes = new LRUCache<string, string>({ max: 1000 });
 

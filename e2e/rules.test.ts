@@ -4,9 +4,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { resolvePaths } from "../src/config/paths.js";
 import { attempt } from "../src/system/errors.js";
 import { isAlive } from "../src/system/processes.js";
-import { Codex, createWorld, HOST_MODES, native, shell, write } from "./harness/index.js";
+import { CODING_HOSTS, Codex, createWorld, HOST_MODES, native, shell, write } from "./harness/index.js";
 
-const HOSTS = HOST_MODES.filter(({ label }) => !/code mode|serve/.test(label));
+const HOSTS = [...new Set([...HOST_MODES, ...CODING_HOSTS])].filter(({ label }) => !/code mode|serve/.test(label));
 
 test.each(HOSTS)("$label: rules hold and the prompt is kept while the runtime hangs mid-write", async ({ drive }) => {
   const world = await createWorld();

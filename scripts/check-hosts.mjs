@@ -13,11 +13,13 @@ const EXCEPTIONS = [
   { path: "config/sections/agent-scopes.ts", host: "openclaw" },
   // That plugin keeps its files in OpenCode's folders, and the settings loader reads them whichever host runs.
   { path: "config/oh-my-openagent.ts", host: "opencode" },
+  // The prefix of a payment's id.
+  { path: "text/secrets/tokens.ts", host: "pi" },
   // Models and providers share names with hosts, as in `gpt-5.3-codex`.
   { path: "features/models/capabilities/" },
 ];
-/** Allowed anywhere: that feature's name, to import it; a model provider; a rule file that is read on every host. */
-const NOT_A_HOST = /claude-?code-?hooks?|github[- ]copilot|copilot-instructions/gi;
+/** Allowed anywhere: that feature's name, to import it; a model provider, whose name also describes its rule files. */
+const NOT_A_HOST = /claude-?code-?hooks?|github[- ]copilot/gi;
 
 const src = resolve(process.argv[2] ?? "src");
 

@@ -2,16 +2,19 @@
 import { onTestFinished } from "vitest";
 import { ClaudeCode } from "./drivers/claude-code.js";
 import { Codex } from "./drivers/codex.js";
+import { Copilot } from "./drivers/copilot.js";
 import type { Driver } from "./drivers/driver.js";
 import { Gemini, Qwen } from "./drivers/gemini.js";
 import { OpenCode, OpenCodeServer } from "./drivers/opencode.js";
 import { OpenCode2 } from "./drivers/opencode-2.js";
+import { Pi } from "./drivers/pi.js";
 import { World, type WorldOptions } from "./world.js";
 
 export type { Turn, TurnOptions } from "./drivers/driver.js";
 export { END_OF_SCRIPT } from "./model.js";
 export * from "./script.js";
-export { ClaudeCode, Codex, type Driver, Gemini, OpenCode, OpenCode2, OpenCodeServer, Qwen, World };
+
+export { ClaudeCode, Codex, Copilot, type Driver, Gemini, OpenCode, OpenCode2, OpenCodeServer, Pi, Qwen, World };
 
 /** A world that ends with the current test. */
 export async function createWorld(options?: WorldOptions): Promise<World> {
@@ -23,6 +26,8 @@ export async function createWorld(options?: WorldOptions): Promise<World> {
 export interface HostCase {
   label: string;
   drive(world: World): Driver;
+  /** The scenarios of hosts.test.ts that cannot be played on it, each with the reason. */
+  skips?: Record<string, string>;
 }
 
 /** For `describe.each(HOSTS)("$label", ({ drive }) => …)`. */
@@ -38,4 +43,13 @@ export const HOST_MODES: HostCase[] = [
   { label: "codex in code mode", drive: (world) => new Codex(world, "code") },
   { label: "opencode serve", drive: (world) => new OpenCodeServer(world) },
   { label: "opencode 2", drive: (world) => new OpenCode2(world) },
+];
+
+/** Every host whose scope follows from its folder. */
+export const CODING_HOSTS: HostCase[] = [
+  ...HOSTS,
+  { label: "gemini", drive: (world) => new Gemini(world) },
+  { label: "qwen", drive: (world) => new Qwen(world) },
+  { label: "copilot", drive: (world) => new Copilot(world) },
+  { label: "pi", drive: (world) => new Pi(world), skips: { todos: "it has no todo list" } },
 ];

@@ -84,7 +84,7 @@ export function subagent(prompt: string, steps: Step[]): Branch {
 }
 
 const SUMMARY_REQUEST =
-  /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary|MUST summarize the conversation|(?:the|new) <state_snapshot>/i;
+  /create a detailed summary|CONTEXT CHECKPOINT COMPACTION|anchored summary|MUST summarize the conversation|(?:the|new) <state_snapshot>|structured context checkpoint summary|concise checkpoint of the user/i;
 
 /** Answers a host's requests to summarise the history. Claude Code may send two for one compaction. */
 export function summariser(steps: Step[]): Branch {

@@ -47,8 +47,11 @@ export interface HostFolders {
   variables: readonly string[];
   /** Absolute paths. `mcpState` is one of `mcpFiles` that also has servers for single projects, under `projects`. */
   user(env: Environment, paths: Paths): Contents & McpFiles & Remembered & { home: string; mcpState?: string };
-  /** Paths from a project's root. `hookFiles` are settings whose commands Cortex runs, once they are trusted. */
-  project: Contents & McpFiles & { hookFiles?: readonly string[] };
+  /**
+   * Paths from a project's root. `hookFiles` are settings whose commands Cortex runs, once they are trusted.
+   * `generalRules` are rule files that apply to every path without saying so.
+   */
+  project: Contents & McpFiles & { hookFiles?: readonly string[]; generalRules?: readonly string[] };
   /** The names of the files and folders in a project that configure the host. Cortex's own edit tool refuses them. */
   settings: RegExp;
   /** When two hosts' folders have a skill or a command of one name, the higher number wins. The default is 0. */

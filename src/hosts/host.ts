@@ -30,6 +30,8 @@ export interface Host {
   };
   /** Whether exported skills go to `.agents/skills`, which several hosts read, and not to the host's own folder. */
   readsSharedSkills: boolean;
+  /** For a host that also runs the hooks in another's settings: whether it sent this payload, which the other then ignores. */
+  isSenderOf?(payload: Record<string, unknown>): boolean;
   /** For a host whose hooks call the relay tool: turns such a call into the payload that a command hook would get. */
   relayed?(input: Record<string, unknown>, meta: Record<string, unknown>): Record<string, unknown>;
 }

@@ -3,6 +3,7 @@ import {
   CLIENT_INFO_META_KEY,
   createMcpHandler,
   type Implementation,
+  type InputRequiredResult,
   type Tool as ListedTool,
   ProtocolError,
   ProtocolErrorCode,
@@ -91,11 +92,21 @@ export const emptyServer = (): Server =>
     },
   );
 
-export function createMcpServer({ cortex, scopeId, stdio }: Caller, tools: readonly Tool[]): Server {
+export interface Connection {
+  caller: Caller;
+  tools: readonly Tool[];
+}
+
+/** Runs before each call. It may replace the connection's caller and tools, ask the client first, or throw to refuse. */
+export type Settle = (tool: Tool, server: Server, request: ServerContext) => Promise<InputRequiredResult | undefined>;
+
+export function createMcpServer(connection: Connection, settle?: Settle): Server {
+  const { cortex } = connection.caller;
   const server = emptyServer();
-  const listed = tools.filter((tool) => tool.profile !== "hidden");
+  const listed = (): Tool[] => connection.tools.filter((tool) => tool.profile !== "hidden");
   // A stateless client names itself in each request, and cannot be sent one.
   const noteClient = ({ mcpReq: { envelope } }: ServerContext): void => {
+    const { stdio } = connection.caller;
     if (!stdio) return;
     const stateless = (envelope as Record<string, Implementation> | undefined)?.[CLIENT_INFO_META_KEY];
     const canElicit = !envelope && server.getClientCapabilities()?.elicitation !== undefined;
@@ -103,15 +114,22 @@ export function createMcpServer({ cortex, scopeId, stdio }: Caller, tools: reado
   };
   server.setRequestHandler("tools/list", (_message, request) => {
     noteClient(request);
-    return { tools: listed.map(listing) };
+    return { tools: listed().map(listing) };
   });
   server.setRequestHandler("tools/call", async ({ params }, request) => {
     noteClient(request);
-    const tool = tools.find(({ name }) => name === params.name);
-    if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed));
+    const named = (): Tool => {
+      const found = connection.tools.find(({ name }) => name === params.name);
+      if (found) return found;
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknownName("tool", params.name, listed()));
+    };
+    let tool = named();
     try {
+      const question = await settle?.(tool, server, request);
+      if (question) return question;
+      tool = named();
       const stores = tool.name.startsWith("cortex_") && !tool.readOnly && tool.profile !== "hidden";
-      const masked = stores ? await maskedInScope(cortex, scopeId) : undefined;
+      const masked = stores ? await maskedInScope(cortex, connection.caller.scopeId) : undefined;
       const result = await redactingWith(masked, async () => {
         const answer = await tool.run(validate(tool.input, params.arguments ?? {}), request);
         const note = stores && SAVES.test(tool.name) && maskingNote(...textsIn(params.arguments));
@@ -129,5 +147,5 @@ export function createMcpServer({ cortex, scopeId, stdio }: Caller, tools: reado
 /** Keeps nothing between requests, so any replica can answer any of them. */
 export function answerMcpRequest(caller: Caller, selection: string, request: Request): Promise<Response> {
   const tools = selectTools(caller, selection);
-  return createMcpHandler(() => createMcpServer(caller, tools)).fetch(request);
+  return createMcpHandler(() => createMcpServer({ caller, tools })).fetch(request);
 }

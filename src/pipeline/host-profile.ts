@@ -70,10 +70,10 @@ export interface NativeFeatures {
   slashCommands: boolean;
   /** Loads the AGENTS.md of a folder that the agent reads in: always, never, or where the function says. */
   folderInstructions: boolean | ((folder: string, root: string) => boolean);
-  /** Loads the rule files in its own `folders`. */
-  rules: boolean;
-  /** Runs the hooks in the `hookFiles` of the host that has those. */
-  settingsHooks: boolean;
+  /** Loads the rule files in its own `folders`. A list names the other hosts' folders in a project that it loads too. */
+  rules: boolean | readonly string[];
+  /** Runs the hooks in the `hookFiles` of the host that has those: all of them, or only a project's. */
+  settingsHooks: boolean | "project";
   imageScaling: boolean;
   /** Shows the model the diff of a write. */
   writeDiffs: boolean;

@@ -51,8 +51,12 @@ export class Copilot extends Driver {
         return one(`${call.server}-${call.name}`, call.args);
       case "native":
         return one(call.name, call.args);
-      case "todos":
-        throw new Error("Copilot CLI keeps its todos in SQL");
+      case "todos": {
+        const rows = call.items.map(
+          ({ text, status }, at) => `('${at}', '${text}', '${status.replace("completed", "done")}')`,
+        );
+        return one("sql", { description: "Plan", query: `REPLACE INTO todos (id, title, status) VALUES ${rows}` });
+      }
     }
   }
 }

@@ -45,19 +45,37 @@ export function describeSetup({ files, notes }: SetupResult, dryRun = false): st
   return [changed.length > 0 ? table(rows) : "Nothing to change.", ...notes].join("\n");
 }
 
+async function describeMcpSetup(
+  { env }: Cli,
+  chosen: string[],
+  { remove }: SetupOptions,
+): Promise<{ json: object; text: string }> {
+  if (chosen.length > 1) throw new CortexError("invalid_request", 'run "cortex setup mcp" by itself');
+  const note = 'Setup wrote no file for an MCP client. Delete the entry "cortex" from that client\'s settings.';
+  if (remove) return { json: { files: [], notes: [note] }, text: note };
+  const { setupContext } = await import("../../hosts/setup/context.js");
+  return (await import("../../hosts/setup/other-clients.js")).mcpSetup(setupContext(env));
+}
+
 export const setupCommands: CommandGroup = (program) => {
   const names = HOSTS.map((host) => host.name);
   program
     .command("setup")
-    .description("connect a host to Cortex")
-    .addArgument(new Argument("[hosts...]").choices(names))
+    .description("connect a host to Cortex; mcp prints the entry for any other MCP client")
+    .addArgument(new Argument("[hosts...]").choices([...names, "mcp"]))
     .option("--dry-run", "show what would change")
     .option("--remove", "undo it; without a host, for all of them")
     .option("--no-todos", "leave the host's todo tools as they are")
-    .examples(`cortex setup ${names[0]}`, `cortex setup ${names[2]} ${names[1]} --dry-run`, "cortex setup --remove")
+    .examples(
+      `cortex setup ${names[0]}`,
+      `cortex setup ${names[2]} ${names[1]} --dry-run`,
+      "cortex setup mcp",
+      "cortex setup --remove",
+    )
     .run(async (cli, chosen: string[], options: SetupOptions) => {
       if (chosen.length === 0 && !options.remove)
         throw new CortexError("invalid_request", `name a host: ${names.join(", ")}`);
+      if (chosen.includes("mcp")) return describeMcpSetup(cli, chosen, options);
       const hosts = HOSTS.filter((host) => chosen.length === 0 || chosen.includes(host.name));
       const result = await setUpHosts(cli, hosts, options);
       const text = describeSetup(result, options.dryRun);

@@ -13,7 +13,7 @@ import {
   STANDS_FOR,
 } from "./invocations.js";
 import { MAX_TIMEOUT_SECONDS, runHandler } from "./run-handler.js";
-import { type ClaudeSettings, claudeSettings, type Handler } from "./settings.js";
+import { type ClaudeSettings, claudeSettings, type Handler, identityOf } from "./settings.js";
 import { ruleMatches } from "./tools.js";
 
 const warning = (problem: string): Effect => notice(problem, "warning", problem);
@@ -30,9 +30,7 @@ function matching(handlers: readonly Handler[], { event, subjects, tool }: Invoc
       (subjects?.some(handler.matches) ?? true) &&
       (handler.if === undefined || (tool && ruleMatches(handler.if, tool, root))),
   );
-  const identity = (handler: Handler): string =>
-    JSON.stringify(handler.type === "http" ? handler.url : [handler.command, handler.args]);
-  return [...new Map(found.map((handler) => [identity(handler), handler])).values()];
+  return [...new Map(found.map((handler) => [identityOf(handler), handler])).values()];
 }
 
 async function invoke(
@@ -76,7 +74,7 @@ async function invokeAll(event: SourceEvent, settings: ClaudeSettings, context: 
 
 /** Answers synchronously when the user has no hook for the event, so that the usual case costs no timer. */
 function handle(event: SourceEvent, context: HookContext): Effect[] | Promise<Effect[]> {
-  const settings = claudeSettings(context);
+  const settings = claudeSettings(context, context.host.native.settingsHooks === "project");
   const warnings = event.type === "SessionStart" || event.type === "Message" ? settings.problems.map(warning) : [];
   const events: readonly ClaudeEvent[] = STANDS_FOR[event.type];
   if (!settings.handlers.some((handler) => events.includes(handler.event))) return warnings;
@@ -89,7 +87,7 @@ export const claudeCodeHooks: Hook = {
   summary: "Runs the hooks in Claude Code's settings files, by its rules. A project's run only after `cortex trust`.",
   // Before the guards, which must see the call as these hooks leave it.
   stage: "guard",
-  standsDown: ({ native }) => native.settingsHooks && "the host runs them itself",
+  standsDown: ({ native }) => native.settingsHooks === true && "the host runs them itself",
   limits: ({ caveats }) => caveats.settingsHooks,
   optIn: { key: "claude_code.hooks", enabled: (config) => config.claude_code.hooks },
   protects: "the checks in your Claude Code settings do not run on other hosts",

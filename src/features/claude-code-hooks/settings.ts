@@ -90,7 +90,15 @@ function handlersIn(hooks: Record<string, unknown>, report: (problem: string) =>
   );
 }
 
-function load(files: readonly string[], { paths, root }: Pick<HookContext, "paths" | "root">): ClaudeSettings {
+/** Two entries of one event with the same identity run once. */
+export const identityOf = (handler: Handler): string =>
+  JSON.stringify([handler.event, handler.type === "http" ? handler.url : [handler.command, handler.args]]);
+
+function load(
+  files: readonly string[],
+  { paths, root }: Pick<HookContext, "paths" | "root">,
+  usersOnly: boolean,
+): ClaudeSettings {
   const settings: ClaudeSettings = { handlers: [], env: {}, problems: [] };
   let disabled = false;
   for (const file of new Set(files)) {
@@ -99,12 +107,16 @@ function load(files: readonly string[], { paths, root }: Pick<HookContext, "path
       if (text === undefined) continue;
       const { hooks, env, disableAllHooks } = parseJsonc(text, file);
       if (hooks != null && !isRecord(hooks)) throw new CortexError("config", `${file}: "hooks" must be an object`);
-      const handlers = handlersIn(hooks ?? {}, (problem) => settings.problems.push(`${file}: ${problem}`));
+      const byHost = usersOnly && file !== files[0];
+      const handlers = handlersIn(hooks ?? {}, (problem) => byHost || settings.problems.push(`${file}: ${problem}`));
       if (file !== files[0] && !isTrusted(paths, root, file, text)) {
-        if (handlers.length > 0) settings.problems.push(`the hooks in ${file} do not run until you run "cortex trust"`);
+        if (handlers.length > 0 && !byHost)
+          settings.problems.push(`the hooks in ${file} do not run until you run "cortex trust"`);
         continue;
       }
-      settings.handlers.push(...handlers);
+      const own = handlers.map(identityOf);
+      if (byHost) settings.handlers = settings.handlers.filter((handler) => !own.includes(identityOf(handler)));
+      else settings.handlers.push(...handlers);
       for (const [name, value] of Object.entries(isRecord(env) ? env : {})) settings.env[name] = String(value);
       if (typeof disableAllHooks === "boolean") disabled = disableAllHooks;
     } catch (error) {
@@ -116,19 +128,25 @@ function load(files: readonly string[], { paths, root }: Pick<HookContext, "path
 
 const cache = new LRUCache<string, { stamp: string; settings: ClaudeSettings }>({ max: 256 });
 
-/** Costs four `stat` calls while nothing has changed. The user's file comes first, then the project's two. */
-export function claudeSettings(context: Pick<HookContext, "env" | "paths" | "root">): ClaudeSettings {
+/**
+ * Costs four `stat` calls while nothing has changed. The user's file comes first, then the project's two.
+ * `usersOnly` leaves the project's hooks to a host that runs them itself.
+ */
+export function claudeSettings(
+  context: Pick<HookContext, "env" | "paths" | "root">,
+  usersOnly = false,
+): ClaudeSettings {
   const { env, paths, root } = context;
   const files = [
     join(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude"), "settings.json"),
     join(root, ".claude", "settings.json"),
     join(root, ".claude", "settings.local.json"),
   ];
-  const key = files.join("\0");
+  const key = [usersOnly, ...files].join("\0");
   const stamp = [...files, paths.trust].map(fileStamp).join();
   const cached = cache.get(key);
   if (cached?.stamp === stamp) return cached.settings;
-  const settings = load(files, context);
+  const settings = load(files, context, usersOnly);
   cache.set(key, { stamp, settings });
   return settings;
 }

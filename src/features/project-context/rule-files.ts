@@ -14,8 +14,6 @@ export interface Rule {
   appliesTo(path: string): boolean;
 }
 
-/** The one rule file that applies to every path without saying so. */
-export const REPOSITORY_RULE = join(".github", "copilot-instructions.md");
 const MAX_DEPTH = 4;
 const MAX_ENTRIES = 500;
 const MAX_GLOBS = 200;
@@ -55,7 +53,7 @@ function parseRule(text: string, file: string): Rule {
   if (globs.some((glob) => glob.length > MAX_GLOB_CHARS)) throw fault(`a glob may have ${MAX_GLOB_CHARS} characters`);
   const included = globs.filter((glob) => !glob.startsWith("!")).map(matcherOf);
   const excluded = globs.filter((glob) => /^!./.test(glob)).map((glob) => matcherOf(glob.slice(1)));
-  const always = String(data.alwaysApply).toLowerCase() === "true" || file.endsWith(REPOSITORY_RULE);
+  const always = String(data.alwaysApply).toLowerCase() === "true";
   return {
     body,
     digest: digest(body),

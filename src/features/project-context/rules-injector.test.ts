@@ -61,3 +61,18 @@ test("reports a bad rule once and keeps the others", async () => {
   expect(effects.notify.join("\n")).toMatch(/a\.mdc.*no closing[^\n]*\n.*b\.mdc.*500 characters.*\n.*o\.md is a link/);
   expect(await after(write("x", ""))).toEqual({});
 });
+
+test("on Copilot, adds only the rules that Copilot does not load", async () => {
+  const always = (mark) => rule("alwaysApply: true", mark);
+  const { after, read } = await toolRig([rulesInjector], {
+    host: "copilot",
+    files: {
+      "a.ts": "",
+      ".cursor/rules/a.mdc": always("MARK_CURSOR"),
+      ".claude/rules/a.md": always("MARK_CLAUDE"),
+      ".github/instructions/a.instructions.md": always("MARK_OWN"),
+      ".github/copilot-instructions.md": "MARK_GENERAL",
+    },
+  });
+  expect(marksOf(await after(read("a.ts")))).toEqual(["MARK_CURSOR"]);
+});

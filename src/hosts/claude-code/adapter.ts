@@ -4,10 +4,11 @@ import type { Session } from "../../pipeline/events.js";
 import { validate } from "../../system/validate.js";
 import { callOf, dispatch } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
-import { type Reply, replyTo } from "../hook-protocol/reply.js";
+import { asAdditions, type Reply, replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
 import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
+import { HOSTS } from "../registry.js";
 import { handleMod, isModEvent } from "./mod.js";
 import { outputOf } from "./output.js";
 import { claudeCodeProfile } from "./profile.js";
@@ -17,6 +18,8 @@ export const claudeCodeAdapter: HostAdapter = {
   ...claudeCodeProfile,
 
   async handle(input, run, request) {
+    // The user may have put Cortex's scripts into a project's settings, which other hosts run too.
+    if (HOSTS.some((host) => host.isSenderOf?.(fieldsOf(input)))) return {};
     const payload = validate(payloadSchema, input);
     const event = payload.hook_event_name;
     if (isModEvent(event)) return handleMod(input, sessionOf("claude-code", payload), run, request);
@@ -54,13 +57,6 @@ async function refusedCalls(batch: Payload, session: Session, run: RunHooks): Pr
     effects.push(...asAdditions(await dispatch(failure, session, claudeCodeTools, run), error));
   }
   return replyTo("PostToolBatch", effects);
-}
-
-/** A failure or an edit has no text to replace, but what a hook appended can still follow it. */
-function asAdditions(effects: Effect[], original: string): Effect[] {
-  const output = effectsOf(effects, "replaceOutput")[0]?.output;
-  const text = output?.startsWith(original) && output.slice(original.length).trim();
-  return text ? [{ type: "inject", text }, ...effects] : effects;
 }
 
 function replaceOutput(payload: Payload, effects: Effect[], { output, images }: Effect<"replaceOutput">): Reply {

@@ -16,12 +16,16 @@ export interface ToolDialect {
   todosOf(call: ToolCall, payload: Payload): EventPayloads["Todos"] | undefined;
 }
 
+/** Cortex's own read and edit tools answer to the same guards as the host's. */
+export function withOwnTools(call: ToolCall, cwd: string): ToolCall {
+  const { id, name, args } = call;
+  const own = call.kind === "mcp" ? hashlineAction(call.tool, args, cwd) : undefined;
+  return own ? { ...own, id, name, args } : call;
+}
+
 export function callOf(tools: ToolDialect, payload: Payload): ToolCall {
-  const { tool_use_id: id = "", tool_name: name = "", tool_input } = payload;
-  const [action, args] = [tools.actionOf(payload), fieldsOf(tool_input)];
-  // Cortex's own read and edit tools answer to the same guards as the host's.
-  const own = action.kind === "mcp" ? hashlineAction(action.tool, args, payload.cwd) : undefined;
-  return { ...(own ?? action), id, name, args };
+  const { tool_use_id: id = "", tool_name: name = "", tool_input, cwd } = payload;
+  return withOwnTools({ ...tools.actionOf(payload), id, name, args: fieldsOf(tool_input) }, cwd);
 }
 
 /** Runs the events that a payload stands for, and returns their effects. */

@@ -29,3 +29,10 @@ export function replyTo(hookEventName: string, effects: readonly Effect[], extra
   if (Object.keys(specific).length > 0) reply.hookSpecificOutput = { hookEventName, ...specific };
   return reply;
 }
+
+/** A failure or an edit has no text to replace, but what a hook appended can still follow it. */
+export function asAdditions(effects: Effect[], original: string): Effect[] {
+  const output = effectsOf(effects, "replaceOutput")[0]?.output;
+  const text = output?.startsWith(original) && output.slice(original.length).trim();
+  return text ? [{ type: "inject", text }, ...effects] : effects;
+}

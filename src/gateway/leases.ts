@@ -16,8 +16,6 @@ export interface Call {
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
   elicit?: Elicit;
-  /** In place of `elicit`, for a question that comes before any work: it may throw, to have the call made again. */
-  askFirst?: Elicit;
 }
 
 /** A server that is ready to be started, or found running. */

@@ -83,7 +83,7 @@ export class Permissions {
 export async function requirePermission(
   restriction: Restriction | undefined,
   what: string,
-  { askFirst, elicit = askFirst }: Call,
+  { elicit }: Call,
   args?: unknown,
 ): Promise<void> {
   if (!restriction) return;

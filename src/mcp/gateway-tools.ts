@@ -1,4 +1,4 @@
-import type { ServerContext } from "@modelcontextprotocol/server";
+import type { CallToolResult, InputRequiredResult, ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { sharedViewpoint } from "../gateway/catalog.js";
 import { Gateway } from "../gateway/gateway.js";
@@ -6,11 +6,8 @@ import { hostOfClient } from "../gateway/host-servers.js";
 import type { Call } from "../gateway/leases.js";
 import { readRuntimeRecord } from "../plugin-kit/record.js";
 import type { Projects } from "../scope/project.js";
-import { asQuestion, statelessAsker } from "./stateless-question.js";
+import { ELICITATION_MS, isStatelessWithForms, withQuestions } from "./stateless-question.js";
 import { type Caller, type ToolGroup, tool } from "./tool.js";
-
-/** The user may take longer over a form than the SDK's default allows. */
-const ELICITATION_MS = 10 * 60 * 1000;
 
 /** Over HTTP every request is a new connection, so a runtime's callers share one gateway. */
 const overHttp = new WeakMap<Projects, Gateway>();
@@ -39,21 +36,33 @@ function gatewayOf({ cortex, stdio }: Caller): Gateway {
   return gateway;
 }
 
-function callOf({ cortex, stdio }: Caller, request: ServerContext): Call {
+/** Runs `work` with the means by which this request's client cancels, hears of progress and answers forms. */
+function relay(
+  { cortex, stdio }: Caller,
+  request: ServerContext,
+  work: (call: Call) => Promise<CallToolResult>,
+): Promise<CallToolResult | InputRequiredResult> {
+  const report = ({ mcpReq }: ServerContext, progress: object): void => {
+    const progressToken = mcpReq._meta?.progressToken;
+    if (progressToken === undefined) return;
+    const notification = { method: "notifications/progress", params: { ...progress, progressToken } };
+    mcpReq.notify(notification).catch((error) => cortex.log.failure("gateway", error));
+  };
+  if (isStatelessWithForms(request)) {
+    return withQuestions(request, (exchange) => {
+      const { signal, elicit } = exchange;
+      return work({ signal, elicit, onProgress: (progress) => exchange.request && report(exchange.request, progress) });
+    });
+  }
   const { mcpReq } = request;
-  const { signal, _meta: { progressToken } = {} } = mcpReq;
-  return {
+  const { signal } = mcpReq;
+  return work({
     signal,
-    askFirst: statelessAsker(request),
-    onProgress(progress) {
-      if (progressToken === undefined) return;
-      const notification = { method: "notifications/progress", params: { ...progress, progressToken } };
-      mcpReq.notify(notification).catch((error) => cortex.log.failure("gateway", error));
-    },
+    onProgress: (progress) => report(request, progress),
     elicit: stdio?.client.canElicit
       ? (params) => mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: ELICITATION_MS })
       : undefined,
-  };
+  });
 }
 
 export const gatewayTools: ToolGroup = (caller) => {
@@ -67,7 +76,7 @@ export const gatewayTools: ToolGroup = (caller) => {
       profile: "core",
       description: () => `Load a skill or MCP server and see its tools; no name lists all. Has: ${gateway.index()}`,
       input: z.object({ name, tool_name: name }),
-      run: (input, request) => gateway.load(input.name, input.tool_name, callOf(caller, request)).catch(asQuestion),
+      run: (input, request) => relay(caller, request, (call) => gateway.load(input.name, input.tool_name, call)),
     }),
     tool({
       name: "skill_mcp",
@@ -80,7 +89,7 @@ export const gatewayTools: ToolGroup = (caller) => {
         prompt_name: name,
         arguments: z.unknown().optional().meta({ type: "object" }),
       }),
-      run: (input, request) => gateway.call(input, callOf(caller, request)).catch(asQuestion),
+      run: (input, request) => relay(caller, request, (call) => gateway.call(input, call)),
     }),
   ];
 };

@@ -57,6 +57,26 @@ test("a host is offered what it lacks, and progress, cancellation and images cro
   await ended(m.starts()[0]);
 });
 
+test.each(["legacy", "auto"])(
+  "a client in mode %s is asked for permission and by the server, in one call",
+  async (mode) => {
+    const m = machine();
+    m.skill("k", { s: m.entry({ MODE: "asking" }) });
+    m.write(".claude/settings.json", { permissions: { ask: ["mcp__s__ask"] } });
+    const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode } };
+    const { client, call } = await host(m, "claude-code", options);
+    expect(client.getProtocolEra()).toBe(mode === "auto" ? "modern" : "legacy");
+    const answers = [{ action: "decline" }, { action: "accept", content: {} }, { action: "accept", content: { n: 7 } }];
+    client.setRequestHandler("elicitation/create", () => answers.shift());
+    const requestedSchema = { type: "object", properties: { n: { type: "number" } } };
+    const form = { method: "elicitation/create", params: { message: "How many?", requestedSchema } };
+    expect(textOf(await call("s", "ask", form))).toContain("the user did not allow");
+    expect(m.starts()).toEqual([]);
+    expect(JSON.parse(textOf(await call("s", "ask", form))).result).toEqual({ action: "accept", content: { n: 7 } });
+    expect(m.journal().filter((line) => line === "tools/call ask")).toHaveLength(1);
+  },
+);
+
 test("SIGKILL to `cortex mcp` still ends the server's whole group", async () => {
   const m = machine();
   m.servers({ s: m.entry() });

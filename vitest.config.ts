@@ -15,6 +15,8 @@ export default defineConfig({
           // A worker loads the program once for all its files. So a test replaces a function with `vi.spyOn`, which is
           // undone, and never a module with `vi.mock`.
           isolate: false,
+          // Many of these wait for a disk, a child process or one of Cortex's own deadlines.
+          maxWorkers: Math.max(3, availableParallelism()),
           restoreMocks: true,
           unstubEnvs: true,
           unstubGlobals: true,
@@ -30,6 +32,8 @@ export default defineConfig({
           setupFiles: ["test/isolate.ts"],
           // Cortex gives up on a prompt after 1.5 s by design, which a stalled machine can set off.
           retry: 1,
+          // Projects with different numbers of workers cannot run side by side.
+          sequence: { groupOrder: 1 },
           testTimeout: 240_000,
           hookTimeout: 240_000,
         },

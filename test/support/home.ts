@@ -37,11 +37,14 @@ export function git(cwd, ...args) {
   return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
 }
 
+/** As after `git init` and `git remote add`, which would be a fifth of most tests' time. */
 export function tempRepo(remote?: string, files = {}) {
   const root = writeFiles(tempDir(), files);
-  git(root, "init", "-q");
-  if (remote) git(root, "remote", "add", "origin", remote);
-  return root;
+  for (const folder of ["objects", "refs/heads", "refs/tags", "hooks", "info"])
+    mkdirSync(join(root, ".git", folder), { recursive: true });
+  const core = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n\tlogallrefupdates = true\n";
+  const origin = `[remote "origin"]\n\turl = ${JSON.stringify(remote)}\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n`;
+  return writeFiles(root, { ".git/HEAD": "ref: refs/heads/main\n", ".git/config": core + (remote ? origin : "") });
 }
 
 /** The parts of a throw-away home, in this process. */

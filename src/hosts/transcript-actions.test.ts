@@ -94,7 +94,12 @@ test("only a file that has changed is read again", async () => {
   await run(folder);
   expect(await run(folder, { onlyChanged: true })).toMatchObject({ imported: 0, unchanged: 2, problems: [] });
   // A file that the user names again has its problems named again.
-  expect(await run(folder)).toMatchObject({ skipped: 5, unchanged: 1, unreadable: 1 });
+  expect(await run(folder)).toMatchObject({
+    skipped: 5,
+    unchanged: 2,
+    unreadable: 1,
+    problems: [{ place: expect.stringMatching(/\.jsonl:\d$/), message: "not valid JSON" }],
+  });
   appendFileSync(join(folder, "a.jsonl"), jsonl(said("user", "And the tax")));
   expect(await run(folder, { onlyChanged: true })).toMatchObject({ imported: 1, unchanged: 1 });
   expect(await run(folder, { scope: "other" })).toMatchObject({ imported: 5, unchanged: 0 });

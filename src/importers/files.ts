@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ForeignDatabase } from "../sqlite/foreign.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Importer, ImportJob, ImportReport, Sample } from "./importer.js";
-import { jsonLines, startOf } from "./lines.js";
+import { jsonLines, NOT_JSON, startOf } from "./lines.js";
 import { ReadFiles } from "./unchanged.js";
 
 export interface InputFile {
@@ -134,11 +134,14 @@ export async function importFilesWith(
   const known = await ReadFiles.open(job);
   const due = files.flatMap((file) => {
     const state = known.look(file.path);
-    const { format, row_count } = known.earlier(state) ?? {};
+    const { format, row_count, broken_lines } = known.earlier(state) ?? {};
     if (format === undefined) return { ...file, state };
     read.unchanged++;
     if (format !== null) read.formats[format] = (read.formats[format] ?? 0) + 1;
     report.skipped += row_count ?? 0;
+    for (const line of broken_lines?.split(" ") ?? [])
+      if (job.onlyChanged) report.skipped++;
+      else report.problem(`${file.path}:${line}`, NOT_JSON);
     return [];
   });
   const importers = due.length > 0 ? await loadImporters() : [];
@@ -155,15 +158,22 @@ export async function importFilesWith(
   });
   for (const { path, bytes, state } of due) {
     current = bytes;
-    const before = counts();
+    const before = { ...counts(), problems: report.problems.length };
     try {
       const importer = await importFile(path, importers, each, read);
+      // A host that was killed leaves half a line for good. That is reported again without reading the file again.
+      const broken = report.problems
+        .slice(before.problems)
+        .filter(({ place, message }) => message === NOT_JSON && place.startsWith(`${path}:`))
+        .map(({ place }) => place.slice(path.length + 1));
       // A `.json` file is one of many that make up a session, and the others may change without it.
-      const isSettled = importer?.isTranscript && !path.endsWith(".json") && counts().remarks === before.remarks;
+      const isSettled =
+        importer?.isTranscript && !path.endsWith(".json") && counts().remarks === before.remarks + broken.length;
       known.note({
         ...state,
         format: importer?.format ?? null,
-        row_count: isSettled ? counts().rows - before.rows : null,
+        row_count: isSettled ? counts().rows - before.rows - broken.length : null,
+        broken_lines: (isSettled && broken.join(" ")) || null,
       });
     } catch (error) {
       if (isFatal(error)) throw error;

@@ -3,6 +3,8 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { CortexError, messageOf } from "../system/errors.js";
 import { isRecord } from "../system/files.js";
 
+export const NOT_JSON = "not valid JSON";
+
 /** Hosts put whole images and tool results on one line. */
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const NEWLINE = 10;
@@ -25,7 +27,7 @@ function parse(bytes: Buffer): { entry: Record<string, unknown> } | { fault: str
     value = JSON.parse(text);
   } catch {
     // The parser's own message quotes the line, which may hold a secret.
-    return { fault: "not valid JSON" };
+    return { fault: NOT_JSON };
   }
   return isRecord(value) ? { entry: value } : { fault: "not a JSON object" };
 }

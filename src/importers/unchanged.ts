@@ -38,7 +38,7 @@ export class ReadFiles {
   hasPart(name: string, version: string): boolean {
     const state = this.stateOf(name, version);
     const isKnown = this.earlier(state) !== undefined;
-    if (!isKnown) this.parts.push({ ...state, format: null, row_count: null });
+    if (!isKnown) this.parts.push({ ...state, format: null, row_count: null, broken_lines: null });
     return isKnown;
   }
 

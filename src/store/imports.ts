@@ -54,7 +54,7 @@ export function memoriesByFingerprint(db: Db, scopeKey: number, fingerprint: str
 export type FileMark = Omit<Selectable<Tables["imported_files"]>, "id">;
 
 export const allFileMarks = (db: Db): Promise<FileMark[]> =>
-  db.selectFrom("imported_files").select(["file", "stamp", "format", "row_count"]).execute();
+  db.selectFrom("imported_files").select(["file", "stamp", "format", "row_count", "broken_lines"]).execute();
 
 export async function putFileMarks(db: Db, marks: readonly FileMark[]): Promise<void> {
   for (const batch of batches(marks)) {

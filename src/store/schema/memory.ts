@@ -206,6 +206,8 @@ export const MEMORY_TABLES = {
       format: text.orNull(),
       /** How many rows it had. Null when reading it again would have more to report than that they are all there. */
       row_count: integer.orNull(),
+      /** The numbers of the lines that were not JSON, separated by spaces. `row_count` leaves them out. */
+      broken_lines: text.orNull(),
     },
     [{ on: ["file"], unique: true, perTenant: true }],
   ),

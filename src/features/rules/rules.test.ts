@@ -59,6 +59,7 @@ test("an agent cannot run review or trust, but may speak of them", async () => {
     "cortex purge --all --yes",
     "cortex join https://cortex.example.com --token x",
     "cortex handoff purge main",
+    "cortex forget pnpm --yes",
     "cortex team release --yes",
     "cortex dashboard --json",
     "cortex stop; cortex serve",

@@ -80,7 +80,7 @@ export const reviewGuard: Hook = {
   tier: "memory",
   profile: "memory",
   summary:
-    "Refuses an agent's shell call to `cortex review`, `purge`, `team`, `join`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
+    "Refuses an agent's shell call to `cortex review`, `purge`, `forget`, `team`, `join`, `trust`, `dashboard`, `serve` or `token`, which are a person's to run. It is no sandbox.",
   stage: "guard",
   guard: true,
   protects: "an agent can approve its own proposals and trust a repository",

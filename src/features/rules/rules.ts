@@ -67,6 +67,7 @@ const FOR_PEOPLE = new Set([
   "review",
   "purge",
   "handoff purge",
+  "forget",
   "team",
   "join",
   "trust",

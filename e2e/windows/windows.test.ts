@@ -15,6 +15,8 @@ const DATA = `${HOME}\\.local\\share\\cortex`;
 const STATE = `${HOME}\\.local\\state\\cortex`;
 const FACT = "Invoices are rounded to the öre by the ledger service";
 const QUESTION = "How are invoices rounded by the ledger service?";
+/** Wine has no PowerShell, so of a hook that is a PowerShell script only the command that it wraps is run. */
+const IN_POWERSHELL = /cmd\.exe .*?cortex\.cmd"[\w -]+/;
 const inProject = { cwd: PROJECT };
 
 let windows: Awaited<ReturnType<typeof windowsMachine>>;
@@ -41,7 +43,11 @@ function hooksOf(host) {
       [groups]
         .flat()
         .flatMap((group) => group.hooks ?? group)
-        .map(({ command, powershell, args }) => ({ event, command: powershell ?? command, args }))
+        .map(({ command, powershell, args }) => ({
+          event,
+          command: command ?? IN_POWERSHELL.exec(powershell)?.[0],
+          args,
+        }))
         .filter(({ command, args = [] }) => [command, ...args].join().includes("cortex.cmd")),
     ),
   );

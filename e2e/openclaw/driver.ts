@@ -19,7 +19,7 @@ export class OpenClaw extends Driver {
   models: { providers: { rig: { baseUrl: '${baseUrl}', apiKey: 'dummy', api: 'openai-completions', models: [{ id: 'm1', name: 'm1' }] } } },
   agents: { defaults: { model: { primary: 'rig/m1' }, workspace: ${JSON.stringify(workspace)}, skipBootstrap: true } },
   update: { checkOnStart: false },
-  plugins: { allow: ['web-readability'], slots: { memory: 'none' }, entries: { cortex: { config: { timeoutMs: 14000 } } } },
+  plugins: { allow: ['web-readability'], slots: { memory: 'none' } },
 }
 `,
     );

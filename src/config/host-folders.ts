@@ -42,6 +42,12 @@ interface Remembered {
   notes?: string;
 }
 
+export interface Placeholders {
+  project: string;
+  skill?: string;
+  session?: string;
+}
+
 export interface HostFolders {
   /** The variables that move the user's folders. */
   variables: readonly string[];
@@ -56,9 +62,12 @@ export interface HostFolders {
   settings: RegExp;
   /** When two hosts' folders have a skill or a command of one name, the higher number wins. The default is 0. */
   precedence?: number;
-  /** The variables by which the host and its files name the project's root and a skill's own folder. */
-  projectVariable?: string;
-  skillVariable?: string;
+  /** The variables by which the host's files name the project's folder, a skill's own folder and the session. */
+  placeholders?: Record<keyof Placeholders, string>;
+  /** In its command files the first argument is `$0`, not `$1`. */
+  argumentsFromZero?: boolean;
+  /** A file in its rule folders that names no paths applies always, from the start of a session. */
+  standingRules?: boolean;
   /** The variables that tell a `headersHelper` which server it is run for. */
   helperVariables?: { name: string; url: string };
 }
@@ -95,3 +104,15 @@ export const projectFolders = (
   kind: keyof HostFolders["project"],
   root: string,
 ): string[] => byPrecedence(hosts).flatMap(({ project }) => (project[kind] ?? []).map((name) => join(root, name)));
+
+/** The values under every host's names for them. */
+export const placeholdersOf = (hosts: readonly HostFiles[], values: Placeholders): Environment =>
+  Object.fromEntries(
+    hosts.flatMap(({ folders }) =>
+      Object.entries(folders.placeholders ?? {}).map(([key, name]) => [name, values[key as keyof Placeholders]]),
+    ),
+  );
+
+/** Fills each `${NAME}` that `values` has, and leaves the others. */
+export const withPlaceholders = (text: string, values: Environment): string =>
+  text.replace(/\$\{([A-Z_]+)\}/g, (whole, name: string) => values[name] ?? whole);

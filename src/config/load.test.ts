@@ -119,6 +119,13 @@ test("no scope, address, secret, path or guard is marked harmless", () => {
   expect(harmless.filter((key) => /scope|sync|url|token$|key$|dir|path|guard|http/.test(key))).toEqual([]);
 });
 
+test.each(["oh-my-openagent.json", "oh-my-opencode.jsonc"])("disabled_mcps is also read from %s", (name) => {
+  const { env, home } = tempHome();
+  writeFiles(home, { [`.config/opencode/${name}`]: { disabled_mcps: ["a"], disabled_hooks: ["h"] } });
+  const root = writeFiles(tempDir(), { [`.opencode/${name}`]: { disabled_mcps: ["b"] } });
+  expect(loadConfig(env, root).config).toMatchObject({ disabled_mcps: ["a", "b"], disabled_hooks: ["h"] });
+});
+
 test("disabled_hooks is also read from oh-my-openagent's files", () => {
   const { env, home } = tempHome();
   writeFiles(home, { ".config/opencode/oh-my-openagent.jsonc": '{ "disabled_hooks": ["a"], "agents": {} } // theirs' });

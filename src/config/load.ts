@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import type { Environment } from "../system/environment.js";
-import { CortexError, messageOf } from "../system/errors.js";
-import { readJsonc, readUserFile } from "../system/files.js";
-import { describeIssues } from "../system/validate.js";
+import { CortexError } from "../system/errors.js";
+import { readUserFile } from "../system/files.js";
 import { enclosingTree } from "../system/worktree.js";
 import { combine, environmentLayer, fileLayer, type Layer, type Problems, turnsCaptureOff } from "./layer.js";
-import { foreignProjectConfigs, foreignUserConfigs } from "./oh-my-openagent.js";
+import { foreignProjectConfigs, foreignUserConfigs, readForeignConfig } from "./oh-my-openagent.js";
 import { type Paths, resolvePaths } from "./paths.js";
 import { type Config, configSchema, SETTINGS } from "./schema.js";
 import { isHarmless, isUserOnly } from "./setting.js";
@@ -27,19 +25,6 @@ export const projectConfigFile = (root: string): string => join(root, ".cortex",
 export function configFiles(env: Environment, paths: Paths, root: string): string[] {
   const project = [projectConfigFile(root), ...foreignProjectConfigs(root)];
   return [paths.configFile, paths.trust, ...foreignUserConfigs(env, paths), ...project];
-}
-
-/** Someone else's file: only its `disabled_hooks` counts, and a fault in it is no more than a warning. */
-function foreignDisabledHooks(files: string[], warnings: string[]): { file: string; names: string[] } | undefined {
-  for (const file of files) {
-    try {
-      const tree = readJsonc(file);
-      if (tree) return { file, names: z.array(z.string()).default([]).parse(tree.disabled_hooks) };
-    } catch (error) {
-      warnings.push(`ignored ${file}: ${error instanceof z.ZodError ? describeIssues(error) : messageOf(error)}`);
-    }
-  }
-  return undefined;
 }
 
 function projectLayers(paths: Paths, root: string, problems: Problems): { layers: Layer[]; untrustedOff: string[] } {
@@ -64,10 +49,11 @@ function projectLayers(paths: Paths, root: string, problems: Problems): { layers
     }
     layers.push(layer);
   }
-  const foreign = foreignDisabledHooks(foreignProjectConfigs(root), warnings);
+  const foreign = readForeignConfig(foreignProjectConfigs(root), warnings);
+  if (foreign) layers.push(new Map([["disabled_mcps", foreign.disabled_mcps]]));
   if (foreign && isTrusted(paths, root, foreign.file, readUserFile(foreign.file) ?? "")) {
-    layers.push(new Map([["disabled_hooks", foreign.names]]));
-  } else if (foreign) untrustedOff.push(...foreign.names);
+    layers.push(new Map([["disabled_hooks", foreign.disabled_hooks]]));
+  } else if (foreign) untrustedOff.push(...foreign.disabled_hooks);
   return { layers, untrustedOff };
 }
 
@@ -89,9 +75,9 @@ function read(env: Environment, root: string | undefined): LoadedConfig & Proble
   const paths = resolvePaths(env);
   const problems: Problems = { warnings: [], faults: [] };
   const user = fileLayer(paths.configFile, problems).layer;
-  const foreign: Layer = new Map([
-    ["disabled_hooks", foreignDisabledHooks(foreignUserConfigs(env, paths), problems.warnings)?.names ?? []],
-  ]);
+  const { disabled_hooks = [], disabled_mcps = [] } =
+    readForeignConfig(foreignUserConfigs(env, paths), problems.warnings) ?? {};
+  const foreign: Layer = new Map(Object.entries({ disabled_hooks, disabled_mcps }));
   const project = root === undefined ? undefined : projectLayers(paths, root, problems);
 
   const merged: Layer = new Map();

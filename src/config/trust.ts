@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { relative } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import { attempt } from "../system/errors.js";
 import { readJsonc, readUserFile, writePrivateFile } from "../system/files.js";
 import { enclosingTree } from "../system/worktree.js";
@@ -22,11 +23,14 @@ export function isTrusted(paths: Paths, root: string, file: string, text: string
   return [root, enclosingTree(root)].some((tree) => tree && approvals[tree]?.[relative(root, file)] === hash);
 }
 
-/** Approves the present text of `files`, in place of whatever was approved for this project before. */
+/** Approves the present text of `files`. Approvals given in the project's other folders stay; no files revokes all. */
 export function trustFiles(paths: Paths, root: string, files: readonly string[]): void {
-  const { [root]: _replaced, ...approvals } = readApprovals(paths);
+  const { [root]: earlier = {}, ...approvals } = readApprovals(paths);
   if (files.length > 0) {
-    approvals[root] = Object.fromEntries(files.map((file) => [relative(root, file), hashOf(readUserFile(file) ?? "")]));
+    approvals[root] = Object.fromEntries([
+      ...Object.entries(earlier).filter(([name]) => existsSync(join(root, name))),
+      ...files.map((file) => [relative(root, file), hashOf(readUserFile(file) ?? "")]),
+    ]);
   }
   writePrivateFile(paths.trust, `${JSON.stringify(approvals, null, 2)}\n`);
 }

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { HostFiles } from "../config/host-folders.js";
+import { type HostFiles, placeholdersOf } from "../config/host-folders.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError } from "../system/errors.js";
 import { isRecord } from "../system/files.js";
@@ -150,11 +150,7 @@ export interface Surroundings {
  */
 export function expand(definition: Definition, surroundings: Surroundings): Launch {
   const { env, root, skillFolder, ownFolder, hosts } = surroundings;
-  const folders: Record<string, string | undefined> = {};
-  for (const { projectVariable, skillVariable } of hosts.map((host) => host.folders)) {
-    if (projectVariable) folders[projectVariable] = root;
-    if (skillVariable) folders[skillVariable] = skillFolder;
-  }
+  const folders = placeholdersOf(hosts, { project: root, skill: skillFolder });
   const own = (table: Environment, name: string): string | undefined =>
     Object.hasOwn(table, name) ? table[name] : undefined;
   const unset = new Set<string>();

@@ -1,8 +1,12 @@
 // What the model reads about skills and servers.
+
+import { dirname } from "node:path";
 import type { Client, RequestOptions, Tool } from "@modelcontextprotocol/client";
+import { placeholdersOf, withPlaceholders } from "../config/host-folders.js";
+import type { Skill } from "../skills/skills.js";
 import { unknownName } from "../system/validate.js";
 import { clipBytes } from "../text/clip.js";
-import type { Catalog } from "./catalog.js";
+import type { Catalog, Viewpoint } from "./catalog.js";
 
 /** The index adds under 100 bytes a skill to every prompt. This leaves room for the separator and for JSON escapes. */
 const ENTRY_BYTES = 90;
@@ -37,6 +41,11 @@ export function fullIndex(catalog: Catalog): string {
     catalog.problems.length > 0 ? ["Could not be read:", ...catalog.problems].join("\n- ") : [],
   ];
   return sections.flat().join("\n\n");
+}
+
+export function describeSkill({ name, file, body }: Skill, { hosts, root, directory = root }: Viewpoint): string {
+  const values = placeholdersOf(hosts, { project: directory, skill: dirname(file) });
+  return `# Skill ${name}\nIts files are in ${dirname(file)}\n\n${withPlaceholders(body, values)}`;
 }
 
 function section(title: string, lines: string[], limit = MAX_LISTED): string[] {

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { dirname } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { type Restriction, strictest } from "../config/host-permissions.js";
 import { type Paths, resolvePaths } from "../config/paths.js";
@@ -7,7 +6,7 @@ import { CortexError, messageOf } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import { unknownName } from "../system/validate.js";
 import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
-import { describeServer, describeTool, fullIndex, shortIndex } from "./describe.js";
+import { describeServer, describeSkill, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
 import { noteStart } from "./last-start.js";
 import type { Call, Leases, Target } from "./leases.js";
@@ -84,8 +83,7 @@ export class Gateway {
     });
     // A skill's instructions are still of use when one of its servers fails.
     const texts = await Promise.all(skill ? sections.map((text) => text.catch(messageOf)) : sections);
-    const instructions =
-      skill && !toolName ? [`# Skill ${skill.name}\nIts files are in ${dirname(skill.file)}`, skill.body] : [];
+    const instructions = skill && !toolName ? [describeSkill(skill, viewpoint)] : [];
     return { content: [{ type: "text", text: [...instructions, ...texts].join("\n\n") }] };
   }
 

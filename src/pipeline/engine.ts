@@ -2,6 +2,7 @@ import type { CapturePolicy } from "../config/capture.js";
 import { CAPTURED, noteWithheld } from "../config/withheld.js";
 import type { Workspace } from "../scope/project.js";
 import type { Environment } from "../system/environment.js";
+import { contains } from "../system/real-path.js";
 import { runProgram } from "../system/run-program.js";
 import { redactingWith } from "../text/redact.js";
 import type { MaskedValues } from "../text/secrets/masked-values.js";
@@ -152,6 +153,7 @@ export class HookEngine {
         visited,
         config,
         root: project.checkout.root,
+        directory: contains(project.checkout.root, start.directory) ? start.directory : project.checkout.root,
         scopeId,
         keeps,
         state,

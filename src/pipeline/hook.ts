@@ -43,6 +43,8 @@ export interface HookContext {
   /** Shorthands for `project.config` and `project.checkout.root`. */
   config: Config;
   root: string;
+  /** The folder of the project in which the host was started. */
+  directory: string;
   /** `undefined` when the scope cannot be resolved. A `memoryHook` always has one. */
   scopeId: string | undefined;
   /** Which of this event's text may be stored. */

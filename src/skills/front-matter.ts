@@ -66,3 +66,7 @@ export function parseFrontMatter(text: string, file: string, { keepSpelling = fa
   if (!isRecord(data)) throw fault('must be "key: value" lines');
   return { data, body: rest.slice(closing.index + closing[0].length).trim() };
 }
+
+/** `arguments` is a list of names, or a text with spaces between them. */
+export const argumentNamesOf = (data: Record<string, unknown>): string[] =>
+  [data.arguments].flat().flatMap((names) => (typeof names === "string" && names.match(/[\w-]+/g)) || []);

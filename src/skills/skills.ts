@@ -5,7 +5,7 @@ import { resolvePaths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
 import { CortexError, codeOf, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
-import { parseFrontMatter } from "./front-matter.js";
+import { argumentNamesOf, parseFrontMatter } from "./front-matter.js";
 
 export interface Skill {
   name: string;
@@ -19,6 +19,8 @@ export interface Skill {
   trusted: boolean;
   /** `disable-model-invocation`: only a person may invoke it. */
   userOnly: boolean;
+  /** The front matter's `arguments`: names for the words after the skill's name. */
+  argumentNames: string[];
   /** Its MCP servers by name, as written: neither checked nor expanded. */
   servers: Record<string, unknown>;
   /** Where they are declared: `mcp.json` beside the skill if there is one, else `file`. */
@@ -97,6 +99,7 @@ function readSkill(file: string, origin: Skill["origin"], approved: (file: strin
     origin,
     trusted: approved(file, text) && (json === undefined || approved(jsonFile, json)),
     userOnly: /^(true|yes|on|1)$/i.test(String(data["disable-model-invocation"]).trim()),
+    argumentNames: argumentNamesOf(data),
     servers,
     serversFile,
   };

@@ -29,7 +29,6 @@ export class Codex extends Driver {
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
 check_for_update_on_startup = false
-mcp_optional_startup_grace_ms = 60000
 analytics.enabled = false
 feedback.enabled = false
 features = { apps = false, remote_plugin = false, api_key_model_discovery = false, daemon_auto_start = false, multi_agent_v2 = true }

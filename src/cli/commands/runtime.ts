@@ -89,7 +89,7 @@ export const runtimeCommands: CommandGroup = (program) => {
       const { serveMcpOverStdio, serveNothing } = await import("../../mcp/stdio.js");
       if (isDisabled(cli.env)) return serveNothing(untilSignalled());
       // A host may start its servers in another folder, and then names the project in a variable.
-      const named = HOST_PROFILES.map(({ folders }) => folders.projectVariable && cli.env[folders.projectVariable]);
+      const named = HOST_PROFILES.map(({ folders }) => folders.placeholders && cli.env[folders.placeholders.project]);
       const project = cli.project(named.find(Boolean));
       const cortex = (await import("../../runtime/cortex.js")).cortexOnDemand(cli.env, project);
       await serveMcpOverStdio(cortex, project, tools, untilSignalled()).finally(() => cortex.close());

@@ -12,7 +12,7 @@ export const trustCommands: CommandGroup = (program) => {
     .option("-y, --yes", "do not ask on a terminal")
     .run(async (cli, { revoke, yes }: { revoke?: boolean; yes?: boolean }) => {
       const { root } = findCheckout(process.cwd());
-      const files = revoke ? [] : filesNeedingTrust(root);
+      const files = revoke ? [] : filesNeedingTrust(root, process.cwd());
       const names = files.map((file) => `  ${relative(root, file)}`).join("\n");
       if (files.length > 0 && cli.interactive && !yes)
         await cli.confirm(`These files can run commands as you:\n${names}\nTrust them?`);

@@ -44,7 +44,12 @@ describe("before a tool call", () => {
   it.each([
     ["exit 2", ["echo no >&2; exit 2"], { block: { type: "block", reason: "no" } }],
     ["exit 1", ["echo oops >&2; exit 1"], { notify: [expect.stringContaining("exited with 1: oops")] }],
-    ["JSON with exit 1", [`${prints({ decision: "block" })}; exit 1`], { notify: [expect.anything()] }],
+    ["JSON with exit 1", [`${prints({ decision: "block" })}; exit 1`], { block: expect.anything() }],
+    [
+      "JSON's reason with exit 2",
+      [`${decides({ permissionDecision: "deny", permissionDecisionReason: "r" })}; echo no >&2; exit 2`],
+      { block: { type: "block", reason: "r" } },
+    ],
     [
       "a failure that blocks",
       [{ command: "exit 1", onFailure: "block" }],

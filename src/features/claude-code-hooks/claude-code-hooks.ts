@@ -43,7 +43,7 @@ async function invoke(
   const env = {
     ...context.env,
     ...settings.env,
-    CLAUDE_PROJECT_DIR: context.root,
+    CLAUDE_PROJECT_DIR: context.directory,
     FILE: typeof file === "string" ? file : "",
   };
   const run = async (handler: Handler): Promise<Effect[]> => {
@@ -60,7 +60,7 @@ async function invoke(
     const effects = effectsOfAnswer(answer, invocation, event, context);
     return answer.failure ? [warning(failureOf(answer.failure)), ...effects] : effects;
   };
-  return (await Promise.all(matching(settings.handlers, invocation, context.root).map(run))).flat();
+  return (await Promise.all(matching(settings.handlers, invocation, context.directory).map(run))).flat();
 }
 
 async function invokeAll(event: SourceEvent, settings: ClaudeSettings, context: HookContext): Promise<Effect[]> {

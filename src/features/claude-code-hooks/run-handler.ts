@@ -77,10 +77,7 @@ async function start(handler: Handler, call: Call): Promise<ProgramResult> {
   return runProgram(argv, { ...call, timeoutMs });
 }
 
-function read({ code, failure, stdout, stderr }: ProgramResult): Answer {
-  if (code === 2) return { decision: "block", reason: stderr.trim() };
-  if (code !== 0)
-    return { failure: failure ?? `exited with ${code}: ${clipBytes(stderr.trim().split("\n")[0] ?? "", 200)}` };
+function printed(stdout: string): Answer {
   const text = stdout.trim();
   if (!text.startsWith("{")) return { text };
   try {
@@ -88,6 +85,21 @@ function read({ code, failure, stdout, stderr }: ProgramResult): Answer {
   } catch (error) {
     return error instanceof z.ZodError ? { failure: `printed invalid fields: ${describeIssues(error)}` } : { text };
   }
+}
+
+/** JSON counts with any exit code. Exit 2 blocks whatever the JSON says, with the JSON's reason if it has one. */
+function read({ code, failure, stdout, stderr }: ProgramResult): Answer {
+  const answer = printed(stdout);
+  if (code === 0) return answer;
+  const { text, failure: invalid, ...fields } = answer;
+  if (code === 2) {
+    const { permissionDecision, permissionDecisionReason } = fields.hookSpecificOutput ?? {};
+    const given =
+      permissionDecision === "deny" ? permissionDecisionReason : fields.decision === "block" && fields.reason;
+    return { ...fields, decision: "block", reason: given || stderr.trim() };
+  }
+  if (!failure && Object.keys(fields).length > 0) return fields;
+  return { failure: failure ?? `exited with ${code}: ${clipBytes(stderr.trim().split("\n")[0] ?? "", 200)}` };
 }
 
 /** Never throws. */

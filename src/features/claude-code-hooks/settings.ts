@@ -1,4 +1,4 @@
-// The hooks in Claude Code's three settings files.
+// The hooks in Claude Code's settings files.
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
@@ -129,18 +129,19 @@ function load(
 const cache = new LRUCache<string, { stamp: string; settings: ClaudeSettings }>({ max: 256 });
 
 /**
- * Costs four `stat` calls while nothing has changed. The user's file comes first, then the project's two.
+ * Costs a `stat` of each file while nothing has changed. The user's file comes first, then the project's. As in
+ * Claude Code, the shared file counts only in the folder where the host started, and the local one also at the root.
  * `usersOnly` leaves the project's hooks to a host that runs them itself.
  */
 export function claudeSettings(
-  context: Pick<HookContext, "env" | "paths" | "root">,
+  context: Pick<HookContext, "env" | "paths" | "root" | "directory">,
   usersOnly = false,
 ): ClaudeSettings {
-  const { env, paths, root } = context;
+  const { env, paths, root, directory } = context;
   const files = [
     join(env.CLAUDE_CONFIG_DIR || join(paths.userHome, ".claude"), "settings.json"),
-    join(root, ".claude", "settings.json"),
-    join(root, ".claude", "settings.local.json"),
+    join(directory, ".claude", "settings.json"),
+    ...[...new Set([directory, root])].map((folder) => join(folder, ".claude", "settings.local.json")),
   ];
   const key = [usersOnly, ...files].join("\0");
   const stamp = [...files, paths.trust].map(fileStamp).join();

@@ -2,6 +2,7 @@ import { claim, release } from "../../gateway/holders.js";
 import type { ToolCall } from "../../pipeline/events.js";
 import type { Hook } from "../../pipeline/hook.js";
 import { withMemoryToolsOnly } from "../../pipeline/host-profile.js";
+import { skillServers } from "./skill-servers.js";
 
 /** The skill or server that a call of one of the gateway's tools is about. */
 function targetOf(call: ToolCall): unknown {
@@ -55,4 +56,4 @@ const agentPermissions: Hook = {
   },
 };
 
-export const gatewayHooks: readonly Hook[] = [mcpLeases, agentPermissions];
+export const gatewayHooks: readonly Hook[] = [mcpLeases, agentPermissions, skillServers];

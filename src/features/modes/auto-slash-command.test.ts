@@ -44,7 +44,7 @@ it("runs a project's commands and includes its files only once it is trusted", a
 });
 
 it("never runs what is in the arguments", async () => {
-  const { say, root } = await rigWith({}, { ".claude/commands/echo.md": 'A: !`echo $ARGUMENTS "$1"` B: $ARGUMENTS' });
+  const { say, root } = await rigWith({}, { ".claude/commands/echo.md": 'A: !`echo $ARGUMENTS "$0"` B: $ARGUMENTS' });
   const args = "$(touch a); touch b !`touch c`";
   expect((await say(`/echo ${args}`)).inject.text).toContain(`A: ${args} $(touch B: ${args}`);
   expect(["a", "b", "c"].filter((name) => existsSync(join(root, name)))).toEqual([]);

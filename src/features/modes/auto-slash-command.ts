@@ -6,10 +6,15 @@ import { CortexError } from "../../system/errors.js";
 import { clipBytes } from "../../text/clip.js";
 import { fillTemplate, findTemplate, hasCommands } from "./templates.js";
 
-async function expand(name: string, args: string, context: HookContext): Promise<EffectAt<"Message">[]> {
+async function expand(
+  name: string,
+  args: string,
+  session: string,
+  context: HookContext,
+): Promise<EffectAt<"Message">[]> {
   const template = findTemplate(name, context);
   if (!template) return [];
-  const whole = `The user's /${name} stands for these instructions, from ${template.file}:\n\n${await fillTemplate(template, args, context)}`;
+  const whole = `The user's /${name} stands for these instructions, from ${template.file}:\n\n${await fillTemplate(template, args, session, context)}`;
   const cut = "\n[Cut here. Read the rest in that file before you start.]";
   const room = context.config.injection.max_bytes;
   const text = Buffer.byteLength(whole) <= room ? whole : clipBytes(whole, room - cut.length) + cut;
@@ -33,7 +38,7 @@ export const autoSlashCommand: Hook = {
       if (!command) return;
       // The user's own /handoff or /remember comes before Cortex's.
       if (command.memory ? command.prefixed : COMMANDS.some(({ name }) => name === command.name)) return;
-      return expand(command.name, command.args, context).catch((error) => {
+      return expand(command.name, command.args, event.session.id, context).catch((error) => {
         if (!(error instanceof CortexError)) throw error;
         return notice(`/${command.name} failed: ${error.message}`, "error");
       });

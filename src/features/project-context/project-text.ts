@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { LRUCache } from "lru-cache";
 import { filesReadBy, tookEffect } from "../../pipeline/call-files.js";
-import type { EffectAt } from "../../pipeline/effects.js";
+import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { CortexError, messageOf } from "../../system/errors.js";
 import { fileStamp, readUserFile } from "../../system/files.js";
@@ -30,7 +30,7 @@ export function framed(what: string, name: string, body: string, maxBytes: numbe
 }
 
 /** The effects of `attempt`, or if it throws, a notice that `path` was skipped. */
-export function orSkipped(path: string, attempt: () => EffectAt<"PostToolUse">[]): EffectAt<"PostToolUse">[] {
+export function orSkipped(path: string, attempt: () => Effect<"inject" | "notify">[]): Effect<"inject" | "notify">[] {
   try {
     return attempt();
   } catch (error) {

@@ -10,6 +10,8 @@ export interface Rule {
   body: string;
   /** Of the body, so that a rule which is kept in two places is said once. */
   digest: string;
+  /** It names no paths. Whether it then applies to all or to none depends on whose folder it is in. */
+  unscoped: boolean;
   /** `path` is relative, with forward slashes. */
   appliesTo(path: string): boolean;
 }
@@ -57,6 +59,7 @@ function parseRule(text: string, file: string): Rule {
   return {
     body,
     digest: digest(body),
+    unscoped: globs.length === 0,
     appliesTo: (path) => always || (included.some((match) => match(path)) && !excluded.some((match) => match(path))),
   };
 }

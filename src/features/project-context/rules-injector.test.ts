@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../../../test/support/home.js";
+import { hookRig } from "../../../test/support/hooks.js";
 import { toolRig } from "../../../test/support/tool-calls.js";
 import { rulesInjector } from "./rules-injector.js";
 
@@ -24,6 +25,17 @@ test("adds matching rules, nearest first, each text once", async () => {
   expect(marksOf(await after(read("pkg/src/a.ts")))).toEqual(["MARK_NEAR", "MARK_CLAUDE", "MARK_COPILOT", "MARK_USER"]);
   expect(marksOf(await after(edit("b.py", "", "")))).toEqual(["MARK_PY"]);
   expect(marksOf(await after(read("pkg/src/a.ts"), {}, { host: "claude-code" }))).not.toContain("MARK_CLAUDE");
+});
+
+test("Claude's rules without paths come with the first prompt, and no other tool's do", async () => {
+  const files = {
+    ".claude/rules/a.md": "MARK_A",
+    ".claude/rules/b.md": rule("paths: x", "MARK_B"),
+    ".cursor/rules/c.md": "MARK_C",
+  };
+  const { send } = await hookRig([rulesInjector], { host: "codex", files });
+  expect(marksOf(await send("Message", { text: "hello" }))).toEqual(["MARK_A"]);
+  expect(await send("Message", { text: "again" })).toEqual({});
 });
 
 test.each([

@@ -89,7 +89,7 @@ export const claudeCodeProfile: HostProfile = {
         notes: join(home, "projects"),
         skills: [join(home, "skills")],
         commands: [join(home, "commands")],
-        rules: [join(paths.userHome, ".claude", "rules")],
+        rules: [join(home, "rules")],
         mcpFiles: [mcpState, join(home, ".mcp.json")],
         mcpState,
       };
@@ -103,8 +103,9 @@ export const claudeCodeProfile: HostProfile = {
     },
     settings: /^(\.claude.*|\.mcp\.json)$/i,
     precedence: 3,
-    projectVariable: "CLAUDE_PROJECT_DIR",
-    skillVariable: "CLAUDE_SKILL_DIR",
+    placeholders: { project: "CLAUDE_PROJECT_DIR", skill: "CLAUDE_SKILL_DIR", session: "CLAUDE_SESSION_ID" },
+    argumentsFromZero: true,
+    standingRules: true,
     helperVariables: { name: "CLAUDE_CODE_MCP_SERVER_NAME", url: "CLAUDE_CODE_MCP_SERVER_URL" },
   },
   mcp: {

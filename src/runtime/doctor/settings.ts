@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { loadConfig } from "../../config/load.js";
+import { foreignProjectConfigs, foreignUserConfigs, readForeignConfig } from "../../config/oh-my-openagent.js";
 import { isTrusted } from "../../config/trust.js";
 import { gatewayFindings } from "../../gateway/overview.js";
 import { isInstalled } from "../../hosts/folders.js";
@@ -18,16 +19,22 @@ export const configCheck: Check = async ({ env, paths, directory }) => {
   const loaded = loadConfig(env, checkout.root);
   const hooks = await listHooks(paths, { ...loaded, checkout });
   const warnings = [...loaded.warnings, ...hooks.warnings];
-  if (warnings.length === 0)
-    return [ok("config", `settings are valid (${paths.configFile}); the profile is ${loaded.config.profile}`)];
-  return warnings.map((message) =>
+  const notTaken = [foreignUserConfigs(env, paths), foreignProjectConfigs(checkout.root)].flatMap((files) => {
+    const { file, notTaken: keys = [] } = readForeignConfig(files, []) ?? {};
+    return keys.length > 0 ? ok("config", `Cortex does not take these keys of ${file}: ${keys.join(", ")}`) : [];
+  });
+  const valid = ok("config", `settings are valid (${paths.configFile}); the profile is ${loaded.config.profile}`);
+  const faults = warnings.map((message) =>
     warn("config", message, "Correct or remove that entry; docs/configuration.md lists the keys."),
   );
+  return [...(faults.length > 0 ? faults : [valid]), ...notTaken];
 };
 
 export const trustCheck: Check = ({ paths, directory }) => {
   const { root } = findCheckout(directory);
-  const waiting = filesNeedingTrust(root).filter((file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""));
+  const waiting = filesNeedingTrust(root, directory).filter(
+    (file) => !isTrusted(paths, root, file, readUserFile(file) ?? ""),
+  );
   if (waiting.length === 0 || root === paths.userHome) return [];
   const message = `new or changed, so Cortex runs nothing from them: ${waiting.map((file) => relative(root, file)).join(", ")}`;
   return [warn("trust", message, 'Read them, then run "cortex trust".')];

@@ -41,7 +41,8 @@ async function ask($: Host, step: Step, event: ModEvent): Promise<ModReply> {
       model: step.model,
     };
     const init = { stdin: JSON.stringify(payload), timeoutMs: 3000 };
-    const { root } = $.plugin;
+    // The host refuses to load a mod that takes `$` or a part of it apart.
+    const root = $.plugin.root;
     const onWindows = ["cmd.exe", "/d", "/c", "call", `${root}\\..\\cortex\\scripts\\cortex.cmd`, "ask"];
     const { stdout } = await $.process.run(root.startsWith("/") ? ["sh", `${root}/ask`] : onWindows, init);
     return JSON.parse(stdout || "{}");

@@ -17,15 +17,21 @@ const PROMPTS = 31;
 interface Subject {
   drive(world: World): Driver;
   /** Where the prompt's script is below the home, and the event that it is sent. pi calls the runtime in its own process. */
-  prompt?: { scripts: string; event: string };
+  prompt?: { script: string; event: string };
 }
 
 const SUBJECTS: Record<string, Subject> = {
-  gemini: { drive: (world) => new Gemini(world), prompt: { scripts: ".gemini/cortex/scripts", event: "BeforeAgent" } },
-  qwen: { drive: (world) => new Qwen(world), prompt: { scripts: ".qwen/cortex/scripts", event: "UserPromptSubmit" } },
+  gemini: {
+    drive: (world) => new Gemini(world),
+    prompt: { script: ".gemini/cortex/scripts/user-prompt-submit.sh", event: "BeforeAgent" },
+  },
+  qwen: {
+    drive: (world) => new Qwen(world),
+    prompt: { script: ".qwen/cortex/scripts/user-prompt-submit.sh", event: "UserPromptSubmit" },
+  },
   copilot: {
     drive: (world) => new Copilot(world),
-    prompt: { scripts: ".copilot/cortex/scripts", event: "UserPromptSubmit" },
+    prompt: { script: ".copilot/cortex/scripts/session-start.sh", event: "UserPromptSubmit" },
   },
   pi: { drive: (world) => new Pi(world) },
 };
@@ -55,18 +61,13 @@ async function session(host: Driver, cwd: string): Promise<Run> {
 }
 
 /** A headless host takes one prompt, which it cannot time apart from its start. So this runs its hook as it would. */
-async function promptMs(
-  world: World,
-  cwd: string,
-  { scripts, event }: NonNullable<Subject["prompt"]>,
-): Promise<number> {
+async function promptMs(world: World, cwd: string, { script, event }: NonNullable<Subject["prompt"]>): Promise<number> {
   const times: number[] = [];
   for (let round = 0; round < PROMPTS; round++) {
     const prompt = "Which port does the staging database listen on?";
     const input = JSON.stringify({ hook_event_name: event, session_id: `s${round}`, cwd, prompt });
     const start = performance.now();
-    const script = join(world.home, scripts, "user-prompt-submit.sh");
-    const { stdout } = await world.exec("bash", ["-c", 'exec "$0"', script], { cwd, input });
+    const { stdout } = await world.exec("bash", ["-c", 'exec "$0"', join(world.home, script)], { cwd, input });
     times.push(performance.now() - start);
     if (!stdout.includes("6543")) throw new Error(`the prompt's hook recalled nothing: ${stdout}`);
   }

@@ -36,7 +36,7 @@ async function imported(world, name) {
 
 const times = (text, part) => text.split(part).length - 1;
 
-describe.each(CODING_HOSTS)("$label", ({ drive, skips = {} }) => {
+describe.each(CODING_HOSTS)("$label", ({ drive, skips = {}, fullAt = 990_000 }) => {
   function scenario(key, title, files, play) {
     test(title, async ({ skip }) => {
       skip(key in skips, skips[key]);
@@ -138,7 +138,7 @@ describe.each(CODING_HOSTS)("$label", ({ drive, skips = {} }) => {
       await world.cortex(["save", "Deploys use the quince pipeline", "Decided in March.", "--type", "decision"], {
         cwd,
       });
-      const summary = "A summary that forgot everything.";
+      const summary = "<state_snapshot>A summary that forgot everything.</state_snapshot>";
       // A host may keep the newest part of the history as it is, and may summarise in the background.
       const filler = { text: "lorem ipsum ".repeat(9000), calls: [shell("true")] };
       const turn = await host.run({
@@ -147,7 +147,7 @@ describe.each(CODING_HOSTS)("$label", ({ drive, skips = {} }) => {
         script: [
           shell("true"),
           filler,
-          { calls: [shell("true")], tokens: 990_000 },
+          { calls: [shell("true")], tokens: fullAt },
           shell("sleep 1"),
           shell("sleep 1"),
           "Tidy.",

@@ -28,6 +28,8 @@ export interface HostCase {
   drive(world: World): Driver;
   /** The scenarios of hosts.test.ts that cannot be played on it, each with the reason. */
   skips?: Record<string, string>;
+  /** The token count at which to make it compact, for a host that gives up on one far past its window. */
+  fullAt?: number;
 }
 
 /** For `describe.each(HOSTS)("$label", ({ drive }) => …)`. */
@@ -49,7 +51,7 @@ export const HOST_MODES: HostCase[] = [
 export const CODING_HOSTS: HostCase[] = [
   ...HOSTS,
   { label: "gemini", drive: (world) => new Gemini(world) },
-  { label: "qwen", drive: (world) => new Qwen(world) },
+  { label: "qwen", drive: (world) => new Qwen(world), fullAt: 170_000 },
   { label: "copilot", drive: (world) => new Copilot(world) },
   { label: "pi", drive: (world) => new Pi(world), skips: { todos: "it has no todo list" } },
 ];

@@ -52,6 +52,15 @@ function passedVariables(context: SetupContext, draft: Draft): Setting[] {
   return Object.keys(all).length > 0 ? [serverSetting(["env"], all)] : [];
 }
 
+/**
+ * The host adds 256 bytes to each tool's schema in every request. These two are the ones whose job others do: search
+ * finds memories, and a save with a topic revises one. A list that the user has changed stays.
+ */
+function leftOutTools(draft: Draft): Setting {
+  const setting = serverSetting(["excludeTools"], ["cortex_context", "cortex_update"]);
+  return { ...setting, value: draft.get(setting.file, setting.path) ?? setting.value };
+}
+
 /** The rule with the longest path decides. */
 function isTrusted(place: Place): boolean {
   const { env, paths, directory = place.root } = place;
@@ -90,6 +99,7 @@ export const geminiSetup: HostSetup = withHookScripts({
   settings: (context, draft) => [
     ...hookSettings(geminiProfile, context, HOOKS, 1000),
     ...serverSettings(geminiProfile, context),
+    leftOutTools(draft),
     ...passedVariables(context, draft),
   ],
   notes: ["Gemini CLI runs hooks and MCP servers only in folders that you have trusted in it."],

@@ -10,7 +10,7 @@ import "./bundle-plugins.mjs";
 
 const OUT = "dist/cli";
 /** These load files from their own folders, or are CommonJS and imported lazily. Users install no other for the command. */
-const EXTERNAL = ["better-sqlite3", "open", "proper-lockfile"];
+const EXTERNAL = ["better-sqlite3", "open", "proper-lockfile", "undici"];
 const SDK = "node_modules/@modelcontextprotocol/server/dist";
 /** As entries, these get parts of their own. The SDK's validator is large and seldom used, unlike the helpers that it shares. */
 const APART = readdirSync(SDK).flatMap((name) =>

@@ -1,6 +1,8 @@
 // Which of the caller's variables a server, or the command that makes its headers, gets.
+
 import { SETTINGS } from "../config/schema.js";
 import type { Environment } from "../system/environment.js";
+import { NETWORK_VARIABLES } from "../system/network.js";
 
 const BASIC = new RegExp(
   "^(HOME|USER|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|LANG|LC_(ALL|CTYPE)|" +
@@ -27,7 +29,8 @@ function only(env: Environment, keeps: (name: string) => boolean): Record<string
   return Object.fromEntries(kept) as Record<string, string>;
 }
 
-export const minimalEnvironment = (env: Environment): Record<string, string> => only(env, isBasic);
+export const minimalEnvironment = (env: Environment): Record<string, string> =>
+  only(env, (name) => isBasic(name) || NETWORK_VARIABLES.includes(name));
 
 /** For what the user configured themselves. */
 export const userEnvironment = (env: Environment): Record<string, string> => only(env, (name) => !isCortexSecret(name));

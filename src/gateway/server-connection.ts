@@ -17,6 +17,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { VERSION } from "../config/package.js";
 import { CortexError, messageOf } from "../system/errors.js";
+import { networkFetch } from "../system/network.js";
 import { within } from "../system/time.js";
 import type { Launch } from "./definition.js";
 import { withHelperHeaders } from "./headers-helper.js";
@@ -125,9 +126,7 @@ export class ServerConnection {
   private newTransport(): Transport {
     const { id, launch, tokens } = this.options;
     if (launch.type === "stdio") return new ProcessTransport(launch);
-    const toServer = launch.helper
-      ? withHelperHeaders(launch.helper, this.secrets, globalThis.fetch)
-      : globalThis.fetch;
+    const toServer = launch.helper ? withHelperHeaders(launch.helper, this.secrets, networkFetch) : networkFetch;
     const authorized = this.authorized ?? authorizedFetch(id, launch, tokens, toServer);
     this.authorized = authorized;
     this.refusal = undefined;

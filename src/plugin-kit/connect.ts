@@ -1,5 +1,5 @@
 // Calls go through `node:http`, because the first `fetch` of a process costs more than a whole short command.
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Paths } from "../config/paths.js";
 import { attempt, CortexError, type ErrorCode } from "../system/errors.js";
@@ -25,12 +25,17 @@ export interface RunningRuntime {
 /** The server is well, and answered this one request with an error. */
 export class Refusal extends CortexError {}
 
+/** Makes one request, and follows no redirect. */
+export type Send = (url: string, method: string, options: CallOptions) => Promise<{ status: number; text: string }>;
+
+/** Under NODE_USE_ENV_PROXY, Node's default agent would take the token and every prompt to the proxy. */
+const agent = new Agent({ keepAlive: true, timeout: 5000 });
+
 async function send(url: string, method: string, { body, headers, signal = AbortSignal.timeout(30_000) }: CallOptions) {
-  const open = url.startsWith("https:") ? (await import("node:https")).request : request;
   signal.throwIfAborted();
   let giveUp = (): void => undefined;
   return new Promise<{ status: number; proof: unknown; text: string }>((resolve, reject) => {
-    const outgoing = open(url, { method, headers, signal }, (reply) => {
+    const outgoing = request(url, { method, headers, signal, agent }, (reply) => {
       const head = { status: reply.statusCode ?? 0, proof: reply.headers[PROOF_HEADER] };
       text(reply).then((content) => resolve({ ...head, text: content }), reject);
     });
@@ -43,10 +48,10 @@ async function send(url: string, method: string, { body, headers, signal = Abort
 }
 
 /** The API at `url`, local or a team server's. It follows no redirect, so the token goes nowhere else. */
-export function apiAt(url: string, token: string): Call {
+export function apiAt(url: string, token: string, by: Send = send): Call {
   return async <T>(method: string, path: string, options: CallOptions = {}): Promise<T> => {
     const headers = { ...options.headers, authorization: `Bearer ${token}`, "content-type": "application/json" };
-    const { status, text } = await send(url + path, method, { ...options, headers });
+    const { status, text } = await by(url + path, method, { ...options, headers });
     const reply = attempt(() => JSON.parse(text));
     if (reply && typeof reply === "object" && status < 300) return reply as T;
     const { error, code, ...details } = reply ?? {};

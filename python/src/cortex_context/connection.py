@@ -34,7 +34,9 @@ def _pool(_loop: asyncio.AbstractEventLoop, *, remote: bool) -> httpx.AsyncClien
     # Idle connections close before the server's 5 s are up.
     limits = httpx.Limits(max_connections=100, keepalive_expiry=2)
     if remote:
-        return httpx.AsyncClient(timeout=None, limits=limits)
+        # A mount of None keeps loopback away from the environment's proxy.
+        direct = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
+        return httpx.AsyncClient(timeout=None, limits=limits, mounts=direct)
     # Local traffic must pass no proxy, and is plain HTTP, so it need not wait for the certificates to load.
     no_authorities = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return httpx.AsyncClient(timeout=None, limits=limits, trust_env=False, verify=no_authorities)

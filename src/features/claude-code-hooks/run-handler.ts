@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Environment } from "../../system/environment.js";
 import { messageOf } from "../../system/errors.js";
+import { networkFetch } from "../../system/network.js";
 import { bashOf } from "../../system/process-tree.js";
 import { type ProgramResult, runProgram } from "../../system/run-program.js";
 import { describeIssues } from "../../system/validate.js";
@@ -53,7 +54,7 @@ async function post(
       handler.allowedEnvVars.includes(braced ?? bare) ? (env[braced ?? bare] ?? "") : "",
     );
   const headers = Object.fromEntries(Object.entries(handler.headers).map(([name, value]) => [name, expand(value)]));
-  const response = await fetch(handler.url, {
+  const response = await networkFetch(handler.url, {
     method: "POST",
     headers: { "content-type": "application/json", ...headers },
     body: input,

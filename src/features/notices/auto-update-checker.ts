@@ -7,6 +7,7 @@ import type { HookEvent } from "../../pipeline/events.js";
 import type { Hook, HookContext } from "../../pipeline/hook.js";
 import { digest } from "../../pipeline/session/progress.js";
 import { writePrivateFile } from "../../system/files.js";
+import { networkFetch } from "../../system/network.js";
 import { DAY_MS } from "../../system/time.js";
 
 const TIMEOUT_MS = 5000;
@@ -21,7 +22,7 @@ function isNewer(version: string): boolean {
 }
 
 async function newestAt(url: string): Promise<string> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await networkFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`update.url answered ${response.status}`);
   const parsed = release.safeParse(await response.json());
   if (!parsed.success) throw new Error('update.url gave no "version" such as 1.2.3');

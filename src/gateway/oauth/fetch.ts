@@ -1,5 +1,6 @@
 // Adds OAuth tokens to requests. The SDK's own handling of 401 is not used: it refreshes without a lock, so two
 // processes could spend the same refresh token, and it may start a login in the middle of a call.
+
 import {
   computeScopeUnion,
   extractWWWAuthenticateParams,
@@ -10,6 +11,7 @@ import {
   refreshAuthorization,
 } from "@modelcontextprotocol/client";
 import { CortexError, messageOf } from "../../system/errors.js";
+import { networkFetch } from "../../system/network.js";
 import { shellWord } from "../../text/shell-word.js";
 import type { RemoteServer } from "../definition.js";
 import { maskWord } from "../mask.js";
@@ -29,7 +31,7 @@ const GRANT_IS_DEAD: string[] = [
 
 /** For requests to the authorization server: they time out, and do not carry the MCP server's headers. */
 export const boundedFetch: FetchLike = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  networkFetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
 
 export class LoginRequired extends CortexError {
   constructor(
@@ -75,7 +77,7 @@ export function authorizedFetch(id: string, server: RemoteServer, store: TokenSt
   /** A token that was refused straight after its refresh, which another refresh would not help. */
   let refusedAfterRefresh: string | undefined;
   return async (url, init) => {
-    if (new URL(url).origin !== origin) return fetch(url, init);
+    if (new URL(url).origin !== origin) return networkFetch(url, init);
     if (server.oauth === false) return toServer(url, init);
     const send = (token?: string): Promise<Response> => {
       const headers = new Headers(init?.headers);

@@ -6,6 +6,7 @@ import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail, ok, warn } from "../../system/finding.js";
+import { NETWORK_VARIABLES } from "../../system/network.js";
 import { homeOf } from "../folders.js";
 import { type HookScript, hookCommand, serverCommand } from "../hook-protocol/command.js";
 import { RELAY_TOOL, relayHook } from "../hook-protocol/relay.js";
@@ -71,6 +72,7 @@ const SHARED_VARIABLES = [
     (name) => `CORTEX_${name}`,
   ),
   ...RUN_VARIABLES,
+  ...NETWORK_VARIABLES,
   ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
 ];
 

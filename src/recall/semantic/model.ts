@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import type { Paths } from "../../config/paths.js";
 import type { Config } from "../../config/schema.js";
 import { CortexError, messageOf } from "../../system/errors.js";
+import { networkFetch } from "../../system/network.js";
 import { findOnnx } from "./onnx.js";
 
 export interface ModelFile {
@@ -63,7 +64,7 @@ async function download(url: string, file: ModelFile, target: string, advance: (
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error("the download stalled")), STALL_MS);
   try {
-    const response = await fetch(url, { signal: stalled.signal });
+    const response = await networkFetch(url, { signal: stalled.signal });
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
     async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
       let received = 0;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
 import { messageOf } from "../../system/errors.js";
+import { networkFetch } from "../../system/network.js";
 import { retryAfterMs } from "../../system/retry-after.js";
 import type { Embedder } from "./embedder.js";
 
@@ -31,7 +32,7 @@ export function remoteEmbedder(base: string, { model, api_key, related }: Config
   const running = new Set<AbortController>();
 
   async function ask(texts: readonly string[], signal: AbortSignal): Promise<number[][]> {
-    const response = await fetch(url, {
+    const response = await networkFetch(url, {
       method: "POST",
       headers: { "content-type": "application/json", ...(api_key && { authorization: `Bearer ${api_key}` }) },
       body: JSON.stringify({ model, input: texts.map((text) => text.toWellFormed()) }),

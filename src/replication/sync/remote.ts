@@ -1,6 +1,3 @@
-import { type IncomingMessage, request as plainRequest } from "node:http";
-import { request as secureRequest } from "node:https";
-import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Config } from "../../config/schema.js";
@@ -17,6 +14,7 @@ import {
 import { CortexError, codeOf, type ErrorCode, messageOf } from "../../system/errors.js";
 import { readUserFile } from "../../system/files.js";
 import { isLoopback } from "../../system/loopback.js";
+import { networkFetch } from "../../system/network.js";
 
 const TIMEOUT_MS = 120_000;
 /** For a request that is over the rate limit, or has lost a race. */
@@ -97,25 +95,22 @@ function failure(url: string, status: number, body: unknown): CortexError {
   return new CortexError(code, `${url} answered ${status}${said ? `: ${said.error.slice(0, 300)}` : ""}`);
 }
 
-/** A GET, or with a body a POST. It follows no redirect. `fetch` cannot be given a certificate authority. */
+/** A GET, or with a body a POST. It follows no redirect. */
 async function exchange({ url, token, ca }: Server, path: string, body?: string, stop?: AbortSignal) {
   const options = {
     method: body === undefined ? "GET" : "POST",
     headers: { authorization: `Bearer ${token}`, "content-type": "application/json", "user-agent": "cortex" },
-    ca,
+    body,
+    redirect: "manual" as const,
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
   };
   try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      (url.startsWith("https:") ? secureRequest : plainRequest)(url + path, options, resolve)
-        .on("error", reject)
-        .end(body);
-    });
+    const response = await networkFetch(url + path, options, { ca });
     // A proxy's error page is no JSON; its status says enough.
-    const said = await json(response).catch((error) =>
-      error instanceof SyntaxError ? undefined : Promise.reject(error),
-    );
-    return { status: response.statusCode as number, retryAfter: Number(response.headers["retry-after"]), said };
+    const said = await response
+      .json()
+      .catch((error) => (error instanceof SyntaxError ? undefined : Promise.reject(error)));
+    return { status: response.status, retryAfter: Number(response.headers.get("retry-after")), said };
   } catch (error) {
     const cause = (error as Error).cause ?? error;
     const hint = UNKNOWN_AUTHORITY.test(codeOf(cause) ?? "")

@@ -3,6 +3,7 @@ import type { Paths } from "../../../config/paths.js";
 import type { Config } from "../../../config/schema.js";
 import { CortexError, messageOf } from "../../../system/errors.js";
 import { writePrivateFile } from "../../../system/files.js";
+import { networkFetch } from "../../../system/network.js";
 import { cacheFile, entrySchema, factsOfEntry, parseCatalogue } from "./catalogue.js";
 
 /** Six times the size of the public catalogue. */
@@ -16,7 +17,7 @@ export interface Refreshed {
 }
 
 async function download(url: string, signal: AbortSignal): Promise<string> {
-  const response = await fetch(url, { signal, headers: { accept: "application/json" } });
+  const response = await networkFetch(url, { signal, headers: { accept: "application/json" } });
   if (!response.ok) {
     await response.body?.cancel();
     throw new Error(`it answered with status ${response.status}`);

@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import type { Right } from "../model/rights.js";
 import { explainEmpty, type ScopeStatus, type ScopeSummary } from "../model/scope.js";
+import { findCheckout } from "../scope/checkout.js";
+import { otherNames } from "../scope/other-names.js";
 import type { Project } from "../scope/project.js";
 import { pathScopeId } from "../scope/resolve.js";
 import { lookAlikes } from "../scope/similar.js";
@@ -58,6 +61,33 @@ export async function formerScopes(ledger: Ledger, db: Db, scopeId: string): Pro
   return [...former];
 }
 
+/** Scopes with data that other clones of this scope's repository have, and with `upstream` those of a fork's origin. */
+export async function scopesOfOtherClones(
+  ledger: Ledger,
+  db: Db,
+  scopeId: string,
+  upstream: boolean,
+): Promise<string[]> {
+  if (!/^(?:git|local):/.test(scopeId)) return [];
+  const root = (await checkoutsOf(db, [scopeId])).findLast((each) => existsSync(each));
+  const names = root ? await otherNames(findCheckout(root)) : [];
+  const current = (await ledger.find(db, scopeId))?.scope_id;
+  const found: string[] = [];
+  for (const name of names.filter((each) => (upstream || !each.upstream) && ledger.access(each.scope_id, "read"))) {
+    const scope = await ledger.find(db, name.scope_id);
+    if (scope && scope.scope_id !== current) found.push(scope.scope_id);
+  }
+  return found;
+}
+
+/** The name of the folder of which a `local:` id is the hash. */
+export async function folderName(db: Db, scopeId: string): Promise<string | undefined> {
+  if (!scopeId.startsWith("local:")) return undefined;
+  const roots = await checkoutsOf(db, [scopeId]);
+  const root = roots.find((each) => pathScopeId({ root: each, repository: each }) === scopeId) ?? roots[0];
+  return root && (basename(root) || root);
+}
+
 /** What someone who names this scope may have meant: its former scopes, then those of `others` with a like name. */
 export async function similarScopes(ledger: Ledger, db: Db, scopeId: string, others: string[]): Promise<string[]> {
   const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
@@ -68,7 +98,9 @@ export async function similarScopes(ledger: Ledger, db: Db, scopeId: string, oth
 export async function scopeStatus(ledger: Ledger, db: Db, scopeId: string): Promise<ScopeStatus> {
   const own = await ledger.find(db, scopeId);
   const others = (await knownScopeIds(db)).filter((id) => id !== own?.scope_id && ledger.access(id, "read"));
-  return { known: own !== undefined, similar: await similarScopes(ledger, db, scopeId, others) };
+  const clones = others.length > 0 ? await scopesOfOtherClones(ledger, db, scopeId, true) : [];
+  const similar = new Set([...clones, ...(await similarScopes(ledger, db, scopeId, others))]);
+  return { known: own !== undefined, similar: [...similar].slice(0, MAX_SIMILAR) };
 }
 
 export const readScopeStatus = (ledger: Ledger, scopeId: string): Promise<ScopeStatus> =>
@@ -113,8 +145,11 @@ export function foldersOf(ledger: Ledger, scopeId: string): Promise<string[]> {
 export async function summariseScopes(ledger: Ledger, db: Db, scopes: readonly ScopeRow[]): Promise<ScopeSummary[]> {
   const aliases = (await allAliases(db)).filter(({ scope_id }) => ledger.access(scope_id, "read"));
   const counts = await countScopes(db, scopes);
+  const folders: (string | undefined)[] = [];
+  for (const { scope_id } of scopes) folders.push(await folderName(db, scope_id));
   return scopes.map(({ id, scope_id }, index) => ({
     scope_id,
+    ...(folders[index] && { folder: folders[index] }),
     aliases: aliases.filter(({ merged_into }) => merged_into === id).map((alias) => alias.scope_id),
     ...(counts[index] as ScopeCounts),
   }));

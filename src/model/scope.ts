@@ -11,6 +11,7 @@ export const scopeStatusSchema = z
 
 export const scopeSummarySchema = z.object({
   scope_id: z.string(),
+  folder: z.string().optional().describe("For a `local:` scope: the name of its folder, where this machine knows it."),
   aliases: z.array(z.string()),
   sources: z.int().describe("Without the actions."),
   actions: z.int().describe("Sources that record a command or an edit."),

@@ -1,8 +1,8 @@
 // What `cortex search` and `cortex context` print. The runtime works it out while it is up, and else the command does.
 import { z } from "zod";
 import { describeHit } from "../client/tools.js";
+import { describeEmpty } from "../memory/scope-names.js";
 import { asUser } from "../memory/user-scope.js";
-import { explainEmpty } from "../model/scope.js";
 import { describeExplanation, describeLeftOut } from "../recall/describe.js";
 import { besideUserScope } from "../recall/user-scope.js";
 import type { Project } from "../scope/project.js";
@@ -48,7 +48,11 @@ export async function lookUp(cortex: Cortex, project: Project, question: Questio
   if (question.command === "context") {
     const max_bytes = question.maxBytes ?? project.config.recall.max_bytes;
     const context = await searcher.context(ledger, { ...request, max_bytes });
-    return { json: context, text: context.content || explainEmpty(scope_id, context.scope), remarks: [] };
+    return {
+      json: context,
+      text: context.content || (await describeEmpty(ledger, project, context.scope)),
+      remarks: [],
+    };
   }
   const { limit, type, explain } = question;
   const found = await searcher.search(ledger, { ...request, limit, type, explain });
@@ -56,7 +60,7 @@ export async function lookUp(cortex: Cortex, project: Project, question: Questio
     describeHit(hit),
     ...(hit.explanation ? [describeExplanation(hit.score, hit.explanation)] : []),
   ]);
-  const lines = hits.length > 0 ? hits : [explainEmpty(scope_id, found.scope)];
+  const lines = hits.length > 0 ? hits : [await describeEmpty(ledger, project, found.scope)];
   return {
     json: found,
     text: [...lines, ...(found.left_out ?? []).map(describeLeftOut)].join("\n"),

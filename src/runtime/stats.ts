@@ -2,7 +2,7 @@ import { describeScope, listScopes } from "../memory/scopes.js";
 import type { ScopeStatus, ScopeSummary } from "../model/scope.js";
 import type { Cortex } from "./cortex.js";
 
-type ScopeCounts = Omit<ScopeSummary, "scope_id" | "aliases">;
+type ScopeCounts = Omit<ScopeSummary, "scope_id" | "folder" | "aliases">;
 
 export interface Stats extends ScopeCounts {
   /** Items that are not yet in every active index. */

@@ -91,7 +91,7 @@ function ScopeCard({ scope, current }: { scope: ScopeOverview; current: boolean 
       <div class="stack tight">
         <h2>
           <a class="scope-id" href={linkTo("memories", within)} data-row>
-            {scope_id}
+            {scope.folder ? `${scope.folder} (${scope_id})` : scope_id}
           </a>
           <CopyButton text={scope_id} label="Copy the id" />
           {current && <Badge tone="accent">current</Badge>}

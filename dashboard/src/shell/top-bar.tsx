@@ -38,7 +38,7 @@ function ScopePicker({ onClose }: { onClose(): void }): VNode {
         <Loaded from={found}>
           {({ scopes, total }) => (
             <>
-              {scopes.map(({ scope_id, last_active }) => (
+              {scopes.map(({ scope_id, folder, last_active }) => (
                 <a
                   key={scope_id}
                   class="option"
@@ -47,7 +47,7 @@ function ScopePicker({ onClose }: { onClose(): void }): VNode {
                   data-row
                   aria-current={scope_id === params.scope}
                 >
-                  <span class="scope-id">{scope_id}</span>
+                  <span class="scope-id">{folder ? `${folder} (${scope_id})` : scope_id}</span>
                   <span class="muted small">{ago(last_active)}</span>
                 </a>
               ))}

@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { mergeScopes } from "../../memory/merge.js";
+import { describeEmpty, joinCommand } from "../../memory/scope-names.js";
 import { describeScope, listScopes } from "../../memory/scopes.js";
 import { explainEmpty } from "../../model/scope.js";
 import { scopeStats } from "../../runtime/stats.js";
 import { writeBinding } from "../../scope/binding.js";
 import { findCheckout } from "../../scope/checkout.js";
+import { otherNames } from "../../scope/other-names.js";
 import { scopeFromRemote } from "../../scope/remote.js";
 import type { ScopeRule } from "../../scope/resolve.js";
 import { CortexError } from "../../system/errors.js";
@@ -14,24 +17,34 @@ const RULES: Record<ScopeRule, string> = {
   explicit: "it was given by --scope, CORTEX_SCOPE_ID or the scope_id setting",
   binding: 'this worktree is bound to it ("cortex scope bind --clear" undoes that)',
   remote: "it is the git remote",
-  path: "it is a hash of this folder's path",
+  path: "it is a hash of the path of",
 };
 
 async function currentScope(cli: Cli): Promise<Output> {
-  const { scope } = cli.project();
+  const project = cli.project();
+  const { scope, checkout } = project;
+  const folder = scope.rule === "path" ? ` the folder ${basename(checkout.repository)}` : "";
   const lines = [
     scope.scope_id,
-    `Rule: ${scope.rule}: ${RULES[scope.rule]}${scope.note ? `, since ${scope.note}` : ""}.`,
+    `Rule: ${scope.rule}: ${RULES[scope.rule]}${folder}${scope.note ? `, since ${scope.note}` : ""}.`,
   ];
   // Asking for the scope must not create a database.
-  const stored = existsSync(cli.paths.database)
-    ? await describeScope((await cli.scoped()).cortex.ledger, scope.scope_id)
-    : undefined;
+  const ledger = existsSync(cli.paths.database) ? (await cli.scoped()).ledger : undefined;
+  const stored = ledger && (await describeScope(ledger, scope.scope_id));
   const status = stored?.scope ?? { known: false, similar: [] };
   const alias = stored && stored.scope_id !== scope.scope_id ? { merged_into: stored.scope_id } : undefined;
   if (alias) lines.push(`It was merged into ${alias.merged_into}.`);
-  lines.push(explainEmpty(scope.scope_id, status, `Memories: ${stored?.memories}, sources: ${stored?.sources}`));
-  if (status.similar[0]) lines.push(`To join them: cortex scope merge ${status.similar[0]} ${scope.scope_id}`);
+  const counts = `Memories: ${stored?.memories}, sources: ${stored?.sources}`;
+  lines.push(ledger ? await describeEmpty(ledger, project, status, counts) : explainEmpty(scope.scope_id, status));
+  if (status.similar[0] && scope.rule === "explicit")
+    lines.push(`To join them: ${await joinCommand(project, status.similar[0])}`);
+  // Teammates may hold data under a name that this machine has not met yet.
+  const named = [scope.scope_id, stored?.scope_id, ...(stored?.aliases ?? []), ...status.similar];
+  for (const { scope_id, upstream } of ["remote", "path"].includes(scope.rule) ? await otherNames(checkout) : []) {
+    const whose = upstream ? "Clones of its upstream" : "Other clones may";
+    if (!named.includes(scope_id))
+      lines.push(`${whose} use ${scope_id}. To join them: ${await joinCommand(project, scope_id)}`);
+  }
   return { json: { ...scope, ...status, ...alias }, text: lines.join("\n") };
 }
 
@@ -62,7 +75,9 @@ export const scopeCommands: CommandGroup = (program) => {
       const rows = scopes.map((each) => [
         each.memories,
         each.sources,
-        each.scope_id + each.aliases.map((alias) => ` (also ${alias})`).join(""),
+        each.scope_id +
+          (each.folder ? ` (${each.folder})` : "") +
+          each.aliases.map((alias) => ` (also ${alias})`).join(""),
       ]);
       return {
         json: scopes,
@@ -85,7 +100,11 @@ export const scopeCommands: CommandGroup = (program) => {
     .command("merge <from> [into]")
     .description("move one scope into another (default: this folder's) and leave an alias")
     .run(async (cli, from: string, into: string | undefined) => {
-      const merged = await mergeScopes((await cli.cortex()).ledger, from, into ?? cli.project().scope.scope_id);
+      const { ledger } = await cli.cortex();
+      // A new clone holds nothing yet, and joins all the same.
+      if (into !== undefined && into !== from && from === cli.project().scope.scope_id)
+        await ledger.write(from, async () => undefined);
+      const merged = await mergeScopes(ledger, from, into ?? cli.project().scope.scope_id);
       return {
         json: merged,
         text: `Moved ${merged.memories} memories and ${merged.sources} sources into ${merged.into}. ${merged.from} is now an alias.`,

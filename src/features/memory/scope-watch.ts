@@ -1,6 +1,7 @@
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
 import { listRecords } from "../../memory/records.js";
-import { formerScopes, noteProject, scopeIdsFor, scopeStatus } from "../../memory/scopes.js";
+import { joinCommand, scopeLabel } from "../../memory/scope-names.js";
+import { formerScopes, noteProject, scopeIdsFor, scopeStatus, scopesOfOtherClones } from "../../memory/scopes.js";
 import type { Effect } from "../../pipeline/effects.js";
 import type { HookEvent } from "../../pipeline/events.js";
 import { type MemoryContext, memoryHook, type Slot } from "../../pipeline/hook.js";
@@ -33,15 +34,19 @@ async function check({ session }: HookEvent, context: MemoryContext): Promise<Ef
   await noteProject(ledger, project);
   if (today !== scopeId) return moved(today, context);
   // A wrong scope is empty only until its first prompt is captured. So a scope with data is checked too, for former ones.
+  // A fork may be meant to stay apart, so its upstream is offered only while it is empty.
   const others = await ledger.read(scopeId, async (db, scope) =>
-    scope ? formerScopes(ledger, db, scopeId) : (await scopeStatus(ledger, db, scopeId)).similar,
+    scope
+      ? [...(await formerScopes(ledger, db, scopeId)), ...(await scopesOfOtherClones(ledger, db, scopeId, false))]
+      : (await scopeStatus(ledger, db, scopeId)).similar,
   );
   const ruled = await Promise.all(others.map((id) => hasRules(context, id)));
   const other = others.find((_id, index) => ruled[index]) ?? others[0];
   if (other === undefined) return undefined;
   const rules = ruled.includes(true) ? " Its approved rules do not apply here." : "";
+  const [own, named] = await Promise.all([scopeId, other].map((id) => scopeLabel(ledger, id)));
   return warning(
-    `Cortex: this session uses scope ${scopeId}, but ${other} holds memory that may belong to it.${rules} To join them: cortex scope merge ${other} ${scopeId}`,
+    `Cortex: this session uses scope ${own}, but ${named} holds memory that may belong to it.${rules} To join them: ${await joinCommand(project, other)}`,
   );
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { joinCommand, scopeLabel } from "../../memory/scope-names.js";
 import { describeScope, noteProject } from "../../memory/scopes.js";
 import { wipeIsDue } from "../../memory/wipe.js";
 import { explainEmpty } from "../../model/scope.js";
@@ -25,8 +26,12 @@ export const scopeCheck: Check = async ({ env, paths, config, directory, explici
   try {
     await noteProject(cortex.ledger, { checkout, scope });
     const { scope: status, memories, sources } = await describeScope(cortex.ledger, scope.scope_id);
-    const message = explainEmpty(scope.scope_id, status, `Memories: ${memories}, sources: ${sources}`);
-    const fix = `If that is the same project, run "cortex scope merge ${status.similar[0]} ${scope.scope_id}".`;
+    const message = explainEmpty(
+      await scopeLabel(cortex.ledger, scope.scope_id),
+      status,
+      `Memories: ${memories}, sources: ${sources}`,
+    );
+    const fix = `If that is the same project, run "${await joinCommand({ checkout, scope }, status.similar[0] ?? "")}".`;
     const wipes = (await wipeIsDue(cortex.ledger)) ? [warn("purge", UNWIPED, FINISH_WIPE)] : [];
     return [chosen, status.similar.length > 0 ? warn("scope", message, fix) : { ...chosen, message }, ...wipes];
   } finally {

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "../system/errors.js";
 import { readUserFile } from "../system/files.js";
+import { realPath } from "../system/real-path.js";
 import { enclosingTree } from "../system/worktree.js";
 
 /** The working tree around a folder. Found from the files alone, because this runs on every hook event. */
@@ -23,7 +25,9 @@ function gitDirIn(folder: string): string | undefined {
 }
 
 export function findCheckout(directory: string): Checkout {
-  const start = existsSync(directory) ? realpathSync.native(directory) : resolve(directory);
+  const start = existsSync(directory)
+    ? realpathSync.native(directory)
+    : (attempt(() => realPath(resolve(directory))) ?? resolve(directory));
   for (let folder = start; ; folder = dirname(folder)) {
     const dir = gitDirIn(folder);
     if (dir) {

@@ -16,7 +16,8 @@ export function openDatabase(file: string | Buffer, options: Database.Options): 
     throw new CortexError("config", `${driver} needs Node 22 or newer, and this is ${process.version}. ${fix}.`);
   }
   try {
-    return new Database(file, options);
+    // On macOS a plain sync leaves the data in the drive's cache, and a power cut could damage the file.
+    return new Database(file, options).exec("PRAGMA fullfsync = ON");
   } catch (error) {
     if (codeOf(error) !== "ERR_DLOPEN_FAILED" && !messageOf(error).includes("bindings file")) throw error;
     throw new CortexError(

@@ -11,6 +11,7 @@ import { unwrapRunners } from "../../shell/runners.js";
 import { filesWrittenBy, type Written } from "../../shell/written-files.js";
 import { attempt } from "../../system/errors.js";
 import { isRecord } from "../../system/files.js";
+import { ignoresCase } from "../../system/letter-case.js";
 
 // An MCP server's tool, or one that a host adds, says what it does only by its name and those of its arguments.
 const RUNNING_TOOL = /(?:^|_)(?:bash|shell|powershell|exec|execute|run|command|terminal|process|monitor|stdin)(?:_|$)/;
@@ -126,7 +127,14 @@ export function readCall(call: ToolCall, cwd: string, root: string, home: string
     expander,
     steps: script.commands
       .filter((command) => only?.has(command) ?? true)
-      .map((command) => stepOf(command, script, expander)),
+      .flatMap((command) => {
+        const [name, ...rest] = command.argv;
+        const lower = name?.text.toLowerCase() ?? "";
+        const step = stepOf(command, script, expander);
+        // Where the file system ignores case, `Git` runs git.
+        if (!name?.static || lower === name.text || !ignoresCase(root)) return step;
+        return [step, stepOf({ ...command, argv: [{ ...name, text: lower }, ...rest] }, script, expander)];
+      }),
     written: (): Written[] => writtenBy(call, cwd, root, home, expander),
   };
 }

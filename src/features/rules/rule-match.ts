@@ -11,7 +11,8 @@ import type { SimpleCommand } from "../../shell/parse.js";
 import { unwrap } from "../../shell/wrappers.js";
 import type { Written } from "../../shell/written-files.js";
 import { attempt } from "../../system/errors.js";
-import { realPath } from "../../system/real-path.js";
+import { folded, ignoresCase } from "../../system/letter-case.js";
+import { contains, realPath } from "../../system/real-path.js";
 import { type PathPattern, pathPatterns } from "../../text/path-pattern.js";
 import { readCall, readScript, scriptOf } from "./call-reading.js";
 
@@ -61,6 +62,7 @@ function real(path: string, missing = 0): string {
 
 /** Tests patterns against what a call changes. A file counts by the name that it was given and by its real one. */
 function changeTest(written: readonly Written[], expander: Expander, root: string, home: string) {
+  const spelled = ignoresCase(root) ? folded : (name: string): string => name;
   const named = [...new Map(written.map((each) => [`${each.withContents} ${each.path}`, each])).values()].flatMap(
     ({ path, withContents }) => [...new Set([resolve(path), real(path)])].map((each) => ({ path: each, withContents })),
   );
@@ -68,11 +70,21 @@ function changeTest(written: readonly Written[], expander: Expander, root: strin
   const files = [...named, ...folders.flatMap((folder) => expander.below(folder))].map(({ path }) => path);
   const views = new Map<string, { files: string[]; folders: string[] }>();
 
-  const fitsFrom = (top: string, { base, matches }: PathPattern): boolean => {
-    const names = (paths: string[]): string[] =>
-      [...new Set([top, real(top)])].flatMap((each) => paths.map((path) => relative(each, path).replaceAll(sep, "/")));
-    const view = views.get(top) ?? { files: names(files), folders: names(folders) };
-    views.set(top, view);
+  const fitsFrom = (top: string, { from, base, matches }: PathPattern): boolean => {
+    // Outside the project a rule may name its files by way of a link, such as /tmp on macOS, and the call may not.
+    const given = from === "root" ? top : join(top, base);
+    const names = (paths: string[]): string[] => {
+      const target = real(given);
+      const renamed = paths.flatMap((path) =>
+        target !== given && contains(target, path) ? join(given, relative(target, path)) : [],
+      );
+      return [...new Set([top, real(top)])].flatMap((each) =>
+        [...paths, ...renamed].map((path) => relative(spelled(each), spelled(path)).replaceAll(sep, "/")),
+      );
+    };
+    const key = given === top ? top : `${top}\0${given}`;
+    const view = views.get(key) ?? { files: names(files), folders: names(folders) };
+    views.set(key, view);
     // A project's rule is about the project's files, unless it says `../`. One on another drive has no relative name.
     const reaches = (name: string): boolean =>
       name !== "" && !isAbsolute(name) && name.startsWith("../") === base.startsWith("../");
@@ -82,9 +94,9 @@ function changeTest(written: readonly Written[], expander: Expander, root: strin
     );
   };
   const tops = { root: [root], home: [home], absolute: [root, resolve(root, "/")] };
-  return (pattern: PathPattern): boolean =>
-    named.length > 0 &&
+  const fits = (pattern: PathPattern): boolean =>
     (pattern.drive ? [`${pattern.drive}${sep}`] : tops[pattern.from]).some((top) => fitsFrom(top, pattern));
+  return (glob: string): boolean => named.length > 0 && pathMatchers.memo(spelled(glob)).some(fits);
 }
 
 /**
@@ -105,6 +117,6 @@ export function brokenRule<Rule extends Pattern>(
   return rules.find(({ path, command = "" }) => {
     if (path === undefined) return steps.length > 0 && commandMatchers.memo(command)(steps);
     changes ??= changeTest(written(), expander, root, home);
-    return pathMatchers.memo(path).some(changes);
+    return changes(path);
   });
 }

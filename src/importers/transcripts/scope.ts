@@ -6,6 +6,8 @@ import type { Ledger } from "../../memory/ledger.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { scopeFromRemote } from "../../scope/remote.js";
 import { pathScopeId, type ResolvedScope, resolveScope } from "../../scope/resolve.js";
+import { attempt } from "../../system/errors.js";
+import { realPath } from "../../system/real-path.js";
 
 /** Where a session ran. */
 export interface Whereabouts {
@@ -24,7 +26,9 @@ const resolved = new LRUCache<string, ResolvedScope>({ max: 1024, ttl: 30_000 })
  */
 export async function scopeOf(ledger: Ledger, { directory, remote }: Whereabouts): Promise<string> {
   const recorded = remote === undefined ? null : scopeFromRemote(remote);
-  const folder = pathScopeId({ root: directory, repository: directory });
+  // A folder that is gone may have been below a link, as the temporary folder of macOS is.
+  const real = (isAbsolute(directory) && attempt(() => realPath(directory))) || directory;
+  const folder = pathScopeId({ root: real, repository: real });
   if (!isAbsolute(directory)) return recorded ?? folder;
   // A repository above a folder that is gone need not be the one that the session ran in.
   const former = existsSync(directory) ? undefined : (recorded ?? (await formerScopeOfFolder(ledger, folder)));

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { CortexError, codeOf } from "./errors.js";
+import { realPath } from "./real-path.js";
 import { restrictToOwner } from "./windows.js";
 
 /** Far above any settings file, skill or rule, though `~/.claude.json` grows to many megabytes. */
@@ -51,7 +52,7 @@ export function readJsonc(path: string): Record<string, unknown> | undefined {
 /** Replaces a file atomically. Only its owner can read it, or the folders made for it. */
 export function writePrivateFile(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, text, { mode: 0o600, tmpfileCreated: restrictToOwner });
+  writeFileAtomic.sync(realPath(path), text, { mode: 0o600, tmpfileCreated: restrictToOwner });
 }
 
 export function freeBytes(folder: string): number {

@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { CortexError } from "../../system/errors.js";
+import { realPath } from "../../system/real-path.js";
 import { restrictToOwner } from "../../system/windows.js";
 
 /** A file's whole new text, or `null` to delete it. */
@@ -9,6 +11,8 @@ export interface FileEdit {
   text: string | null;
   /** For a new file; an existing one keeps its mode. */
   mode?: number;
+  /** For a file of the user's: a deletion takes the target of a link, which then dangles as it did before setup. */
+  keepsLink?: boolean;
 }
 
 export interface FileOutcome {
@@ -30,15 +34,28 @@ export function previewEdits(edits: readonly FileEdit[]): FileOutcome[] {
   return edits.map((edit) => ({ path: edit.path, action: actionOf(edit) }));
 }
 
-function put(path: string, content: string | Buffer | null, mode: number | undefined, userHome: string): void {
+function put(
+  { path, mode, keepsLink }: Omit<FileEdit, "text">,
+  content: string | Buffer | null,
+  userHome: string,
+): void {
+  const target = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? realPath(path) : undefined;
   if (content !== null) {
+    if (target && !existsSync(dirname(target)))
+      throw new CortexError(
+        "config",
+        `${path} is a link to ${target}, whose folder is missing; restore that, or remove the link`,
+      );
     mkdirSync(dirname(path), { recursive: true });
     // This writes through a symbolic link, as dotfile managers need, and keeps an existing file's mode.
     const tmpfileCreated = mode === 0o600 ? restrictToOwner : undefined;
-    writeFileAtomic.sync(path, content, { tmpfileCreated, ...(!existsSync(path) && { mode: mode ?? 0o644 }) });
+    writeFileAtomic.sync(target ?? path, content, {
+      tmpfileCreated,
+      ...(!existsSync(path) && { mode: mode ?? 0o644 }),
+    });
     return;
   }
-  rmSync(path, { force: true });
+  rmSync((keepsLink && target) || path, { force: true });
   const isSpare = (folder: string): boolean =>
     !`${userHome}${sep}`.startsWith(`${folder}${sep}`) && existsSync(folder) && readdirSync(folder).length === 0;
   try {
@@ -53,12 +70,13 @@ export function applyEdits(edits: readonly FileEdit[], userHome: string): FileOu
   const outcomes = previewEdits(edits);
   const undo: (() => void)[] = [];
   try {
-    for (const [index, { path, text, mode }] of edits.entries()) {
+    for (const [index, edit] of edits.entries()) {
+      const { path, text } = edit;
       if (outcomes[index]?.action === "unchanged") continue;
       const before = contentOf(path);
       const modeBefore = before ? statSync(path).mode : undefined;
-      put(path, text, mode, userHome);
-      undo.unshift(() => put(path, before, modeBefore, userHome));
+      put(edit, text, userHome);
+      undo.unshift(() => put({ path, mode: modeBefore, keepsLink: true }, before, userHome));
     }
   } catch (error) {
     for (const step of undo) step();

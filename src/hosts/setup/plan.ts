@@ -6,8 +6,9 @@ import { CortexError } from "../../system/errors.js";
 import { writePrivateFile } from "../../system/files.js";
 import { slashedPath } from "../../system/real-path.js";
 import type { SetupContext } from "./context.js";
-import { applyEdits, type FileEdit, type FileOutcome } from "./file-edits.js";
+import { applyEdits, type FileEdit, type FileOutcome, previewEdits } from "./file-edits.js";
 import { type HostSetup, jsonFile } from "./host-setup.js";
+import { describeLink, missingFromReadOnly, readOnlyLink, requireWritable } from "./read-only.js";
 import { EMPTY_RECEIPT, readInstallation, receiptSchema, recognised, repairsFor, undo } from "./receipt.js";
 
 export interface SetupPlan {
@@ -49,9 +50,15 @@ export function planInstall(setup: HostSetup, context: SetupContext): SetupPlan 
   for (const file of former.files) draft.put(file, null);
   for (const [file, text] of Object.entries(files)) draft.put(file, text, file.endsWith(".sh") ? 0o755 : undefined);
 
-  const todos = context.todos ? setup.todos : undefined;
+  const settings = setup.settings(context, draft);
+  const asked = context.todos ? setup.todos : undefined;
+  const byHand = missingFromReadOnly(draft, [...settings, ...(asked ? [asked] : [])]);
+  if (missingFromReadOnly(draft, settings).length > 0) throw new CortexError("config", byHand.join("\n"));
+  // All else works without the todo tools.
+  const todos = byHand.length > 0 ? undefined : asked;
+  notes.push(...byHand);
   const changes = [...former.changes];
-  for (const setting of [...setup.settings(context, draft), ...(todos ? [todos] : [])]) draft.apply(setting, changes);
+  for (const setting of [...settings, ...(todos ? [todos] : [])]) draft.apply(setting, changes);
 
   const folders = draft
     .edits()
@@ -76,6 +83,7 @@ export function planInstall(setup: HostSetup, context: SetupContext): SetupPlan 
     if (needed) state = jsonFile({ ...receipt, files: [] });
   }
 
+  requireWritable(previewEdits(draft.edits()).flatMap(({ path, action }) => (action === "unchanged" ? [] : path)));
   notes.push(...setup.notes(context, draft));
   if (todos) {
     notes.push(
@@ -99,5 +107,15 @@ export function planRemoval(setup: HostSetup, context: SetupContext): SetupPlan 
     for (const folder of receipt.folders) mkdirSync(draft.pathOf(folder), { recursive: true });
     for (const file of [stateFile, originalsFile]) rmSync(file, { force: true });
   };
-  return { edits: undone.edits(), notes: [], finish };
+  const usersFiles = new Set(receipt.changes.map(({ file }) => draft.pathOf(file)));
+  const locked = [...usersFiles].filter(readOnlyLink);
+  return {
+    edits: undone
+      .edits()
+      .flatMap((edit) => (locked.includes(edit.path) ? [] : { ...edit, keepsLink: usersFiles.has(edit.path) })),
+    notes: locked.map(
+      (path) => `${describeLink(readOnlyLink(path) ?? path)} Take Cortex's entries out of the source of ${path}.`,
+    ),
+    finish,
+  };
 }

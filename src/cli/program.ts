@@ -1,6 +1,7 @@
 import type { CliCommand, CommandGroup } from "./command.js";
 import { activityCommands } from "./commands/activity.js";
 import { archiveCommands } from "./commands/archive.js";
+import { completionCommands } from "./commands/completion.js";
 import { dashboardCommands } from "./commands/dashboard.js";
 import { doctorCommands } from "./commands/doctor.js";
 import { forgetCommands } from "./commands/forget.js";
@@ -47,7 +48,7 @@ const GROUPS: Record<string, CommandGroup[]> = {
     doctorCommands,
   ],
   "Moving data:": [importCommands, archiveCommands, repairCommands, joinCommands, syncCommands, teamAdminCommands],
-  "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands],
+  "Runtime:": [dashboardCommands, runtimeCommands, gatewayCommands, completionCommands],
 };
 
 export function createProgram(): CliCommand {

@@ -70,7 +70,8 @@ const UNTRUSTED = {
 const FOLDER_VARIABLE = /^(CORTEX_HOME|XDG_\w+_HOME)$/;
 const VALID_NAME = /^[^\p{C}]{1,80}$/u;
 /** Cortex's own entry, which would make the gateway start itself. */
-const CORTEX_ITSELF = /(^|[\\/ ])(cortex|dist[\\/]cli[\\/]main\.js) mcp( |$)/;
+const CORTEX_ITSELF =
+  /(^|[\\/ ])(cortex|cortex[\\/]scripts[\\/](serve|cortex\.cmd)|dist[\\/]cli[\\/]main\.js) mcp( |$)/;
 
 function serverFrom(place: Omit<Server, "id">, entry: unknown, trusted: boolean): Server {
   const server: Server = { id: place.name, ...place };

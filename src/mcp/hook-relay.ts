@@ -12,6 +12,7 @@ import type { Cortex } from "../runtime/cortex.js";
 import { forwardHook, reportOutage } from "../runtime/forward-hook.js";
 import { fits } from "../runtime/shorten.js";
 import { CortexError, messageOf } from "../system/errors.js";
+import { nodeProgram } from "../system/node-program.js";
 import { within } from "../system/time.js";
 import { type ToolGroup, tool } from "./tool.js";
 
@@ -35,7 +36,7 @@ function runtimeFinder({ env, paths }: Cortex): () => Promise<RunningRuntime> {
     try {
       // A runtime that is still starting has no record yet.
       if (isRuntimeAlive(paths) && readRuntimeRecord(paths)) {
-        new Launcher([process.execPath, ENTRY], env).recover();
+        new Launcher([nodeProgram(), ENTRY], env).recover();
         throw new CortexError("timeout", "its runtime does not answer");
       }
       return await within(START_MS, ensureRuntime(env), "its runtime did not start in time");

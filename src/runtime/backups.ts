@@ -1,4 +1,5 @@
 // The backups that Cortex takes by itself.
+
 import { execFile } from "node:child_process";
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
@@ -8,6 +9,7 @@ import type { Paths } from "../config/paths.js";
 import { type Backup, backupsOf, newBackupPath, unfinishedBackups, writesSoFar } from "../memory/copies.js";
 import { CortexError, codeOf } from "../system/errors.js";
 import { freeBytes } from "../system/files.js";
+import { nodeProgram } from "../system/node-program.js";
 import { DAY_MS, HOUR_MS } from "../system/time.js";
 import type { Cortex } from "./cortex.js";
 import type { Job } from "./jobs.js";
@@ -54,7 +56,7 @@ export function takeBackup(paths: Paths, writes: number, keep: number): void {
 async function takeBackupApart({ env }: Cortex, writes: number, signal: AbortSignal): Promise<void> {
   const args = [ENTRY, "take-backup", String(writes), "--json"];
   const failure = await new Promise<string | undefined>((resolve) => {
-    execFile(process.execPath, args, { env, cwd: "/", signal, windowsHide: true }, (error, stdout) =>
+    execFile(nodeProgram(), args, { env, cwd: "/", signal, windowsHide: true }, (error, stdout) =>
       resolve(error ? (JSON.parse(stdout || "{}").error ?? error.message) : undefined),
     );
   });

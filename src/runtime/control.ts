@@ -13,6 +13,7 @@ import type { Environment } from "../system/environment.js";
 import { attempt, CortexError, codeOf } from "../system/errors.js";
 import { freeBytes, writePrivateFile } from "../system/files.js";
 import { failuresSince, fileLog } from "../system/log.js";
+import { nodeProgram } from "../system/node-program.js";
 import { IS_WINDOWS, restrictToOwner } from "../system/windows.js";
 
 const START_TIMEOUT_MS = 30_000;
@@ -112,14 +113,15 @@ export async function ensureRuntime(env: Environment): Promise<RunningRuntime> {
   if (running) await stopRuntime(paths);
 
   const started = new Date();
-  const child = spawn(process.execPath, [ENTRY, "serve", "--auto"], {
+  const child = spawn(nodeProgram(), [ENTRY, "serve", "--auto"], {
     env: { ...sharedEnvironment(env), ...(env.CORTEX_HOME && { CORTEX_HOME: paths.dataDir }) },
     cwd: "/",
     detached: true,
     windowsHide: true,
     stdio: "ignore",
   });
-  child.unref();
+  // A Node that cannot be started shows below, in the exit code.
+  child.on("error", () => undefined).unref();
   while (Date.now() - started.getTime() < START_TIMEOUT_MS) {
     const ended = child.exitCode !== null || child.signalCode !== null;
     const runtime = await connect(paths, 2000);

@@ -96,7 +96,13 @@ export const claudeCodeSetup: HostSetup = withHookScripts({
     }),
     [`${PLUGIN}/hooks/hooks.json`]: jsonFile({ hooks: hooks(context) }),
     [`${PLUGIN}/.mcp.json`]: jsonFile({
-      mcpServers: { cortex: serverCommand(context, scriptsOf(context)) },
+      // A dev container mounts the folder at another path.
+      mcpServers: {
+        cortex: serverCommand(
+          context,
+          context.platform === "win32" ? scriptsOf(context) : `\${CLAUDE_PLUGIN_ROOT}/scripts`,
+        ),
+      },
     }),
   }),
   settings: () => [],

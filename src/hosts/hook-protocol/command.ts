@@ -71,6 +71,6 @@ export function hookCommand(
 /** How a host starts `cortex mcp`. `scripts` is as for `hookCommand`. */
 export function serverCommand(context: SetupContext, scripts: string): { command: string; args: string[] } {
   const [command = "", ...args] =
-    context.platform === "win32" ? launcherArgv(scripts, "mcp") : [context.node, context.entry, "mcp"];
+    context.platform === "win32" ? launcherArgv(scripts, "mcp") : ["/bin/sh", `${scripts}/serve`, "mcp"];
   return { command, args };
 }

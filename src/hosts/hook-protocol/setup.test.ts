@@ -112,7 +112,7 @@ describe("Codex", () => {
   const configured = ({ read }) =>
     expect(parse(read(CONFIG).replace(/^\uFEFF/, ""))).toMatchObject({
       mcp_servers: {
-        cortex: { command: expect.stringContaining("node"), env_vars: expect.arrayContaining(["CORTEX_SCOPE_ID"]) },
+        cortex: { command: "/bin/sh", env_vars: expect.arrayContaining(["CORTEX_SCOPE_ID"]) },
       },
       tools: { update_plan: { enabled: true } },
     });

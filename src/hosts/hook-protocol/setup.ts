@@ -38,7 +38,12 @@ export function withHookScripts({ profile, folder, obstacles, ...setup }: Script
         readFileSync(join(SCRIPTS, name), "utf8"),
       ]);
       const packageRoot = resolve(context.entry, "../../..");
-      const installation = `host=${profile.name}\nnode=${shellWord(context.node)}\npackage=${shellWord(packageRoot)}\n`;
+      const installation = [
+        `host=${profile.name}`,
+        `node=${shellWord(context.node)}`,
+        `package=${shellWord(packageRoot)}`,
+        `on_failure=${context.config.guards.on_failure}\n`,
+      ].join("\n");
       return {
         ...Object.fromEntries(scripts),
         [`${folder}/scripts/installation`]: installation,

@@ -9,6 +9,7 @@ import type { SetupContext } from "../setup/context.js";
 import type { Draft, Setting } from "../setup/draft.js";
 import { type HostSetup, jsonFile } from "../setup/host-setup.js";
 import { json5 } from "../setup/json5.js";
+import { launchCommand } from "../setup/launch-command.js";
 import { OWN_TOOLS } from "./own-tools.js";
 import { openClawProfile, pathIn } from "./profile.js";
 import type { Installation } from "./protocol.js";
@@ -45,7 +46,7 @@ function pluginFiles(context: SetupContext): Record<string, string> {
     return { name, description, parameters };
   });
   const failClosed = context.config.guards.on_failure === "block";
-  const installation: Installation = { command: [context.node, context.entry], tools, failClosed };
+  const installation: Installation = { command: launchCommand(context), tools, failClosed };
   const pieces = readUserFile(SOURCE)?.split(MARKER);
   if (pieces?.length !== 2) throw new CortexError("config", `${SOURCE} is missing or damaged; install Cortex again`);
   const timeoutMs = {

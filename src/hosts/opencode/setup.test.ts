@@ -6,6 +6,7 @@ import { tempHome, writeFiles } from "../../../test/support/home.js";
 import { runSetup } from "../../../test/support/setup.js";
 import { resolvePaths } from "../../config/paths.js";
 import { checkSetup } from "../setup/check.js";
+import { launchCommand } from "../setup/launch-command.js";
 import { planInstall } from "../setup/plan.js";
 import { openCodeSetup, patchPlugin } from "./setup.js";
 
@@ -34,8 +35,8 @@ test("writes exactly two files, changes nothing the second time, and removes bot
   expect(checkSetup(openCodeSetup, context)).toEqual([]);
   expect(apply("install")).toEqual(["create", "create"]);
   expect(readdirSync(folder, { recursive: true }).sort()).toEqual(["opencode.json", "plugins", "plugins/cortex.ts"]);
-  expect(JSON.parse(read("opencode.json")).mcp.cortex.command).toEqual([context.node, context.entry, "mcp"]);
-  expect(read("plugins/cortex.ts")).toContain(`return ${JSON.stringify([context.node, context.entry])}`);
+  expect(JSON.parse(read("opencode.json")).mcp.cortex.command).toEqual([...launchCommand(context), "mcp"]);
+  expect(read("plugins/cortex.ts")).toContain(`return ${JSON.stringify(launchCommand(context))}`);
   expect(readdirSync(context.paths.stateDir).filter((name) => name.startsWith("setup-"))).toEqual([]);
   expect(checkSetup(openCodeSetup, context)).toEqual([expect.objectContaining({ status: "ok" })]);
   expect(apply("install")).toEqual(["unchanged", "unchanged"]);
@@ -63,7 +64,7 @@ test("after a move, doctor says so and setup mends the paths but keeps the user'
   apply("install", { entry: "/old/main.js" });
   expect(checkSetup(openCodeSetup, context).map(({ status }) => status)).toEqual(["fail", "fail"]);
   apply("install");
-  const command = [context.node, context.entry, "mcp", "--tools=agent"];
+  const command = [...launchCommand(context), "mcp", "--tools=agent"];
   expect(JSON.parse(read("opencode.json")).mcp.cortex).toEqual({ ...cortex, command });
 });
 

@@ -8,6 +8,7 @@ import type { SetupContext } from "../setup/context.js";
 import type { Draft, Setting } from "../setup/draft.js";
 import type { HostSetup } from "../setup/host-setup.js";
 import { json } from "../setup/json-edit.js";
+import { launchCommand } from "../setup/launch-command.js";
 import { repairsFor } from "../setup/receipt.js";
 
 const SOURCE = join(PACKAGE_ROOT, "plugins", "opencode", "cortex.ts");
@@ -33,7 +34,7 @@ export function patchPlugin(source: string, command: readonly string[]): string 
   return pieces.join(`return ${JSON.stringify(command)}`);
 }
 
-const pluginText = ({ node, entry }: SetupContext): string => patchPlugin(readUserFile(SOURCE) ?? "", [node, entry]);
+const pluginText = (context: SetupContext): string => patchPlugin(readUserFile(SOURCE) ?? "", launchCommand(context));
 
 interface Entry {
   file: string;
@@ -53,14 +54,14 @@ function entriesOf(draft: Draft): Entry[] {
   });
 }
 
-function settings({ node, entry: main }: SetupContext, draft: Draft): Setting[] {
+function settings(context: SetupContext, draft: Draft): Setting[] {
   const [entry] = entriesOf(draft);
   const file = entry?.file ?? CONFIG_FILES.find((name) => draft.text(name) !== null) ?? NEW_CONFIG_FILE;
   if (entry && !entry.flags) {
     const path = draft.pathOf(file);
     throw new CortexError("config", `${path} already has another MCP server named "cortex"; rename or remove it`);
   }
-  const command = [node, main, "mcp", ...(entry?.flags ?? [])];
+  const command = [...launchCommand(context), "mcp", ...(entry?.flags ?? [])];
   const values = entry ? { command } : { type: "local", command, enabled: true };
   return Object.entries(values).map(([key, value]) => ({ file, path: [...ENTRY, key], value }));
 }

@@ -8,6 +8,7 @@ import type { SetupContext } from "../setup/context.js";
 import type { Draft } from "../setup/draft.js";
 import type { HostSetup } from "../setup/host-setup.js";
 import { json } from "../setup/json-edit.js";
+import { launchCommand } from "../setup/launch-command.js";
 import { piProfile } from "./profile.js";
 
 const SOURCE = join(PACKAGE_ROOT, "plugins", "pi", "cortex.ts");
@@ -17,10 +18,10 @@ const FOLDER = "extensions/cortex";
 const EXTENSION = `${FOLDER}/index.js`;
 const SERVER = ["mcpServers", "cortex"];
 
-function extension({ node, entry }: SetupContext): string {
+function extension(context: SetupContext): string {
   const pieces = readUserFile(SOURCE)?.split(MARKER);
   if (pieces?.length !== 2) throw new CortexError("config", `${SOURCE} is missing or damaged; install Cortex again`);
-  return pieces.join(JSON.stringify([node, entry]));
+  return pieces.join(JSON.stringify(launchCommand(context)));
 }
 
 function obstacles(_context: SetupContext, draft: Draft): Finding[] {
@@ -42,9 +43,10 @@ export const piSetup: HostSetup = {
   receipt: `${FOLDER}/cortex-setup.json`,
   files: (context) => ({ [EXTENSION]: extension(context) }),
   formatOf: () => ({ ...json, mode: 0o600 }),
-  settings({ node, entry }) {
+  settings(context) {
+    const [command, ...args] = launchCommand(context);
     // Without `direct` the model would have to write a script to reach its memory.
-    const server = { command: node, args: [entry, "mcp"], exposure: "direct", timeout: 600 };
+    const server = { command, args: [...args, "mcp"], exposure: "direct", timeout: 600 };
     return Object.entries(server).map(([key, value]) => ({ file: "mcp.json", path: [...SERVER, key], value }));
   },
   notes: () => ["Restart pi, or run /reload, to load Cortex."],

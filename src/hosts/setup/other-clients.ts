@@ -1,5 +1,7 @@
 // `cortex setup mcp`: for a client that has MCP and no hooks. Nothing is written.
+
 import type { SetupContext } from "./context.js";
+import { launchCommand } from "./launch-command.js";
 
 /** Without hooks nothing is recalled or captured by itself, so the model has to be told to ask. */
 const INSTRUCTION =
@@ -8,11 +10,12 @@ const INSTRUCTION =
 /** An app that starts from the desktop does not have the shell's variables. */
 const LOCATING = /^(?:CORTEX_HOME|XDG_(?:CONFIG|DATA|STATE|CACHE)_HOME)$/;
 
-export function mcpSetup({ node, entry, env }: SetupContext): { json: object; text: string } {
-  const variables = Object.entries(env).filter(([name, value]) => value && LOCATING.test(name));
+export function mcpSetup(context: SetupContext): { json: object; text: string } {
+  const [command, ...args] = launchCommand(context);
+  const variables = Object.entries(context.env).filter(([name, value]) => value && LOCATING.test(name));
   const cortex = {
-    command: node,
-    args: [entry, "mcp"],
+    command,
+    args: [...args, "mcp"],
     ...(variables.length > 0 && { env: Object.fromEntries(variables) }),
   };
   const text = `Add this to your client's MCP settings. In place of "mcpServers", VS Code has "servers" and Zed "context_servers".

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { nodeProgram } from "../../system/node-program.js";
 import { NO_WINDOW } from "../../system/windows.js";
 import type { Embedder } from "./embedder.js";
 import { MODEL } from "./model.js";
@@ -36,6 +37,7 @@ export class LocalEmbedder implements Embedder {
 
   private start(): ChildProcess {
     const child = fork(new URL("./model-process.js", import.meta.url), [this.folder, findOnnx(this.folder) ?? ""], {
+      execPath: nodeProgram(),
       execArgv: ["--max-semi-space-size=2"],
       serialization: "advanced",
       ...NO_WINDOW,

@@ -5,6 +5,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { Ledger } from "../../memory/ledger.js";
 import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
+import { nodeProgram } from "../../system/node-program.js";
 import { NO_WINDOW } from "../../system/windows.js";
 import type { ArgumentsOf, JobName, ResultOf } from "./jobs.js";
 
@@ -64,6 +65,7 @@ export class BulkProcess {
 
   private start(): ChildProcess {
     const child = fork(new URL("./bulk-process.js", import.meta.url), {
+      execPath: nodeProgram(),
       env: this.env,
       execArgv: [],
       serialization: "advanced",

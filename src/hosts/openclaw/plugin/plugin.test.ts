@@ -185,7 +185,7 @@ test("a turn that the runtime fails on is stored in the agent's scope all the sa
 });
 
 test.each(["allow", "block"])("without a runtime a turn goes on, a tool fails, and guards %s", async (on_failure) => {
-  const { session, warn } = await load(tempHome({ guards: { on_failure } }), { node: "/nonexistent/node" });
+  const { session, warn } = await load(tempHome({ guards: { on_failure } }), { node: "/usr/bin/false" });
   const chat = session();
   expect(await chat.turn(QUESTION)).toBe("");
   expect((await chat.guard("exec", { command: "ls" }))?.block ?? false).toBe(on_failure === "block");

@@ -3,8 +3,8 @@ import type { Config } from "../../config/schema.js";
 import { agentsToInstall, type InstalledAgent, modelAt, ROLE, type Role } from "../../features/agents/roles.js";
 import { AGENT_PREFIX } from "./profile.js";
 
-/** Qwen Code's agents can only be spawned, and these two need the user's own conversation. */
-const LEFT_OUT: readonly Role[] = [ROLE.orchestrator, ROLE.executor];
+/** Qwen Code's agents can only be spawned, and the first two need the user's own conversation. The third is for GPT. */
+const LEFT_OUT: readonly Role[] = [ROLE.orchestrator, ROLE.executor, ROLE.autonomous];
 const NAMING = `Here Cortex's agents are named "${AGENT_PREFIX}NAME", such as ${AGENT_PREFIX}explore.`;
 
 function agentFile({ name, role, description, prompt, model }: InstalledAgent): string {

@@ -86,10 +86,17 @@ test("a sub-agent follows its own chain, a bad request none, and a spent chain e
   expect(delegated.last.results[0]).toContain("Sound.");
 
   wake();
-  const broke = { status: 400, error: { message: "Your credit balance is too low to access the Anthropic API." } };
-  const spent = await host.run({ cwd, prompt: "hello", script: [broke, { status: 524 }], mayFail: true });
+  const spent = await host.run({ cwd, prompt: "hello", script: [limited(), { status: 524 }], mayFail: true });
   expect([spent.code, modelsOf(spent.requests)]).toEqual([1, [OPUS, SONNET]]);
   expect(JSON.parse(spent.stdout.match(/^.*"type":"result".*$/m)[0]).result).toContain("no fallback model is left");
+});
+
+test("after a spent balance, the next prompt goes to a stand-in", async () => {
+  const { host, cwd } = await setUp({ fallback_models: [`anthropic/${SONNET}`] });
+  const broke = { status: 400, error: { message: "Your credit balance is too low to access the Anthropic API." } };
+  const { sessionId } = await host.run({ cwd, prompt: "hello", script: [broke], mayFail: true });
+  const next = await host.run({ cwd, prompt: "hello again", resume: sessionId, script: ["Hello."] });
+  expect(modelsOf(next.requests)).toEqual([SONNET]);
 });
 
 test("the command hooks work with the mod disabled, and removal takes both plugins away", async () => {

@@ -78,3 +78,7 @@ export function classify({ status, name = "", message, retrying }: EventPayloads
   // A host retries only what it takes for a passing fault. One that tells nothing leaves nothing better to assume.
   return (retrying || text === "") && !ABORT.test(text) ? "capacity" : "other";
 }
+
+/** A balance or quota that is used up, which no prompt will get past soon. */
+export const isSpent = (event: EventPayloads["ModelError"]): boolean =>
+  classify(event) === "capacity" && SPENT.test(event.message.slice(0, 2000));

@@ -4,7 +4,7 @@ import { type Hook, write } from "../../pipeline/hook.js";
 import { modelOf } from "../../pipeline/session/model.js";
 import { reportProgress } from "../../pipeline/session/progress.js";
 import { coolDown, cooldowns, cooldownsWith, timeUntil } from "./chains.js";
-import { classify } from "./classify.js";
+import { classify, isSpent } from "./classify.js";
 import { chainOf, FALLBACK, nextModel, STAND_IN } from "./stand-in.js";
 
 const RESUME =
@@ -30,7 +30,12 @@ export const runtimeFallback: Hook = {
       // A misspelt or forbidden stand-in must not end the turn while the chain has others.
       const badStandIn = failure === "unusable" && standIn.model !== undefined;
       const chain = chainOf(session, context);
-      if (event.final || !failed || chain.length === 0 || (failure !== "capacity" && !badStandIn)) return;
+      if (!failed || chain.length === 0) return;
+      // A host may give the error's words only when the turn is over. The next one then starts on another model.
+      if (event.final && isSpent(event) && !cooldowns(paths).has(failed)) {
+        return write(() => coolDown(paths, failed, config.fallback_cooldown_seconds * 1000));
+      }
+      if (event.final || (failure !== "capacity" && !badStandIn)) return;
 
       const longest = status === undefined && message === "" ? UNEXPLAINED_REST_SECONDS : Number.POSITIVE_INFINITY;
       const restMs = retryAfterMs ?? Math.min(config.fallback_cooldown_seconds, longest) * 1000;

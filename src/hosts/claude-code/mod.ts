@@ -5,7 +5,6 @@ import { hasFallbacks } from "../../features/recovery/chains.js";
 import { effortsAmong } from "../../model/model-facts.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { Effort, Session } from "../../pipeline/events.js";
-import { attempt } from "../../system/errors.js";
 import { retryAfterMs } from "../../system/retry-after.js";
 import { validate } from "../../system/validate.js";
 import { replyTo } from "../hook-protocol/reply.js";
@@ -22,12 +21,8 @@ const eventSchema = z.discriminatedUnion("hook_event_name", [
     hook_event_name: z.literal("ModelFailure"),
     status: z.number().optional(),
     headers: z.record(z.string(), z.string()).optional(),
-    /** The start of the provider's answer. Only its words tell a spent balance from a bad request. */
-    body: z.string().optional(),
   }),
 ]);
-
-const refusalSchema = z.object({ error: z.object({ message: z.string() }) });
 
 /** Beside these fields, an event names its session as a command hook's payload does. */
 export type ModEvent = z.infer<typeof eventSchema>;
@@ -64,10 +59,9 @@ export async function handleMod(
 ): Promise<ModReply> {
   const event = validate(eventSchema, input);
   if (event.hook_event_name === "ModelFailure") {
-    const { status, headers, body = "" } = event;
-    const message = attempt(() => refusalSchema.parse(JSON.parse(body)).error.message) ?? body;
+    const { status, headers } = event;
     // The turn is not over until the host says so with StopFailure.
-    const failure = { message, status, retryAfterMs: retryAfterMs(headers), retrying: true };
+    const failure = { message: "", status, retryAfterMs: retryAfterMs(headers), retrying: true };
     return replyOf(await run({ type: "ModelError", session, ...failure }));
   }
   const effort = effortsAmong([event.effort])?.[0];

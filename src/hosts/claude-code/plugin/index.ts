@@ -16,7 +16,6 @@ interface Attempt {
 
 /** The runtime never offers a model twice in a turn, but a user's hook might. */
 const MAX_SWITCHES = 20;
-const MAX_ERROR_CHARS = 4000;
 const MAIN = "";
 
 /** By agent: each makes one request at a time. */
@@ -76,8 +75,7 @@ export function register(on: On): void {
     const waits = Object.fromEntries(Object.entries(headers).filter(([name]) => name.startsWith("retry-after")));
     // A failure counts once, however often the host repeats the request.
     if (!attempt.verdict?.model && !attempt.verdict?.stop) {
-      const body = response.text?.slice(0, MAX_ERROR_CHARS);
-      attempt.verdict = await ask($, attempt.step, { hook_event_name: "ModelFailure", status, headers: waits, body });
+      attempt.verdict = await ask($, attempt.step, { hook_event_name: "ModelFailure", status, headers: waits });
       tell($, attempt.verdict.systemMessage);
     }
     const { model, stop } = attempt.verdict;

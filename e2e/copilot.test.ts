@@ -54,13 +54,20 @@ test("Claude Code's hooks and rule files apply once, and rules hold for a patch 
       read("a.ts"),
       native("apply_patch", "*** Begin Patch\n*** Add File: a.lock\n+x\n*** End Patch\n"),
       task("write the lock"),
+      task("count the pears", "cortex-oracle"),
     ],
-    branches: [subagent("write the lock", [shell("echo x > b.lock"), "It was refused."])],
+    branches: [
+      subagent("write the lock", [shell("echo x > b.lock"), "It was refused."]),
+      subagent("count the pears", [shell("touch picked"), "Eleven."]),
+    ],
   });
   expect(world.read("hook.log").trim().split("\n").sort()).toEqual(["both", "project", "user"]);
   expect(turn.last.text.match(/MARK_\w+/g).sort()).toEqual(["MARK_CLAUDE", "MARK_GENERAL", "MARK_OWN"]);
   expect(turn.allRequests.filter(({ results }) => /rule c1/.test(results.at(-1)))).toHaveLength(2);
   expect([world.read(`${cwd}/a.lock`), world.read(`${cwd}/b.lock`)]).toEqual([undefined, undefined]);
+  expect(turn.allRequests.findLast(({ branch }) => branch === "count the pears").results[0]).toContain(
+    "oracle may not",
+  );
   const sessions = JSON.parse((await world.cortex(["session", "list", "--json"], { cwd })).stdout);
   expect(sessions.flatMap(({ episodes }) => episodes.map(({ request }) => request))).toEqual(["look around"]);
 });

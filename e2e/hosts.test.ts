@@ -186,7 +186,7 @@ test("a fact told to any host is known in Claude Code and the reverse, and one a
   await tell(claude, "For the record, our staging database listens on port 6543.");
   const things = ["heron cache", "walnut queue", "copper gateway", "violet scheduler", "marble index", "tundra proxy"];
   for (const [at, host] of others.entries()) {
-    const prompt = `The ${things[at]} expires after ${71 + at} minutes. Which port does the staging database listen on?`;
+    const prompt = `Which port does the staging database listen on? Note that the ${things[at]} expires after ${71 + at} minutes.`;
     expect(await tell(host, prompt), host.name).toContain("listens on port 6543");
     const asked = await claude.run({ cwd, prompt: `When does the ${things[at]} expire?` });
     expect(asked.requests[0].text, host.name).toContain(`after ${71 + at} minutes`);

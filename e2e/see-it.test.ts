@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { ClaudeCode, createWorld, OpenCode } from "./harness/index.js";
+import { ClaudeCode, Copilot, createWorld, OpenCode, Pi } from "./harness/index.js";
 
 describe.each([
   { label: "claude-code", Host: ClaudeCode, ready: /for shortcuts/, remember: "/cortex:remember" },
   { label: "opencode", Host: OpenCode, ready: /Ask anything/, remember: "/remember" },
+  { label: "copilot", Host: Copilot, ready: /scripted/, remember: "$remember" },
+  { label: "pi", Host: Pi, ready: /scripted/, remember: "/remember" },
 ])("$label's terminal interface", ({ Host, ready, remember }) => {
   test("shows the ids of what was recalled, and of what a command and an instruction saved", async () => {
     const world = await createWorld();

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { attempt } from "../../src/system/errors.js";
 import type { ProcessOptions, World } from "./world.js";
 
 /** A program in a tmux server of its own, which ends with the test. */
@@ -8,7 +9,12 @@ export class Terminal {
 
   static async open(world: World, command: string[], options: ProcessOptions): Promise<Terminal> {
     const terminal = new Terminal(world);
-    onTestFinished(async () => void (await terminal.tmux(["kill-server"])));
+    onTestFinished(async () => {
+      // On a hang-up a host may go on writing to the home that is being deleted.
+      const pid = Number(await terminal.tmux(["list-panes", "-F", "#{pane_pid}"]));
+      if (pid > 1) attempt(() => process.kill(-pid, "SIGKILL"));
+      await terminal.tmux(["kill-server"]);
+    });
     await terminal.tmux(["-u", "new-session", "-d", "-x", "120", "-y", "40", "env", ...command], options);
     return terminal;
   }

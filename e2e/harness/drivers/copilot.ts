@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { WireCall } from "../protocols/protocol.js";
 import type { Call } from "../script.js";
+import { Terminal } from "../terminal.js";
 import { Driver, hostBinary, option, PLATFORM, type TurnOptions } from "./driver.js";
 
 const binary = () => hostBinary(`@github/copilot-${PLATFORM}/copilot`, "e2e/copilot-pi");
@@ -9,22 +10,28 @@ const binary = () => hostBinary(`@github/copilot-${PLATFORM}/copilot`, "e2e/copi
 export class Copilot extends Driver {
   readonly name = "copilot";
 
-  protected async launch({ cwd, prompt, resume, agent, model = "scripted", args = [], env }: TurnOptions) {
+  private environment(model = "scripted"): Record<string, string> {
+    return {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_MODEL: model,
+      COPILOT_PROVIDER_BASE_URL: `${this.world.model.url}/v1`,
+      COPILOT_PROVIDER_API_KEY: "dummy",
+      // It would unpack 235 MB into each world's home.
+      COPILOT_PKG_CACHE_HOME: join(binary(), "../../../.cache"),
+    };
+  }
+
+  /** The terminal interface, in a folder that the user has trusted. */
+  interactive(cwd: string): Promise<Terminal> {
+    this.world.write(".copilot/config.json", JSON.stringify({ trustedFolders: [cwd] }));
+    return Terminal.open(this.world, [binary()], { cwd, env: this.environment() });
+  }
+
+  protected async launch({ cwd, prompt, resume, agent, model, args = [], env }: TurnOptions) {
     const sessionId = resume ?? randomUUID();
-    const flags = ["--allow-all-tools", "--session-id", sessionId, ...option("--agent", agent), ...args];
-    const exit = await this.world.exec(binary(), [...flags, "-p", prompt], {
-      cwd,
-      env: {
-        COPILOT_OFFLINE: "true",
-        COPILOT_AUTO_UPDATE: "false",
-        COPILOT_MODEL: model,
-        COPILOT_PROVIDER_BASE_URL: `${this.world.model.url}/v1`,
-        COPILOT_PROVIDER_API_KEY: "dummy",
-        // It would unpack 235 MB into each world's home.
-        COPILOT_PKG_CACHE_HOME: join(binary(), "../../../.cache"),
-        ...env,
-      },
-    });
+    const flags = ["--allow-all-tools", "--session-id", sessionId, ...option("--agent", agent), ...args, "-p", prompt];
+    const exit = await this.world.exec(binary(), flags, { cwd, env: { ...this.environment(model), ...env } });
     return { ...exit, sessionId };
   }
 

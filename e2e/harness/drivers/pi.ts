@@ -2,10 +2,19 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { WireCall } from "../protocols/protocol.js";
 import type { Call } from "../script.js";
+import { Terminal } from "../terminal.js";
 import type { World } from "../world.js";
 import { Driver, hostBinary, type TurnOptions } from "./driver.js";
 
-/** `pi -p`, on Node 24. */
+const OFFLINE = { PI_OFFLINE: "1" };
+
+function command(model = "scripted"): string[] {
+  const bin = process.env.CORTEX_TEST_NODE24_BIN;
+  if (!bin) throw new Error("pi needs Node 22 or newer: set CORTEX_TEST_NODE24_BIN to the folder that holds it");
+  const program = hostBinary("@earendil-works/pi-coding-agent/dist/bundle/cli.js", "e2e/copilot-pi");
+  return [join(bin, "node"), program, "--provider", "local", "--model", model];
+}
+
 export class Pi extends Driver {
   readonly name = "pi";
 
@@ -20,17 +29,14 @@ export class Pi extends Driver {
     world.write(".pi/agent/models.json", JSON.stringify({ providers: { local } }));
   }
 
-  protected async launch({ cwd, prompt, resume, model = "scripted", args = [], env }: TurnOptions) {
-    const bin = process.env.CORTEX_TEST_NODE24_BIN;
-    if (!bin) throw new Error("pi needs Node 22 or newer: set CORTEX_TEST_NODE24_BIN to the folder that holds it");
-    const program = hostBinary("@earendil-works/pi-coding-agent/dist/bundle/cli.js", "e2e/copilot-pi");
+  interactive(cwd: string): Promise<Terminal> {
+    return Terminal.open(this.world, command(), { cwd, env: OFFLINE });
+  }
+
+  protected async launch({ cwd, prompt, resume, model, args = [], env }: TurnOptions) {
     const sessionId = resume ?? randomUUID();
-    const flags = ["--provider", "local", "--model", model, "--session-id", sessionId, ...args];
-    const exit = await this.world.exec(join(bin, "node"), [program, ...flags, "-p", prompt], {
-      cwd,
-      env: { PI_OFFLINE: "1", ...env },
-    });
-    return { ...exit, sessionId };
+    const [node, ...flags] = [...command(model), "--session-id", sessionId, ...args, "-p", prompt];
+    return { ...(await this.world.exec(node, flags, { cwd, env: { ...OFFLINE, ...env } })), sessionId };
   }
 
   protected translate(call: Call): WireCall[] {

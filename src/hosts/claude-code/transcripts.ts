@@ -16,7 +16,7 @@ const BOOKKEEPING = new RegExp(
   `^(?:${[
     "summary|task-summary|system|attachment|progress|result|queue-operation|last-prompt|tools-used|cost-state",
     "custom-title|ai-title|tag|pr-link|mode|permission-mode|worktree-state|bridge-session|atis-latch",
-    "content-replacement|attribution-snapshot|speculation-accept|api-request",
+    "content-replacement|attribution-snapshot|speculation-accept|api-request|call-started",
     "(?:file-history|agent|api-request|marble-origami)-.+",
   ].join("|")})$`,
 );

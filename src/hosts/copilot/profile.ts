@@ -6,6 +6,8 @@ import type { HostProfile } from "../../pipeline/host-profile.js";
 import type { Environment } from "../../system/environment.js";
 import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
 
+export const AGENT_PREFIX = "cortex-";
+
 export const homeOf = (env: Environment, { userHome }: Paths): string => env.COPILOT_HOME || join(userHome, ".copilot");
 
 /** The user's settings and the project's. A later file overrides an earlier one. */
@@ -51,7 +53,14 @@ export const copilotProfile: HostProfile = {
     commandPrefixSafe: false,
     soleProvider: false,
     resumesOnLastModel: false,
-    delegation: false,
+    delegation: {
+      agentPrefix: AGENT_PREFIX,
+      readers: ["explore"],
+      agentArgument: "agent_type",
+      resumeArgument: false,
+      extendedTaskTool: false,
+      returnsReply: true,
+    },
   },
   native: {
     slashCommands: true,
@@ -93,6 +102,8 @@ export const copilotProfile: HostProfile = {
   caveats: {
     commands: "the terminal UI refuses a `/name` that it does not know, so type Cortex's commands as `$name`",
     continuations: "the host itself ends a turn after 8 continuations in a row",
+    delegation: "a category is chosen by its agent's name, and skills by a `load_skills:` line in the prompt",
+    idleParent: "an idle parent is not woken: it hears at its next prompt, tool call or stop",
     longOutput: "the host first saves output over 20 KB to a file, and a failed call's output cannot be replaced",
     settingsHooks: "only those in your own settings: the host runs a project's itself, once you trust the folder",
   },

@@ -1,14 +1,16 @@
 import { join } from "node:path";
 import { hostSettings } from "../../config/host-settings.js";
+import { modelAt } from "../../features/agents/roles.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail, warn } from "../../system/finding.js";
 import { homeOf } from "../folders.js";
 import { type HookScript, hookCommand, serverCommand, shellWord } from "../hook-protocol/command.js";
 import { withHookScripts } from "../hook-protocol/setup.js";
+import { markdownAgents } from "../setup/agent-files.js";
 import type { SetupContext } from "../setup/context.js";
 import { type HostSetup, jsonFile } from "../setup/host-setup.js";
 import { json } from "../setup/json-edit.js";
-import { copilotProfile, settingsFiles } from "./profile.js";
+import { AGENT_PREFIX, copilotProfile, settingsFiles } from "./profile.js";
 
 const FOLDER = "cortex";
 const WRAPPER = `${FOLDER}/hook.bash`;
@@ -71,6 +73,12 @@ export const copilotSetup: HostSetup = withHookScripts({
   folder: FOLDER,
   formatOf: () => ({ ...json, mode: 0o600 }),
   files: (context) => ({
+    // Copilot can only list the tools that an agent has, so the hooks alone hold each to its limits.
+    ...markdownAgents(context.config, {
+      prefix: AGENT_PREFIX,
+      extension: ".agent.md",
+      fields: ({ model }) => ({ model: modelAt("github-copilot", model) }),
+    }),
     "hooks/cortex.json": jsonFile({ version: 1, hooks: hooks(context) }),
     ...(context.platform !== "win32" && { [WRAPPER]: WRAPPER_TEXT }),
   }),

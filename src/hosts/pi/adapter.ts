@@ -8,12 +8,19 @@ import { payloadSchema, type Reply } from "./protocol.js";
 import { callOf, patchedInput, resultOf } from "./tools.js";
 
 function replyOf(effects: readonly Effect[]): Reply {
+  // In pi a notice takes the place of the one just before it.
+  const notices = (["info", "warning", "error"] as const).flatMap((level) => {
+    const lines = effectsOf(effects, "notify").flatMap((each) =>
+      (each.level ?? "info") === level ? each.message : [],
+    );
+    return lines.length > 0 ? { level, message: lines.join("\n") } : [];
+  });
   return {
     text: effectsOf(effects, "inject")[0]?.text,
     block: effectsOf(effects, "block")[0]?.reason,
     output: effectsOf(effects, "replaceOutput")[0]?.output,
     continuation: effectsOf(effects, "continue")[0]?.prompt,
-    notices: effectsOf(effects, "notify").map(({ message, level }) => ({ message, level })),
+    notices,
   };
 }
 

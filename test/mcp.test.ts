@@ -58,7 +58,7 @@ test("at /mcp one scope can neither read nor change another's memory", async () 
   const server = await tempServer();
   const [mine, theirs] = [
     await overHttp(server, "scope_id=team-a&tools=agent"),
-    await overHttp(server, "scope_id=team-b&tools=agent"),
+    await overHttp(server, "scope_id=taem-a&tools=agent"),
   ];
   await mine.call("save", { title: "Secret", content: "ours" });
   for (const [name, args] of [

@@ -8,11 +8,17 @@ export const number = (value: number): string => value.toLocaleString("en");
 export const count = (value: number, one: string, many = `${one}s`): string =>
   `${number(value)} ${value === 1 ? one : many}`;
 
-export const bytes = (value: number): string => (value < 1024 ? `${value} B` : `${(value / 1024).toFixed(1)} KiB`);
+export function bytes(value: number): string {
+  if (value < 1024) return `${value} B`;
+  return value < 1024 ** 2 ? `${(value / 1024).toFixed(1)} KiB` : `${(value / 1024 ** 2).toFixed(1)} MiB`;
+}
 
 export const milliseconds = (value: number): string => `${value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0)} ms`;
 
 export const date = (time: string): string => new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
+
+export const clock = (time: string): string =>
+  new Date(time).toLocaleTimeString("en", { timeStyle: "short", hourCycle: "h23" });
 
 export function ago(time: string): string {
   const age = Date.now() - Date.parse(time);

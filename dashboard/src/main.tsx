@@ -6,6 +6,7 @@ import "./styles/shell.css";
 import "./styles/controls.css";
 import "./styles/parts.css";
 import "./styles/pages.css";
+import "./styles/history.css";
 
 // A link that is pasted into an open tab changes only the fragment.
 addEventListener("hashchange", followSignInLink);

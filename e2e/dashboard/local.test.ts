@@ -162,7 +162,7 @@ test("HTML in stored text is shown as text on every page, under a policy that wo
   const { post, save, url, signIn } = await setUp();
   const html = '<img id="planted" src=x onerror="alert(1)"><script>alert(2)</script>';
   const scope_id = `${html} &#?`;
-  await post("sources", { scope_id, sources: [{ source_id: html, content: html, author: html }] });
+  await post("sources", { scope_id, sources: [{ source_id: html, content: html, author: "user", session_id: html }] });
   await save(html, html, { scope_id, tags: [html], evidence: [html] });
   await post("candidates", { scope_id, kind: "rule", path: html, reason: html, evidence: ["javascript:alert(3)"] });
   await post("handoffs", { scope_id, line: html, objective: html, progress: [html] });
@@ -177,7 +177,11 @@ test("HTML in stored text is shown as text on every page, under a policy that wo
   await showsText("Search");
   await visit("Review");
   await showsText("Review");
-  for (const [list, item] of Object.entries({ Memories: html, Sources: "Source s", Handoffs: html })) {
+  await visit("Needs attention");
+  await showsText("Needs attention");
+  await visit("Activity");
+  await showsText("Activity");
+  for (const [list, item] of Object.entries({ Sessions: html, Memories: html, Sources: "Source s", Handoffs: html })) {
     await visit(list);
     await showsText(list);
     await page.locator("main [data-row]").click();
@@ -238,6 +242,9 @@ test("a narrow, dark window holds every page, and a failed load can be tried aga
   for (const name of [
     "Scopes",
     "Search",
+    "Sessions",
+    "Activity",
+    "Needs attention",
     "Sources",
     "Review",
     "Handoffs",

@@ -12,6 +12,8 @@ test("on the team server a token signs in on any replica, and its role and grant
   for (const scope_id of ["team/app", "team/apq"])
     await admin("POST", "/api/observations", { scope_id, title: "Deploys", content: "Deploy on Tuesdays" });
   await admin("POST", "/api/candidates", { scope_id: "team/app", kind: "rule", command: "npm", reason: "Use pnpm" });
+  const asked = { source_id: "1", session_id: "s", author: "user", content: "When do we ship?" };
+  await admin("POST", "/api/sources", { scope_id: "team/app", sources: [asked] });
   const reader = await first.member({ role: "read", scopes: ["team/app"] });
   const reviewer = await first.member({ role: "review", scopes: ["team/*"] });
 
@@ -23,8 +25,10 @@ test("on the team server a token signs in on any replica, and its role and grant
   await signIn("cxt_wrong");
   await sees("not valid on this server");
   await signIn(` ${reader.token} `);
-  await page.getByRole("img", { name: "1 item in the last 30 days" }).waitFor();
-  expect(await page.locator("body").innerText()).not.toMatch(/team\/apq|Hook traces|MCP servers|Doctor|127\.0\.0\.1/);
+  await page.getByRole("img", { name: "2 items in the last 30 days" }).waitFor();
+  expect(await page.locator("body").innerText()).not.toMatch(
+    /team\/apq|Activity|Hook traces|MCP servers|Doctor|127\.0\.0\.1/,
+  );
 
   // From here on the other replica answers, as it might behind a load balancer.
   await page.route("**/api/**", async (route) => {
@@ -40,6 +44,11 @@ test("on the team server a token signs in on any replica, and its role and grant
   await region("Results").getByRole("link").click();
   await sees("Revision 1");
   expect(await page.locator("main").getByRole("button").count()).toBe(0);
+  await visit("Sessions");
+  await link(/When do we ship/).click();
+  await sees("When do we ship?", region("Conversation"));
+  await visit("Needs attention");
+  await sees("Block npm", region("Candidates"));
   await visit("Review");
   await sees("Use pnpm");
   expect(await button("Approve").count()).toBe(0);

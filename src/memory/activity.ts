@@ -1,6 +1,6 @@
 // What the hooks gave, blocked and cost on this machine. The log holds ids and numbers and no text, so it outlives
 // the traces. It is never synced or exported.
-import type { Activity, Counts, Given, TurnActivity } from "../model/activity.js";
+import type { Activity, Counts, Given, TurnActivity, UnusedMemories } from "../model/activity.js";
 import { GIVEN_KINDS } from "../model/activity.js";
 import {
   type ActivityRow,
@@ -10,6 +10,7 @@ import {
   blocksByHook,
   givenMemories,
   type NewActivityRow,
+  neverGivenMemories,
   savesByMinute,
   writtenHandoffsByMinute,
 } from "../store/activity.js";
@@ -93,6 +94,11 @@ export function readActivity(ledger: Ledger, scopeId: string, span: string): Pro
     };
   });
 }
+
+export const readUnusedMemories = (ledger: Ledger, scopeId: string, limit: number): Promise<UnusedMemories> =>
+  ledger.read(scopeId, async (db, scope) =>
+    scope ? neverGivenMemories(db, scope.id, limit) : { total: 0, memories: [] },
+  );
 
 function givenIn({ what, item_row, revision }: ActivityRow): Given[] {
   const kind = GIVEN_KINDS.find((each) => each === what);

@@ -1,7 +1,13 @@
 // What hooks keep on this machine: each session's state, and traces of events. Neither is synced or exported.
 
 import { hookStateOf, latestOfSlot, putHookState, trimHookState } from "../store/hook-state.js";
-import { appendTraces, type TracedSession, tracedSessions, tracesOfSession } from "../store/hook-traces.js";
+import {
+  appendTraces,
+  type TracedSession,
+  tracedSessions,
+  tracesNamingBlock,
+  tracesOfSession,
+} from "../store/hook-traces.js";
 import { lastPurges } from "../store/purge-marks.js";
 import { findScope } from "../store/scopes.js";
 import type { Ledger } from "./ledger.js";
@@ -62,6 +68,10 @@ export function saveTraces({ store }: Ledger, rows: Parameters<typeof appendTrac
 /** The JSON of a session's newest `limit` traces, oldest first. */
 export const loadTraces = ({ store }: Ledger, sessionId: string, limit: number): Promise<string[]> =>
   store.read((db) => tracesOfSession(db, sessionId, limit));
+
+/** The JSON of the traces that may be of a block, newest first. */
+export const loadBlockTraces = ({ store }: Ledger, of: Parameters<typeof tracesNamingBlock>[1]): Promise<string[]> =>
+  store.read((db) => tracesNamingBlock(db, of));
 
 /** Most recently active first. */
 export const listTracedSessions = ({ store }: Ledger, scopeId?: string): Promise<TracedSession[]> =>

@@ -56,11 +56,13 @@ export function overviewOfScopes(
     const pending = await countRecords(db, keys, { kinds: CANDIDATE_KINDS, status: "pending" });
     const scopes: ScopeOverview[] = [];
     for (const [index, { id, scope_id, last_active }] of page.entries()) {
+      const similar = await similarScopes(ledger, db, scope_id, ids);
       scopes.push({
         ...(summaries[index] as ScopeSummary),
         last_active,
         pending: pending.get(id)?.count ?? 0,
-        similar: await similarScopes(ledger, db, scope_id, ids),
+        similar,
+        newer: similar.filter((other) => readable.some((scope) => scope.scope_id === other && scope.id > id)),
         activity: activity(id),
       });
     }

@@ -12,6 +12,8 @@ import {
   aliasesOf,
   allAliases,
   countScopes,
+  distinctFrom,
+  insertDistinct,
   insertScopeFolder,
   knownScopeIds,
   knownScopes,
@@ -58,7 +60,21 @@ export async function formerScopes(ledger: Ledger, db: Db, scopeId: string): Pro
     const scope = ledger.access(id, "read") ? await ledger.find(db, id) : undefined;
     if (scope && scope.scope_id !== current) former.add(scope.scope_id);
   }
-  return [...former];
+  return lessDistinct(db, scopeId, [...former]);
+}
+
+async function lessDistinct(db: Db, scopeId: string, others: string[]): Promise<string[]> {
+  const distinct = others.length > 0 ? await distinctFrom(db, scopeId) : undefined;
+  return others.filter((id) => !distinct?.has(id));
+}
+
+/** Ends every warning that one of the two may be the other. */
+export function markDistinct(ledger: Ledger, scopeId: string, otherId: string): Promise<void> {
+  return ledger.store.write(async (db) => {
+    const one = await requireKnownScope(ledger, db, scopeId, "review");
+    const other = await requireKnownScope(ledger, db, otherId, "review");
+    await insertDistinct(db, one.scope_id, other.scope_id);
+  });
 }
 
 /** Scopes with data that other clones of this scope's repository have, and with `upstream` those of a fork's origin. */
@@ -90,7 +106,8 @@ export async function folderName(db: Db, scopeId: string): Promise<string | unde
 
 /** What someone who names this scope may have meant: its former scopes, then those of `others` with a like name. */
 export async function similarScopes(ledger: Ledger, db: Db, scopeId: string, others: string[]): Promise<string[]> {
-  const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...lookAlikes(scopeId, others)]);
+  const alike = await lessDistinct(db, scopeId, lookAlikes(scopeId, others));
+  const similar = new Set([...(await formerScopes(ledger, db, scopeId)), ...alike]);
   return [...similar].slice(0, MAX_SIMILAR);
 }
 

@@ -54,11 +54,31 @@ export const turnActivitySchema = z
         hook: z.string(),
         tool: z.string().optional().describe("Absent when the prompt itself was refused."),
         reason: z.string().optional().describe("Only while the event's trace is kept."),
+        subject: z.string().optional().describe("The command, files or prompt that was refused. Kept like `reason`."),
       }),
     ),
   })
   .meta({ id: "TurnActivity" });
 
+export const blockSchema = z
+  .object({
+    time: timeSchema,
+    session_id: z.string(),
+    host: z.string(),
+    hook: z.string(),
+    tool: z.string().optional().describe("Absent when the prompt itself was refused."),
+    subject: z.string().optional().describe("The command, files or prompt that was refused."),
+    reason: z.string().optional(),
+  })
+  .meta({ id: "Block" });
+
+export const unusedMemoriesSchema = z.object({
+  total: z.int(),
+  memories: z.array(z.object({ id: idSchema, title: z.string(), created_at: timeSchema })).describe("The oldest."),
+});
+
+export type Block = z.infer<typeof blockSchema>;
+export type UnusedMemories = z.infer<typeof unusedMemoriesSchema>;
 export type Given = z.infer<typeof givenSchema>;
 export type GivenText = z.infer<typeof givenTextSchema>;
 export type Counts = z.infer<typeof countsSchema>;

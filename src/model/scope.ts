@@ -26,6 +26,7 @@ export const scopeOverviewSchema = scopeSummarySchema.extend({
   last_active: z.string(),
   pending: z.int().describe("Candidates that wait for review."),
   similar: z.array(z.string()).describe("Scopes that may be the same project under another id."),
+  newer: z.array(z.string()).describe("Those of `similar` that came into use after this scope."),
   activity: z
     .array(z.object({ day: z.string(), memories: z.int(), sources: z.int() }))
     .describe("The caller's last 30 calendar days, oldest first."),

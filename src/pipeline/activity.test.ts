@@ -5,7 +5,8 @@ import { readActivity } from "../memory/activity.js";
 import { saveHandoff } from "../memory/handoffs.js";
 import { saveMemory, updateMemory } from "../memory/memories.js";
 import { purgeMemory, purgeScope } from "../memory/purge.js";
-import { readTraces, readTurnsWithReasons } from "./trace.js";
+import { readTurnsWithReasons } from "./blocks.js";
+import { readTraces } from "./trace.js";
 
 const guard = {
   name: "no",

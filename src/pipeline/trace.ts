@@ -1,10 +1,10 @@
 import type { CapturePolicy } from "../config/capture.js";
 import type { Config } from "../config/schema.js";
-import { logActivity, readTurns } from "../memory/activity.js";
+import { logActivity } from "../memory/activity.js";
 import { withRevisions, withTexts } from "../memory/given.js";
 import { loadTraces, saveTraces } from "../memory/hook-data.js";
 import type { Ledger } from "../memory/ledger.js";
-import type { Given, GivenText, TurnActivity } from "../model/activity.js";
+import type { Given, GivenText } from "../model/activity.js";
 import type { Log } from "../system/log.js";
 import { clipBytes } from "../text/clip.js";
 import { isSecretField, MASK, redact, redactingWith } from "../text/redact.js";
@@ -18,12 +18,13 @@ import type { Step } from "./run.js";
 
 const MAX_TEXT_BYTES = 2048;
 const MAX_EVENT_BYTES = 16 * 1024;
+/** A person judges a block by its whole command and reason. An event holds the command twice. */
+const BLOCKED = { textBytes: 16 * 1024, eventBytes: 64 * 1024 };
 const MAX_LIST_ITEMS = 50;
 const MAX_DEPTH = 8;
 /** Traces wait for a pause of this length between events, but not for long once there are this many. */
 const QUIET_MS = 100;
 const MAX_WAITING = 100;
-const MAX_SEARCHED = 5000;
 /** Fields of an event whose values come from the host or from a fixed list, and quote nobody. */
 const NAMES = new Set("id kind name tool server op status source reason trigger effort role type".split(" "));
 
@@ -118,12 +119,13 @@ function withoutFileText(event: HookEvent): HookEvent {
   };
 }
 
-function safeEvent(event: HookEvent, keeps: CapturePolicy): HookEvent {
+function safeEvent(event: HookEvent, keeps: CapturePolicy, blocked: boolean): HookEvent {
   const { type, session, ...payload } = allowedOf(withoutFileText(event), keeps);
   const frame = { type, session: safeCopy(session, MAX_TEXT_BYTES) };
-  for (const maxBytes of [MAX_TEXT_BYTES, 200]) {
+  for (const maxBytes of [...(blocked ? [BLOCKED.textBytes] : []), MAX_TEXT_BYTES, 200]) {
     const copy = { ...frame, ...(safeCopy(payload, maxBytes) as object) };
-    if (Buffer.byteLength(JSON.stringify(copy)) <= MAX_EVENT_BYTES) return copy as HookEvent;
+    if (Buffer.byteLength(JSON.stringify(copy)) <= (blocked ? BLOCKED.eventBytes : MAX_EVENT_BYTES))
+      return copy as HookEvent;
   }
   return frame as HookEvent;
 }
@@ -144,7 +146,7 @@ function tracedStep({ hook, ms, effects, dropped, error }: Step, keeps: CaptureP
     effects: effects.filter((effect) => effect.type !== "inject" || effect.text !== "").map(({ type }) => type),
     dropped: dropped.map(({ type }) => type),
     bytes: Buffer.byteLength(effects.map(textOf).join("")),
-    ...(note && { note: safeText(note, 300) }),
+    ...(note && { note: safeText(note, error ? 300 : BLOCKED.textBytes) }),
   };
 }
 
@@ -153,7 +155,13 @@ export function toTrace(run: Run, given = givenBy(run.injected)): Trace {
   return {
     time,
     scope_id: scopeId,
-    event: redactingWith(run.masked, () => safeEvent(event, keeps)),
+    event: redactingWith(run.masked, () =>
+      safeEvent(
+        event,
+        keeps,
+        effects.some(({ type }) => type === "block"),
+      ),
+    ),
     steps: redactingWith(run.masked, () => steps.map((step) => tracedStep(step, keeps))),
     applied: effects.map(({ type }) => type),
     ...(given.length > 0 && { given }),
@@ -165,19 +173,6 @@ export async function readTraces(ledger: Ledger, sessionId: string, limit: numbe
   const traces: Trace[] = (await loadTraces(ledger, sessionId, limit)).map((json) => JSON.parse(json));
   for (const trace of traces) trace.given &&= await withTexts(ledger, trace.given);
   return traces;
-}
-
-/** A session's turns. A block comes with its reason for as long as its trace is kept. */
-export async function readTurnsWithReasons(ledger: Ledger, sessionId: string): Promise<TurnActivity[]> {
-  const turns = await readTurns(ledger, sessionId);
-  const blocks = turns.flatMap(({ blocked }) => blocked);
-  const stored = blocks.length > 0 ? await loadTraces(ledger, sessionId, MAX_SEARCHED) : [];
-  const traces: Trace[] = stored.filter((json) => json.includes('"block"')).map((json) => JSON.parse(json));
-  for (const block of blocks) {
-    const steps = traces.filter(({ time }) => time === block.time).flatMap((trace) => trace.steps);
-    block.reason = steps.find(({ hook, effects }) => hook === block.hook && effects.includes("block"))?.note;
-  }
-  return turns;
 }
 
 /** Stores traces and the activity log in batches, well after the replies have gone. */

@@ -81,4 +81,19 @@ test("look-alikes are letter case, a small typo or the bare name", () => {
   const others = ["git:example.com/org/rpeo", "git:example.com/Org/Repo", "repo", "git:example.com/org/billing"];
   expect(lookAlikes(ID, others)).toEqual([others[1], others[0], "repo"]);
   expect(lookAlikes("api", ["app", "web"])).toEqual(["app"]);
+  expect(lookAlikes("service-a", ["Service-A", "service_a", "servicea", "servcie-a"])).toHaveLength(4);
+  expect(lookAlikes("git:host1/org/repo", ["git:host2/org/repo"])).toHaveLength(1);
+});
+
+test.each([
+  ["service-a", "service-b"],
+  ["serviceA", "serviceB"],
+  ["shop", "shop2"],
+  ["api-v1", "api-v2"],
+  ["billing-eu", "billing-us"],
+  ["report-2025", "report-2026"],
+  ["git:example.com/org/service-a", "git:example.com/org/service-b"],
+  ["git:example.com/org/api", "git:example.com/org/app"],
+])("%s and %s are different on purpose", (one, other) => {
+  expect([lookAlikes(one, [other]), lookAlikes(other, [one])]).toEqual([[], []]);
 });

@@ -1,4 +1,6 @@
 import { type Insertable, type Selectable, sql } from "kysely";
+import { isRecallable } from "./memories.js";
+import { countOf } from "./rows.js";
 import type { Db, Tables } from "./store.js";
 
 export type ActivityRow = Selectable<Tables["activity"]>;
@@ -43,6 +45,18 @@ export const givenMemories = (db: Db, scopeIds: readonly string[], since: string
     .orderBy("last_at", "desc")
     .limit(limit)
     .execute();
+
+/** The recallable memories that the log has never seen given: how many, and the oldest `limit`. */
+export async function neverGivenMemories(db: Db, scopeKey: number, limit: number) {
+  const given = db.selectFrom("activity").select("item_row").where("what", "=", "memory");
+  const unused = db
+    .selectFrom("memories")
+    .where("scope_key", "=", scopeKey)
+    .where(isRecallable)
+    .where("id", "not in", given);
+  const oldest = unused.select(["id", "title", "created_at"]).orderBy("created_at").orderBy("id").limit(limit);
+  return { total: await countOf(unused), memories: await oldest.execute() };
+}
 
 export const activeSessions = (db: Db, scopeIds: readonly string[], since: string, limit: number) =>
   during(db, scopeIds, since)

@@ -78,6 +78,7 @@ export async function deleteScopeData(db: Db, scopeKey: number, scopeIds: readon
   for (const table of [
     "sessions",
     "scope_folders",
+    "distinct_scopes",
     "checkouts",
     "visits",
     "hook_state",
@@ -87,4 +88,5 @@ export async function deleteScopeData(db: Db, scopeKey: number, scopeIds: readon
     await db.deleteFrom(table).where("scope_id", "in", scopeIds).execute();
   }
   await db.deleteFrom("visits").where("visited", "in", scopeIds).execute();
+  await db.deleteFrom("distinct_scopes").where("other", "in", scopeIds).execute();
 }

@@ -19,6 +19,17 @@ export async function tracesOfSession(db: Db, sessionId: string, limit: number):
   return (await query.orderBy("id", "desc").limit(limit).execute()).map((row) => row.trace).reverse();
 }
 
+/** The traces that name a block, newest first. A few may only hold the word, so check them. */
+export async function tracesNamingBlock(
+  db: Db,
+  of: { session_id: string } | { scope_ids: string[] },
+): Promise<string[]> {
+  const all = db.selectFrom("hook_traces").select("trace").where("trace", "like", '%"block"%');
+  const query =
+    "session_id" in of ? all.where("session_id", "=", of.session_id) : all.where("scope_id", "in", of.scope_ids);
+  return (await query.orderBy("id", "desc").execute()).map((row) => row.trace);
+}
+
 export interface TracedSession {
   session_id: string;
   scope_id: string;

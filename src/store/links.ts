@@ -24,6 +24,16 @@ export async function supersededBy(db: Db, newerRow: number): Promise<number[]> 
   return (await query.where("type", "=", "supersedes").execute()).map((link) => link.to_row);
 }
 
+/** The newest pairs in a scope of which one is linked as contradicting the other. */
+export function contradictionsIn(
+  db: Db,
+  scopeKey: number,
+  limit: number,
+): Promise<{ from_row: number; to_row: number }[]> {
+  const links = db.selectFrom("links").select(["from_row", "to_row"]).where("type", "=", "contradicts");
+  return links.where("scope_key", "=", scopeKey).orderBy("id", "desc").limit(limit).execute();
+}
+
 /** Pairs among these memories of which one is linked as contradicting the other. */
 export function contradictionsAmong(db: Db, ids: readonly number[]): Promise<{ from_row: number; to_row: number }[]> {
   const links = db.selectFrom("links").select(["from_row", "to_row"]).where("type", "=", "contradicts");

@@ -65,6 +65,8 @@ export interface MemoryFilter {
   types?: readonly string[];
   personal?: boolean;
   sessionId?: string;
+  /** Only memories that cite code. */
+  citing?: boolean;
   /** Default: `active`, which includes superseded memories. */
   state?: "active" | "recallable" | "retired";
   /** Only memories created before or after this one; `after` lists oldest first. */
@@ -85,6 +87,7 @@ export async function memoriesIn(db: Db, scopeKeys: readonly number[], filter: M
   if (filter.types) query = query.where("type", "in", filter.types);
   if (filter.personal !== undefined) query = query.where("personal", "=", Number(filter.personal));
   if (filter.sessionId !== undefined) query = query.where("session_id", "=", filter.sessionId);
+  if (filter.citing) query = query.where("citations", "!=", "[]");
   const anchor = filter.before ?? filter.after;
   if (anchor) {
     query = query.where((where) =>

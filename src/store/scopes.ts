@@ -70,6 +70,19 @@ export async function scopesOfSameFolder(db: Db, scopeId: string): Promise<{ fol
     .execute();
 }
 
+export async function insertDistinct(db: Db, one: string, other: string): Promise<void> {
+  const both = [
+    { scope_id: one, other },
+    { scope_id: other, other: one },
+  ];
+  await insertMissing(db, "distinct_scopes", both).execute();
+}
+
+export async function distinctFrom(db: Db, scopeId: string): Promise<Set<string>> {
+  const rows = await db.selectFrom("distinct_scopes").select("other").where("scope_id", "=", scopeId).execute();
+  return new Set(rows.map(({ other }) => other));
+}
+
 export interface ScopeCounts {
   /** Without the actions. */
   sources: number;

@@ -64,6 +64,8 @@ export interface SourcePage {
   sourceId?: string;
   /** Without it, a page has conversation only, unless `sourceId` names an action. */
   actions?: boolean;
+  /** By when they happened. Otherwise by when they were stored, which differs after an import or a sync. */
+  byTime?: boolean;
 }
 
 /** A page of the log, newest first. */
@@ -72,8 +74,8 @@ export function latestSources(db: Db, scopeKey: number, page: SourcePage): Promi
   if (page.sessionId !== undefined) query = query.where("session_id", "=", page.sessionId);
   if (page.sourceId !== undefined) query = query.where("source_id", "=", page.sourceId);
   else if (!page.actions) query = query.where("action", "is", null);
+  query = page.byTime ? query.orderBy("occurred_at", "desc").orderBy("id", "desc") : query.orderBy("position", "desc");
   return query
-    .orderBy("position", "desc")
     .limit(page.limit)
     .offset(page.offset ?? 0)
     .execute();

@@ -221,12 +221,12 @@ export function storeContract(openStore) {
 
     test("a narrowed caller learns nothing of other scopes", async () => {
       const { ledger } = await open();
-      const secret = await saveMemory(ledger, "team-b", note("hidden"));
+      const secret = await saveMemory(ledger, "taem-a", note("hidden"));
       const narrow = ledger.as(ledger.store, (scopeId, right) => scopeId === "team-a" && right === "read");
       expect((await describeScope(narrow, "team-a")).scope).toEqual({ known: false, similar: [] });
       expect(await listScopes(narrow)).toEqual([]);
       await failsWith(getMemory(narrow, { id: secret.id }), "not_found");
-      await failsWith(describeScope(narrow, "team-b"), "forbidden");
+      await failsWith(describeScope(narrow, "taem-a"), "forbidden");
       await failsWith(describeScope(narrow, "never-written"), "forbidden");
       await failsWith(saveMemory(narrow, "team-a", note("x")), "forbidden");
     });

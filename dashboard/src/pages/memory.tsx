@@ -152,7 +152,7 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
                 Topic: memory.topic_key && <code>{memory.topic_key}</code>,
                 Tags: tags.join(", "),
                 Session: memory.session_id && (
-                  <a href={linkTo("sources", { session: memory.session_id })}>{memory.session_id}</a>
+                  <a href={linkTo("sessions", { id: memory.session_id })}>{memory.session_id}</a>
                 ),
               }}
             />

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ActivityDay, ScopeOverview } from "../../../src/model/scope.js";
-import { call, get, useLoad } from "../api.js";
+import { call, get, useAction, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { count, date, number } from "../format.js";
 import { CopyButton } from "../parts/copy.js";
@@ -10,7 +10,7 @@ import { Icon } from "../parts/icon.js";
 import { Badge, Time } from "../parts/labels.js";
 import { Heading } from "../parts/layout.js";
 import { PAGE_SIZE, Pager, useOffset } from "../parts/paged.js";
-import { Empty, Loaded, Notice } from "../parts/states.js";
+import { Empty, Loaded, Notice, Problem } from "../parts/states.js";
 import { go, linkTo, linkWith, type Params, usePlace } from "../place.js";
 import { useRight, useServer } from "../server.js";
 
@@ -56,9 +56,10 @@ function ActivityChart({ days }: { days: ActivityDay[] }): VNode {
   );
 }
 
+/** `ids` has the newer first. */
 function Merge({ ids }: { ids: [string, string] }): VNode {
   const { scope } = usePlace().params;
-  // An id that comes from a remote is the one that every clone resolves to.
+  // An id that comes from a remote is the one that every clone resolves to, and after a rename that is the newer.
   const suggested = ids.find((id) => id.startsWith("git:")) ?? ids[0];
   async function merge(form: FormData): Promise<string> {
     const [into, from] = form.get("keep") === "0" ? ids : ids.toReversed();
@@ -82,9 +83,32 @@ function Merge({ ids }: { ids: [string, string] }): VNode {
   );
 }
 
+function Dismiss({ scope, other }: { scope: string; other: string }): VNode {
+  const { busy, error, run } = useAction();
+  async function dismiss(): Promise<string> {
+    await call("POST", "scopes/distinct", { scope_id: scope, other });
+    return "They stay apart, and Cortex no longer warns of it.";
+  }
+  return (
+    <>
+      <Problem error={error} />
+      <button
+        type="button"
+        class="button"
+        title="They are different projects"
+        disabled={busy}
+        onClick={() => run(dismiss)}
+      >
+        Dismiss
+      </button>
+    </>
+  );
+}
+
 function ScopeCard({ scope, current }: { scope: ScopeOverview; current: boolean }): VNode {
-  const { scope_id, memories, sources, sessions, pending, similar, aliases } = scope;
+  const { scope_id, memories, sources, sessions, pending, similar, newer, aliases } = scope;
   const mayMerge = useRight("admin");
+  const mayDismiss = useRight("review");
   const within = { scope: scope_id };
   return (
     <article class="card scope" aria-label={scope_id}>
@@ -104,9 +128,9 @@ function ScopeCard({ scope, current }: { scope: ScopeOverview; current: boolean 
             <b>{number(sources)}</b> {sources === 1 ? "source" : "sources"}
           </a>
           {sessions > 0 && (
-            <span>
+            <a href={linkTo("sessions", within)}>
               <b>{number(sessions)}</b> {sessions === 1 ? "session" : "sessions"}
-            </span>
+            </a>
           )}
           {pending > 0 && (
             <a href={linkTo("review", within)}>
@@ -135,7 +159,10 @@ function ScopeCard({ scope, current }: { scope: ScopeOverview; current: boolean 
             <p>
               Looks like <span class="scope-id">{other}</span>. Agents in one do not see the other.
             </p>
-            {mayMerge && <Merge ids={[scope_id, other]} />}
+            <div class="controls">
+              {mayDismiss && <Dismiss scope={scope_id} other={other} />}
+              {mayMerge && <Merge ids={newer.includes(other) ? [other, scope_id] : [scope_id, other]} />}
+            </div>
           </div>
         </Notice>
       ))}

@@ -5,9 +5,10 @@ import { folderOf } from "../folder.js";
 import { bytes, count, excerpt, handle } from "../format.js";
 import { Badge, State, Time } from "../parts/labels.js";
 import { Heading, Section, Tabs } from "../parts/layout.js";
+import { Marked } from "../parts/marked.js";
 import { NothingHere } from "../parts/nothing-here.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { linkTo, linkWith, usePlace } from "../place.js";
+import { linkTo, linkWith, type Params, usePlace } from "../place.js";
 import { Author } from "./sources.js";
 
 const FIRST_HITS = 20;
@@ -29,17 +30,30 @@ async function search(scope: string, query: string, filter: { kind?: Hit["kind"]
   return { ...result, context, budget: max_bytes };
 }
 
-const linkOf = ({ kind, id }: Pick<Hit, "kind" | "id">): string =>
-  linkTo(kind === "memory" ? "memories" : "sources", { id });
+/** Opens a memory, or a session at that turn. The link carries the search, for the way back. */
+function linkOf(
+  { kind, id, session_id, content, passage }: Pick<Hit, "kind" | "id"> & Partial<Hit>,
+  params: Params,
+): string {
+  const search = { q: params.q, kind: params.kind, more: params.more };
+  if (kind === "memory" || !session_id) return linkTo(kind === "memory" ? "memories" : "sources", { id, ...search });
+  const start = passage ? (content?.indexOf(passage.replace(/^…|…$/g, "")) ?? -1) : -1;
+  return linkTo("sessions", { id: session_id, at: id, passage: start > 0 ? start : undefined, ...search });
+}
 
 function HitRow({ hit, given }: { hit: Hit; given: boolean }): VNode {
-  const { kind, id, title, type, author, content, time, freshness, explanation } = hit;
+  const { kind, id, title, type, author, content, passage = content, time, freshness, explanation } = hit;
+  const words = explanation?.matched ?? [];
   const why = given || explanation?.context === "included" ? undefined : explanation?.context;
   return (
-    <a class="row" href={linkOf(hit)} data-row>
-      {title && <h2 dir="auto">{title}</h2>}
-      <p class={title ? "clamped" : "clamped plain"} dir="auto">
-        {excerpt(content)}
+    <a class="row" href={linkOf(hit, usePlace().params)} data-row>
+      {title && (
+        <h2 dir="auto">
+          <Marked text={title} words={words} />
+        </h2>
+      )}
+      <p class={title ? "muted" : undefined} dir="auto">
+        <Marked text={excerpt(passage)} words={words} />
       </p>
       <div class="meta">
         {kind === "memory" ? <Badge>{type}</Badge> : <Author name={author} />}
@@ -72,6 +86,7 @@ function Preview({ context, budget }: Found): VNode {
 
 function Results({ found, limit }: { found: Found; limit: number }): VNode {
   const { hits, mode, scope, context, left_out = [] } = found;
+  const { params } = usePlace();
   const isGiven = (hit: Hit): boolean => context.items.some(({ kind, id }) => kind === hit.kind && id === hit.id);
   return (
     <div class="columns even">
@@ -98,7 +113,7 @@ function Results({ found, limit }: { found: Found; limit: number }): VNode {
             <summary>{count(left_out.length, "other match", "other matches")} left out</summary>
             {left_out.map((item) => (
               <p key={`${item.kind}${item.id}`}>
-                <a href={linkOf(item)}>{item.title ?? handle("s", item.id)}</a>: {item.reason}
+                <a href={linkOf(item, params)}>{item.title ?? handle("s", item.id)}</a>: {item.reason}
               </p>
             ))}
           </details>

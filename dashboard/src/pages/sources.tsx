@@ -8,7 +8,7 @@ import { NothingHere } from "../parts/nothing-here.js";
 import { Paged } from "../parts/paged.js";
 import { Purge } from "../parts/purge.js";
 import { Loaded } from "../parts/states.js";
-import { linkTo, usePlace } from "../place.js";
+import { linkTo } from "../place.js";
 import { useRight } from "../server.js";
 import { useStats } from "../stats.js";
 
@@ -17,33 +17,16 @@ export const Author = ({ name }: { name?: string | null }): VNode => (
 );
 
 export function SourcesPage({ scope }: { scope: string }): VNode {
-  const { session } = usePlace().params;
   const stats = useStats(scope);
-  const only = session && `session ${session}`;
-  const empty = only ? (
-    <NothingHere icon="message" title="This session has no sources here">
-      They may have been purged, or never have left the machine that captured them.
-    </NothingHere>
-  ) : (
+  const empty = (
     <NothingHere status={stats?.scope} icon="message" title="No sources yet">
       The prompts and replies of connected agents are kept here, with secrets redacted.
     </NothingHere>
   );
   return (
     <>
-      <Heading title="Sources" about={only ? `Only ${only}` : "What happened, word for word, newest first."}>
-        {only && (
-          <a class="button" href={linkTo("sources")}>
-            Show all
-          </a>
-        )}
-      </Heading>
-      <Paged<Source>
-        path="sources"
-        params={{ scope_id: scope, session_id: session }}
-        total={only ? undefined : stats?.sources}
-        empty={empty}
-      >
+      <Heading title="Sources" about="What happened, word for word, newest first." />
+      <Paged<Source> path="sources" params={{ scope_id: scope }} total={stats?.sources} empty={empty}>
         {(sources) => (
           <div class="card rows">
             {sources.map(({ id, author, content, occurred_at }) => (
@@ -91,7 +74,9 @@ export function SourcePage({ id }: { id: string }): VNode {
                   of={{
                     Occurred: <Time at={occurred_at} />,
                     Id: <code>{source_id}</code>,
-                    Session: session_id && <a href={linkTo("sources", { session: session_id })}>{session_id}</a>,
+                    Session: session_id && (
+                      <a href={linkTo("sessions", { id: session_id, at: id })}>Read it in its conversation</a>
+                    ),
                   }}
                 />
               </Section>

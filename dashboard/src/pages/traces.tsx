@@ -1,43 +1,77 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { HookEvent } from "../../../src/pipeline/events.js";
+import type { Block } from "../../../src/model/activity.js";
+import { subjectOfEvent } from "../../../src/pipeline/event-subject.js";
 import type { Trace, TracedStep } from "../../../src/pipeline/trace.js";
 import type { TracedSession } from "../../../src/store/hook-traces.js";
 import { useGet } from "../api.js";
 import { bytes, count, milliseconds, number } from "../format.js";
+import { Blocked } from "../parts/blocked.js";
 import { State, Time } from "../parts/labels.js";
-import { Back, Heading, Section } from "../parts/layout.js";
+import { Back, Heading, Section, Tabs } from "../parts/layout.js";
 import { PAGE_SIZE, Paged, Pager, useOffset } from "../parts/paged.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { linkTo } from "../place.js";
+import { linkTo, usePlace } from "../place.js";
 
 const MAX_EVENTS = 2000;
 const FIRST_HOOKS = 8;
 
-export function TracesPage({ scope }: { scope: string }): VNode {
+function Blocks({ scope }: { scope: string }): VNode {
+  const empty = <Empty icon="shield" title="No kept trace has a block" />;
+  return (
+    <Paged<Block> path="activity/blocks" params={{ scope_id: scope }} empty={empty}>
+      {(blocks) => (
+        <section class="card rows" aria-label="Blocks">
+          {blocks.map((block, index) => (
+            <div key={index} class="row">
+              <Blocked block={block}>
+                <span>{block.host}</span>
+                <Time at={block.time} />
+                <a href={linkTo("traces", { id: block.session_id, show: "blocks" })} data-row>
+                  Open the trace
+                </a>
+              </Blocked>
+            </div>
+          ))}
+        </section>
+      )}
+    </Paged>
+  );
+}
+
+function TracedSessions({ scope }: { scope: string }): VNode {
   const empty = (
     <Empty icon="pulse" title="No hook has run here yet">
       <p>Start a connected agent in this project. Each event of its session is then listed with what every hook did.</p>
     </Empty>
   );
   return (
+    <Paged<TracedSession> path="traces" params={{ scope_id: scope }} empty={empty}>
+      {(sessions) => (
+        <div class="card rows">
+          {sessions.map(({ session_id, events, last_at }) => (
+            <a key={session_id} class="row spread" href={linkTo("traces", { id: session_id })} data-row>
+              <code>{session_id}</code>
+              <span class="meta">
+                <span>{count(events, "event")}</span>
+                <Time at={last_at} />
+              </span>
+            </a>
+          ))}
+        </div>
+      )}
+    </Paged>
+  );
+}
+
+export function TracesPage({ scope }: { scope: string }): VNode {
+  const { show } = usePlace().params;
+  return (
     <>
-      <Heading title="Hook traces" about="What the hooks did in each session, and what it cost." />
-      <Paged<TracedSession> path="traces" params={{ scope_id: scope }} empty={empty}>
-        {(sessions) => (
-          <div class="card rows">
-            {sessions.map(({ session_id, events, last_at }) => (
-              <a key={session_id} class="row spread" href={linkTo("traces", { id: session_id })} data-row>
-                <code>{session_id}</code>
-                <span class="meta">
-                  <span>{count(events, "event")}</span>
-                  <Time at={last_at} />
-                </span>
-              </a>
-            ))}
-          </div>
-        )}
-      </Paged>
+      <Heading title="Hook traces" about="What the hooks did in each session, and what it cost.">
+        <Tabs param="show" options={["everything", "blocks"]} />
+      </Heading>
+      {show === "blocks" ? <Blocks scope={scope} /> : <TracedSessions scope={scope} />}
     </>
   );
 }
@@ -105,31 +139,19 @@ function Costs({ steps, shown = Number.POSITIVE_INFINITY }: { steps: TracedStep[
   );
 }
 
-function gistOf(event: HookEvent): string {
-  // Only the type and the session are kept of an event that was too large.
-  if ("call" in event) {
-    const { call } = event;
-    const about =
-      call.kind === "shell"
-        ? call.command
-        : call.kind === "change"
-          ? call.changes[0]?.path
-          : "path" in call && call.path;
-    return `${call.name} ${(about || "").replace(`${event.session.cwd}/`, "")}`;
-  }
-  return "text" in event ? event.text : "reply" in event ? event.reply : "";
-}
-
-function EventRow({ trace: { time, event, steps, applied } }: { trace: Trace }): VNode {
+function EventRow({ trace: { time, event, steps, applied }, open }: { trace: Trace; open: boolean }): VNode {
+  const subject = subjectOfEvent(event);
   const size = total(steps, "bytes");
   return (
-    <details class="event">
+    <details class="event" open={open}>
       <summary data-row>
         <time class="muted" dateTime={time}>
           {new Date(time).toLocaleTimeString("en", { hourCycle: "h23" })}
         </time>
         <b>{event.type}</b>
-        <span class="gist">{gistOf(event)}</span>
+        <span class="gist">
+          {"call" in event && event.call.name} {subject}
+        </span>
         <span class="meta">
           {[...new Set(applied)].map((effect) => (
             <State key={effect} is={effect} />
@@ -139,6 +161,7 @@ function EventRow({ trace: { time, event, steps, applied } }: { trace: Trace }):
         </span>
       </summary>
       <div class="stack tight">
+        {subject && <pre class="subject">{subject}</pre>}
         {steps.map(
           ({ hook, note }) =>
             note && (
@@ -147,7 +170,8 @@ function EventRow({ trace: { time, event, steps, applied } }: { trace: Trace }):
               </p>
             ),
         )}
-        {steps.length > 0 ? <Costs steps={steps} /> : <p class="muted">No hook listens to this event.</p>}
+        {steps.length === 0 && <p class="muted">No hook listens to this event.</p>}
+        {steps.length > 0 && !open && <Costs steps={steps} />}
       </div>
     </details>
   );
@@ -158,7 +182,9 @@ function SessionTrace({ id, traces }: { id: string; traces: Trace[] }): VNode {
   const [all, setAll] = useState(false);
   const steps = traces.flatMap((trace) => trace.steps);
   const hooks = new Set(steps.map(({ hook }) => hook)).size;
-  const page = traces.slice(offset, offset + PAGE_SIZE);
+  const onlyBlocks = usePlace().params.show === "blocks";
+  const listed = onlyBlocks ? traces.filter(({ applied }) => applied.includes("block")) : traces;
+  const page = listed.slice(offset, offset + PAGE_SIZE);
   const about = [
     traces[0]?.event.session.host,
     `${traces.length === MAX_EVENTS ? "the last " : ""}${count(traces.length, "event")}`,
@@ -172,18 +198,29 @@ function SessionTrace({ id, traces }: { id: string; traces: Trace[] }): VNode {
   );
   return (
     <>
-      <Heading title={`Session ${id}`} about={about.join(" · ")} />
-      {offset === 0 && (
+      <Heading title={`Session ${id}`} about={about.join(" · ")}>
+        <a class="button" href={linkTo("sessions", { id })}>
+          Read the conversation
+        </a>
+        <Tabs param="show" options={["everything", "blocks"]} />
+      </Heading>
+      {offset === 0 && !onlyBlocks && (
         <Section title="By hook" aside={toggle}>
           <Costs steps={steps} shown={all ? undefined : FIRST_HOOKS} />
         </Section>
       )}
-      <section class="card rows" aria-label="Events">
-        {page.map((trace, index) => (
-          <EventRow key={offset + index} trace={trace} />
-        ))}
-      </section>
-      <Pager shown={page.length} more={offset + PAGE_SIZE < traces.length} total={traces.length} />
+      {listed.length === 0 ? (
+        <Empty icon="shield" title="Nothing was blocked in these events" />
+      ) : (
+        <>
+          <section class="card rows" aria-label="Events">
+            {page.map((trace, index) => (
+              <EventRow key={`${onlyBlocks}${offset + index}`} trace={trace} open={onlyBlocks} />
+            ))}
+          </section>
+          <Pager shown={page.length} more={offset + PAGE_SIZE < listed.length} total={listed.length} />
+        </>
+      )}
     </>
   );
 }

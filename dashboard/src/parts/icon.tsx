@@ -7,9 +7,11 @@ const ring = (x: number, y: number, r: number): string =>
 const PATHS = {
   alert: "M8 2.2 14.4 13.4H1.6ZM8 6.6v3M8 11.5v.1",
   back: "M9.5 3.5 5 8l4.5 4.5",
+  bars: "M3.5 13.5v-5M8 13.5v-11M12.5 13.5v-7.5",
   bookmark: "M4 2.5h8v11L8 10.7l-4 2.8Z",
   branch: `${ring(4.5, 3.5, 1.5)}${ring(4.5, 12.5, 1.5)}${ring(11.5, 4.5, 1.5)}M4.5 5v6M11.5 6c0 3.5-7 2-7 5`,
   check: "m3 8.5 3.2 3.2L13 4.8",
+  clock: `${ring(8, 8, 5.8)}M8 4.8V8l2.2 1.4`,
   close: "m4 4 8 8M12 4l-8 8",
   copy: "M5.5 5.5h8v8h-8ZM2.5 10.5v-8h8",
   database: "M3 4c0-2.4 10-2.4 10 0S3 6.4 3 4v8c0 2.4 10 2.4 10 0V4M3 8c0 2.4 10 2.4 10 0",

@@ -22,11 +22,13 @@ export function Heading({ title, about, children }: HeadingProps): VNode {
   );
 }
 
+/** On a page that was opened from a search, it leads to those results. */
 export function Back({ to, label = sentence(to) }: { to: string; label?: string }): VNode {
+  const { q, kind, more } = usePlace().params;
   return (
-    <a class="back" href={linkTo(to)}>
+    <a class={q ? "back to-results" : "back"} href={q ? linkTo("search", { q, kind, more }) : linkTo(to)}>
       <Icon name="back" />
-      {label}
+      {q ? "Back to the results" : label}
     </a>
   );
 }

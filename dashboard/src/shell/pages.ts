@@ -1,5 +1,8 @@
 import type { ComponentType } from "preact";
+import { get } from "../api.js";
 import { IS_TEAM } from "../credential.js";
+import { ActivityPage } from "../pages/activity.js";
+import { AttentionPage, loadNeeds } from "../pages/attention.js";
 import { ConflictsPage } from "../pages/conflicts.js";
 import { DoctorPage } from "../pages/doctor.js";
 import { HandoffPage, HandoffsPage } from "../pages/handoffs.js";
@@ -9,6 +12,8 @@ import { ReviewPage } from "../pages/review.js";
 import { ScopesPage } from "../pages/scopes.js";
 import { SearchPage } from "../pages/search.js";
 import { ServersPage } from "../pages/servers.js";
+import { SessionPage } from "../pages/session.js";
+import { SessionsPage } from "../pages/sessions.js";
 import { SourcePage, SourcesPage } from "../pages/sources.js";
 import { TracePage, TracesPage } from "../pages/traces.js";
 import type { IconName } from "../parts/icon.js";
@@ -23,18 +28,37 @@ export interface Page {
   /** Shown when the address has an `id`. */
   item?: ComponentType<{ id: string }>;
   localOnly?: boolean;
-  /** The list in the API whose length is shown beside the name. */
-  waiting?: string;
+  /** Loads the list whose length is shown beside the name. */
+  waiting?(scope: string): Promise<unknown[]>;
 }
+
+const listed = (path: string) => (scope: string) => get<unknown[]>(path, { scope_id: scope, limit: 100 });
 
 const ALL: Page[] = [
   { name: "scopes", title: "Scopes", icon: "layers", group: "all", list: ScopesPage },
   { name: "search", title: "Search", icon: "search", group: "scope", list: SearchPage },
+  { name: "sessions", title: "Sessions", icon: "clock", group: "scope", list: SessionsPage, item: SessionPage },
+  { name: "activity", title: "Activity", icon: "bars", group: "scope", list: ActivityPage, localOnly: true },
+  {
+    name: "attention",
+    title: "Needs attention",
+    icon: "alert",
+    group: "scope",
+    list: AttentionPage,
+    waiting: loadNeeds,
+  },
   { name: "memories", title: "Memories", icon: "bookmark", group: "scope", list: MemoriesPage, item: MemoryPage },
   { name: "sources", title: "Sources", icon: "message", group: "scope", list: SourcesPage, item: SourcePage },
-  { name: "review", title: "Review", icon: "inbox", group: "scope", list: ReviewPage, waiting: "candidates" },
+  { name: "review", title: "Review", icon: "inbox", group: "scope", list: ReviewPage, waiting: listed("candidates") },
   { name: "handoffs", title: "Handoffs", icon: "swap", group: "scope", list: HandoffsPage, item: HandoffPage },
-  { name: "conflicts", title: "Conflicts", icon: "branch", group: "scope", list: ConflictsPage, waiting: "conflicts" },
+  {
+    name: "conflicts",
+    title: "Conflicts",
+    icon: "branch",
+    group: "scope",
+    list: ConflictsPage,
+    waiting: listed("conflicts"),
+  },
   {
     name: "traces",
     title: "Hook traces",

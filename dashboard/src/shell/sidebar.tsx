@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { get, useLoad } from "../api.js";
+import { useLoad } from "../api.js";
 import { Icon } from "../parts/icon.js";
 import { linkTo, usePlace } from "../place.js";
 import { useServer } from "../server.js";
@@ -38,10 +38,10 @@ function ThemeSwitch(): VNode {
 }
 
 /** How many items of a list wait for a person. */
-function Waiting({ list }: { list: string }): VNode | null {
+function Waiting({ list }: { list(scope: string): Promise<unknown[]> }): VNode | null {
   const { page, params } = usePlace();
   const [shown, setShown] = useState(0);
-  const load = async (): Promise<unknown[]> => (params.scope ? get(list, { scope_id: params.scope, limit: 100 }) : []);
+  const load = async (): Promise<unknown[]> => (params.scope ? list(params.scope) : []);
   const { data } = useLoad(load, [params.scope, page]);
   useLayoutEffect(() => data && setShown(data.length), [data]);
   return shown > 0 ? <span class="waiting">{shown > 99 ? "99+" : shown}</span> : null;

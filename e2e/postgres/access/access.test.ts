@@ -39,7 +39,7 @@ test("every route and tool has a case", async () => {
 
 async function seed(server, tenant): Promise<Fixture> {
   const { api: admin } = await server.member({ tenant });
-  const [scope, sibling] = ["git:example.com/team/app", "git:example.com/team/api"];
+  const [scope, sibling] = ["git:example.com/team/app", "git:example.com/team/aapp"];
   const [secret, session] = ["zanzibar", randomUUID()];
   const made = async (path, body) => {
     const reply = await admin("POST", path, { scope_id: scope, ...body });

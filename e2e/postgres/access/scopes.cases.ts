@@ -8,5 +8,6 @@ export const cases: Cases = {
     by: "scope",
     request: ({ scope, sibling }) => ({ body: { from: scope, into: sibling } }),
   },
+  "POST /api/scopes/distinct": posting("review", ({ sibling }) => ({ other: sibling })),
   "POST /api/scopes/purge": posting("admin"),
 };

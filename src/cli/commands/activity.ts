@@ -1,7 +1,7 @@
 import { readActivity } from "../../memory/activity.js";
 import { describeGiven } from "../../memory/given.js";
 import type { Activity, Counts, TurnActivity } from "../../model/activity.js";
-import { readTurnsWithReasons } from "../../pipeline/trace.js";
+import { readTurnsWithReasons } from "../../pipeline/blocks.js";
 import { CortexError } from "../../system/errors.js";
 import { oneLine } from "../../text/clip.js";
 import { type CommandGroup, table } from "../command.js";

@@ -128,7 +128,9 @@ const lineOf = (item: Memory | Source): string =>
 async function list(cli: Cli, { type, retired, sources, global, ...page }: ListOptions): Promise<Output> {
   const { ledger, scopeId } = await chosenScope(cli, { global });
   const filter = { ...page, types: type ? [type] : undefined, state: retired ? "retired" : "active" } as const;
-  const found = sources ? await listSources(ledger, scopeId, page) : await listMemories(ledger, scopeId, filter);
+  const found = sources
+    ? await listSources(ledger, scopeId, { ...page, byTime: true })
+    : await listMemories(ledger, scopeId, filter);
   const json = found.map(onTheWire);
   if (found.length > 0) return { json, text: found.map(lineOf).join("\n") };
   const text = explainEmpty(scopeId, await readScopeStatus(ledger, scopeId), "Nothing to list");

@@ -17,7 +17,7 @@ const MAX_GRANTS = 1000;
 const SESSION_PATH = "/api/dashboard/session";
 /** What the pages call. A session cannot run hooks or tools, or make links that would outlive it. */
 const PAGES_USE =
-  /^\/api\/((scopes|stats|observations|sources|graph|recall|context|handoffs|candidates|conflicts|traces|activity|doctor|mcp\/servers)(\/|$)|dashboard(\/session)?$)/;
+  /^\/api\/((scopes|stats|observations|sources|graph|recall|context|handoffs|candidates|conflicts|traces|activity|history|attention|doctor|mcp\/servers)(\/|$)|dashboard(\/session)?$)/;
 
 interface Grant {
   kind: "code" | "session";

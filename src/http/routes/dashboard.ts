@@ -10,10 +10,12 @@ import { getMemory } from "../../memory/memories.js";
 import { overviewOfScopes } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
 import { givenTextSchema } from "../../model/activity.js";
+import { doubtSchema } from "../../model/attention.js";
 import { MEMORY_TYPES } from "../../model/memory.js";
 import { scopeOverviewSchema } from "../../model/scope.js";
 import { checkedCitationsSchema, type ServerFacts, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
+import { doubtfulMemories } from "../../recall/doubts.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
@@ -49,6 +51,17 @@ export const dashboardRoutes: Route[] = [
     }),
     response: z.object({ total: z.int(), scopes: z.array(scopeOverviewSchema) }),
     handle: ({ cortex, query }) => overviewOfScopes(cortex.ledger, query),
+  }),
+  route({
+    method: "GET",
+    path: "/api/attention",
+    summary: "The memories of a scope that a person should look at: stale, or disputed",
+    query: z.object({
+      ...scopeFields,
+      directory: z.string().optional().describe("A folder of the working tree, to check citations against."),
+    }),
+    response: z.array(doubtSchema),
+    handle: ({ cortex, query }) => doubtfulMemories(cortex.ledger, requiredScope(query), query.directory),
   }),
 ];
 

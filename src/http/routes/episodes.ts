@@ -21,6 +21,7 @@ export const episodeRoutes: Route[] = [
       ...scopeFields,
       offset: z.coerce.number().int().min(0).optional().describe("Default: the start, or just before the source."),
       limit: countParameter(100, 100),
+      whole: z.stringbool().optional().describe("All of its sources, in place of a page."),
     }),
     response: sessionPageSchema,
     handle: ({ cortex, id, query }) => readSession(cortex.ledger, requiredScope(query), { ...query, id }),

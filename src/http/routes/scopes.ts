@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { listScopes } from "../../memory/scopes.js";
+import { listScopes, markDistinct } from "../../memory/scopes.js";
 import { roleIn } from "../../memory/team/standing.js";
 import { purgedSchema, scopeStatusSchema, scopeSummarySchema } from "../../model/scope.js";
+import { statusSchema } from "../../model/server.js";
 import { roleSchema } from "../../model/team.js";
 import { runBulk } from "../../runtime/bulk/bulk.js";
 import { scopeStats, totalStats } from "../../runtime/stats.js";
@@ -47,6 +48,17 @@ export const scopeRoutes: Route[] = [
     body: z.object({ from: z.string(), into: z.string() }),
     response: purgedSchema.extend({ from: z.string(), into: z.string() }),
     handle: ({ cortex, body }) => runBulk(cortex, "mergeScopes", body.from, body.into),
+  }),
+  route({
+    method: "POST",
+    path: "/api/scopes/distinct",
+    summary: "Say that two scopes that look alike are different projects, which ends the warnings",
+    body: z.object({ ...scopeFields, other: z.string() }),
+    response: statusSchema,
+    async handle({ cortex, body }) {
+      await markDistinct(cortex.ledger, requiredScope(body), body.other);
+      return { status: "distinct" };
+    },
   }),
   route({
     method: "POST",

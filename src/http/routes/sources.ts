@@ -19,7 +19,7 @@ export const sourceRoutes: Route[] = [
   route({
     method: "GET",
     path: "/api/sources",
-    summary: "List a scope's sources, newest first",
+    summary: "List a scope's sources by when they happened, newest first",
     query: z.object({
       ...scopeFields,
       session_id: z.string().optional(),
@@ -34,6 +34,7 @@ export const sourceRoutes: Route[] = [
         ...query,
         sessionId: query.session_id,
         sourceId: query.source_id,
+        byTime: true,
       }),
   }),
   route({

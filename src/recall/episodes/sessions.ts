@@ -142,7 +142,7 @@ function offsetFor(rows: readonly SourceRow[], cited: SourceRow, limit: number):
 export function readSession(
   ledger: Ledger,
   scopeId: string,
-  { id, offset: asked, limit = PAGE_SOURCES }: { id: string; offset?: number; limit?: number },
+  { id, offset: asked, limit = PAGE_SOURCES, whole }: { id: string; offset?: number; limit?: number; whole?: boolean },
 ): Promise<SessionPage> {
   const name = id.trim();
   if (!label().safeParse(name).success)
@@ -152,10 +152,10 @@ export function readSession(
     ledger.read(within, async (db, scope) => {
       const { rows, cited } = scope ? await sessionNamed(ledger, db, scope, name) : { rows: [] };
       if (!scope || rows.length === 0) throw new CortexError("not_found", `session ${name} not found in this scope`);
-      const offset = asked ?? (cited ? offsetFor(rows, cited, limit) : 0);
+      const offset = whole ? 0 : (asked ?? (cited ? offsetFor(rows, cited, limit) : 0));
       if (offset >= rows.length)
         throw new CortexError("validation", `the session's last source is at offset ${rows.length - 1}`);
-      const end = offset + fitting(rows.slice(offset), limit);
+      const end = whole ? rows.length : offset + fitting(rows.slice(offset), limit);
       return {
         ...(await historyOf(ledger.store, db, scope, rows)),
         sources: rows.slice(offset, end).map((row) => toSource(ledger.store, row)),

@@ -22,6 +22,7 @@ const LEFT_OUT = {
   "search_blocks.*": "an index",
   "search_vectors.*": "an index",
   "cited_paths.*": "an index",
+  "distinct_scopes.*": "warnings that were dismissed in this database",
   "scope_folders.*": "this machine's folders",
   "checkouts.*": "the same",
   "visits.*": "the same",

@@ -20,6 +20,10 @@ export const MEMORY_TABLES = {
     { on: ["folder", "scope_id"], unique: true, perTenant: true },
     { on: ["scope_id"], perTenant: true },
   ]),
+  /** Pairs that look alike and that a person has called different projects, once in each direction. */
+  distinct_scopes: table({ scope_id: text, other: text }, [
+    { on: ["scope_id", "other"], unique: true, perTenant: true },
+  ]),
   sources: table(
     {
       uuid: text,

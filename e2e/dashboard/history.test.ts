@@ -140,8 +140,8 @@ test("what was given and blocked shows at its turn, in the activity, and whole a
   await page.getByRole("img", { name: "Saves chart: 2 in the last 7 days" }).waitFor();
 
   await link("See what was blocked").click();
-  expect(await region("Blocks").locator("pre").allTextContents()).toEqual([command]);
   await sees(reason, region("Blocks"));
+  expect(await region("Blocks").locator("pre").allTextContents()).toEqual([command]);
   await link("Open the trace").click();
   await sees(reason, region("Events"));
   expect(await region("Events").locator("pre").allInnerTexts()).toEqual([command]);

@@ -21,7 +21,7 @@ test("two laptops' edits are both shown, and the one that is kept reaches the ot
 
   const { page, region, sees, visit } = await open((await ben.json(["dashboard"])).url);
   await sees(scope_id);
-  await visit("Needs attention 1");
+  await visit("Needs you 1");
   await sees("Package manager", region("Conflicts"));
   await visit("Conflicts 1");
   await sees(current.state.content, region(`Version ${current.uuid.slice(0, 8)}`));

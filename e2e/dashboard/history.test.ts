@@ -131,13 +131,13 @@ test("what was given and blocked shows at its turn, in the activity, and whole a
   );
 
   await visit("Activity");
-  await page.getByRole("img", { name: "Recalls chart: 1 in the last 30 days" }).waitFor();
+  await page.getByRole("img", { name: "Recalls chart: 1 in the last 7 days" }).waitFor();
   expect(await region("Most used").getByRole("link").allInnerTexts()).toEqual(["Payment retries"]);
   await sees("Fonts", region("Never used"));
   expect(await region("Never used").getByRole("link").count()).toBe(1);
   await link("Saves 2").click();
-  await link("7 days").click();
-  await page.getByRole("img", { name: "Saves chart: 2 in the last 7 days" }).waitFor();
+  await link("30 days").click();
+  await page.getByRole("img", { name: "Saves chart: 2 in the last 30 days" }).waitFor();
 
   await link("See what was blocked").click();
   await sees(reason, region("Blocks"));
@@ -159,7 +159,7 @@ test("one page lists candidates and stale and disputed memories, until they are 
   const post = async (path, body) => (await api("POST", `/api/${path}`, { scope_id: SCOPE, ...body })).body;
   const { page, link, region, sees, visit } = await open(url);
   await sees("current");
-  await visit("Needs attention");
+  await visit("Needs you");
   await sees("Nothing needs you");
 
   writeFiles(cwd, { "retry.ts": code.replace("3", "9") });
@@ -173,11 +173,11 @@ test("one page lists candidates and stale and disputed memories, until they are 
   await sees("The cited code has changed: retry.ts", region("Stale memories"));
   expect(await region("Disputed memories").innerText()).toMatch(/Deploy day.*Friday deploys.*Test runner.*vitest/s);
   await sees("Block npm", region("Candidates"));
-  await link("Needs attention 4").waitFor();
+  await link("Needs you 4").waitFor();
 
   await api("DELETE", `/api/observations/${friday.id}`);
   await page.reload();
-  await link("Needs attention 3").waitFor();
+  await link("Needs you 3").waitFor();
   await link(/Retries/).click();
   await sees("stale", region("Citations"));
 });

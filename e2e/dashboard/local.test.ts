@@ -177,8 +177,8 @@ test("HTML in stored text is shown as text on every page, under a policy that wo
   await showsText("Search");
   await visit("Review");
   await showsText("Review");
-  await visit("Needs attention");
-  await showsText("Needs attention");
+  await visit("Needs you");
+  await showsText("Needs you");
   await visit("Activity");
   await showsText("Activity");
   for (const [list, item] of Object.entries({ Sessions: html, Memories: html, Sources: "Source s", Handoffs: html })) {
@@ -244,7 +244,7 @@ test("a narrow, dark window holds every page, and a failed load can be tried aga
     "Search",
     "Sessions",
     "Activity",
-    "Needs attention",
+    "Needs you",
     "Sources",
     "Review",
     "Handoffs",

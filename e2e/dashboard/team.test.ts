@@ -47,7 +47,7 @@ test("on the team server a token signs in on any replica, and its role and grant
   await visit("Sessions");
   await link(/When do we ship/).click();
   await sees("When do we ship?", region("Conversation"));
-  await visit("Needs attention");
+  await visit("Needs you");
   await sees("Block npm", region("Candidates"));
   await visit("Review");
   await sees("Use pnpm");

@@ -93,7 +93,7 @@ export async function scopesOfOtherClones(
     const scope = await ledger.find(db, name.scope_id);
     if (scope && scope.scope_id !== current) found.push(scope.scope_id);
   }
-  return found;
+  return lessDistinct(db, scopeId, found);
 }
 
 /** The name of the folder of which a `local:` id is the hash. */

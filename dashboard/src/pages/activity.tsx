@@ -8,7 +8,7 @@ import { Heading, Section, Tabs } from "../parts/layout.js";
 import { Loaded } from "../parts/states.js";
 import { linkTo, linkWith, usePlace } from "../place.js";
 
-const SPANS = ["30_days", "7_days", "90_days"];
+const SPANS = ["7_days", "30_days", "90_days"];
 const FIRST_MEMORIES = 10;
 const MAX_MEMORIES = 1000;
 

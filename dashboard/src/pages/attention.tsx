@@ -95,7 +95,7 @@ export function AttentionPage({ scope }: { scope: string }): VNode {
   const found = useLoad(() => loadNeeds(scope), scope);
   return (
     <>
-      <Heading title="Needs attention" about="What Cortex cannot decide by itself." />
+      <Heading title="Needs you" about="What Cortex cannot decide by itself." />
       <Loaded from={found}>
         {(needs) =>
           needs.length === 0 ? (

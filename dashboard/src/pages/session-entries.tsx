@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Action } from "../../../src/model/action.js";
 import type { GivenText, TurnActivity } from "../../../src/model/activity.js";
 import type { Source } from "../../../src/model/source.js";
-import { bytes, clock, count, excerpt, handle, sentence } from "../format.js";
+import { bytes, clock, count, date, excerpt, handle, sentence } from "../format.js";
 import { Blocked } from "../parts/blocked.js";
 import { Badge } from "../parts/labels.js";
 import { Marked } from "../parts/marked.js";
@@ -20,7 +20,9 @@ function Folded({ text, length, cited }: { text: string; length: number; cited: 
   const { q = "", passage } = usePlace().params;
   const [open, setOpen] = useState(false);
   if (cited) {
-    const [words, start] = [q.split(/\s+/).filter((word) => word.length > 3), Number(passage) || 0];
+    // Search also matches the parts of a name such as `UnicodeError`.
+    const words = `${q} ${q.replace(/(\p{Ll})(\p{Lu})|_/gu, "$1 $2")}`.split(/\s+/).filter((word) => word.length > 3);
+    const start = Number(passage) || 0;
     return (
       <>
         <Marked text={text.slice(0, start)} words={words} />
@@ -40,14 +42,17 @@ function Folded({ text, length, cited }: { text: string; length: number; cited: 
   );
 }
 
-function When({ source: { id, occurred_at } }: { source: Source }): VNode {
+function When({ source: { id, author, occurred_at } }: { source: Source }): VNode {
   return (
     <a
       class="when"
       href={linkTo("sources", { id })}
       title={`${new Date(occurred_at).toLocaleString()}, ${handle("s", id)}`}
     >
-      <time dateTime={occurred_at}>{clock(occurred_at)}</time>
+      <time dateTime={occurred_at}>
+        {author === "user" && `${date(occurred_at)}, `}
+        {clock(occurred_at)}
+      </time>
     </a>
   );
 }

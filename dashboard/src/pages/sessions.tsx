@@ -8,7 +8,7 @@ import { Paged } from "../parts/paged.js";
 import { linkTo } from "../place.js";
 import { useStats } from "../stats.js";
 
-const TITLE_LENGTH = 140;
+const TITLE_LENGTH = 110;
 const FIRST_FILES = 3;
 
 export interface Summary {
@@ -22,7 +22,7 @@ export interface Summary {
 export function summaryOf({ session_id, episodes }: SessionHistory): Summary {
   const request = episodes.find((each) => each.request)?.request;
   return {
-    title: request ? excerpt(request, TITLE_LENGTH) : `Session ${session_id}`,
+    title: request ? excerpt(request, TITLE_LENGTH).replace(/\s\S{0,20}…$/, "…") : `Session ${session_id}`,
     outcome: episodes.findLast((each) => each.outcome)?.outcome,
     branches: [...new Set(episodes.flatMap(({ branch }) => branch ?? []))],
     files: [...new Set(episodes.flatMap(({ files }) => files))],

@@ -41,7 +41,7 @@ const ALL: Page[] = [
   { name: "activity", title: "Activity", icon: "bars", group: "scope", list: ActivityPage, localOnly: true },
   {
     name: "attention",
-    title: "Needs attention",
+    title: "Needs you",
     icon: "alert",
     group: "scope",
     list: AttentionPage,

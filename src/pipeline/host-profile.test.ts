@@ -65,7 +65,7 @@ test("a new host's skills, commands, servers and settings are known from its pro
     ["own", "host"],
     ["lent", undefined],
   ]);
-  expect(findTemplate("greet", { env, paths, root, hosts }).body).toBe("Say hello.");
+  expect(findTemplate("greet", { env, paths, root, directory: root, hosts }).body).toBe("Say hello.");
   const input = { filePath: join(root, ".acme/settings.json"), offset: 1, limit: 1 };
   expect(() => readInProject({ root, hosts }, input)).toThrow(/holds settings/);
 });

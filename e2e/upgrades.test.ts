@@ -1,6 +1,7 @@
 // Real hosts, after the Node and the Cortex that ran setup have gone.
 import { copyFileSync, cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { rootCertificates } from "node:tls";
 import { describe, expect, test, vi } from "vitest";
 import { PACKAGE_ROOT } from "../src/config/package.js";
 import { ClaudeCode, CODING_HOSTS, createWorld, mcp, shell } from "./harness/index.js";
@@ -28,13 +29,23 @@ async function upgraded(drive) {
 }
 
 describe.each(CODING_HOSTS)("$label", ({ drive }) => {
-  test("memory and tools work from the Node and the Cortex on the PATH", async () => {
+  test("memory and tools work from the Node and the Cortex on the PATH, and servers inherit the network's variables", async () => {
     const { world, host, cwd, link } = await upgraded(drive);
     link();
     await world.cortex(["save", "Package manager", "We use pnpm", "--type", "constraint"], { cwd });
     await world.cortex(["save", "Herons", "They nest in March"], { cwd });
-    const script = [mcp("cortex", "cortex_search", { query: "herons" })];
-    const { requests, last } = await host.run({ cwd, prompt: "Hello.", script });
+    const server = join(PACKAGE_ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+    world.write(".claude/.mcp.json", JSON.stringify({ mcpServers: { demo: { command: "node", args: [server] } } }));
+    const script = [
+      mcp("cortex", "cortex_search", { query: "herons" }),
+      mcp("cortex", "skill_mcp", { mcp_name: "demo", tool_name: "get-env", arguments: {} }),
+    ];
+    const env = {
+      NO_PROXY: "127.0.0.1,corp.example",
+      NODE_EXTRA_CA_CERTS: world.write("corp.pem", rootCertificates[0]),
+    };
+    const { requests, last } = await host.run({ cwd, prompt: "Hello.", script, env });
+    for (const part of ["corp.example", "corp.pem"]) expect.soft(last.results.at(-1)).toContain(part);
     expect(requests[0].text).toContain("We use pnpm");
     expect(last.results.join()).toContain("nest in March");
   });

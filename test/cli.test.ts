@@ -1,4 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { tempCli } from "./support/cli.js";
 import { git, tempRepo } from "./support/home.js";
@@ -34,7 +35,7 @@ test("what was saved before the folder had a remote is named, and a merge brings
   await json(["save", "Queue", "We use rabbitmq"], { cwd });
   git(cwd, "remote", "add", "origin", "git@example.com:org/repo.git");
   expect((await run(["search", "rabbitmq"], { cwd })).stdout).toBe(
-    `Nothing was ever written to scope ${ID}. Similar scopes with data: ${before}.\n`,
+    `Nothing was ever written to scope ${ID}. Similar scopes with data: ${before} (${basename(cwd)}).\nTo join them: cortex scope merge ${before} ${ID}\n`,
   );
   await json(["scope", "merge", before], { cwd });
   expect((await json(["search", "rabbitmq"], { cwd })).hits).toHaveLength(1);

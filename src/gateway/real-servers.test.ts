@@ -111,7 +111,8 @@ describe("the last failure", () => {
 
 describe("entries", () => {
   test("the user's own server gets their environment without Cortex's secrets, and a project's does not", async () => {
-    const session = { SSH_AUTH_SOCK: "/agent", AWS_PROFILE: "dev", CORTEX_API_KEY: "another product's" };
+    const network = { https_proxy: "http://127.0.0.1:1", NO_PROXY: "corp.example", SSL_CERT_FILE: "/corp.pem" };
+    const session = { ...network, SSH_AUTH_SOCK: "/agent", AWS_PROFILE: "dev", CORTEX_API_KEY: "another product's" };
     const secrets = ["HTTP_TOKEN", "SYNC_TOKEN", "EMBEDDINGS_API_KEY", "EXTRACTION_API_KEY", "TEAM_METRICS_TOKEN"];
     const own = Object.fromEntries(secrets.map((name) => [`CORTEX_${name}`, "hush".repeat(10)]));
     const m = machine({ ...session, ...own, CORTEX_DATABASE_URL: "postgres://u:hush@127.0.0.1:1/d" });
@@ -122,7 +123,9 @@ describe("entries", () => {
     expect(neededVariables(m.viewpoint())).toContain("SSH_AUTH_SOCK");
     m.write("project/.mcp.json", { mcpServers: { s: m.entry() } });
     m.trust();
-    expect((await ask(m.gateway(), "about")).env).not.toHaveProperty("AWS_PROFILE");
+    const { env: ofProject } = await ask(m.gateway(), "about");
+    expect(ofProject).not.toHaveProperty("AWS_PROFILE");
+    expect(ofProject).toMatchObject(network);
   });
 
   test("keys without effect are named", () => {

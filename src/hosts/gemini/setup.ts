@@ -4,6 +4,7 @@ import { hostSettings } from "../../config/host-settings.js";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
 import { type Finding, warn } from "../../system/finding.js";
+import { NETWORK_VARIABLES } from "../../system/network.js";
 import { contains, realPath } from "../../system/real-path.js";
 import { fileThatSets, listedIn } from "../gemini-family/settings.js";
 import {
@@ -46,10 +47,15 @@ function passedVariables(context: SetupContext, draft: Draft): Setting[] {
   const needed = neededVariables({ env, config, root: placeOf(context).root, hosts: HOST_PROFILES });
   // A variable that is listed but not set arrives blank, which for a scope's id is an error.
   const own = SETTINGS.map(({ variable }) => variable).filter((name) => !name.endsWith("_ID"));
-  const names = [...needed, ...own].filter((name) => env[name] && WITHHELD.test(name));
+  const names = [
+    ...[...needed, ...own].filter((name) => env[name] && WITHHELD.test(name)),
+    // An address with a password is withheld too. A blank NODE_EXTRA_CA_CERTS does no harm, so it is always listed.
+    ...NETWORK_VARIABLES.filter((name) => env[name]?.includes("@") || (env[name] && WITHHELD.test(name))),
+    "NODE_EXTRA_CA_CERTS",
+  ];
   const listed = fieldsOf(draft.get(SETTINGS_FILE, serverSetting(["env"], {}).path));
   const all = { ...Object.fromEntries(names.map((name) => [name, `\${${name}}`])), ...listed };
-  return Object.keys(all).length > 0 ? [serverSetting(["env"], all)] : [];
+  return [serverSetting(["env"], all)];
 }
 
 /**

@@ -56,7 +56,7 @@ test("under CORTEX_DISABLE a hook script starts nothing and says nothing", async
 
 test("a bad value in the user's settings is reported, and the guards still run", async () => {
   const { env, home, paths } = tempCli();
-  writeFiles(paths.configDir, { "config.jsonc": { recall: { max_bytes: "many" } } });
+  writeFiles(paths.configDir, { "config.jsonc": { recall: { max_bytes: "many" }, http: { port: 0 } } });
   expect((await runScript(env, home)).stdout).toContain("recall.max_bytes");
   const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "cortex trust" } };
   expect((await runScript(env, home, { ...call, session_id: "first" })).stdout).toContain('"deny"');

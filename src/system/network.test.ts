@@ -81,3 +81,11 @@ test("requests pass the proxy with its password, by a tunnel for TLS, and loopba
     cause: { code: "DEPTH_ZERO_SELF_SIGNED_CERT" },
   });
 });
+
+test("a proxy's refusal is named", async () => {
+  const proxy = createServer().on("connect", (_incoming, socket) => socket.end("HTTP/1.1 407 Who\r\n\r\n"));
+  const env = { HTTPS_PROXY: `127.0.0.1:${await listen(proxy)}` };
+  await expect(networkFetch("https://team.test/", {}, { env })).rejects.toThrow(
+    "the proxy refused the connection (407)",
+  );
+});

@@ -53,6 +53,16 @@ export interface Route {
   ca?: string;
 }
 
+/** The proxy's refusal of a tunnel lies below an error that only says "cancelled". */
+function explainRefusal(error: Error): never {
+  for (let cause: unknown = error; cause instanceof Error; cause = cause.cause) {
+    const status = /^Proxy response \((\d+)\)/.exec(cause.message)?.[1];
+    const hint = status === "407" ? "put its user and password in HTTPS_PROXY" : "check HTTPS_PROXY and NO_PROXY";
+    if (status) throw new CortexError("unavailable", `the proxy refused the connection (${status}); ${hint}`);
+  }
+  throw error;
+}
+
 const dispatchers = new Map<string, Dispatcher>();
 
 /** `fetch`, by way of the user's proxy. Each step of a redirect is routed anew. */
@@ -79,7 +89,7 @@ export async function networkFetch(
   const dispatcher = dispatchers.get(key) ?? new undici.Agent({ factory });
   dispatchers.set(key, dispatcher);
   // Node's own `fetch` takes a dispatcher only from the version of undici that it was built with.
-  const reply = await undici.fetch(url, { ...(init as object), dispatcher });
+  const reply = await undici.fetch(url, { ...(init as object), dispatcher }).catch(explainRefusal);
   // Callers tell a response by its class.
   const response = new Response(reply.body as ReadableStream | null, {
     status: reply.status,

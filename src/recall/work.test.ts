@@ -76,6 +76,15 @@ describe("the context for coding work", () => {
     expect(items).toMatchObject([{ content: "From now on we run the tests with pnpm." }]);
   });
 
+  test("holds a fact that was stated beside a question", async () => {
+    const fact = "The heron cache expires after 71 minutes.";
+    const prompt = user(`${fact} Which port does the staging database listen on?`);
+    for (const asked of [[prompt], [prompt, agent("On port 5544.")]]) {
+      const { context } = await workOf({ ...HISTORY, asked });
+      expect((await context("When does the heron cache expire?")).items[0]).toMatchObject({ content: fact });
+    }
+  });
+
   test("takes for a statement whatever the agent only noted, unless it is an order", async () => {
     const { context } = await workOf({
       ...HISTORY,
@@ -185,6 +194,11 @@ test.each([
   ["I want all timestamps in UTC", true],
   ["Add a billing page. Our invoices are in euros.", true],
   ["Die Rechnungen werden immer in Euro ausgestellt.", true],
+  ["The heron cache expires after 71 minutes. which port does staging use", true],
+  ["Do we have a staging database? The heron cache expires after 71 minutes.", true],
+  ["The sitemap returns an empty list. Can you add the pages?", false],
+  ["The sitemap returns an empty list. How do I fix that?", false],
+  ["The sitemap returns an empty list. Why does the cache stay empty?", false],
   ["Add a billing page", false],
   ["Dark mode for the settings page", false],
   ["The login page is broken", false],

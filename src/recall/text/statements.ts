@@ -36,6 +36,16 @@ const NOUN_FIRST = new RegExp(
 const isOrder = (words: string): boolean => ORDER.test(words) && !NOUN_FIRST.test(words);
 /** An order that sets no task, as in "Our port is 9090. Reply OK." */
 const NO_TASK = /^(?:answer|be|do not|keep|let's (?:use|keep|stick|go|standardi[sz]e|adopt)|go with|reply|respond)\b/i;
+const ENDS_AS_QUESTION = /[?？؟]\W*$/;
+/** "Can you…?" and "Would you…?" are not among these, since they give an order. */
+const INQUIRY = /^(?:how|what|when|where|which|who|is|are|do|does|did|should)\b/i;
+const INQUIRY_WITHOUT_MARK = /^(?:which|who|what(?:'s| is| are)|where(?:'s| is| are)|how (?:many|much|long|often))\b/i;
+/** The question asks for help with what the prompt describes: "It returns an empty list. How do I fix that?" */
+const SEEKS_HELP = /\b(?:it|this|that|these|those|they|them|here|fix|wrong|happen\w*|caus\w+|going on|missing)\b/i;
+/** It only asks for information, so what stands beside it is no part of a task. */
+const inquires = (words: string): boolean =>
+  (ENDS_AS_QUESTION.test(words) ? INQUIRY : INQUIRY_WITHOUT_MARK).test(words) && !SEEKS_HELP.test(words);
+const setsTask = (words: string): boolean => isOrder(words) && !NO_TASK.test(words) && !inquires(words);
 const OUR_WAY = /^(?:we|our|in this (?:project|repo\w*|codebase))\b/i;
 const WISH =
   /(?<!(?:because|since|as|when|if) )\b(?:i|we)(?: (?:need|want|would like)|'d like)\b|\b(?:can|could|would|will) you\b|\byou are\b|\bplease\b/i;
@@ -72,13 +82,13 @@ export function statementsIn(prompt: string, noted = false): string[] {
   const sentences = sentencesOf(text).map((sentence) => sentence.trim());
   const opening = (sentence: string): string => sentence.replaceAll("’", "'").replace(LEAD_IN, "");
   // Beside an order, "Don't touch the parser" and "It returns an empty list" are part of that order.
-  const orders = short && sentences.map(opening).some((each) => isOrder(each) && !NO_TASK.test(each));
+  const orders = short && sentences.map(opening).some(setsTask);
   return sentences.filter((sentence) => {
     if (sentence.length < 8 || sentence.length > MAX_SENTENCE || /[?？؟]\W*$|^\//.test(sentence)) return false;
     const words = opening(sentence);
     if (PASSING.test(words)) return false;
     if (LASTING.test(words)) return true;
-    if (!short) return false;
+    if (!short || inquires(words)) return false;
     if (RULE.test(words)) return !orders;
     if (noted && !orders) return !ON_THE_REPLY.test(words) && !WISH.test(words);
     if (isOrder(words) || WISH.test(words) || COMPLAINT.test(words)) return false;

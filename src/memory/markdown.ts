@@ -26,10 +26,12 @@ function block(text: string): string {
   return `${fence}\n${text}\n${fence}\n\n`;
 }
 
+const visible = <Row extends { hidden_at: string | null }>(rows: Row[]): Row[] => rows.filter((row) => !row.hidden_at);
+
 const memories: Section = async function* (store, db, scope) {
   for await (const page of pagesIn(db, MEMORIES, scope.id)) {
     const current = new Set(idsOf(await recallableAmong(db, idsOf(page))));
-    for (const row of page) {
+    for (const row of visible(page)) {
       const { title, content, type, personal, topic_key, tags, citations, retired } = stateOf(row);
       yield heading(3, title) +
         facts(
@@ -49,12 +51,12 @@ const memories: Section = async function* (store, db, scope) {
 const work: Section = async function* (store, db, scope) {
   const { id, scope_id } = scope;
   for await (const page of pagesIn(db, HANDOFFS, id)) {
-    for (const handoff of await viewsOf(HANDOFFS, { store, db, scope }, page)) {
+    for (const handoff of await viewsOf(HANDOFFS, { store, db, scope }, visible(page))) {
       yield heading(3, handoffHeadline(handoff)) + block(handoffMarkdown(handoff));
     }
   }
   for await (const page of pagesIn(db, CANDIDATES, id)) {
-    for (const candidate of page.map((row) => CANDIDATES.view(store, scope_id, row))) {
+    for (const candidate of visible(page).map((row) => CANDIDATES.view(store, scope_id, row))) {
       yield heading(3, candidateHeadline(candidate)) + block(describeCandidate(candidate));
     }
   }
@@ -63,7 +65,7 @@ const work: Section = async function* (store, db, scope) {
 const sources: Section = async function* (store, db, scope) {
   let session: string | null | undefined;
   for await (const page of pagesIn(db, SOURCES, scope.id)) {
-    for (const row of page) {
+    for (const row of visible(page)) {
       if (row.session_id !== session) yield heading(3, row.session_id ? `Session ${row.session_id}` : "No session");
       session = row.session_id;
       yield facts(handleOf("source", publicId(store, row)), row.author, row.occurred_at) + block(row.content);
@@ -73,7 +75,7 @@ const sources: Section = async function* (store, db, scope) {
 
 const SECTIONS = { Memories: memories, "Handoffs and candidates": work, Sources: sources };
 
-/** What each scope holds now, for a person to read. It has no history, and cannot be imported. */
+/** What each scope holds now, for a person to read. It has no history and nothing hidden, and cannot be imported. */
 export async function* exportMarkdown(ledger: Ledger, db: Db, scopeId?: string): AsyncGenerator<string> {
   if (scopeId !== undefined) await requireKnownScope(ledger, db, scopeId, "read");
   for (const { row } of await scopesToExport(ledger, db, scopeId)) {

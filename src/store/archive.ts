@@ -27,10 +27,11 @@ export async function promptsOf(db: Db, sourceRows: readonly number[]): Promise<
   return prompts.sort((a, b) => a.id - b.id);
 }
 
-/** The ids of a scope's sources that were sent as prompts. */
+/** The ids of a scope's sources that were sent as prompts, and are not hidden. */
 export async function promptedSources(db: Db, scopeKey: number): Promise<number[]> {
   const query = db.selectFrom("user_prompts").innerJoin("sources", "sources.id", "user_prompts.source_row");
-  const rows = await query.select("source_row").distinct().where("scope_key", "=", scopeKey).execute();
+  const visible = query.where("scope_key", "=", scopeKey).where("hidden_at", "is", null);
+  const rows = await visible.select("source_row").distinct().execute();
   return rows.map((row) => row.source_row).sort((a, b) => a - b);
 }
 

@@ -50,19 +50,23 @@ export async function scopesToExport(ledger: Ledger, db: Db, scopeId?: string): 
 export type Written = Record<string, unknown>;
 
 async function* entryLines(db: Db, kind: Kind, { id, scope_id }: ScopeRow): AsyncGenerator<Written> {
-  const lineOf = ({ type, ...entry }: Entry): Written => ({ type, scope_id, ...entry });
+  // Hiding stands beside the entry and not in it, because sync sends the entry too.
+  const linesOf = (entries: Entry[], rows: { uuid: string; hidden_at?: string | null }[]): Written[] => {
+    const hidden = new Map(rows.map(({ uuid, hidden_at }) => [uuid, hidden_at ? { hidden_at } : {}]));
+    return entries.map(({ type, ...entry }) => ({ type, scope_id, ...entry, ...hidden.get(entry.uuid) }));
+  };
   if (isRevised(kind)) {
     for await (const { heads, revisions } of historiesIn(db, kind, id)) {
-      yield* (await entriesOf(db, kind, heads, revisions)).map(lineOf);
+      yield* linesOf(await entriesOf(db, kind, heads, revisions), heads);
     }
     return;
   }
   for await (const rows of pagesIn(db, kind, id)) {
     const all = kind === SOURCES ? await promptsOf(db, idsOf(rows)) : [];
-    for (const [index, entry] of (await entriesOf(db, kind, rows)).entries()) {
+    for (const [index, line] of linesOf(await entriesOf(db, kind, rows), rows).entries()) {
       const own = all.filter(({ source_row }) => source_row === rows[index]?.id);
       const prompts = own.map(({ id: _id, source_row: _row, ...prompt }) => prompt);
-      yield { ...lineOf(entry), ...(prompts.length > 0 && { prompts }) };
+      yield { ...line, ...(prompts.length > 0 && { prompts }) };
     }
   }
 }
@@ -115,7 +119,7 @@ export function writeExport(
   });
 }
 
-/** Shows `visit` the sessions, the memories that are not retired and the prompts of `scopesToExport`, from one snapshot. */
+/** Shows `visit` the sessions, memories and prompts of `scopesToExport`, from one snapshot. None is retired or hidden. */
 export function visitCurrentRows(
   ledger: Ledger,
   scopeId: string | undefined,
@@ -127,7 +131,7 @@ export function visitCurrentRows(
       for (const row of await sessionsOf(db, scope_id)) visit.session(toSession(row));
       if (!scope) continue;
       for await (const page of pagesIn(db, MEMORIES, scope.id)) {
-        for (const row of page) if (!row.retired_at) visit.memory(toMemory(store, scope_id, row));
+        for (const row of page) if (!row.retired_at && !row.hidden_at) visit.memory(toMemory(store, scope_id, row));
       }
       for (const sources of batches(await promptedSources(db, scope.id))) {
         for (const { content, session_id, created_at, ...row } of await promptsOf(db, sources)) {

@@ -2,10 +2,12 @@
 
 import { insertAlias, logThrough, promptsOf, restorePurgeMark } from "../../store/archive.js";
 import { tombstonesOf } from "../../store/changes.js";
+import { HIDEABLE, type Holder } from "../../store/hiding.js";
 import { idsOf, livingAmong, rowsByUuid, uuidsOf } from "../../store/rows.js";
 import { ensureScope } from "../../store/scopes.js";
 import { insertPrompt, insertSession, type SessionRow } from "../../store/sessions.js";
 import { cursorPosition, setCursorPosition, sourcesBySourceId } from "../../store/sources.js";
+import { setHidden } from "../hiding.js";
 import { type ImportTarget, wantedSessions } from "../imported/sessions.js";
 import type { Ledger, ScopeWrite } from "../ledger.js";
 import { purgedAmong, stateDigest, unwantedSources } from "../purged-texts.js";
@@ -47,6 +49,29 @@ export async function purgedEntries(
   const uuids = uuidsOf([...sources, ...revised, ...copies]);
   const living = await livingAmong(db, uuids);
   return new Set(uuids.filter((uuid) => !living.has(uuid)));
+}
+
+/** Runs `store`, and hides the rows that it added or changed if their lines say so. Other rows stay as they are here. */
+export async function keepingHidden(
+  write: ScopeWrite,
+  lines: readonly { entry: Entry; hidden_at?: string }[],
+  store: () => Promise<void>,
+): Promise<void> {
+  const times = new Map(lines.flatMap(({ entry, hidden_at }) => (hidden_at ? [[entry.uuid, hidden_at] as const] : [])));
+  async function held(): Promise<Holder[]> {
+    const found: Holder[] = [];
+    for (const table of HIDEABLE)
+      for (const row of await rowsByUuid(write.db, table, [...times.keys()])) found.push({ table, row } as Holder);
+    return found;
+  }
+  const versionOf = ({ row }: Holder): string => ("revision_uuid" in row ? row.revision_uuid : row.uuid);
+  const before = new Set((await held()).map(versionOf));
+  await store();
+  const news = (await held()).filter((each) => !before.has(versionOf(each)));
+  for (const at of new Set(times.values())) {
+    const together = news.filter(({ row }) => times.get(row.uuid) === at);
+    if (together.length > 0) await setHidden(write, together, at);
+  }
 }
 
 /** A source that was already here under another UUID gets the prompts too. */

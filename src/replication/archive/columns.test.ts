@@ -12,7 +12,7 @@ const LEFT_OUT = {
   "cursors.position": "the same",
   "records.rivals": "follows from the revisions",
   "records.contested": "follows from the revisions",
-  "*.hidden_at": "hiding is local",
+  "*.hidden_at": "the sample hides nothing; hidden.test.ts exports it",
   "*.written_by": "only a team server sets it; test/support/sync/authors.ts exports it",
   "*.writer_id": "the same",
   "*.written_at": "the same",

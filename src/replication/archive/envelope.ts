@@ -13,7 +13,7 @@ import { isRecord } from "../../system/files.js";
 /** The reply is built in memory. Past this it is refused, since a shortened export would pass for a whole one. */
 const MAX_BYTES = 128 * 1024 * 1024;
 
-/** The sessions, the memories that are not retired, and the prompts of one scope or of all that the caller may read. */
+/** The current sessions, memories and prompts of one scope or of all that the caller may read. */
 export async function exportEnvelope(ledger: Ledger, scopeId?: string, maxBytes = MAX_BYTES): Promise<Envelope> {
   const exported_at = new Date().toISOString();
   const envelope: Envelope = { version: "0.1.0", exported_at, sessions: [], observations: [], prompts: [] };

@@ -19,6 +19,8 @@ const scope_id = z.string().superRefine((id, context) => {
 
 export const placeSchema = z.object({
   scope_id,
+  /** When the user had the row hidden. Each of a row's revisions says so. */
+  hidden_at: timestamp.optional(),
   /** Of a source: the times that it was sent as a prompt. */
   prompts: z
     .array(z.object({ uuid: uuidSchema, session_id: sessionIdSchema, created_at: timestamp, content: text }))

@@ -4,6 +4,7 @@ import type { ImportJob } from "../../importers/importer.js";
 import { Intake } from "../../memory/entries/intake.js";
 import { renewPurged } from "../../memory/entries/renew.js";
 import {
+  keepingHidden,
   purgedEntries,
   restoreCursor,
   restoreMark,
@@ -24,7 +25,7 @@ async function restoreEntries(write: ScopeWrite, lines: Placed<EntryLine>[], job
   const wanted = lines.filter(({ entry }) => !purged.has(entry.uuid));
   const places = new Map(wanted.map(({ entry, place }) => [entry, place]));
   const intake = new Intake(write, [...places.keys()], "import", job.includePurged);
-  await applyEntries(intake);
+  await keepingHidden(write, wanted, () => applyEntries(intake));
   await restorePrompts(write, wanted);
   const { applied, leftOut, refused } = intake;
   const type = lines[0]?.entry.type;

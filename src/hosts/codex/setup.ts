@@ -134,6 +134,8 @@ export const codexSetup: HostSetup = withHookScripts({
   files: agentFiles,
   settings: (context, draft) => [...hooks(context), ...server(context, draft)],
   todos: { file: "config.toml", path: ["tools", "update_plan", "enabled"], value: true },
-  notes: [`One step is left: ${TRUST}. Until then Codex skips them without a word, also in "codex exec".`],
+  notes: [
+    `Codex runs only trusted hooks. Unless you have done so, ${TRUST}. It skips the others without a word, also in "codex exec".`,
+  ],
   obstacles,
 });

@@ -36,7 +36,8 @@ export function describeHistory(session: SessionHistory): string {
   const lines = session.episodes
     .slice(-MAX_LISTED_EPISODES)
     .map(
-      ({ id, request, outcome, files }) => `  ${cite(id)} ${oneLine(request || outcome || listOfFiles(files), 110)}`,
+      ({ id, request, outcome, files }) =>
+        `  ${cite(id)} ${oneLine(request || outcome || listOfFiles(files) || "(commands only)", 110)}`,
     );
   return [headline(session), ...(earlier > 0 ? [`  (${earlier} earlier)`] : []), ...lines].join("\n");
 }

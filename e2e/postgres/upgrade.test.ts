@@ -10,6 +10,7 @@ import { keywordProjection } from "../../src/recall/index/projection.js";
 import { SEARCH_INDEX } from "../../src/recall/reindex.js";
 import { REBUILDS } from "../../src/runtime/open-store.js";
 import { ScopeCache } from "../../src/scope/cache.js";
+import { USER_SCOPE } from "../../src/scope/id.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
 import { FIXTURES, linesOf, VERSIONS } from "../../test/compatibility/fixtures.js";
 import { exported, imported } from "../../test/support/export.js";
@@ -37,6 +38,7 @@ const answers = (url, texts) =>
 describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [version, as])))(
   "what %s wrote, opened as the %s",
   ([version, as]) => {
+    const isFormat1 = version === "0.1.0";
     const fixture = (name) => readFileSync(join(FIXTURES, version, name), "utf8");
 
     async function empty() {
@@ -76,7 +78,7 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
       expect([await tenantsOf("tokens"), await tenantsOf("audit_log")]).toEqual([TENANTS, TENANTS]);
     });
 
-    test.runIf(version === "0.1.0")("a rule that was approved with an edit is known by its new text", async () => {
+    test.runIf(isFormat1)("a rule that was approved with an edit is known by its new text", async () => {
       const ledger = ledgerOn(await tempDatabase(await restored(), { rebuilds: REBUILDS }), "globex");
       const statusOf = async (command) => (await propose(ledger, APP, { kind: "rule", command, reason: "No" })).status;
       expect([await statusOf("git push"), await statusOf("git push --force*")]).toEqual(["pending", "approved"]);
@@ -115,7 +117,7 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
       expect(await answers(url, [...SCHEMA, "select version from cortex_format"])).toEqual(before);
     });
 
-    test("a replica of that version can write until the migration, and not after it", async () => {
+    test.runIf(isFormat1)("a replica of that version can write until the migration, and not after it", async () => {
       const url = await restored();
       const write = () =>
         query(
@@ -130,30 +132,35 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
       expect(await query(url, "select version from public.cortex_format")).toEqual([{ version: 2 }]);
     });
 
-    test("its tables leave `public`, with the grants that other roles had there, and another program's stay", async () => {
-      const url = await restored();
-      const visitor = `visitor_${as}`;
-      await query(asSuperuser(url), `create role ${visitor}`);
-      await query(
-        url,
-        `create table orders (tenant text); create policy tenant on orders using (true);
+    test.runIf(isFormat1)(
+      "its tables leave `public`, with the grants that other roles had there, and another program's stay",
+      async () => {
+        const url = await restored();
+        const visitor = `visitor_${as}`;
+        await query(asSuperuser(url), `create role ${visitor}`);
+        await query(
+          url,
+          `create table orders (tenant text); create policy tenant on orders using (true);
         grant all on all tables in schema public to ${visitor}; grant all on all sequences in schema public to ${visitor}`,
-      );
-      const { storeOf } = await tempDatabase(url);
-      expect(storeOf("acme").nearestVectors).toBeDefined();
-      expect(await query(url, "select tablename from pg_tables where schemaname = 'public'")).toEqual([
-        { tablename: "orders" },
-      ]);
-      const granted = `select distinct relname from pg_class, aclexplode(relacl) where grantee = '${visitor}'::regrole`;
-      expect(await query(url, granted)).toEqual([{ relname: "orders" }]);
-    });
+        );
+        const { storeOf } = await tempDatabase(url);
+        expect(storeOf("acme").nearestVectors).toBeDefined();
+        expect(await query(url, "select tablename from pg_tables where schemaname = 'public'")).toEqual([
+          { tablename: "orders" },
+        ]);
+        const granted = `select distinct relname from pg_class, aclexplode(relacl) where grantee = '${visitor}'::regrole`;
+        expect(await query(url, granted)).toEqual([{ relname: "orders" }]);
+      },
+    );
 
     test("its export is imported whole, but for what is personal", async () => {
       const cortex = { ledger: ledgerOn(await tempDatabase(await empty()), "acme") };
       const lines = linesOf(fixture("export.jsonl"));
-      const personal = lines.filter((line) => line.kind === "checkpoint" || line.revision?.state.personal);
+      const personal = lines.filter(
+        (line) => line.kind === "checkpoint" || line.revision?.state.personal || line.scope_id === USER_SCOPE,
+      );
       const { skipped, problems } = await imported(cortex, fixture("export.jsonl"));
-      expect([skipped, personal.length]).toEqual([2, 2]);
+      expect([skipped, personal.length]).toEqual(isFormat1 ? [2, 2] : [4, 4]);
       expect(JSON.stringify(problems)).toContain("it is personal");
       expect(linesOf(await exported(cortex))).toMatchObject(lines.filter((line) => !personal.includes(line)));
     });

@@ -4,7 +4,11 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { VERSION } from "../../src/config/package.js";
+import { readTurns } from "../../src/memory/activity.js";
+import { followedFiles } from "../../src/memory/followed-files.js";
 import { saveMemory } from "../../src/memory/memories.js";
+import { visitedBy } from "../../src/memory/visits.js";
+import { listHidden } from "../../src/recall/forget/hide.js";
 import { openCortex } from "../../src/runtime/cortex.js";
 import { integrityFaults } from "../../src/store/sqlite/inspect.js";
 import { exported, imported } from "../support/export.js";
@@ -61,6 +65,18 @@ describe.for(VERSIONS)("what %s wrote", (version) => {
     expect(await found("deploying")).toContain("Oslo");
     expect(await found("deploying")).not.toContain("We deploy to Frankfurt");
   });
+
+  test.skipIf(version === "0.1.0")(
+    "what only a laptop holds is still there, and what was forgotten stays hidden",
+    async () => {
+      const { ledger, recall } = await opened();
+      expect((await recall.search(ledger, { scope_id: APP, query: "Quokka" })).hits).toEqual([]);
+      expect(JSON.stringify(await listHidden(ledger, [APP]))).toContain("Quokka");
+      expect(await visitedBy(ledger, "only-a-session")).toEqual([APP]);
+      expect(await followedFiles(ledger)).toMatchObject([{ path: "/work/notes/MEMORY.md", scope_id: APP }]);
+      expect(JSON.stringify(await readTurns(ledger, "monday"))).toContain("Bash");
+    },
+  );
 
   test("its export is imported whole", async () => {
     const cortex = await tempCortex();

@@ -18,7 +18,9 @@ import { REBUILDS } from "../../src/runtime/open-store.js";
 import { ScopeCache } from "../../src/scope/cache.js";
 import { openPostgres } from "../../src/store/postgres/store.js";
 import { copyDatabase } from "../../src/store/sqlite/backup.js";
-import { APP, fillHome } from "../support/sample-home.js";
+import { APP, fillHome, fillLaptop } from "../support/sample-home.js";
+
+const AUTHOR = { writer_id: "0123456789ab", written_by: "laptop" };
 
 const folder = join(import.meta.dirname, "fixtures", VERSION);
 if (existsSync(folder)) throw new Error(`${folder} exists; raise the version first`);
@@ -31,6 +33,7 @@ async function writeSqlite(): Promise<void> {
   const { ledger, paths, close } = await openCortex({ HOME: home });
   try {
     await fillHome(ledger);
+    await fillLaptop(ledger);
     copyDatabase(paths.database, join(folder, "cortex.db"));
     await keepExport("export.jsonl", ledger);
   } finally {
@@ -43,7 +46,7 @@ async function writePostgres(cluster: Cluster): Promise<void> {
   const url = await cluster.createDatabase();
   const database = await openPostgres(url, { rebuilds: REBUILDS });
   for (const tenant of ["acme", "globex"]) {
-    const ledger = new Ledger(database.storeOf(tenant), keywordProjection, new ScopeCache());
+    const ledger = new Ledger(database.storeOf(tenant), keywordProjection, new ScopeCache(), undefined, AUTHOR);
     const region = { title: "Region", content: "We deploy to Lisbon", topic_key: "deploy/region" };
     await (tenant === "acme" ? fillHome(ledger) : saveMemory(ledger, APP, region));
     await keepExport(`postgres.${tenant}.jsonl`, ledger);

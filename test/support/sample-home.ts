@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { logActivity } from "../../src/memory/activity.js";
 import { propose, review } from "../../src/memory/candidates.js";
 import { saveCheckpoint } from "../../src/memory/checkpoints.js";
+import { markFollowed } from "../../src/memory/followed-files.js";
 import { respondToHandoff, saveHandoff } from "../../src/memory/handoffs.js";
 import { putItem } from "../../src/memory/items/items.js";
 import { HANDOFFS } from "../../src/memory/kinds/handoff.js";
@@ -12,7 +14,12 @@ import { purgeMemory, purgeSession } from "../../src/memory/purge.js";
 import { replicate } from "../../src/memory/revisions.js";
 import { addPrompt, createSession, endSession } from "../../src/memory/sessions.js";
 import { advanceCursor, appendActions, appendSources } from "../../src/memory/sources.js";
+import { saveStated } from "../../src/memory/stated.js";
+import { asUser } from "../../src/memory/user-scope.js";
+import { noteVisit } from "../../src/memory/visits.js";
 import { EMPTY_HANDOFF } from "../../src/model/handoff.js";
+import { hideMatching } from "../../src/recall/forget/hide.js";
+import { USER_SCOPE } from "../../src/scope/id.js";
 import { revisionsByUuid } from "../../src/store/revisions.js";
 import { rowsByUuid } from "../../src/store/rows.js";
 
@@ -65,7 +72,7 @@ export async function fillHome(ledger) {
   });
   const link = { type: "supersedes", weight: 2.5, confidence: 0.5, origin: "ai", reasoning: "Moved" };
   await linkMemories(ledger, region, old.id, link);
-  await save("Editor", "I like tabs", { personal: true });
+  if (ledger.store.tenant === "") await save("Editor", "I like tabs", { personal: true });
   await retireMemory(ledger, await save("Cache", "We use Redis"));
   await purgeMemory(ledger, await save("Mistake", "Zanzibar"));
   await putItem(ledger, APP, { namespace: ["users"], key: "ada" }, '{"id": 9007199254740993}');
@@ -94,4 +101,18 @@ export async function fillHome(ledger) {
     await review(ledger, await propose(ledger, APP, proposal), { action: "approve", expected_revision: 1 });
   }
   await propose(ledger, APP, { kind: "skill", name: "release", description: "Cuts one", instructions: "Tag, push" });
+}
+
+/** Adds to `fillHome` what a team server never holds. "Quokka" is in what it hides, and nowhere else. */
+export async function fillLaptop(ledger) {
+  await saveMemory(asUser(ledger), USER_SCOPE, { title: "Spelling", content: "I write British English" });
+  await ledger.write(APP, (write) =>
+    saveStated(write, { content: "Always squash commits", type: "preference", evidence: [], session_id: "monday" }),
+  );
+  await saveMemory(ledger, APP, { title: "Codename", content: "The codename is Quokka" });
+  await hideMatching(ledger, [APP], "Quokka");
+  await noteVisit(ledger, { scope_id: "only-a-session", session_id: "tuesday", visited: APP, path: "app" });
+  await markFollowed(ledger, { path: "/work/notes/MEMORY.md", scope_id: APP, keeper: "claude-code", stamp: "absent" });
+  const turn = { scope_id: APP, session_id: "monday", host: "codex", created_at: "2026-01-05T09:00:00.000Z" };
+  await logActivity(ledger, [{ ...turn, what: "block", bytes: 0, hook: "rules", tool: "Bash" }]);
 }

@@ -7,14 +7,18 @@ import { VERSION } from "../../src/config/package.js";
 import { readTurns } from "../../src/memory/activity.js";
 import { followedFiles } from "../../src/memory/followed-files.js";
 import { saveMemory } from "../../src/memory/memories.js";
+import { asUser } from "../../src/memory/user-scope.js";
 import { visitedBy } from "../../src/memory/visits.js";
-import { listHidden } from "../../src/recall/forget/hide.js";
+import { listHidden, unhide } from "../../src/recall/forget/hide.js";
 import { openCortex } from "../../src/runtime/cortex.js";
 import { integrityFaults } from "../../src/store/sqlite/inspect.js";
 import { exported, imported } from "../support/export.js";
 import { tempCortex, tempHome } from "../support/home.js";
 import { APP } from "../support/sample-home.js";
 import { FIXTURES, linesOf, VERSIONS } from "./fixtures.js";
+
+/** As the command runs, which also reaches the global scope. */
+const asOwner = (cortex) => ({ ...cortex, ledger: asUser(cortex.ledger) });
 
 function schemaOf({ paths }) {
   const database = new Database(paths.database, { readonly: true });
@@ -38,7 +42,7 @@ describe.for(VERSIONS)("what %s wrote", (version) => {
     copyFileSync(join(FIXTURES, version, "cortex.db"), paths.database);
     const cortex = await openCortex(env);
     onTestFinished(() => cortex.close());
-    return cortex;
+    return asOwner(cortex);
   }
 
   test("its database opens whole, with the schema of a new one", async () => {
@@ -79,8 +83,21 @@ describe.for(VERSIONS)("what %s wrote", (version) => {
   );
 
   test("its export is imported whole", async () => {
-    const cortex = await tempCortex();
+    const cortex = asOwner(await tempCortex());
     expect(await imported(cortex, file)).toMatchObject({ skipped: 0, problems: [] });
     expect(linesOf(await exported(cortex))).toMatchObject(linesOf(file));
   });
+});
+
+test("what was forgotten is still hidden after an import, unless it has been brought back here", async () => {
+  const file = readFileSync(join(FIXTURES, "0.2.0", "export.jsonl"), "utf8");
+  const cortex = asOwner(await tempCortex());
+  const { ledger, recall } = cortex;
+  const found = async () =>
+    (await recall.search(ledger, { scope_id: APP, query: "Quokka" })).hits.map((hit) => hit.kind).sort();
+  await imported(cortex, file);
+  expect(await found()).toEqual([]);
+  await unhide(ledger, [APP]);
+  await imported(cortex, file);
+  expect(await found()).toEqual(["memory", "source"]);
 });

@@ -11,6 +11,7 @@ import { recordTokenChange } from "../../src/memory/audit.js";
 import { Ledger } from "../../src/memory/ledger.js";
 import { saveMemory } from "../../src/memory/memories.js";
 import { createToken } from "../../src/memory/tokens.js";
+import { asUser } from "../../src/memory/user-scope.js";
 import { keywordProjection } from "../../src/recall/index/projection.js";
 import { exportText } from "../../src/replication/archive/export.js";
 import { openCortex } from "../../src/runtime/cortex.js";
@@ -35,7 +36,7 @@ async function writeSqlite(): Promise<void> {
     await fillHome(ledger);
     await fillLaptop(ledger);
     copyDatabase(paths.database, join(folder, "cortex.db"));
-    await keepExport("export.jsonl", ledger);
+    await keepExport("export.jsonl", asUser(ledger));
   } finally {
     await close();
     rmSync(home, { recursive: true });
@@ -56,8 +57,14 @@ async function writePostgres(cluster: Cluster): Promise<void> {
   await database.close();
   const dump = execFileSync(cluster.program("pg_dump"), ["--no-owner", "--no-comments", "--rows-per-insert=100", url]);
   // What only psql, or only the newest PostgreSQL, understands.
-  const unportable = /^(--.*|\\(un)?restrict .*|SET transaction_timeout.*)?\n/gm;
-  writeFileSync(join(folder, "postgres.sql"), String(dump).replace(unportable, ""));
+  const unportable = /^(--.*|\\(un)?restrict .*|SET transaction_timeout.*)?$/;
+  writeFileSync(
+    join(folder, "postgres.sql"),
+    String(dump)
+      .split("\n")
+      .filter((line) => !unportable.test(line))
+      .join("\n"),
+  );
 }
 
 mkdirSync(folder);

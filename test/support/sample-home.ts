@@ -110,6 +110,7 @@ export async function fillLaptop(ledger) {
     saveStated(write, { content: "Always squash commits", type: "preference", evidence: [], session_id: "monday" }),
   );
   await saveMemory(ledger, APP, { title: "Codename", content: "The codename is Quokka" });
+  await appendSources(ledger, APP, [{ source_id: "aside", content: "We call it Quokka" }]);
   await hideMatching(ledger, [APP], "Quokka");
   await noteVisit(ledger, { scope_id: "only-a-session", session_id: "tuesday", visited: APP, path: "app" });
   await markFollowed(ledger, { path: "/work/notes/MEMORY.md", scope_id: APP, keeper: "claude-code", stamp: "absent" });

@@ -160,7 +160,8 @@ describe.for(VERSIONS.flatMap((version) => ["superuser", "owner"].map((as) => [v
         (line) => line.kind === "checkpoint" || line.revision?.state.personal || line.scope_id === USER_SCOPE,
       );
       const { skipped, problems } = await imported(cortex, fixture("export.jsonl"));
-      expect([skipped, personal.length]).toEqual(isFormat1 ? [2, 2] : [4, 4]);
+      // The line of the global scope itself is no row, so it is not counted.
+      expect([skipped, personal.length]).toEqual(isFormat1 ? [2, 2] : [4, 5]);
       expect(JSON.stringify(problems)).toContain("it is personal");
       expect(linesOf(await exported(cortex))).toMatchObject(lines.filter((line) => !personal.includes(line)));
     });

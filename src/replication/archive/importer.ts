@@ -3,6 +3,7 @@ import type { Importer, ImportJob } from "../../importers/importer.js";
 import { jsonLines } from "../../importers/lines.js";
 import { BATCH, paced } from "../../importers/writes.js";
 import { readBackup } from "../../memory/backup.js";
+import { USER_SCOPE } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { exportLines } from "./export.js";
 import { END, HEADER, type Line } from "./format.js";
@@ -41,6 +42,10 @@ class Restorer {
     } catch (error) {
       if (!(error instanceof CortexError)) throw error;
       return this.job.report.problem(place, error.message);
+    }
+    if (line.scope_id === USER_SCOPE && this.job.ledger.store.tenant !== "") {
+      if (line.type === "entry") this.job.report.problem(place, "it is global, and a team server holds only projects");
+      return;
     }
     this.upgrade?.(line);
     const isCopy = await this.isForeign(line.scope_id);

@@ -73,6 +73,16 @@ export const useGet = <T>(path: string, params: Params = {}): Loading<T> =>
 
 export const lastOutcome = new Watched<{ text: string } | undefined>(undefined);
 
+/** A decision that was not recorded. It is said above the page, since its item may have left the list. */
+export const setback = new Watched<string | undefined>(undefined);
+
+export class Overruled extends Error {}
+
+/** Ends an action's `work` because someone else got there first. */
+export function lose(sentence: string): never {
+  throw new Overruled(sentence);
+}
+
 export interface Action {
   busy: boolean;
   error?: ApiError;
@@ -85,13 +95,16 @@ export function useAction(): Action {
   async function run(work: () => Promise<string>): Promise<void> {
     if (state.busy) return;
     setState({ busy: true });
+    setback.set(undefined);
     try {
       lastOutcome.set({ text: await work() });
       setState({ busy: false });
       refresh();
     } catch (error) {
-      setState({ busy: false, error: error as ApiError });
-      if ((error as ApiError).current) refresh();
+      const lost = error instanceof Overruled;
+      if (lost) setback.set(error.message);
+      setState({ busy: false, error: lost ? undefined : (error as ApiError) });
+      if (lost || (error as ApiError).current) refresh();
     }
   }
   return { ...state, run };

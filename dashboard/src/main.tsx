@@ -5,6 +5,7 @@ import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/controls.css";
 import "./styles/parts.css";
+import "./styles/curating.css";
 import "./styles/pages.css";
 import "./styles/history.css";
 

@@ -35,6 +35,20 @@ export function browserForFile() {
       sees: (text, within = page) => within.getByText(text).first().waitFor(),
       visit: (name) => page.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click(),
       confirm: (name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click(),
+      /** With `SCREENSHOTS` set to a folder, saves the page there in light, dark and narrow, for a person to look at. */
+      async shot(name) {
+        if (!process.env.SCREENSHOTS) return;
+        await page.waitForTimeout(500);
+        for (const [look, width, colorScheme] of [
+          ["narrow", 380, "light"],
+          ["dark", 1280, "dark"],
+          ["light", 1280, "light"],
+        ] as const) {
+          await page.setViewportSize({ width, height: 720 });
+          await page.emulateMedia({ colorScheme });
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, fullPage: true });
+        }
+      },
       async search(query) {
         await page.getByRole("searchbox").fill(query);
         await page.keyboard.press("Enter");

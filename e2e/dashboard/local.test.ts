@@ -91,7 +91,7 @@ test("a memory is edited, never over an unseen change, then retired, restored an
   await button("Edit").click();
   await page.getByLabel("Title").fill(" ");
   await button("Save").click();
-  await sees(/title/, page.getByRole("alert"));
+  await sees("The title must not be blank.", page.getByRole("alert"));
   await page.getByLabel("Title").fill("Retries");
   await page.getByLabel("Content").fill("Retry three times");
   await api("PATCH", `/api/observations/${id}`, { content: "Retry four times" });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { apiAt } from "../../test/support/server.js";
 import { clusterForFile, tempTeamServer } from "../postgres/support.js";
 import { browserForFile } from "./browser.js";
 
@@ -27,7 +28,7 @@ test("on the team server a token signs in on any replica, and its role and grant
   await signIn(` ${reader.token} `);
   await page.getByRole("img", { name: "2 items in the last 30 days" }).waitFor();
   expect(await page.locator("body").innerText()).not.toMatch(
-    /team\/apq|Activity|Hook traces|MCP servers|Doctor|127\.0\.0\.1/,
+    /team\/apq|Activity|Hook traces|MCP servers|Doctor|Tokens|Audit log|127\.0\.0\.1/,
   );
 
   // From here on the other replica answers, as it might behind a load balancer.
@@ -69,4 +70,46 @@ test("on the team server a token signs in on any replica, and its role and grant
     "cxt_",
   );
   await page.unrouteAll({ behavior: "wait" });
+});
+
+test("an admin makes and revokes a token and reads its requests, and signing out reaches every tab", async () => {
+  const server = await tempTeamServer(await cluster.createDatabase());
+  const admin = await server.member({ name: "ada" });
+  const { page, button, sees, visit, confirm, shot } = await open(server.url);
+  const second = await page.context().newPage();
+  await second.goto(server.url);
+  for (const tab of [second, page]) {
+    await tab.getByLabel("Team token").fill(admin.token);
+    await tab.keyboard.press("Enter");
+    await tab.getByRole("button", { name: "Sign out" }).waitFor();
+  }
+  await visit("Tokens");
+  await button("Create token").click();
+  await page.getByLabel("Name").fill("ben");
+  await page.getByLabel("Scopes").fill("team/*");
+  await page.getByLabel("Expires").fill("soon");
+  await confirm("Create token");
+  await sees("The expiry must be a span such as 90d");
+  await page.getByLabel("Expires").fill("30d");
+  await confirm("Create token");
+  const ben = apiAt(server.url, await page.locator(".command code").textContent());
+  const save = async (scope_id) =>
+    (await ben("POST", "/api/observations", { scope_id, title: "a", content: "b" })).status;
+  expect([await save("team/app"), await save("other")]).toEqual([201, 403]);
+
+  const row = page.getByRole("article", { name: "ben" });
+  await row.getByRole("button", { name: "Revoke" }).click();
+  await confirm("Revoke");
+  await sees("revoked", row);
+  await shot("tokens");
+  expect(await save("team/app")).toBe(401);
+  await row.getByRole("link", { name: "Its requests" }).click();
+  await page.getByRole("row", { name: /ben POST \/api\/observations team\/app .*done/ }).waitFor();
+  await sees("refused 403");
+  await shot("audit");
+
+  await button("Sign out").click();
+  await sees("Sign in to Cortex", second);
+  await second.reload();
+  await sees("Sign in to Cortex", second);
 });

@@ -1,4 +1,6 @@
+import { asUser } from "../memory/user-scope.js";
 import { CHALLENGE_HEADER, PROOF_HEADER } from "../plugin-kit/record.js";
+import { besideUserScope } from "../recall/user-scope.js";
 import { BulkProcess } from "../runtime/bulk/bulk.js";
 import { STOP_PATH } from "../runtime/control.js";
 import { Runtime } from "../runtime/runtime.js";
@@ -35,10 +37,17 @@ export async function startLocalServer(
       throw new CortexError("invalid_request", `--no-auth is for loopback only, but http.host is ${address.host}`);
     }
     const signIns = new SignIns();
+    // Whoever signed in to the dashboard is the person, so they also reach their own scope, as their commands do.
+    const person = {
+      ...cortex,
+      ledger: asUser(cortex.ledger),
+      searcher: besideUserScope(cortex.searcher, cortex.recall, cortex.config.recall.max_bytes),
+    };
     const app = createApp({
       cortex,
       routes: localRoutes(runtime, signIns),
-      authenticate: async (http) => (offersToken(http, runtime.token) || signIns.admits(http) ? cortex : undefined),
+      authenticate: async (http) =>
+        offersToken(http, runtime.token) ? cortex : signIns.admits(http) ? person : undefined,
       noAuth,
     });
     serveDashboard(app, "local");

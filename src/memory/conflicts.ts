@@ -1,5 +1,6 @@
 // A conflict is a row whose head has a rival that says something else. Settling it is a revision like any other.
 
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { type Conflict, type ConflictSubject, type ConflictVersion, settlementSchema } from "../model/conflict.js";
 import { contestedIn, type HeadRow, type RevisionRow, revisionsByUuid } from "../store/revisions.js";
@@ -67,13 +68,27 @@ async function headByUuid(db: Db, id: PublicId) {
   return undefined;
 }
 
+/** The result is checked and redacted as a teammate's revision is, since it holds stored text beside new text. */
+function combine(kind: RevisedKind, kept: ConflictVersion, versions: ConflictVersion[], changes: object): object {
+  if (kind.name === "candidate")
+    throw new CortexError("validation", "a candidate's versions cannot be combined; keep one of them");
+  const stray = Object.keys(changes).find((name) => versions.every(({ state }) => !(name in state)));
+  if (stray) throw new CortexError("validation", `this ${kind.name} has no ${stray}`);
+  const state = { ...kept.state };
+  for (const [name, list] of versions.flatMap((version) => Object.entries(version.state))) {
+    const own = (state[name] ?? []) as unknown[];
+    if (Array.isArray(list)) state[name] = [...own, ...list.filter((a) => !own.some((b) => isDeepStrictEqual(a, b)))];
+  }
+  return validate(kind.state.synced, { ...state, ...changes });
+}
+
 /** Makes one version the head, on top of them all. The others stay in the history. */
 export function settleConflict(
   ledger: Ledger,
   target: Target,
   input: z.input<typeof settlementSchema>,
 ): Promise<ConflictSubject & { revision: number }> {
-  const { keep, seen } = validate(settlementSchema, input);
+  const { keep, seen, combined } = validate(settlementSchema, input);
   return writeRow(ledger, "conflict", target, headByUuid, async (write, { kind, head }) => {
     if (!head.contested) {
       throw new CortexError("conflict", `this ${kind.name} has no conflict; it may have been settled meanwhile`);
@@ -85,7 +100,8 @@ export function settleConflict(
       throw new CortexError("conflict", message, { versions });
     }
     const status = kind.statuses && kept.status;
-    const { revision } = await put(write, kind, head, { state: kept.state, status, reason: "settle" });
+    const state = combined ? combine(kind, kept, versions, combined) : kept.state;
+    const { revision } = await put(write, kind, head, { state, status, reason: "settle" });
     return { ...subjectOf(ledger, kind, write.scope.scope_id, head), revision };
   });
 }

@@ -1,11 +1,12 @@
 // An approved experience is recalled through a memory, which this keeps in step with the candidate.
-import type { CandidateState } from "../model/candidate.js";
-import { activeMemoriesWith, type MemoryRow } from "../store/memories.js";
+import type { Candidate, CandidateState } from "../model/candidate.js";
+import { activeMemoriesWith, type MemoryRow, recallableAmong } from "../store/memories.js";
 import type { RecordRow } from "../store/records.js";
+import { idsOf } from "../store/rows.js";
 import type { Db } from "../store/store.js";
 import { oneLine } from "../text/clip.js";
 import { EXPERIENCE_TOPIC } from "./kinds/memory.js";
-import type { ScopeWrite } from "./ledger.js";
+import type { Ledger, ScopeWrite } from "./ledger.js";
 import { retireMemoryIn, saveCheckedMemory } from "./memories.js";
 
 const topicOf = ({ uuid }: { uuid: string }): string => EXPERIENCE_TOPIC + uuid;
@@ -23,6 +24,18 @@ export async function memoryOfExperience(
   candidate: { uuid: string },
 ): Promise<MemoryRow | undefined> {
   return (await memoriesOf(db, scopeKey, candidate))[0];
+}
+
+/** Says of an approved experience whether it is still recalled. Its memory can be ended without it. */
+export async function withRecalled<Shown extends Candidate>(
+  ledger: Ledger,
+  candidate: Shown,
+): Promise<Shown & { recalled?: boolean }> {
+  if (candidate.kind !== "experience" || candidate.status !== "approved") return candidate;
+  const recallable = await ledger.read(candidate.scope_id, async (db, scope) =>
+    scope ? recallableAmong(db, idsOf(await memoriesOf(db, scope.id, candidate))) : [],
+  );
+  return { ...candidate, recalled: recallable.length > 0 };
 }
 
 /** Gives an approved experience its memory, which is personal if the experience is, and retires that of any other. */

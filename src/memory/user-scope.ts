@@ -12,3 +12,6 @@ export function asUser(ledger: Ledger): Ledger {
   if (ledger.store.tenant !== "") throw new CortexError("validation", `a team server has no ${USER_SCOPE}`);
   return ledger.as(ledger.store, FULL_ACCESS);
 }
+
+/** Whether the ledger came from `asUser`. */
+export const isUser = (ledger: Ledger): boolean => ledger.access === FULL_ACCESS && ledger.store.tenant === "";

@@ -99,7 +99,15 @@ const wouldBlockSchema = z
   })
   .meta({ id: "WouldBlock", description: "The recorded actions that a pending rule would have blocked." });
 
-export const candidateForReviewSchema = candidateSchema.and(z.object({ would_block: wouldBlockSchema.optional() }));
+export const candidateForReviewSchema = candidateSchema.and(
+  z.object({
+    would_block: wouldBlockSchema.optional(),
+    recalled: z
+      .boolean()
+      .optional()
+      .describe("On an approved experience: `false` once its memory is retired, superseded or hidden."),
+  }),
+);
 
 export const reviewSchema = z.object({
   action: z.enum(["approve", "edit", "reject", "retire"]),

@@ -27,6 +27,18 @@ export const conflictSchema = subjectSchema.extend({
 export const settlementSchema = z.object({
   keep: z.string().describe("The UUID of the version to keep."),
   seen: z.array(z.string()).optional().describe("The versions that were read; 409 if there is another."),
+  combined: z
+    .strictObject({
+      title: z.string(),
+      content: z.string(),
+      type: z.string(),
+      tags: z.array(z.string()),
+      objective: z.string(),
+      next_step: z.string(),
+    })
+    .partial()
+    .optional()
+    .describe("For a memory or a handoff: changes to the kept version, whose other lists gain the others' entries."),
 });
 
 export const settledSchema = subjectSchema.extend({ revision: z.int() });

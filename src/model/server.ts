@@ -21,6 +21,7 @@ export const serverFactsSchema = z.object({
 
 export const scopeFolderSchema = z.object({
   directory: z.string().optional(),
+  known: z.array(z.string()).describe("The folders that the scope was used in."),
   max_bytes: z.int().describe("What recall may add to a prompt there."),
 });
 

@@ -1,6 +1,7 @@
 // What `cortex search` and `cortex context` print. The runtime works it out while it is up, and else the command does.
 import { z } from "zod";
 import { describeHit } from "../client/tools.js";
+import { recallBudget } from "../config/sections/recall.js";
 import { describeEmpty } from "../memory/scope-names.js";
 import { asUser } from "../memory/user-scope.js";
 import { describeExplanation, describeLeftOut } from "../recall/describe.js";
@@ -46,7 +47,7 @@ export async function lookUp(cortex: Cortex, project: Project, question: Questio
   const { scope_id } = project.scope;
   const request = { scope_id, query: question.query, directory: project.checkout.root };
   if (question.command === "context") {
-    const max_bytes = question.maxBytes ?? project.config.recall.max_bytes;
+    const max_bytes = question.maxBytes ?? recallBudget(project.config);
     const context = await searcher.context(ledger, { ...request, max_bytes });
     return {
       json: context,

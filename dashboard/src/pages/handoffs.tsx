@@ -6,7 +6,7 @@ import { CopyButton } from "../parts/copy.js";
 import { Confirm } from "../parts/dialog.js";
 import { Evidence } from "../parts/evidence.js";
 import { Icon } from "../parts/icon.js";
-import { Badge, Facts, State, Time, toneOf } from "../parts/labels.js";
+import { Badge, By, Facts, State, Time, toneOf } from "../parts/labels.js";
 import { Back, Heading, Section, Tabs } from "../parts/layout.js";
 import { Paged } from "../parts/paged.js";
 import { Purge } from "../parts/purge.js";
@@ -16,13 +16,18 @@ import { useRight } from "../server.js";
 
 const ENDINGS: typeof OUTCOMES = ["succeeded", "partial", "blocked", "failed", "cancelled"];
 
-function Standing({ handoff: { status, outcome, automatic, host, updated_at } }: { handoff: Handoff }): VNode {
+function Standing({
+  handoff: { status, outcome, automatic, host, written_by, updated_at },
+}: {
+  handoff: Handoff;
+}): VNode {
   return (
     <>
       <State is={status} />
       {status === "closed" && outcome && <State is={outcome} />}
       {automatic && <Badge>checkpoint</Badge>}
       {host && <span>{host}</span>}
+      <By name={written_by} />
       <Time at={updated_at} />
     </>
   );

@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
 import type { Observation } from "../../../src/model/wire.js";
+import { IS_TEAM } from "../credential.js";
 import { excerpt, handle, sentence } from "../format.js";
-import { Badge, Time } from "../parts/labels.js";
+import { Badge, By, Time } from "../parts/labels.js";
 import { Heading, Tabs } from "../parts/layout.js";
 import { NothingHere } from "../parts/nothing-here.js";
 import { Paged } from "../parts/paged.js";
 import { go, linkTo, linkWith, usePlace } from "../place.js";
-import { useServer } from "../server.js";
+import { GLOBAL, useServer } from "../server.js";
 import { useStats } from "../stats.js";
+import { audienceOf, useAudiences } from "./memory-move.js";
 
 function MemoryRow({ memory }: { memory: Observation }): VNode {
   const { id, title, content, type, scope, tags, citations, revision, created_at } = memory;
@@ -19,8 +21,9 @@ function MemoryRow({ memory }: { memory: Observation }): VNode {
       </p>
       <div class="meta">
         <Badge>{type}</Badge>
-        {scope === "personal" && <Badge tone="accent">personal</Badge>}
+        {scope === "personal" && <Badge tone="accent">{audienceOf(memory)}</Badge>}
         <span>{handle("#", id)}</span>
+        <By name={memory.written_by} />
         <Time at={created_at} />
         {revision > 1 && <span>revision {revision}</span>}
         {citations[0] && <code>{citations[0].path}</code>}
@@ -33,6 +36,7 @@ function MemoryRow({ memory }: { memory: Observation }): VNode {
 export function MemoriesPage({ scope }: { scope: string }): VNode {
   const { type = "", state } = usePlace().params;
   const stats = useStats(scope);
+  const mayCreate = useAudiences(scope).length > 0;
   const empty =
     type || state ? (
       <NothingHere icon="bookmark" title="No memories like that">
@@ -45,7 +49,24 @@ export function MemoriesPage({ scope }: { scope: string }): VNode {
     );
   return (
     <>
-      <Heading title="Memories" about="What someone chose to keep, newest first.">
+      <Heading
+        title="Memories"
+        about={
+          scope === GLOBAL ? (
+            "What holds in all your projects, newest first."
+          ) : (
+            <span>
+              What someone chose to keep, newest first.
+              {!IS_TEAM && (
+                <>
+                  {" "}
+                  Your <a href={linkTo("memories", { scope: GLOBAL })}>global memories</a> hold here too.
+                </>
+              )}
+            </span>
+          )
+        }
+      >
         <select aria-label="Type" value={type} onChange={(event) => go(linkWith({ type: event.currentTarget.value }))}>
           <option value="">All types</option>
           {useServer().memory_types.map((name) => (
@@ -55,6 +76,11 @@ export function MemoriesPage({ scope }: { scope: string }): VNode {
           ))}
         </select>
         <Tabs param="state" options={["active", "retired"]} />
+        {mayCreate && (
+          <a class="button primary" href={linkTo("memories", { id: "new" })} aria-keyshortcuts="n">
+            New memory
+          </a>
+        )}
       </Heading>
       <Paged<Observation>
         path="observations"

@@ -5,7 +5,7 @@ import type { Observation } from "../../../src/model/wire.js";
 import { useGet } from "../api.js";
 import { sentence } from "../format.js";
 import { Difference } from "../parts/difference.js";
-import { Time } from "../parts/labels.js";
+import { By, Time } from "../parts/labels.js";
 import { Section } from "../parts/layout.js";
 import { Loaded } from "../parts/states.js";
 
@@ -19,8 +19,9 @@ const REASONS: Record<string, string> = {
   topic_key_upsert: "Revised through its topic",
   retire: "Retired",
   restore: "Restored",
-  settle: "Chosen to settle a conflict",
+  settle: "Settled a conflict",
   fold: "Joined with another machine's memory on the same topic",
+  undo: "Put back by an admin",
   withdraw: "Retired, because its author made it personal",
 };
 const LESSER_FIELDS = ["type", "personal", "topic_key", "confidence", "tags", "citations", "evidence"] as const;
@@ -53,6 +54,7 @@ export function Revisions({ memory }: { memory: Observation }): VNode {
                     <p class="meta">
                       <b>Revision {each.revision}</b>
                       <span>{REASONS[each.reason] ?? sentence(each.reason)}</span>
+                      <By name={each.written_by} />
                       <Time at={each.created_at} />
                     </p>
                     {parent ? (

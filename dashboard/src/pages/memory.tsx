@@ -1,18 +1,21 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { CheckedCitations } from "../../../src/model/server.js";
+import { useEffect } from "preact/hooks";
+import type { Conflict } from "../../../src/model/conflict.js";
 import type { Edge, Observation } from "../../../src/model/wire.js";
-import { call, get, useAction, useGet, useLoad } from "../api.js";
+import { call, type Loading, useAction, useGet } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle } from "../format.js";
-import { Evidence } from "../parts/evidence.js";
-import { Badge, Facts, State, Time } from "../parts/labels.js";
+import { useEditing } from "../parts/editor.js";
+import { Badge, By, Facts, Time } from "../parts/labels.js";
 import { Back, Heading, Section } from "../parts/layout.js";
 import { Purge } from "../parts/purge.js";
 import { Loaded, Notice, Problem } from "../parts/states.js";
 import { go, linkTo, linkWith } from "../place.js";
-import { useRight } from "../server.js";
-import { MemoryEditor } from "./memory-editor.js";
+import { useRight, useRole } from "../server.js";
+import { startForgetting } from "./forget.js";
+import { ChangedCode, Citations, useFreshness } from "./memory-citations.js";
+import { MemoryEditor, NewMemory } from "./memory-editor.js";
+import { audienceOf, Move } from "./memory-move.js";
 import { Revisions } from "./memory-revisions.js";
 
 /** Each type of link, as read from its start and from its end. */
@@ -24,38 +27,15 @@ const RELATIONS: Record<string, [string, string]> = {
   contradicts: ["contradicts", "contradicted by"],
 };
 
-function Citations({ memory: { id, revision, citations, evidence } }: { memory: Observation }): VNode {
-  const check = async (): Promise<CheckedCitations> =>
-    IS_TEAM || citations.length === 0 ? { citations: [] } : get(`observations/${id}/freshness`);
-  const { data: checked, error } = useLoad(check, [id, revision]);
-  return (
-    <Section title="Citations">
-      {citations.length + evidence.length === 0 && <p class="muted">It cites no code and no source.</p>}
-      {citations.map(({ path, from, to }, index) => (
-        <p key={`${path}:${from}-${to}`} class="spread">
-          <code>{`${path}:${from}-${to}`}</code>
-          {checked && <State is={checked.citations[index] ?? "not checked"} />}
-        </p>
-      ))}
-      {evidence.map((sourceId) => (
-        <Evidence key={sourceId} entry={`source:${sourceId}`} />
-      ))}
-      <Problem error={error} />
-      {checked && citations.length > 0 && (
-        <p class="muted small">
-          {checked.directory
-            ? `Checked just now against ${checked.directory}.`
-            : IS_TEAM
-              ? "The team server reads no files, so each laptop checks these."
-              : 'To check these, run "cortex dashboard" once in the project\'s folder.'}
-        </p>
-      )}
-    </Section>
-  );
+type Graph = { memories: Observation[]; links: Edge[] };
+
+/** The graph holds no retired memory, and only an active one supersedes. */
+function successorIn({ memories, links }: Graph, id: Observation["id"]): Observation | undefined {
+  const link = links.find(({ relation_type, to_obs_id }) => relation_type === "supersedes" && to_obs_id === id);
+  return memories.find((each) => each.id === link?.from_obs_id);
 }
 
-function Links({ memory }: { memory: Observation }): VNode {
-  const graph = useGet<{ memories: Observation[]; links: Edge[] }>(`graph/${memory.id}/subgraph`);
+function Links({ memory, graph }: { memory: Observation; graph: Loading<Graph> }): VNode {
   return (
     <Section title="Links">
       <Loaded from={graph}>
@@ -86,40 +66,58 @@ function Links({ memory }: { memory: Observation }): VNode {
 }
 
 function MemoryView({ memory }: { memory: Observation }): VNode {
-  const { id, title, content, type, scope_id, retired_at, tags } = memory;
-  const [editing, setEditing] = useState(false);
+  const { id, uuid, title, content, type, scope_id, retired_at, tags, written_by } = memory;
+  const [editing, setEditing] = useEditing(uuid);
   const { busy, error, run } = useAction();
-  const mayWrite = useRight("write");
+  const row = { personal: memory.scope === "personal", written_by };
+  const mayWrite = useRight("write", row, "write");
+  const mayPurge = useRight("review", row, "write");
+  const mayChange = mayWrite && !retired_at;
+  const isSynced = useRole()?.team;
+  const freshness = useFreshness(memory);
+  const graph = useGet<Graph>(`graph/${id}/subgraph`);
+  const successor = graph.data && successorIn(graph.data, id);
+  const conflicts = useGet<Conflict[]>("conflicts", { scope_id, limit: 1000 }).data;
   // The citations and links lead on within the memory's own scope, whichever the address named.
   useEffect(() => go(linkWith({ scope: scope_id }), { replace: true }), [scope_id]);
   const toggle = (): Promise<void> =>
     run(async () => {
       await call("POST", `observations/${id}/${retired_at ? "restore" : "archive"}`, {});
-      return retired_at ? "Restored. Agents recall it again." : "Retired. Agents no longer recall it.";
+      if (!retired_at) return "Retired. Agents no longer recall it.";
+      return successor ? "Restored, but a newer memory supersedes it, so agents do not recall it." : "Restored.";
     });
   const about = (
     <>
       <Badge>{type}</Badge>
-      {memory.scope === "personal" && <Badge tone="accent">personal</Badge>}
+      {(row.personal || isSynced) && <Badge tone="accent">{audienceOf(memory)}</Badge>}
       <span>{handle("#", id)}</span>
       <span>revision {memory.revision}</span>
+      <By name={written_by} />
     </>
   );
   return (
     <>
       <Heading title={title} about={about}>
-        {mayWrite && !editing && !retired_at && (
+        {mayChange && !editing && (
           <button type="button" class="button" aria-keyshortcuts="e" onClick={() => setEditing(true)}>
             Edit
           </button>
         )}
-        {mayWrite && !editing && (
+        {mayChange && !editing && !IS_TEAM && !successor && !memory.topic_key.startsWith("experience/") && (
+          <Move memory={memory} />
+        )}
+        {mayWrite && (!editing || retired_at) && (
           <button type="button" class="button" disabled={busy} onClick={toggle}>
             {retired_at ? "Restore" : "Retire"}
           </button>
         )}
-        {mayWrite && !editing && (
-          <Purge what="memory" path={`observations/${id}`} next="memories">
+        {!IS_TEAM && !editing && (
+          <button type="button" class="button" onClick={() => startForgetting(title)}>
+            Forget
+          </button>
+        )}
+        {mayPurge && !editing && (
+          <Purge what="memory" path={`observations/${id}`} next="memories" draft={uuid}>
             It is erased with all its revisions and links, wherever it was synced.
           </Purge>
         )}
@@ -130,6 +128,18 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
           Retired <Time at={retired_at} />. Agents no longer recall it.
         </Notice>
       )}
+      {successor && !retired_at && (
+        <Notice tone="warn">
+          Superseded by <a href={linkTo("memories", { id: successor.id })}>{handle("#", successor.id)}</a>, so agents do
+          not recall it.
+        </Notice>
+      )}
+      {conflicts?.some((each) => each.id === uuid) && (
+        <Notice tone="warn">
+          This memory has a conflict: it was edited on two machines at once.{" "}
+          <a href={linkTo("conflicts")}>Compare the versions</a>
+        </Notice>
+      )}
       <div class="columns">
         <div class="stack">
           {editing ? (
@@ -138,6 +148,19 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
             <p class="card text content" dir="auto">
               {content}
             </p>
+          )}
+          {freshness.data?.citations.map(
+            (state, position) =>
+              state !== "fresh" &&
+              memory.citations[position] && (
+                <ChangedCode
+                  key={position}
+                  memory={memory}
+                  directory={freshness.data?.directory as string}
+                  position={position}
+                  mayChange={mayChange}
+                />
+              ),
           )}
           <Revisions memory={memory} />
         </div>
@@ -157,15 +180,15 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
               }}
             />
           </Section>
-          <Citations memory={memory} />
-          <Links memory={memory} />
+          <Citations memory={memory} freshness={freshness} mayChange={mayChange} />
+          <Links memory={memory} graph={graph} />
         </div>
       </div>
     </>
   );
 }
 
-export function MemoryPage({ id }: { id: string }): VNode {
+function StoredMemory({ id }: { id: string }): VNode {
   const found = useGet<Observation>(`observations/${encodeURIComponent(id)}`, { retired: true });
   return (
     <>
@@ -174,3 +197,5 @@ export function MemoryPage({ id }: { id: string }): VNode {
     </>
   );
 }
+
+export const MemoryPage = ({ id }: { id: string }): VNode => (id === "new" ? <NewMemory /> : <StoredMemory id={id} />);

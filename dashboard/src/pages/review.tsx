@@ -1,25 +1,27 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Candidate, WouldBlock } from "../../../src/model/candidate.js";
-import { call, useAction } from "../api.js";
+import { type ApiError, call, lose, useAction, useGet } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { handle, sentence } from "../format.js";
 import { Confirm } from "../parts/dialog.js";
-import { Editor, type Field } from "../parts/editor.js";
+import { Editor, type Field, useEditing } from "../parts/editor.js";
 import { Evidence } from "../parts/evidence.js";
-import { Badge, Facts, State, Time } from "../parts/labels.js";
-import { Heading, Tabs } from "../parts/layout.js";
+import { Badge, By, Facts, State, Time } from "../parts/labels.js";
+import { Back, Heading, Tabs } from "../parts/layout.js";
 import { Paged } from "../parts/paged.js";
 import { Purge } from "../parts/purge.js";
-import { Empty, Notice, Problem } from "../parts/states.js";
-import { usePlace } from "../place.js";
-import { useRight } from "../server.js";
+import { RolledBack } from "../parts/rolled-back.js";
+import { Empty, Loaded, Notice, Problem } from "../parts/states.js";
+import { linkTo, usePlace } from "../place.js";
+import { useRight, useRole } from "../server.js";
+
+type ForReview = Candidate & { would_block?: WouldBlock; recalled?: boolean };
 
 const EFFECTS = {
   rule: "blocks such calls on every host",
   experience: "is recalled, and offered when its error appears",
   skill: "can be exported as a SKILL.md",
-  memory: "opens your sessions as a stated preference",
+  memory: "is saved as a personal memory",
 };
 const CODE_FIELDS = ["command", "path", "error", "name"];
 
@@ -56,7 +58,7 @@ function headlineOf(candidate: Candidate): string {
 }
 
 /** Every field in full: nothing that a reviewer approves is folded away. */
-function Proposal({ candidate }: { candidate: Candidate & { would_block?: WouldBlock } }): VNode {
+function Proposal({ candidate }: { candidate: ForReview }): VNode {
   const { evidence, note, would_block: tried } = candidate;
   const blocked = tried && (
     <>
@@ -91,14 +93,43 @@ function Proposal({ candidate }: { candidate: Candidate & { would_block?: WouldB
   );
 }
 
-function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
-  const { id, kind, status, revision, updated_at } = candidate;
-  const [editing, setEditing] = useState(false);
+function effectOf({ kind, status, recalled }: ForReview): string {
+  if (status === "pending") return `Once approved, it ${EFFECTS[kind]}.`;
+  if (status !== "approved") return "It has no effect.";
+  if (kind === "memory") return "It was saved as a memory.";
+  return recalled === false
+    ? "Its memory was retired, superseded or hidden, so agents do not get it."
+    : `It ${EFFECTS[kind]}.`;
+}
+
+/** Why a decision on `read` was not recorded. `now` is unset when the candidate is gone. */
+function whyLost(read: Candidate, now?: Candidate): string {
+  const name = `${sentence(read.kind)} ${handle("c", read.id)}`;
+  const happened = !now ? "purged" : now.status === read.status ? "changed" : now.status;
+  const by = now?.reviewed_by ? ` by ${now.reviewed_by}` : "";
+  const next = happened === "changed" ? " Read it again." : "";
+  return `${name} was ${happened}${by} while you were reading, so your decision was not recorded.${next}`;
+}
+
+function CandidateCard({ candidate }: { candidate: ForReview }): VNode {
+  const { id, uuid, kind, status, revision, updated_at, scope_id } = candidate;
+  const [editing, setEditing] = useEditing(uuid);
   const { busy, error, run } = useAction();
-  const mayReview = useRight("review");
+  const mayReview = useRight("review", candidate);
+  const mayEdit = useRight("review", candidate, "write");
+  const isAlone = usePlace().params.id !== undefined;
+  const draft = { name: uuid, label: `${kind} ${handle("c", id)}`, link: linkTo("review", { id, scope: scope_id }) };
   async function decide(action: string, outcome: string, more: object = {}): Promise<string> {
-    await call("POST", `candidates/${id}/review`, { action, expected_revision: revision, ...more });
-    return outcome;
+    try {
+      await call("POST", `candidates/${id}/review`, { action, expected_revision: revision, ...more });
+      return outcome;
+    } catch (thrown) {
+      const { code, current } = thrown as ApiError;
+      const now = current as Candidate | undefined;
+      // The form itself shows an edit that crossed another.
+      if (code !== "not_found" && (!now || (action === "edit" && now.status === status))) throw thrown;
+      return lose(whyLost(candidate, now));
+    }
   }
   function approve({ detail: clicks }: MouseEvent): void {
     // The second half of a double click would land on the candidate that has moved up into this one's place.
@@ -106,7 +137,7 @@ function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
   }
   const withNote = (action: string, outcome: string) => (form: FormData) =>
     decide(action, outcome, { note: String(form.get("note")).trim() || undefined });
-  function edit(changes: Record<string, string>, expected_revision: number): Promise<string> {
+  function edit(changes: Record<string, string>, expected_revision?: number): Promise<string> {
     const fields = { ...changes, ...(changes.error?.trim() === "" && { error: null }) };
     return decide("edit", "Saved. It still waits for approval.", { fields, expected_revision });
   }
@@ -124,30 +155,29 @@ function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
         </h2>
         <p class="meta">
           {status !== "pending" && <State is={status} />}
+          {candidate.personal && <Badge tone="accent">personal</Badge>}
           <span>{handle("c", id)}</span>
+          <By did="proposed by" name={candidate.written_by} />
+          <By did={`${status} by`} name={candidate.reviewed_by} />
           {revision > 1 && <span>revision {revision}</span>}
           <Time at={updated_at} />
         </p>
       </header>
       {editing ? (
-        <Editor revision={revision} fields={fieldsOf(candidate)} save={edit} onClose={() => setEditing(false)}>
-          <Proposal candidate={candidate} />
-        </Editor>
+        <Editor
+          draft={draft}
+          revision={revision}
+          fields={fieldsOf(candidate)}
+          save={edit}
+          onClose={() => setEditing(false)}
+        />
       ) : (
         <>
           <Proposal candidate={candidate} />
-          {error?.current ? (
-            <Notice tone="bad">It was changed while you were reading, so it was not approved. Read it again.</Notice>
-          ) : (
-            <Problem error={error} />
-          )}
+          <Problem error={error} />
           <footer class="spread">
             <p class="muted small">
-              {status === "pending"
-                ? `Once approved, it ${EFFECTS[kind]}.`
-                : status === "approved"
-                  ? `It ${EFFECTS[kind]}.`
-                  : "It has no effect."}
+              {effectOf(candidate)}
               {status === "approved" && kind === "skill" && !IS_TEAM && (
                 <>
                   {" "}
@@ -157,17 +187,19 @@ function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
             </p>
             <div class="controls">
               {mayReview && status === "pending" && (
-                <>
-                  <Confirm verb="Reject" question={`Reject this ${kind}?`} act={withNote("reject", "Rejected.")}>
-                    {noteField}
-                  </Confirm>
-                  <button type="button" class="button" onClick={() => setEditing(true)}>
-                    Edit
-                  </button>
-                  <button type="button" class="button primary" disabled={busy} onClick={approve}>
-                    Approve
-                  </button>
-                </>
+                <Confirm verb="Reject" question={`Reject this ${kind}?`} act={withNote("reject", "Rejected.")}>
+                  {noteField}
+                </Confirm>
+              )}
+              {mayEdit && status === "pending" && (
+                <button type="button" class="button" onClick={() => setEditing(true)}>
+                  Edit
+                </button>
+              )}
+              {mayReview && status === "pending" && (
+                <button type="button" class="button primary" disabled={busy} onClick={approve}>
+                  Approve
+                </button>
               )}
               {mayReview && status === "approved" && (
                 <Confirm verb="Retire" question={`Retire this ${kind}?`} act={withNote("retire", "Retired.")}>
@@ -175,7 +207,7 @@ function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
                 </Confirm>
               )}
               {mayReview && (status === "rejected" || status === "retired") && (
-                <Purge what={kind} path={`candidates/${id}`}>
+                <Purge what={kind} path={`candidates/${id}`} next={isAlone ? "review" : undefined} draft={uuid}>
                   It is erased with all its revisions.
                 </Purge>
               )}
@@ -189,7 +221,7 @@ function CandidateCard({ candidate }: { candidate: Candidate }): VNode {
 
 export function ReviewPage({ scope }: { scope: string }): VNode {
   const { status } = usePlace().params;
-  const mayReview = useRight("review");
+  const role = useRole()?.role;
   const empty = status ? (
     <Empty icon="inbox" title={`Nothing was ${status} yet`} />
   ) : (
@@ -204,10 +236,24 @@ export function ReviewPage({ scope }: { scope: string }): VNode {
       <Heading title="Review" about="Nothing that an agent proposes takes effect until a person approves it.">
         <Tabs param="status" options={["pending", "approved", "rejected", "retired"]} />
       </Heading>
-      {!mayReview && <Notice tone="plain">Your token can read these. Deciding on them takes the review role.</Notice>}
-      <Paged<Candidate> path="candidates" params={{ scope_id: scope, status }} empty={empty}>
+      {(role === "read" || role === "write") && (
+        <Notice tone="plain">Your role here is {role}. Deciding for the team takes the review role.</Notice>
+      )}
+      <Paged<ForReview> path="candidates" params={{ scope_id: scope, status }} empty={empty}>
         {(candidates) => candidates.map((candidate) => <CandidateCard key={candidate.id} candidate={candidate} />)}
       </Paged>
+      <RolledBack scope={scope} only="candidate" />
+    </>
+  );
+}
+
+export function CandidatePage({ id }: { id: string }): VNode {
+  const found = useGet<ForReview>(`candidates/${encodeURIComponent(id)}`);
+  return (
+    <>
+      <Back to="review" />
+      <Heading title={`Candidate ${handle("c", id)}`} />
+      <Loaded from={found}>{(candidate) => <CandidateCard candidate={candidate} />}</Loaded>
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { allows } from "../../../src/model/rights.js";
 import type { ActivityDay, ScopeOverview } from "../../../src/model/scope.js";
 import { call, get, useAction, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
@@ -12,7 +13,7 @@ import { Heading } from "../parts/layout.js";
 import { PAGE_SIZE, Pager, useOffset } from "../parts/paged.js";
 import { Empty, Loaded, Notice, Problem } from "../parts/states.js";
 import { go, linkTo, linkWith, type Params, usePlace } from "../place.js";
-import { useRight, useServer } from "../server.js";
+import { useServer } from "../server.js";
 
 export const loadScopes = (params: Params): Promise<{ total: number; scopes: ScopeOverview[] }> =>
   get("scopes/overview", { ...params, utc_offset: -new Date().getTimezoneOffset() });
@@ -107,8 +108,8 @@ function Dismiss({ scope, other }: { scope: string; other: string }): VNode {
 
 function ScopeCard({ scope, current }: { scope: ScopeOverview; current: boolean }): VNode {
   const { scope_id, memories, sources, sessions, pending, similar, newer, aliases } = scope;
-  const mayMerge = useRight("admin");
-  const mayDismiss = useRight("review");
+  const mayMerge = useServer().role === "admin";
+  const mayDismiss = allows(useServer().role, "review");
   const within = { scope: scope_id };
   return (
     <article class="card scope" aria-label={scope_id}>

@@ -3,7 +3,8 @@ import type { ContextResult, Hit, SearchResult } from "../../../src/model/recall
 import { call, useLoad } from "../api.js";
 import { folderOf } from "../folder.js";
 import { bytes, count, excerpt, handle } from "../format.js";
-import { Badge, State, Time } from "../parts/labels.js";
+import { Checkout } from "../parts/checkout.js";
+import { Badge, By, State, Time } from "../parts/labels.js";
 import { Heading, Section, Tabs } from "../parts/layout.js";
 import { Marked } from "../parts/marked.js";
 import { NothingHere } from "../parts/nothing-here.js";
@@ -59,6 +60,7 @@ function HitRow({ hit, given }: { hit: Hit; given: boolean }): VNode {
         {kind === "memory" ? <Badge>{type}</Badge> : <Author name={author} />}
         {freshness && <State is={freshness} />}
         <span>{handle(kind === "memory" ? "#" : "s", id)}</span>
+        <By name={hit.written_by} />
         <Time at={time} />
         <span class={given ? "verdict given" : "verdict"} title={why}>
           {given ? "in the preview" : "not in the preview"}
@@ -80,6 +82,7 @@ function Preview({ context, budget }: Found): VNode {
           <p class="muted small">Added to this prompt word for word, less what the session has already been given.</p>
         </>
       )}
+      <Checkout scope={usePlace().params.scope ?? ""} />
     </Section>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Source } from "../../../src/model/source.js";
 import { useGet } from "../api.js";
 import { excerpt, handle } from "../format.js";
-import { Badge, Facts, Time } from "../parts/labels.js";
+import { Badge, By, Facts, Time } from "../parts/labels.js";
 import { Back, Heading, Section } from "../parts/layout.js";
 import { NothingHere } from "../parts/nothing-here.js";
 import { Paged } from "../parts/paged.js";
@@ -29,11 +29,12 @@ export function SourcesPage({ scope }: { scope: string }): VNode {
       <Paged<Source> path="sources" params={{ scope_id: scope }} total={stats?.sources} empty={empty}>
         {(sources) => (
           <div class="card rows">
-            {sources.map(({ id, author, content, occurred_at }) => (
+            {sources.map(({ id, author, written_by, content, occurred_at }) => (
               <a key={id} class="row" href={linkTo("sources", { id })} data-row>
                 <div class="meta">
                   <Author name={author} />
                   <span>{handle("s", id)}</span>
+                  <By name={written_by} />
                   <Time at={occurred_at} />
                 </div>
                 <p class="clamped plain" dir="auto">
@@ -51,7 +52,7 @@ export function SourcesPage({ scope }: { scope: string }): VNode {
 export function SourcePage({ id }: { id: string }): VNode {
   const path = `sources/${encodeURIComponent(id)}`;
   const found = useGet<Source>(path);
-  const mayPurge = useRight("write");
+  const mayPurge = useRight("review", found.data, "write");
   return (
     <>
       <Back to="sources" />
@@ -73,6 +74,7 @@ export function SourcePage({ id }: { id: string }): VNode {
                 <Facts
                   of={{
                     Occurred: <Time at={occurred_at} />,
+                    "Written by": found.data?.written_by,
                     Id: <code>{source_id}</code>,
                     Session: session_id && (
                       <a href={linkTo("sessions", { id: session_id, at: id })}>Read it in its conversation</a>

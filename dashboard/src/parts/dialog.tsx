@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useAction } from "../api.js";
+import { Overruled, useAction } from "../api.js";
 import { Icon } from "./icon.js";
 import { Problem } from "./states.js";
 
@@ -52,7 +52,10 @@ function Question({ verb, question, danger, act, children, onClose }: ConfirmPro
           event.preventDefault();
           const form = new FormData(event.currentTarget);
           void run(async () => {
-            const outcome = await act(form);
+            const outcome = await act(form).catch((thrown) => {
+              if (thrown instanceof Overruled) onClose();
+              throw thrown;
+            });
             onClose();
             return outcome;
           });

@@ -20,3 +20,9 @@ export function Difference({ before, after }: { before: string; after: string })
     </p>
   );
 }
+
+/** One of two texts that stand side by side, whole, with the words marked that the other lacks. */
+export function Side({ text, other = text, mark: Mark }: { text: string; other?: string; mark: "ins" | "del" }): VNode {
+  const parts = useMemo(() => diffWordsWithSpace(other, text, { maxEditLength: MAX_EDITS }), [text, other]);
+  return <>{parts?.map(({ value, added, removed }) => (added ? <Mark>{value}</Mark> : !removed && value)) ?? text}</>;
+}

@@ -1,7 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api.js";
+import { drafts, dropDraft, keepDraft, openForms } from "../drafts.js";
 import { sentence } from "../format.js";
+import { useWatched } from "../watched.js";
+import { Facts } from "./labels.js";
 import { Notice, Problem } from "./states.js";
 
 export interface Field {
@@ -11,51 +14,109 @@ export interface Field {
   rows?: number;
   options?: readonly string[];
   optional?: boolean;
+  hint?: string;
 }
+
+type Values = Record<string, string>;
 
 interface EditorProps {
-  /** The item as it is now. The form keeps the values that it opened with. */
-  revision: number;
+  /** The name under which what is typed is kept, what to call it, and the address of this form. */
+  draft: { name: string; label: string; link: string };
+  /** The item as it is now. One that does not exist yet has no revision. */
+  revision?: number;
   fields: Field[];
-  /** Gets only the fields that were changed, and returns the sentence that confirms it. */
-  save(changes: Record<string, string>, expectedRevision: number): Promise<string>;
+  /** Gets only the changed fields of an item that exists, and returns the sentence that confirms it. */
+  save(values: Values, expectedRevision?: number): Promise<string>;
   onClose(): void;
-  /** The item's present text, shown when someone else has changed it meanwhile. */
-  children: ComponentChildren;
+  /** Shown above the buttons, for the values as they stand. */
+  note?(values: Values): ComponentChildren;
 }
 
-/** An edit never overwrites a revision that the user has not seen, and a refused one keeps what was typed. */
-export function Editor({ revision, fields, save, onClose, children }: EditorProps): VNode {
-  const [opened] = useState({ revision, fields });
-  const [changes, setChanges] = useState<Record<string, string>>({});
+/** Whether an item's form is open. It is from the start when there is a draft. */
+export function useEditing(draftName: string): [boolean, (open: boolean) => void] {
+  return useState(draftName in drafts.value);
+}
+
+function Overtaken({ revision, fields, opened }: { revision?: number; fields: Field[]; opened: Values }): VNode {
+  const changed = fields.filter(({ name, value }) => value !== opened[name]);
+  const shown = changed.map(({ name, value, rows }) => [
+    sentence(name),
+    <p key={name} class="text" dir="auto">
+      {value || "(none)"}
+      {!rows && <span class="muted"> (was: {opened[name] || "none"})</span>}
+    </p>,
+  ]);
+  return (
+    <Notice tone="bad">
+      <div class="stack tight">
+        <b>
+          This was changed while you were editing, and your edit is not saved.{" "}
+          {changed.length > 0 ? `Revision ${revision} has:` : "None of these fields was touched."}
+        </b>
+        <Facts of={Object.fromEntries(shown)} />
+        <p class="muted small">Saving replaces only the fields that you changed.</p>
+      </div>
+    </Notice>
+  );
+}
+
+/** An edit never overwrites a revision that the user has not seen, and what was typed is kept until it is saved. */
+export function Editor({
+  draft: { name: draftName, ...place },
+  revision,
+  fields,
+  save,
+  onClose,
+  note,
+}: EditorProps): VNode {
+  const present: Values = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
+  const [blank] = useState({ ...place, revision: revision ?? 0, opened: present, changes: {} as Values });
+  const draft = useWatched(drafts)[draftName] ?? blank;
+  const { changes } = draft;
   const { busy, error, run } = useAction();
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => form.current?.querySelector<HTMLElement>("input, textarea")?.focus(), []);
+  useLayoutEffect(() => {
+    openForms.set([...openForms.value, draftName]);
+    return () => openForms.set(openForms.value.filter((name) => name !== draftName));
+  }, [draftName]);
   const id = useId();
-  const overtaken = revision !== opened.revision;
+  const overtaken = (revision ?? 0) !== draft.revision;
+  const untouched = Object.keys(changes).length === 0;
+
+  function close(): void {
+    dropDraft(draftName);
+    onClose();
+  }
 
   function submit(event: Event): void {
     event.preventDefault();
-    if (Object.keys(changes).length === 0) onClose();
+    if (untouched && revision) close();
     else
       void run(async () => {
-        const outcome = await save(changes, revision);
-        onClose();
+        const outcome = await save(revision ? changes : { ...present, ...changes }, revision);
+        close();
         return outcome;
       });
   }
 
-  function control({ name, value, rows, options, optional }: Field): VNode {
+  function type(name: string, value: string): void {
+    const latest = drafts.value[draftName] ?? blank;
+    const typed = Object.entries({ ...latest.changes, [name]: value }).filter(([key, text]) => text !== present[key]);
+    if (typed.length > 0) keepDraft(draftName, { ...latest, changes: Object.fromEntries(typed) });
+    else dropDraft(draftName);
+  }
+
+  function control({ name, value, rows, options, optional, hint }: Field): VNode {
     const shared = {
       id: `${id}-${name}`,
       name,
       value: changes[name] ?? value,
       required: !optional,
-      onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-        setChanges((earlier) => ({ ...earlier, [name]: currentTarget.value })),
+      onInput: ({ currentTarget }: { currentTarget: { value: string } }) => type(name, currentTarget.value),
     };
-    if (!options)
-      return rows ? <textarea {...shared} rows={rows} dir="auto" /> : <input {...shared} type="text" dir="auto" />;
+    if (rows) return <textarea {...shared} rows={rows} placeholder={hint} dir="auto" />;
+    if (!options) return <input {...shared} type="text" placeholder={hint} dir="auto" />;
     return (
       <select {...shared}>
         {options.map((option) => (
@@ -74,26 +135,21 @@ export function Editor({ revision, fields, save, onClose, children }: EditorProp
       onSubmit={submit}
       onKeyDown={({ key, ctrlKey, metaKey }) => {
         if (key === "Enter" && (ctrlKey || metaKey)) form.current?.requestSubmit();
-        if (key === "Escape" && Object.keys(changes).length === 0) onClose();
+        if (key === "Escape" && untouched) close();
       }}
     >
-      {opened.fields.map((field) => (
+      {fields.map((field) => (
         <div key={field.name} class="field">
           <label for={`${id}-${field.name}`}>{sentence(field.name)}</label>
           {control(field)}
         </div>
       ))}
-      {overtaken && (
-        <Notice tone="bad">
-          <div class="stack tight">
-            <b>This was changed while you were editing, and your edit is not saved. Revision {revision} says:</b>
-            {children}
-          </div>
-        </Notice>
-      )}
+      {note?.({ ...present, ...changes })}
+      {overtaken && <Overtaken revision={revision} fields={fields} opened={draft.opened} />}
       {!error?.current && <Problem error={error} />}
       <div class="controls end">
-        <button type="button" class="button" onClick={onClose}>
+        {!untouched && <span class="muted small">Draft kept in this browser</span>}
+        <button type="button" class="button" onClick={close}>
           Cancel
         </button>
         <button type="submit" class="button primary" disabled={busy}>

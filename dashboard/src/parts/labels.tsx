@@ -24,6 +24,10 @@ export function Badge({ tone = "plain", children }: { tone?: Tone; children: Com
 /** One of Cortex's own words for a state, in its colour. */
 export const State = ({ is }: { is: string }): VNode => <Badge tone={toneOf(is)}>{is}</Badge>;
 
+/** The teammate behind something. Outside a team there is none. */
+export const By = ({ name, did = "by" }: { name?: string; did?: string }): VNode | null =>
+  name ? <span>{`${did} ${name}`}</span> : null;
+
 export function Time({ at }: { at: string }): VNode {
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()}>

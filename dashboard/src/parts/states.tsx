@@ -1,7 +1,7 @@
 // Loading, empty and failed, the same on every page.
 import type { ComponentChildren, VNode } from "preact";
 import { type Loading, refresh } from "../api.js";
-import { sentence } from "../format.js";
+import { inSentences } from "../sentences.js";
 import { Icon, type IconName } from "./icon.js";
 import type { Tone } from "./labels.js";
 
@@ -32,8 +32,7 @@ export function Notice({ tone, children }: { tone: Tone; children: ComponentChil
   );
 }
 
-/** The server's messages begin in lower case, to follow a prefix on a terminal. */
-const messageOf = ({ message }: Error): string => message.replace(/^[a-z]+ /, sentence);
+const messageOf = ({ message }: Error): string => inSentences(message);
 
 export const Problem = ({ error }: { error?: Error }): VNode | null =>
   error ? <Notice tone="bad">{messageOf(error)}</Notice> : null;

@@ -1,15 +1,17 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ServerFacts } from "../../../src/model/server.js";
+import type { Role } from "../../../src/model/team.js";
 import { get, lastOutcome, useGet, useLoad } from "../api.js";
 import { credential, IS_TEAM } from "../credential.js";
 import { loadScopes, NoScopes } from "../pages/scopes.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { go, linkTo, usePlace } from "../place.js";
-import { Server } from "../server.js";
+import { ScopeRole, Server } from "../server.js";
 import { useWatched } from "../watched.js";
 import { onShortcut } from "./keys.js";
 import { PAGES } from "./pages.js";
+import { Reminders } from "./reminders.js";
 import { Sidebar } from "./sidebar.js";
 import { SignIn } from "./sign-in.js";
 import { TopBar } from "./top-bar.js";
@@ -55,6 +57,8 @@ function CurrentPage(): VNode {
 
 function Frame(): VNode {
   const { page, params } = usePlace();
+  const { scope } = params;
+  const role = useLoad(async () => (scope ? get<Role>("role", { scope_id: scope }) : undefined), scope ?? "").data;
   const main = useRef<HTMLElement>(null);
   const [menuOpen, setMenuOpen] = useState(false);
   useEffect(() => {
@@ -80,7 +84,10 @@ function Frame(): VNode {
       <TopBar menuOpen={menuOpen} onMenu={() => setMenuOpen(!menuOpen)} />
       <Sidebar open={menuOpen} onLeave={() => setMenuOpen(false)} />
       <main ref={main} tabIndex={-1}>
-        <CurrentPage />
+        <Reminders />
+        <ScopeRole.Provider value={role}>
+          <CurrentPage />
+        </ScopeRole.Provider>
       </main>
       <Toast />
     </div>

@@ -7,7 +7,7 @@ import { useServer } from "../server.js";
 import { PAGES } from "./pages.js";
 import { signOut } from "./sign-in.js";
 
-const GROUPS = { all: "", scope: "This scope", machine: "This machine" };
+const GROUPS = { all: "", scope: "This scope", machine: "This machine", admin: "Admin" };
 const THEME_KEY = "cortex.theme";
 const THEMES = { system: "monitor", light: "sun", dark: "moon" } as const;
 
@@ -54,7 +54,7 @@ export function Sidebar({ open, onLeave }: { open: boolean; onLeave(): void }): 
     <aside class="sidebar" data-open={open}>
       <nav aria-label="Pages">
         {Object.entries(GROUPS).map(([group, heading]) => {
-          const pages = PAGES.filter((each) => each.group === group);
+          const pages = PAGES.filter((each) => each.group === group && (group !== "admin" || role === "admin"));
           return (
             <div key={group}>
               {heading && pages.length > 0 && <p class="nav-heading">{heading}</p>}

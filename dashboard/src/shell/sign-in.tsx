@@ -1,22 +1,31 @@
 import type { VNode } from "preact";
 import { type ApiError, call, useAction } from "../api.js";
-import { credential, dropCredential, IS_TEAM, keepCredential } from "../credential.js";
+import {
+  browserName,
+  credential,
+  dropCredential,
+  dropEveryCredential,
+  IS_TEAM,
+  keepCredential,
+} from "../credential.js";
+import { drafts, dropDraft } from "../drafts.js";
+import { chooseFolder } from "../folder.js";
+import { count } from "../format.js";
 import logo from "../logo.svg";
 import { CopyButton } from "../parts/copy.js";
 import { Notice } from "../parts/states.js";
 import { go, linkTo } from "../place.js";
+
+type Opening = { session: string; scope_id?: string; directory?: string };
 
 export async function followSignInLink(): Promise<void> {
   const code = /^#sign-in=([\w-]*)/.exec(location.hash)?.[1];
   if (code === undefined || IS_TEAM) return;
   go("#/scopes", { replace: true });
   try {
-    const { session, scope_id } = await call<{ session: string; scope_id?: string }>(
-      "POST",
-      "dashboard/session",
-      {},
-      code,
-    );
+    const path = `dashboard/session?browser=${browserName()}`;
+    const { session, scope_id, directory } = await call<Opening>("POST", path, {}, code);
+    if (scope_id && directory) chooseFolder(scope_id, directory);
     go(linkTo("scopes", { scope: scope_id }), { replace: true });
     keepCredential(session, { beyondTab: true });
   } catch (thrown) {
@@ -27,9 +36,13 @@ export async function followSignInLink(): Promise<void> {
 }
 
 export async function signOut(): Promise<void> {
+  // The next person at this browser could read them.
+  const unsaved = Object.keys(drafts.value);
+  if (unsaved.length > 0 && !confirm(`Signing out discards ${count(unsaved.length, "unsaved draft")}.`)) return;
+  for (const name of unsaved) dropDraft(name);
   // A runtime that does not answer has no sessions left to end.
   if (!IS_TEAM) await call("DELETE", "dashboard/session").catch(() => undefined);
-  dropCredential();
+  dropEveryCredential();
 }
 
 function TokenForm({ problem }: { problem?: string }): VNode {

@@ -31,7 +31,7 @@ export const dashboardCommands: CommandGroup = (program) => {
       const scope_id = await firstScope(cli);
       const runtime = await ensureRuntime(cli.env);
       const { code } = await runtime.call<{ code: string }>("POST", "/api/dashboard/links", {
-        body: { scope_id },
+        body: { scope_id, directory: cli.project().checkout.root },
       });
       const url = signInLink(runtime.url, code);
       if (!cli.options.json) cli.progress(`Open this link within ${LINK_MINUTES} minutes. It signs in once.`);

@@ -29,3 +29,7 @@ export const recallSettings = {
       .describe("The cosine from which that API's model means that two texts are about the same thing."),
   }),
 };
+
+/** What recall may add to a prompt. The hook, `cortex context` and the dashboard's preview all go by it. */
+export const recallBudget = ({ recall, injection }: Record<"recall" | "injection", { max_bytes: number }>): number =>
+  Math.min(recall.max_bytes, injection.max_bytes);

@@ -1,3 +1,4 @@
+import { recallBudget } from "../../config/sections/recall.js";
 import { parseCommand } from "../../pipeline/commands.js";
 import { memoryHook, type Slot } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
@@ -26,7 +27,7 @@ export const recall = memoryHook({
         scope_id: scopeId,
         query: text,
         directory: root,
-        max_bytes: Math.min(config.recall.max_bytes, config.injection.max_bytes),
+        max_bytes: recallBudget(config),
         session: { id: session.id, since: state.get(COMPACTED_AT) ?? undefined },
         exclude: [...alreadyGiven(state), ...(await loadedByHost(context))],
       });

@@ -17,14 +17,21 @@ const MAX_GRANTS = 1000;
 const SESSION_PATH = "/api/dashboard/session";
 /** What the pages call. A session cannot run hooks or tools, or make links that would outlive it. */
 const PAGES_USE =
-  /^\/api\/((scopes|stats|observations|sources|graph|recall|context|handoffs|candidates|conflicts|traces|activity|history|attention|doctor|mcp\/servers)(\/|$)|dashboard(\/session)?$)/;
+  /^\/api\/((scopes|stats|observations|sources|graph|recall|context|handoffs|candidates|conflicts|traces|activity|history|attention|doctor|role|forget|sync\/status|mcp\/servers)(\/|$)|dashboard(\/session)?$)/;
 
 interface Grant {
   kind: "code" | "session";
   expires: number;
-  /** The scope to show first. */
-  scope_id?: string;
+  opening?: Opening;
+  /** A name that the browser gave itself, which all its sessions share. */
+  browser?: string;
 }
+
+const openingSchema = z.object({
+  scope_id: z.string().optional().describe("The scope to show first."),
+  directory: z.string().optional().describe("The checkout of that scope to check citations against."),
+});
+type Opening = z.infer<typeof openingSchema>;
 
 /** The code is in the fragment, which a browser does not send, so no log or link preview sees it. */
 export const signInLink = (url: string, code: string): string => `${url}/#sign-in=${code}`;
@@ -37,8 +44,8 @@ export class SignIns {
   /** By the hash of the secret, oldest first. */
   private readonly grants = new Map<string, Grant>();
 
-  issueCode(scope_id?: string): string {
-    return this.issue({ kind: "code", expires: Date.now() + LINK_MINUTES * 60_000, scope_id });
+  issueCode(opening?: Opening): string {
+    return this.issue({ kind: "code", expires: Date.now() + LINK_MINUTES * 60_000, opening });
   }
 
   /** A code opens nothing but the route that spends it. */
@@ -50,12 +57,18 @@ export class SignIns {
     return true;
   }
 
-  redeem(http: Context): { session: string; scope_id?: string } {
-    const { scope_id } = this.spend(http, "code");
-    return { session: this.issue({ kind: "session", expires: Date.now() + SESSION_IDLE_MS }), scope_id };
+  redeem(http: Context, browser?: string): Opening & { session: string } {
+    const { opening } = this.spend(http, "code");
+    return { session: this.issue({ kind: "session", expires: Date.now() + SESSION_IDLE_MS, browser }), ...opening };
   }
 
-  spend(http: Context, kind: Grant["kind"]): Grant {
+  /** Each link that a browser opened gave it another key, and they all end. */
+  signOut(http: Context): void {
+    const { browser } = this.spend(http, "session");
+    for (const [hash, grant] of this.grants) if (browser && grant.browser === browser) this.grants.delete(hash);
+  }
+
+  private spend(http: Context, kind: Grant["kind"]): Grant {
     const [hash = "", grant] = this.offered(http) ?? [];
     if (grant?.kind !== kind)
       throw new CortexError("unauthorized", `this needs a dashboard ${kind} that is still valid`);
@@ -84,11 +97,11 @@ export const signInRoutes = (signIns: SignIns): Route[] => [
     method: "POST",
     path: "/api/dashboard/links",
     summary: "Make the code of a link that signs one browser in to the dashboard",
-    body: z.object({ scope_id: z.string().optional() }),
+    body: openingSchema,
     status: 201,
     response: z.object({ code: z.string() }),
-    handle: async ({ body: { scope_id } }) => ({
-      code: signIns.issueCode(scope_id === undefined ? undefined : checkScopeId(scope_id)),
+    handle: async ({ body: { scope_id, directory } }) => ({
+      code: signIns.issueCode(scope_id === undefined ? undefined : { scope_id: checkScopeId(scope_id), directory }),
     }),
   }),
   route({
@@ -96,16 +109,17 @@ export const signInRoutes = (signIns: SignIns): Route[] => [
     path: SESSION_PATH,
     summary: "Spend a link's code, sent as the bearer, on a session key",
     status: 201,
-    response: z.object({ session: z.string(), scope_id: z.string().optional() }),
-    handle: async ({ http }) => signIns.redeem(http),
+    query: z.object({ browser: z.string().max(64).optional().describe("Sessions with the same name end together.") }),
+    response: openingSchema.extend({ session: z.string() }),
+    handle: async ({ http, query }) => signIns.redeem(http, query.browser),
   }),
   route({
     method: "DELETE",
     path: SESSION_PATH,
-    summary: "End the session whose key is the bearer",
+    summary: "End the session whose key is the bearer, and the others of its browser",
     response: statusSchema,
     async handle({ http }) {
-      signIns.spend(http, "session");
+      signIns.signOut(http);
       return { status: "ended" };
     },
   }),

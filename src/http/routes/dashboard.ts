@@ -1,24 +1,20 @@
 // What the dashboard needs beyond the data routes.
 
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { VERSION } from "../../config/package.js";
 import { listTracedSessions } from "../../memory/hook-data.js";
-import { parseId } from "../../memory/ids.js";
-import { getMemory } from "../../memory/memories.js";
 import { overviewOfScopes } from "../../memory/overview.js";
 import { foldersOf } from "../../memory/scopes.js";
 import { givenTextSchema } from "../../model/activity.js";
 import { doubtSchema } from "../../model/attention.js";
 import { MEMORY_TYPES } from "../../model/memory.js";
 import { scopeOverviewSchema } from "../../model/scope.js";
-import { checkedCitationsSchema, type ServerFacts, scopeFolderSchema, serverFactsSchema } from "../../model/server.js";
+import { type ServerFacts, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { doubtfulMemories } from "../../recall/doubts.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
+import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
 import { visitOf } from "../team/visit.js";
 
 export const dashboardRoutes: Route[] = [
@@ -66,33 +62,6 @@ export const dashboardRoutes: Route[] = [
 ];
 
 export const localDashboardRoutes = (runtime: Runtime): Route[] => [
-  route({
-    method: "GET",
-    path: "/api/scopes/folder",
-    summary: "Where on this machine a scope's project is",
-    query: z.object(scopeFields),
-    response: scopeFolderSchema,
-    async handle({ cortex, query }) {
-      const [directory] = await foldersOf(cortex.ledger, requiredScope(query));
-      const { recall, injection } = cortex.projects.open(directory ?? cortex.paths.userHome).config;
-      return { directory, max_bytes: Math.min(recall.max_bytes, injection.max_bytes) };
-    },
-  }),
-  route({
-    method: "GET",
-    path: "/api/observations/{id}/freshness",
-    summary: "Check each citation of a memory against the scope's folder",
-    response: checkedCitationsSchema,
-    async handle({ cortex: { ledger }, id }) {
-      const { scope_id, citations } = await getMemory(ledger, { id: parseId(id) }, { retired: true });
-      const folders = await foldersOf(ledger, scope_id);
-      const directory =
-        folders.find((root) => citations.some(({ path }) => existsSync(join(root, path)))) ?? folders[0];
-      if (directory === undefined) return { citations: [] };
-      const { checkCitations } = await import("../../recall/citations/check.js");
-      return { directory, citations: await Promise.all(citations.map((each) => checkCitations(directory, [each]))) };
-    },
-  }),
   route({
     method: "GET",
     path: "/api/traces",

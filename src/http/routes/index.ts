@@ -8,6 +8,7 @@ import { sessionRoutes } from "../compat/sessions.js";
 import { SignIns, signInRoutes } from "../dashboard/sign-in.js";
 import { type Route, route } from "../route.js";
 import { activityRoutes } from "./activity.js";
+import { curatingRoutes } from "./curating.js";
 import { dashboardRoutes, localDashboardRoutes } from "./dashboard.js";
 import { episodeRoutes } from "./episodes.js";
 import { forgetRoutes } from "./forget.js";
@@ -61,6 +62,7 @@ export function localRoutes(runtime: Runtime, signIns = new SignIns()): Route[] 
     ...localSyncRoutes,
     ...hookRoutes(runtime),
     ...forgetRoutes,
+    ...curatingRoutes,
     ...gatewayRoutes,
     ...localDashboardRoutes(runtime),
     ...activityRoutes(runtime),

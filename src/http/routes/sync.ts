@@ -21,7 +21,7 @@ export const conflictRoutes: Route[] = [
   route({
     method: "POST",
     path: "/api/conflicts/{id}/settle",
-    summary: "Keep one version; the others stay in the history",
+    summary: "Keep one version or combine them; the others stay in the history",
     body: settlementSchema,
     response: settledSchema,
     handle: ({ cortex, id, body }) => settleConflict(cortex.ledger, { id: parseId(id) }, body),

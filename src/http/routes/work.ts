@@ -2,6 +2,7 @@ import { z } from "zod";
 import { withWouldBlock } from "../../features/rules/would-block.js";
 import { propose, review } from "../../memory/candidates.js";
 import { handoffMarkdown } from "../../memory/describe-work.js";
+import { withRecalled } from "../../memory/experiences.js";
 import { respondToHandoff, saveHandoff } from "../../memory/handoffs.js";
 import { parseId } from "../../memory/ids.js";
 import { CANDIDATES } from "../../memory/kinds/candidate.js";
@@ -94,7 +95,8 @@ export const workRoutes: Route[] = [
     response: z.array(candidateForReviewSchema),
     async handle({ cortex: { ledger }, query }) {
       const filter = { ...query, statuses: [query.status], kinds: query.kind && [query.kind] };
-      return withWouldBlock(ledger, await listRecords(CANDIDATES, ledger, requiredScope(query), filter));
+      const found = await withWouldBlock(ledger, await listRecords(CANDIDATES, ledger, requiredScope(query), filter));
+      return Promise.all(found.map((each) => withRecalled(ledger, each)));
     },
   }),
   route({
@@ -104,7 +106,7 @@ export const workRoutes: Route[] = [
     response: candidateForReviewSchema.and(z.object({ history: z.array(candidateSchema) })),
     async handle({ cortex: { ledger }, id }) {
       const candidate = await readRecord(CANDIDATES, ledger, { id: parseId(id) });
-      return (await withWouldBlock(ledger, [candidate]))[0] ?? candidate;
+      return withRecalled(ledger, (await withWouldBlock(ledger, [candidate]))[0] ?? candidate);
     },
   }),
   route({

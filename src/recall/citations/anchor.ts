@@ -74,7 +74,8 @@ function startsOf(lines: Uint32Array, first: number, size: number, matches: (sta
   return starts;
 }
 
-function copiesIn(file: Outline, anchor: Span & Pick<Anchor, "first" | "digest">): number[] {
+/** Where the file has exactly the cited lines. */
+export function copiesIn(file: Outline, anchor: Span & Pick<Anchor, "first" | "digest">): number[] {
   return startsOf(file.hashes, anchor.first, anchor.size, (at) => exactDigest(file, at, anchor) === anchor.digest);
 }
 
@@ -195,4 +196,27 @@ export function isEditedIn(file: Code, anchor: Anchor): boolean {
   const kept = countIn(file, anchor.lines) + anchor.words.filter((hash) => words.has(hash)).length;
   const marks = anchor.lines.length + anchor.words.length;
   return (kept > 0 && kept * 2 >= marks) || hasMostOf(file, anchor) || isReplacedIn(file, anchor);
+}
+
+/** The lines that most likely stand in the place of edited code. Of two places that are as likely, the one by `near`. */
+export function likeliestSpan({ hashes }: Outline, anchor: Anchor, near: number): { start: number; size: number } {
+  const run = (at: number, step: number, wanted: readonly number[]): number =>
+    [...wanted, -1].findIndex((hash, index) => (hashes[at + index * step] ?? EDGE) !== hash);
+  const best = (count: number, score: (at: number) => number, usual: number): number =>
+    Array.from({ length: count }, (_, at) => ({
+      at,
+      score: score(at) - Math.abs(at - usual) / (count + usual),
+    })).reduce((a, b) => (b.score > a.score ? b : a)).at;
+  const own = anchor.lines.map((hash) => hashes.indexOf(hash));
+  const start = best(
+    hashes.length,
+    (at) =>
+      run(at - 1, -1, anchor.before) +
+      (hashes[at] === anchor.first ? 2 : 0) +
+      own.filter((line) => line >= at && line < at + anchor.size * 2).length +
+      run(at + anchor.size, 1, anchor.after) / 2,
+    near,
+  );
+  const longest = Math.min(hashes.length - start, anchor.size * 2 + 10);
+  return { start, size: 1 + best(longest, (more) => run(start + 1 + more, 1, anchor.after), anchor.size - 1) };
 }

@@ -102,6 +102,13 @@ export async function checkCitations(root: string, citations: readonly Citation[
   return (["missing", "stale"] as const).find((state) => states.includes(state)) ?? "fresh";
 }
 
+/** The file that has the cited code now, edited or not. */
+export async function whereCodeIs(root: string, citation: Citation): Promise<string | undefined> {
+  if ((await checkCitation(root, citation)) === "missing") return undefined;
+  const { cited, moved } = trailOf(root, citation);
+  return !cited?.final && moved && moved.freshness !== "missing" ? moved.path : citation.path;
+}
+
 /** A test for whether the file at `path` is where cited code went. It searches nothing, and reads that file once. */
 export function isDestination(root: string, path: string): (citation: Citation) => boolean {
   const outline = outlineOf(root, path, stateOf(root, path)?.stamp);

@@ -3,6 +3,7 @@
 
 import { type ChildProcess, fork } from "node:child_process";
 import type { Ledger } from "../../memory/ledger.js";
+import { isUser } from "../../memory/user-scope.js";
 import type { Environment } from "../../system/environment.js";
 import { CortexError } from "../../system/errors.js";
 import { nodeProgram } from "../../system/node-program.js";
@@ -13,6 +14,8 @@ export interface BulkRequest {
   id: number;
   name: JobName;
   args: unknown[];
+  /** The caller reaches the user's own scope. */
+  forUser: boolean;
 }
 
 export interface BulkReply {
@@ -38,11 +41,11 @@ export class BulkProcess {
     private readonly settle: () => Promise<void>,
   ) {}
 
-  async run(name: JobName, args: unknown[]): Promise<unknown> {
+  async run(name: JobName, args: unknown[], forUser = false): Promise<unknown> {
     await this.settle();
     clearTimeout(this.linger);
     this.child ??= this.start();
-    const request: BulkRequest = { id: this.nextId++, name, args };
+    const request: BulkRequest = { id: this.nextId++, name, args, forUser };
     // A send fails only when the process is gone, which its own event reports.
     this.child.send(request, () => undefined);
     const { result, refusal, failure } = await new Promise<BulkReply>((answer) => this.waiting.set(request.id, answer));
@@ -91,6 +94,6 @@ export async function runBulk<Name extends JobName>(
   name: Name,
   ...args: ArgumentsOf<Name>
 ): Promise<ResultOf<Name>> {
-  const result = bulk ? bulk.run(name, args) : (await import("./jobs.js")).runJob(ledger, name, args);
+  const result = bulk ? bulk.run(name, args, isUser(ledger)) : (await import("./jobs.js")).runJob(ledger, name, args);
   return result as Promise<ResultOf<Name>>;
 }

@@ -79,7 +79,6 @@ test("a memory is created, moved to personal, global and back, forgotten and era
   await cli.json(["save", "Commit style, in full", "Conventional commits have a type and a subject. ".repeat(70)], {
     cwd,
   });
-  await cli.json(["edit", "1", "--type", "fact"], { cwd });
   const { page, link, button, region, sees, visit, confirm, search, shot } = await open(
     (await cli.json(["dashboard"], { cwd })).url,
   );

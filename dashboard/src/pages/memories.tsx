@@ -56,11 +56,11 @@ export function MemoriesPage({ scope }: { scope: string }): VNode {
             "What holds in all your projects, newest first."
           ) : (
             <span>
-              What someone chose to keep, newest first.
+              What someone chose to keep.
               {!IS_TEAM && (
                 <>
                   {" "}
-                  Your <a href={linkTo("memories", { scope: GLOBAL })}>global memories</a> hold here too.
+                  See also your <a href={linkTo("memories", { scope: GLOBAL })}>global memories</a>.
                 </>
               )}
             </span>

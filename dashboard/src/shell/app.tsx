@@ -22,7 +22,7 @@ const TOAST_MS = 4000;
 function Toast(): VNode {
   const outcome = useWatched(lastOutcome);
   useEffect(() => {
-    const timer = setTimeout(() => lastOutcome.set(undefined), TOAST_MS);
+    const timer = setTimeout(() => lastOutcome.value === outcome && lastOutcome.set(undefined), TOAST_MS);
     return () => clearTimeout(timer);
   }, [outcome]);
   return <div role="status">{outcome && <p class="toast">{outcome.text}</p>}</div>;

@@ -1,7 +1,7 @@
 const MAX_SESSIONS = 1000;
 
 /** Finds or makes a session's entry. Hosts need not say when a session ends, so the longest unused are forgotten. */
-export function recentEntry<T>(sessions: Map<string, T>, id: string, create: () => T): T {
+export function recentEntry<T>(sessions: Map<string, T>, id: string, create: () => NoInfer<T>): T {
   const entry = sessions.get(id) ?? create();
   sessions.delete(id);
   sessions.set(id, entry);

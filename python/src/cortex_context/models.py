@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field, constr
+from pydantic import BaseModel, Field
 from typing_extensions import TypeAliasType
 
 from .base import Model
@@ -23,7 +23,7 @@ class Source(Model):
     author: str | None = None
     occurred_at: datetime | date | None = None
     branch: str | None = None
-    commit_id: constr(pattern=r"^[0-9a-f]{7,64}$") | None = None
+    commit_id: str | None = Field(default=None, pattern="^[0-9a-f]{7,64}$")
     """The commit that was checked out at that time."""
 
 

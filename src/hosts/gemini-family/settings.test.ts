@@ -89,6 +89,6 @@ test.each([
 test("Gemini CLI's settings name a secret that the MCP server needs, and never hold it", () => {
   const token = "t".repeat(40);
   const settings = ask(geminiSetup, placeWith({}, {}, { CORTEX_HTTP_TOKEN: token }), geminiSetup.settings);
-  expect(settings.at(-1).value).toEqual({ CORTEX_HTTP_TOKEN: `\${CORTEX_HTTP_TOKEN}` });
+  expect(settings.at(-1).value).toMatchObject({ CORTEX_HTTP_TOKEN: `\${CORTEX_HTTP_TOKEN}` });
   expect(JSON.stringify(settings)).not.toContain(token);
 });

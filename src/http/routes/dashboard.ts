@@ -14,7 +14,7 @@ import { readTraces } from "../../pipeline/trace.js";
 import { doubtfulMemories } from "../../recall/doubts.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { countParameter, optionalScope, type Route, route, scopeFields } from "../route.js";
+import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
 import { visitOf } from "../team/visit.js";
 
 export const dashboardRoutes: Route[] = [

@@ -3,6 +3,7 @@ import type { Importer, ImportJob } from "../../importers/importer.js";
 import { jsonLines } from "../../importers/lines.js";
 import { BATCH, paced } from "../../importers/writes.js";
 import { readBackup } from "../../memory/backup.js";
+import { hasUserScope } from "../../memory/user-scope.js";
 import { USER_SCOPE } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { exportLines } from "./export.js";
@@ -43,7 +44,7 @@ class Restorer {
       if (!(error instanceof CortexError)) throw error;
       return this.job.report.problem(place, error.message);
     }
-    if (line.scope_id === USER_SCOPE && this.job.ledger.store.tenant !== "") {
+    if (line.scope_id === USER_SCOPE && !hasUserScope(this.job.ledger)) {
       if (line.type === "entry") this.job.report.problem(place, "it is global, and a team server holds only projects");
       return;
     }

@@ -4,6 +4,7 @@ import { hostSettings } from "../../config/host-settings.js";
 import { RUN_VARIABLES } from "../../config/run.js";
 import { SETTINGS } from "../../config/schema.js";
 import { neededVariables } from "../../gateway/catalog.js";
+import { SESSION_VARIABLES } from "../../gateway/environment.js";
 import { findCheckout } from "../../scope/checkout.js";
 import { type Finding, fail, ok, warn } from "../../system/finding.js";
 import { NETWORK_VARIABLES } from "../../system/network.js";
@@ -73,6 +74,7 @@ const SHARED_VARIABLES = [
   ),
   ...RUN_VARIABLES,
   ...NETWORK_VARIABLES,
+  ...SESSION_VARIABLES,
   ...["CONFIG", "DATA", "STATE", "CACHE"].map((name) => `XDG_${name}_HOME`),
 ];
 

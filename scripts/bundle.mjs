@@ -85,6 +85,7 @@ for (const name of entries.map((file) => `${basename(file, ".ts")}.js`)) {
   writeFileSync(join(OUT, name), starter, { mode: 0o755 });
 }
 
+const PART_VARIABLE = /\bimport_chunk_\w+/g;
 const parts = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
     const name = basename(path);
@@ -101,7 +102,10 @@ const parts = await Promise.all(
       minifySyntax: true,
       lineLimit: 200,
     });
-    const source = `(function(module,require,__url,__import){"use strict";${code}});\n`;
+    // esbuild names each use of another part after that part's file, which comes to a twentieth of the bundle.
+    const used = [...new Set(code.match(PART_VARIABLE))];
+    const short = code.replace(PART_VARIABLE, (variable) => `$p${used.indexOf(variable)}`);
+    const source = `(function(module,require,__url,__import){"use strict";${short}});\n`;
     return {
       name,
       source: Buffer.from(source),

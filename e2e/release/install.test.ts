@@ -153,7 +153,7 @@ test.for([
   expect(await user.run("id", ["-u"])).not.toBe("0");
   const major = Number.parseInt(await user.run("node", ["-p", "process.versions.node"]), 10);
   expect(versionAt(join(installed, "node_modules/better-sqlite3"))).toMatch(major < 22 ? /^12\./ : /^13\./);
-  expect(Number.parseInt(await user.run("du", ["-sm", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB);
+  expect(Number.parseInt(await user.run("du", ["-sk", installed]), 10)).toBeLessThan(MAX_INSTALLED_MB * 1024);
   await runMainJob(user);
   if (from === "npm pack") await searchByMeaning(user);
   await loadEveryPart(user);

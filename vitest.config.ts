@@ -30,8 +30,6 @@ export default defineConfig({
           include: ["e2e/**/*.test.ts"],
           exclude: ["**/node_modules/**"],
           setupFiles: ["test/isolate.ts"],
-          // Cortex gives up on a prompt after 1.5 s by design, which a stalled machine can set off.
-          retry: 1,
           // Projects with different numbers of workers cannot run side by side.
           sequence: { groupOrder: 1 },
           testTimeout: 240_000,

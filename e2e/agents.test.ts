@@ -179,7 +179,7 @@ describe.each([
   { label: "serve", drive: (world) => new OpenCodeServer(world) },
 ])("background tasks on opencode $label", ({ drive }) => {
   test("wait for a place, can be cancelled, read and resumed, and wake the parent once", async () => {
-    const world = await createWorld({ config: { delegation: { max_concurrency: 2 } } });
+    const world = await createWorld({ config: { profile: "strict", delegation: { max_concurrency: 2 } } });
     const cwd = world.repo("app");
     const host = drive(world);
     await host.setup();

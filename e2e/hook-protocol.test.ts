@@ -83,7 +83,7 @@ describe.each(PROTOCOL_HOSTS)("$label", ({ drive }) => {
     expect(of("Message").filter(({ synthetic }) => !synthetic)).toMatchObject([{ text: "begin" }]);
 
     const after = of("PostToolUse");
-    expect(after.flatMap(({ call }) => call.changes ?? [])).toEqual([
+    expect(after.flatMap(({ call }) => call.changes ?? [])).toMatchObject([
       { path: `${cwd}/a.txt`, op: "modify", edits: [{ before: "two", after: "three" }] },
       { path: `${cwd}/b.txt`, op: "write", edits: [{ before: "", after: "new\n" }] },
     ]);

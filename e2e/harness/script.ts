@@ -79,7 +79,9 @@ export const todos = (list: Record<string, TodoItem["status"]>): Call => ({
 
 /** Answers the sub-agent that was given `prompt`, which should be a text that appears nowhere else. */
 export function subagent(prompt: string, steps: Step[]): Branch {
-  const given = (message: ModelRequest["messages"][number]) => message.role === "user" && message.text.includes(prompt);
+  // After a compaction, OpenCode 2 quotes the parent's recent calls in a user message.
+  const given = ({ role, text }: ModelRequest["messages"][number]) =>
+    role === "user" && text.includes(prompt) && !text.startsWith("<conversation-checkpoint>");
   return { name: prompt, matches: (request) => request.messages.some(given), steps };
 }
 

@@ -150,7 +150,7 @@ export class AgentMemory {
     const causes = reported.get(warn) ?? new Map<string, true>();
     if (causes.has(messageOf(error))) return;
     reported.set(warn, causes);
-    recentEntry(causes, messageOf(error), () => true);
+    recentEntry(causes, messageOf(error), (): true => true);
     if (this.client.local) fileLog(resolvePaths(env).log).failure(`agent ${step}`, error);
     warn(`Cortex: ${step} was skipped, because ${messageOf(error)}`);
   }

@@ -85,11 +85,28 @@ for (const name of entries.map((file) => `${basename(file, ".ts")}.js`)) {
   writeFileSync(join(OUT, name), starter, { mode: 0o755 });
 }
 
+/**
+ * esbuild would export each name through two getters, which made ranking twice as slow. Only a name that may be
+ * assigned again, or that belongs to another part, needs one.
+ */
+function withPlainExports(text) {
+  const namesOf = (pattern) => new Set([...text.matchAll(pattern)].map(([, name]) => name));
+  const declared = namesOf(/^(?:(?:async )?function\*? |var (?=[\w$]+ = ))([\w$]+)/gm);
+  const assigned = namesOf(/(?<!(?:var|let|const) |[.\w$])([\w$]+)(?: [-+*/|?&]{0,2}= |\+\+|--)/g);
+  return text.replace(/^export \{([^}]+)\};\n$(?!\n|.)/m, (_, list) => {
+    const fields = list.split(",").map((each) => {
+      const [local, name = local] = each.trim().split(" as ");
+      return declared.has(local) && !assigned.has(local) ? `${name}: ${local}` : `get ${name}() { return ${local}; }`;
+    });
+    return `module.exports = { __esModule: true, ${fields.join()} };`;
+  });
+}
+
 const PART_VARIABLE = /\bimport_chunk_\w+/g;
 const parts = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
     const name = basename(path);
-    const { code } = await transform(text, {
+    const { code } = await transform(withPlainExports(text), {
       sourcefile: name,
       format: "cjs",
       target: "node20",

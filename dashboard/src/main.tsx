@@ -10,6 +10,6 @@ import "./styles/pages.css";
 import "./styles/history.css";
 
 // A link that is pasted into an open tab changes only the fragment.
-addEventListener("hashchange", followSignInLink);
+addEventListener("popstate", followSignInLink);
 await followSignInLink();
 render(<App />, document.getElementById("app") as HTMLElement);

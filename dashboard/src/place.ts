@@ -15,7 +15,8 @@ function parse(hash: string): Place {
 }
 
 const place = new Watched(parse(location.hash));
-addEventListener("hashchange", () => place.set(parse(location.hash)));
+// Unlike `hashchange`, this comes with the click itself, so nothing can act on the place that the user has left.
+addEventListener("popstate", () => place.set(parse(location.hash)));
 
 export const usePlace = (): Place => useWatched(place);
 

@@ -28,7 +28,10 @@ test("two laptops' edits are shown whole, and what is kept or combined reaches t
   const sides = versions.map(({ uuid }) => `Version ${uuid.slice(0, 8)}`);
 
   const { page, link, button, region, sees, visit, shot } = await open((await ben.json(["dashboard"])).url);
-  await sees(scope_id);
+  await link("Needs you 2").waitFor();
+  // The counts come back by themselves after a request that was lost.
+  await page.route("**/api/attention?*", (route) => route.abort(), { times: 1 });
+  await page.reload();
   await visit("Needs you 2");
   await sees("Package manager", region("Conflicts"));
   await visit("Conflicts 2");
@@ -37,8 +40,13 @@ test("two laptops' edits are shown whole, and what is kept or combined reaches t
     await sees(`by ${written_by}`, region(sides[index]));
     expect(await region(sides[index]).locator("ins").allTextContents()).toEqual([state.content.split(" ").at(-1)]);
   }
-  const [left, right] = await Promise.all(sides.map((name) => region(name).boundingBox()));
-  expect(left.y).toBe(right.y);
+  const [left, right] = await region(new RegExp(sides.join("|"))).evaluateAll((both) =>
+    both.map((side) => ({
+      top: side.offsetTop,
+      fields: [...side.querySelectorAll("dt")].map((each) => each.textContent),
+    })),
+  );
+  expect(left).toEqual(right);
   await region(sides[1]).getByRole("button", { name: "Keep this" }).click();
   await region(sides[1]).waitFor({ state: "detached" });
 

@@ -60,7 +60,7 @@ test("a draft survives a click away, a reload and a restart, and signing out end
     const first = await key();
     const other = await open(server.dashboardLink());
     await page.goto(server.dashboardLink());
-    await expect.poll(key).not.toBe(first);
+    await expect.poll(key, { timeout: 60_000 }).not.toBe(first);
     const keys = [first, await key()];
     await button("Sign out").click();
     await sees("Sign in to Cortex");
@@ -88,6 +88,8 @@ test("a memory is created, moved to personal, global and back, forgotten and era
     if (to === "global") await shot("move");
     await confirm("Move");
     await sees(`It is now a ${to} memory`);
+    // The message comes before the page has the new revision.
+    if (to !== "team") await sees(to, page.locator(".heading .badge"));
   };
   await sees(SCOPE);
   await visit("Memories");

@@ -51,13 +51,15 @@ test("on the team server a token signs in on any replica, and its role and grant
   await visit("Needs you");
   await sees("Block npm", region("Candidates"));
   await visit("Review");
-  await sees("Use pnpm");
+  await sees("Your role here is read");
+  await sees("Use pnpm", page.getByRole("article"));
   expect(await button("Approve").count()).toBe(0);
   await page.goto(`${first.url}/#/memories?scope=team/apq`);
   await sees("No access");
 
   await admin("DELETE", `/api/tokens/${reader.id}`);
-  await visit("Scopes");
+  // Any request ends the session, also one that the page before still had on its way.
+  await page.evaluate(() => location.assign("#/scopes"));
   await sees("expired or was revoked");
   await signIn(reviewer.token);
   await sees("Looks like team/apq");

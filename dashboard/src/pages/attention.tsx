@@ -20,7 +20,7 @@ const GROUPS = {
   Candidates: "accent",
 } satisfies Record<string, Tone>;
 
-interface Need {
+export interface Need {
   group: keyof typeof GROUPS;
   label: string;
   title: string;

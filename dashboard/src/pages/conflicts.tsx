@@ -15,8 +15,12 @@ import { listOf, memoryFields, type Wording } from "./memory-editor.js";
 
 const SHOWN = 100;
 const PAGE_OF: Record<string, string> = { memory: "memories", handoff: "handoffs", candidate: "review" };
+/** Shown before the other fields. */
+const LEADING = ["title", "content", "objective", "command", "path", "name", "situation"];
 /** Bookkeeping, which is shown only where the versions differ in it. */
 const LESSER = ["kind", "confidence", "origin", "personal", "automatic", "topic_key"];
+
+const rankOf = (name: string): number => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
 
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).join(value.some((each) => /\s/.test(textOf(each))) ? "\n" : ", ");
@@ -28,7 +32,10 @@ function textOf(value: unknown): string {
 
 /** Every field of one version, with the words marked that the other lacks. */
 function Whole({ version, other }: { version: ConflictVersion; other: ConflictVersion }): VNode {
-  const names = Object.keys({ ...version.state, ...other.state }).filter((name) => name !== "retired");
+  // Each machine stores the fields in its own order, and the sides must line up.
+  const names = Object.keys({ ...version.state, ...other.state })
+    .filter((name) => name !== "retired")
+    .sort((a, b) => rankOf(a) - rankOf(b) || a.localeCompare(b));
   const facts = names.flatMap((name) => {
     const [text, theirs] = [textOf(version.state[name]), textOf(other.state[name])];
     if (text === theirs && (text === "" || LESSER.includes(name))) return [];

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { Conflict } from "../../../src/model/conflict.js";
 import type { Edge, Observation } from "../../../src/model/wire.js";
 import { call, type Loading, useAction, useGet } from "../api.js";
@@ -79,7 +79,7 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
   const successor = graph.data && successorIn(graph.data, id);
   const conflicts = useGet<Conflict[]>("conflicts", { scope_id, limit: 1000 }).data;
   // The citations and links lead on within the memory's own scope, whichever the address named.
-  useEffect(() => go(linkWith({ scope: scope_id }), { replace: true }), [scope_id]);
+  useLayoutEffect(() => go(linkWith({ scope: scope_id }), { replace: true }), [scope_id]);
   const toggle = (): Promise<void> =>
     run(async () => {
       await call("POST", `observations/${id}/${retired_at ? "restore" : "archive"}`, {});

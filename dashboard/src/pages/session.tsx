@@ -28,11 +28,12 @@ function Conversation({ entries }: { entries: Entry[] }): VNode {
   const start = wanted - (wanted % PAGE_ENTRIES);
   const end = start + PAGE_ENTRIES;
   useEffect(() => {
+    if (offset) return;
     const passage = document.querySelector("[data-passage]");
     (passage ?? document.querySelector(".conversation [aria-current]"))?.scrollIntoView({
       block: passage ? "center" : "start",
     });
-  }, [at, start]);
+  }, [at, offset]);
   return (
     <section class="stack" aria-label="Conversation">
       {start > 0 && (

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ServerFacts } from "../../../src/model/server.js";
 import type { Role } from "../../../src/model/team.js";
 import { get, lastOutcome, useGet, useLoad } from "../api.js";
@@ -17,15 +17,20 @@ import { SignIn } from "./sign-in.js";
 import { TopBar } from "./top-bar.js";
 
 const HEARTBEAT_MS = 60_000;
-const TOAST_MS = 4000;
 
+/** Its style fades it out. A new key starts that anew. */
 function Toast(): VNode {
   const outcome = useWatched(lastOutcome);
-  useEffect(() => {
-    const timer = setTimeout(() => lastOutcome.value === outcome && lastOutcome.set(undefined), TOAST_MS);
-    return () => clearTimeout(timer);
-  }, [outcome]);
-  return <div role="status">{outcome && <p class="toast">{outcome.text}</p>}</div>;
+  useLayoutEffect(() => () => lastOutcome.set(undefined), []);
+  return (
+    <div role="status">
+      {outcome && (
+        <p key={outcome} class="toast">
+          {outcome.text}
+        </p>
+      )}
+    </div>
+  );
 }
 
 function CurrentPage(): VNode {
@@ -34,7 +39,7 @@ function CurrentPage(): VNode {
   // An address without a scope gets the most recently active one.
   const fallback = useLoad(async () => (scope ? [] : (await loadScopes({ limit: 1 })).scopes), Boolean(scope));
   const first = fallback.data?.[0]?.scope_id;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (first) go(linkTo(page, { ...params, scope: first }), { replace: true });
   }, [first]);
 
@@ -61,13 +66,14 @@ function Frame(): VNode {
   const role = useLoad(async () => (scope ? get<Role>("role", { scope_id: scope }) : undefined), scope ?? "").data;
   const main = useRef<HTMLElement>(null);
   const [menuOpen, setMenuOpen] = useState(false);
-  useEffect(() => {
+  // Not `useEffect`, which may run after the user's next key or click, and would undo it.
+  useLayoutEffect(() => {
     document.title = `${PAGES.find(({ name }) => name === page)?.title ?? "Not found"} · Cortex`;
     setMenuOpen(false);
     scrollTo(0, 0);
-    if (!(document.activeElement instanceof HTMLInputElement)) main.current?.focus({ preventScroll: true });
+    if (!document.activeElement?.matches("input, textarea")) main.current?.focus({ preventScroll: true });
   }, [page, params.id, params.offset]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", onShortcut);
     // A runtime that started by itself ends when nothing has called it for a while.
     const heartbeat = IS_TEAM ? undefined : setInterval(() => get("dashboard").catch(() => undefined), HEARTBEAT_MS);

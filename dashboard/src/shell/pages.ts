@@ -1,8 +1,7 @@
 import type { ComponentType } from "preact";
-import { get } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { ActivityPage } from "../pages/activity.js";
-import { AttentionPage, loadNeeds } from "../pages/attention.js";
+import { AttentionPage, type Need } from "../pages/attention.js";
 import { AuditPage } from "../pages/audit.js";
 import { ConflictsPage } from "../pages/conflicts.js";
 import { DoctorPage } from "../pages/doctor.js";
@@ -31,11 +30,9 @@ export interface Page {
   /** Shown when the address has an `id`. */
   item?: ComponentType<{ id: string }>;
   localOnly?: boolean;
-  /** Loads the list whose length is shown beside the name. */
-  waiting?(scope: string): Promise<unknown[]>;
+  /** Which of the things that wait for a person are counted beside the name. */
+  waiting?(need: Need): boolean;
 }
-
-const listed = (path: string) => (scope: string) => get<unknown[]>(path, { scope_id: scope, limit: 100 });
 
 const ALL: Page[] = [
   { name: "scopes", title: "Scopes", icon: "layers", group: "all", list: ScopesPage },
@@ -48,7 +45,7 @@ const ALL: Page[] = [
     icon: "alert",
     group: "scope",
     list: AttentionPage,
-    waiting: loadNeeds,
+    waiting: () => true,
   },
   { name: "memories", title: "Memories", icon: "bookmark", group: "scope", list: MemoriesPage, item: MemoryPage },
   { name: "sources", title: "Sources", icon: "message", group: "scope", list: SourcesPage, item: SourcePage },
@@ -59,7 +56,7 @@ const ALL: Page[] = [
     group: "scope",
     list: ReviewPage,
     item: CandidatePage,
-    waiting: listed("candidates"),
+    waiting: ({ group }) => group === "Candidates",
   },
   { name: "handoffs", title: "Handoffs", icon: "swap", group: "scope", list: HandoffsPage, item: HandoffPage },
   {
@@ -68,7 +65,7 @@ const ALL: Page[] = [
     icon: "branch",
     group: "scope",
     list: ConflictsPage,
-    waiting: listed("conflicts"),
+    waiting: ({ group }) => group === "Conflicts",
   },
   { name: "forget", title: "Forget", icon: "close", group: "scope", list: ForgetPage, localOnly: true },
   {

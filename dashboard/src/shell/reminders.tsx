@@ -1,6 +1,6 @@
 // What the user must not miss, above whichever page they are on.
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { setback } from "../api.js";
 import { type Draft, drafts, dropDraft, openForms } from "../drafts.js";
 import { excerpt, sentence } from "../format.js";
@@ -40,7 +40,7 @@ export function Reminders(): VNode {
   const { page, params } = usePlace();
   const shown = useWatched(openForms);
   const refused = useWatched(setback);
-  useEffect(() => setback.set(undefined), [page, params.id, params.scope]);
+  useLayoutEffect(() => setback.set(undefined), [page, params.id, params.scope]);
   return (
     <>
       {refused && (

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useLoad } from "../api.js";
+import { loadNeeds, type Need } from "../pages/attention.js";
 import { Icon } from "../parts/icon.js";
 import { linkTo, usePlace } from "../place.js";
 import { useServer } from "../server.js";
@@ -8,6 +9,7 @@ import { PAGES } from "./pages.js";
 import { signOut } from "./sign-in.js";
 
 const GROUPS = { all: "", scope: "This scope", machine: "This machine", admin: "Admin" };
+const RETRY_MS = 3000;
 const THEME_KEY = "cortex.theme";
 const THEMES = { system: "monitor", light: "sun", dark: "moon" } as const;
 
@@ -37,19 +39,34 @@ function ThemeSwitch(): VNode {
   );
 }
 
-/** How many items of a list wait for a person. */
-function Waiting({ list }: { list(scope: string): Promise<unknown[]> }): VNode | null {
+/** What waits for a person. A sync or an agent changes that unseen, so it is loaded at each page and each return to the window. */
+function useNeeds(): Need[] {
   const { page, params } = usePlace();
-  const [shown, setShown] = useState(0);
-  const load = async (): Promise<unknown[]> => (params.scope ? list(params.scope) : []);
-  const { data } = useLoad(load, [params.scope, page]);
-  useLayoutEffect(() => data && setShown(data.length), [data]);
-  return shown > 0 ? <span class="waiting">{shown > 99 ? "99+" : shown}</span> : null;
+  const { scope } = params;
+  const [round, setRound] = useState(0);
+  const [shown, setShown] = useState<{ scope?: string; needs: Need[] }>({ needs: [] });
+  const { data, error } = useLoad(async () => (scope ? loadNeeds(scope) : []), [scope, page, round]);
+  useLayoutEffect(() => data && setShown({ scope, needs: data }), [data]);
+  useLayoutEffect(() => {
+    const again = (): void => setRound((before) => before + 1);
+    // A count has no "Try again" button.
+    const retry = error?.code === "unavailable" ? setTimeout(again, RETRY_MS) : undefined;
+    addEventListener("focus", again);
+    return () => {
+      clearTimeout(retry);
+      removeEventListener("focus", again);
+    };
+  }, [error]);
+  return shown.scope === scope ? shown.needs : [];
 }
+
+const Waiting = ({ count }: { count: number }): VNode | null =>
+  count > 0 ? <span class="waiting">{count > 99 ? "99+" : count}</span> : null;
 
 export function Sidebar({ open, onLeave }: { open: boolean; onLeave(): void }): VNode {
   const { page } = usePlace();
   const { version, tenant, role } = useServer();
+  const needs = useNeeds();
   return (
     <aside class="sidebar" data-open={open}>
       <nav aria-label="Pages">
@@ -62,7 +79,7 @@ export function Sidebar({ open, onLeave }: { open: boolean; onLeave(): void }): 
                 <a key={name} href={linkTo(name)} aria-current={name === page ? "page" : undefined} onClick={onLeave}>
                   <Icon name={icon} />
                   {title}
-                  {waiting && <Waiting list={waiting} />}
+                  {waiting && <Waiting count={needs.filter(waiting).length} />}
                 </a>
               ))}
             </div>

@@ -199,6 +199,7 @@ test.each([
   ["The sitemap returns an empty list. Can you add the pages?", false],
   ["The sitemap returns an empty list. How do I fix that?", false],
   ["The sitemap returns an empty list. Why does the cache stay empty?", false],
+  [`${"The widget renders twice. ".repeat(25)}Please note that this only occurs in Safari.`, false],
   ["Add a billing page", false],
   ["Dark mode for the settings page", false],
   ["The login page is broken", false],

@@ -14,7 +14,7 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|
 const LEAD_IN =
   /^(?:\W*(?:ok(?:ay)?|now|then|also|and|but|so|please|just|first|next|actually|yes|no|hey|thanks)\b)*\W*/i;
 const LASTING =
-  /^(?:remember|(?:make a |take (?:a )?)?note|so you know|for your information|don't forget|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|(?:keep|bear) in mind|we(?:'ve| have)? (?:decided|agreed|chose|picked|went with|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
+  /^(?:remember|(?:make a |take (?:a )?)?note(?! that (?:this|these|it)\b)|so you know|for your information|don't forget|fyi|btw|by the way|heads up|correction|decision|important|always|never)\b|\b(?:from now on|going forward|for (?:the record|future reference)|(?:keep|bear) in mind|we(?:'ve| have)? (?:decided|agreed|chose|picked|went with|settled|always|never)|i(?:'ve| have)? (?:decided|prefer)|our (?:convention|policy|rule|standard))\b/i;
 const RULE =
   /^(?:use|prefer|avoid|don't|do not|stick (?:to|with)|(?:let's |we'll )?go with|let's (?:use|keep|stick|standardi[sz]e|adopt)|i want (?:all|every))\b/i;
 const ORDER = new RegExp(

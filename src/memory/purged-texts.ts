@@ -1,6 +1,6 @@
 // Tells an import what was purged or pruned here, under whatever scope, session or id the file has it.
 import { sha256 } from "../scope/id.js";
-import { digestsAmong, insertDigests, markAllPurged, prunedBefore } from "../store/purge-marks.js";
+import { digestsAmong, hasDigests, insertDigests, markAllPurged, prunedBefore } from "../store/purge-marks.js";
 import type { SourceRow } from "../store/sources.js";
 import type { Db } from "../store/store.js";
 import { holdsCode, proseIn } from "../text/quotes.js";
@@ -60,6 +60,7 @@ export async function purgedAmong<Item>(
   items: readonly Item[],
   digestsOf: (item: Item) => string[],
 ): Promise<Set<Item>> {
+  if (!(await hasDigests(db))) return new Set();
   const digests = items.map(digestsOf);
   const rows = await digestsAmong(db, digests.flat());
   const purged = new Set(rows.flatMap((row) => (access(row.scope_id, "read") ? row.digest : [])));

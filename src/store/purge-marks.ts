@@ -67,6 +67,9 @@ export async function insertDigests(db: Db, scope_key: number, digests: readonly
   for (const batch of batches(rows)) await insertMissing(db, "purged_texts", batch).execute();
 }
 
+export const hasDigests = async (db: Db): Promise<boolean> =>
+  (await db.selectFrom("purged_texts").select("digest").limit(1).executeTakeFirst()) !== undefined;
+
 export function digestsAmong(db: Db, digests: readonly string[]): Promise<{ digest: string; scope_id: string }[]> {
   const query = db.selectFrom("purged_texts").innerJoin("scopes", "scopes.id", "purged_texts.scope_key");
   return inBatches(digests, (batch) => query.select(["digest", "scope_id"]).where("digest", "in", batch).execute());

@@ -59,10 +59,13 @@ export async function runImport(
   const scope = cli.options.scope === undefined ? undefined : explicitScopeId(cli.options.scope);
   const { ledger, projects } = await cli.cortex();
   const policies = new Map<string, CapturePolicy>();
+  const withheld = new Map<string, boolean>();
   const keeps = (kind: Captured, directory: string, sessionId: string): boolean => {
     const policy = policies.get(directory) ?? capturePolicy(projects.workspace(resolve("/", directory)));
     policies.set(directory, policy);
-    return policy[kind] && !wasWithheld(cli.paths, sessionId, kind);
+    const key = `${kind} ${sessionId}`;
+    if (!withheld.has(key)) withheld.set(key, wasWithheld(cli.paths, sessionId, kind));
+    return policy[kind] && !withheld.get(key);
   };
   const { includePurged, onlyChanged } = choices;
   const progress = progressBar(() => `${report.imported} imported`);

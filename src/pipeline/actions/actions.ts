@@ -43,9 +43,7 @@ export function actionsOf(result: ToolResult, { cwd, root }: { cwd: string; root
   const edits = shellChanges(commands, failed)
     .slice(0, MAX_EDITS)
     .map((change) => editAction(change, root));
+  const command = redact(call.command);
   // `cat > test.py <<EOF … && python test.py` writes first and then fails, so the edits come first.
-  return {
-    key: JSON.stringify([occurrence, redact(call.command)]),
-    actions: [...edits, commandAction(call.command, parse, result)],
-  };
+  return { key: JSON.stringify([occurrence, command]), actions: [...edits, commandAction(command, parse, result)] };
 }

@@ -83,12 +83,12 @@ function commitsOf(output: string, parse: Parse): NonNullable<CommandAction["com
     .map(([, id = "", subject = ""]) => ({ id, subject: clipBytes(redact(subject).trim(), ACTION_LIMITS.line) }));
 }
 
-/** A command line and how it ended. */
+/** A command line, already redacted, and how it ended. */
 export function commandAction(command: string, parse: Parse, result: ToolResult): CommandAction {
   const commits = commitsOf(result.output, parse);
   return {
     kind: "command",
-    command: clipBytes(withoutContent(redact(command)), ACTION_LIMITS.command),
+    command: clipBytes(withoutContent(command), ACTION_LIMITS.command),
     exit: Number.isSafeInteger(result.exitCode) ? (result.exitCode as number) : null,
     failed: result.failed,
     errors: errorsOf(result, parse),

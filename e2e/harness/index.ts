@@ -11,7 +11,6 @@ import { Pi } from "./drivers/pi.js";
 import { World, type WorldOptions } from "./world.js";
 
 export type { Turn, TurnOptions } from "./drivers/driver.js";
-export { END_OF_SCRIPT } from "./model.js";
 export * from "./script.js";
 
 export { ClaudeCode, Codex, Copilot, type Driver, Gemini, OpenCode, OpenCode2, OpenCodeServer, Pi, Qwen, World };

@@ -12,7 +12,7 @@ import type { Branch, Call, ModelRequest, Reply, Step } from "./script.js";
 const PROTOCOLS = [anthropic, responses, chat, gemini, geminiWhole];
 
 /** What the model says once its script has run out. */
-export const END_OF_SCRIPT = "Nothing more to do.";
+const END_OF_SCRIPT = "Nothing more to do.";
 
 export type Translate = (call: Call, request: ModelRequest) => WireCall[];
 

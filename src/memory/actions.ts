@@ -5,7 +5,7 @@ import { sha256 } from "../scope/id.js";
 import type { SourceRow } from "../store/sources.js";
 
 /** The `author` of every action. Anyone may use that name for a source, so tell an action by `actionOf`. */
-export const ACTION_AUTHOR = "tool";
+const ACTION_AUTHOR = "tool";
 
 /** Undefined for a source that is conversation. */
 export const actionOf = ({ action }: Pick<SourceRow, "action">): Action | undefined =>

@@ -11,7 +11,7 @@ export type ChangeRow = Selectable<Tables["changes"]>;
 export type Change = Pick<ChangeRow, "entity" | "uuid" | "op"> & Partial<Pick<ChangeRow, "revision_uuid" | "reach">>;
 export type Position = Pick<ChangeRow, "id" | "stamp">;
 
-export const newStamp = (): number => randomInt(2 ** 47);
+const newStamp = (): number => randomInt(2 ** 47);
 
 export async function insertChanges(db: Db, scopeKey: number, changes: readonly Change[]): Promise<void> {
   const stamp = newStamp();

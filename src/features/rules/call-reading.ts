@@ -35,7 +35,7 @@ function toolOf(call: ToolCall): { name: string; strings(fields: string[]): stri
 }
 
 /** The command line that a call runs, or types into a terminal that is already open. */
-export function commandLineOf(call: ToolCall): string | undefined {
+function commandLineOf(call: ToolCall): string | undefined {
   if (call.kind === "shell") return call.command;
   if (call.kind !== "other" && call.kind !== "mcp") return undefined;
   const { name, strings } = toolOf(call);

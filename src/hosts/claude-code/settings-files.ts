@@ -11,7 +11,7 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/Library/Application Support/ClaudeCode",
   win32: "C:\\Program Files\\ClaudeCode",
 };
-export const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+const MANAGED_FOLDER = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
 
 export const homeOf = (env: Environment, { userHome }: Paths): string =>
   env.CLAUDE_CONFIG_DIR || join(userHome, ".claude");

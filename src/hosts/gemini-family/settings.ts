@@ -24,12 +24,12 @@ export function settingsAt(place: Place, home: string, dotFolder: string, system
 }
 
 /** The value of a dotted key in one file. */
-export function valueIn({ settings }: SettingsFile, key: string): unknown {
+function valueIn({ settings }: SettingsFile, key: string): unknown {
   const path = key.split(".");
   return path.slice(0, -1).reduce(recordAt, settings)[path.at(-1) ?? ""];
 }
 
-export const listIn = (file: SettingsFile, key: string): string[] =>
+const listIn = (file: SettingsFile, key: string): string[] =>
   [valueIn(file, key) ?? []].flat().filter((item) => typeof item === "string");
 
 /** The file whose value of a switch counts, if that value is `value`. */

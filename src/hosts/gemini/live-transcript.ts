@@ -11,7 +11,7 @@ import { findInTranscript } from "../payloads/transcript-tail.js";
 
 /** What the host has the model answer to the summary of a compaction. */
 export const SUMMARY_RECEIPT = "Got it. Thanks for the additional context!";
-export const isFinished = ({ status }: Fields): boolean => /^(?:success|error|cancelled)$/.test(String(status));
+const isFinished = ({ status }: Fields): boolean => /^(?:success|error|cancelled)$/.test(String(status));
 
 /** The model's last message. The copies that a compaction makes have no `thoughts`. */
 export const lastMessage = (transcript: string | undefined): Fields =>

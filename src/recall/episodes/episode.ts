@@ -72,7 +72,7 @@ export function filesOf(edits: readonly EditAction[]): string[] {
   );
 }
 
-export function episodeOf(turns: Turn[]): Episode {
+function episodeOf(turns: Turn[]): Episode {
   const sources = turns.flatMap((turn) => turn.sources);
   const request = turns[0]?.prompt;
   const first = sources[0] as SourceRow;

@@ -29,7 +29,7 @@ function proseOf(value: unknown): string[] {
 
 const textOfState = (state: string): string => proseOf(JSON.parse(state)).join("\n\n");
 
-export function textOf({ table, row }: Holder): string {
+function textOf({ table, row }: Holder): string {
   if (table === "records") return textOfState(row.state);
   if (table === "sources") return row.content;
   const titled = row.content.startsWith(row.title.replace(/…$/, "")) ? row.content : `${row.title}\n${row.content}`;

@@ -1,7 +1,7 @@
 /** From and to, in minutes since 1970. */
 export type Period = readonly [number, number];
 
-export const DAY = 24 * 60;
+const DAY = 24 * 60;
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const MONTH = `(${MONTHS.join("|")}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)`;

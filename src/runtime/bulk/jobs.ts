@@ -11,7 +11,7 @@ import { eraseCopies, purgeNamingCopies } from "../../recall/forget/erase.js";
 import { exportEnvelope, takeEnvelope } from "../../replication/archive/envelope.js";
 import { parseJsonBytes, validate } from "../../system/validate.js";
 
-export const BULK_JOBS = {
+const BULK_JOBS = {
   mergeScopes,
   purgeScope,
   purgeSession,

@@ -15,7 +15,7 @@ export interface Backup {
   writes?: number;
 }
 
-export const backupFolder = (file: string): string => join(dirname(file), "backups");
+const backupFolder = (file: string): string => join(dirname(file), "backups");
 
 const stamp = (): string => new Date().toISOString().replace(/[-:.]/g, "");
 export const newBackupPath = (file: string, writes: number): string =>
@@ -64,7 +64,7 @@ export interface Purges {
 
 const purgeList = (file: string): string => join(dirname(file), "purged.json");
 
-export function purgesIn(native: Database.Database): Purges {
+function purgesIn(native: Database.Database): Purges {
   const select = (columns: string, table: string, where = "1") =>
     native
       .prepare(`SELECT scope_id, ${columns} FROM ${table} CROSS JOIN scopes ON scopes.id = scope_key WHERE ${where}`)

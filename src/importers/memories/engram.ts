@@ -1,10 +1,12 @@
 // Engram and the Go Cortex, which grew out of it: the same three tables, each with additions of its own.
 
 import { basename } from "node:path";
+import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { label } from "../../model/fields.js";
 import { LINK_TYPES } from "../../model/link.js";
 import type { ForeignDatabase } from "../../sqlite/foreign.js";
+import { isRecord } from "../../system/files.js";
 import { validate } from "../../system/validate.js";
 import { identifier, jsonText, moment, optional, optionalText, projectName } from "../fields.js";
 import type { Importer, ImportJob, Sample } from "../importer.js";
@@ -128,7 +130,15 @@ export async function importEnvelope(document: unknown, job: ImportJob): Promise
   return importTables(documentTables(validate(envelopeSchema, document)), job);
 }
 
-const isList = ({ head }: Sample): boolean => /^\s*\[\s*(?:\]\s*$|\{.*?"(?:title|content)"\s*:)/s.test(head);
+/** The first row decides, since a transcript or an export that was made a list has rows with such keys further down. */
+function isList({ head }: Sample): boolean {
+  if (!/^\s*\[\s*\{/.test(head)) return /^\s*\[\s*\]\s*$/.test(head);
+  // This parser gives what it has read of a text that is cut short.
+  const [row]: unknown[] = parse(head);
+  const has = (...keys: string[]): boolean => isRecord(row) && keys.some((key) => key in row);
+  return has("title", "content") && has("project", "session_id");
+}
+
 const isEnvelope = ({ head }: Sample): boolean =>
   /^\s*\{/.test(head) && /"(?:sessions|observations|prompts)"\s*:\s*(?:\[|null)/.test(head);
 const isBackup = ({ path, head }: Sample): boolean =>
@@ -149,7 +159,7 @@ export const goCortexImporter: Importer = {
     sample.database
       ? hasObservations(sample.database, "confidence", "source")
       : isBackup(sample) ||
-        (isList(sample) && (/"(?:project|session_id)"\s*:/.test(sample.head) || !sample.head.includes("{"))) ||
+        isList(sample) ||
         (isEnvelope(sample) && /"(?:started_at|created_at)"\s*:\s*"[\d-]+T/.test(sample.head)),
   run,
 };

@@ -193,6 +193,19 @@ describe("the Go Cortex", () => {
     expect(await run(path)).toMatchObject({ imported: 0 });
   });
 
+  test("a list of other rows is not taken for its bare list, though some have a session and a content", async () => {
+    const { run } = await tempImports();
+    const source = { type: "source", scope_id: "shop", session_id: "s1", content: "A prompt, and no memory" };
+    const path = exported([{ format: "cortex-export", version: 2 }, source]);
+    expect(await run(path)).toMatchObject({ imported: 0, ignored: [{ path }] });
+  });
+
+  test("a bare list is recognised when its first row is longer than the sample", async () => {
+    const { run } = await tempImports();
+    const path = exported([observation(1, { content: "herons ".repeat(12_000) })]);
+    expect(await run(path)).toMatchObject({ problems: [], formats: { "go-cortex": 1 } });
+  });
+
   test("a parsed envelope is counted by kind, and held to the caller's rights", async () => {
     const { ledger } = await tempImports();
     const envelope = { sessions: [session], observations: rows, prompts: [prompt] };

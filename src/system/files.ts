@@ -37,7 +37,8 @@ export function parseJsonc(text: string, path: string): Record<string, unknown> 
   const [first] = errors;
   if (first) {
     const line = text.slice(0, first.offset).split("\n").length;
-    throw new CortexError("config", `${path}:${line} is not valid JSON (${printParseErrorCode(first.error)})`);
+    const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
+    throw new CortexError("config", `${path}:${line} is not valid JSON (${cause.toLowerCase()})`);
   }
   if (value === undefined) return {};
   if (!isRecord(value)) throw new CortexError("config", `${path} must hold a JSON object`);

@@ -7,7 +7,7 @@ import { inputFiles } from "../src/importers/files.js";
 import { ImportReport } from "../src/importers/importer.js";
 import { saveHandoff } from "../src/memory/handoffs.js";
 import { listMemories, saveMemory, updateMemory } from "../src/memory/memories.js";
-import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../src/memory/purge.js";
+import { purgeMemory, purgeScope, purgeSession } from "../src/memory/purge.js";
 import { prune } from "../src/memory/retention.js";
 import { addPrompt, createSession, endSession } from "../src/memory/sessions.js";
 import { appendSources, listSources } from "../src/memory/sources.js";
@@ -24,6 +24,7 @@ import { tempCli } from "./support/cli.js";
 import { exported } from "./support/export.js";
 import { tempCortex, tempDir } from "./support/home.js";
 import { jsonl, said, tempImports } from "./support/imports.js";
+import { purgeSource } from "./support/purge-source.js";
 import { toolRig } from "./support/tool-calls.js";
 
 /** The files of the home that hold `text`. */

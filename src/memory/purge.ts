@@ -105,7 +105,6 @@ export function scopeOfRow(kind: Kind, ledger: Ledger, target: Target): Promise<
 }
 
 export const purgeMemory = (ledger: Ledger, target: Target): Promise<Purged> => purgeRow(MEMORIES, ledger, target);
-export const purgeSource = (ledger: Ledger, target: Target): Promise<Purged> => purgeRow(SOURCES, ledger, target);
 
 /** Erases a session of the scope with its sources, its prompts and whatever was saved in it. */
 export function purgeSession(ledger: Ledger, scopeId: string, sessionId: string): Promise<Purged> {

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tempHome } from "../../test/support/home.js";
+import { purgeSource } from "../../test/support/purge-source.js";
 import { openCortex } from "../runtime/cortex.js";
-import { purgeScope, purgeSession, purgeSource } from "./purge.js";
+import { purgeScope, purgeSession } from "./purge.js";
 import { listSources, turnSource } from "./sources.js";
 import { keepTurn, storeWaitingTurns } from "./waiting-turns.js";
 

@@ -12,13 +12,14 @@ import {
   updateMemory,
 } from "../../src/memory/memories.js";
 import { mergeScopes } from "../../src/memory/merge.js";
-import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../src/memory/purge.js";
+import { purgeMemory, purgeScope, purgeSession } from "../../src/memory/purge.js";
 import { describeScope, listScopes } from "../../src/memory/scopes.js";
 import { addPrompt, createSession, endSession, getSession, listSessions } from "../../src/memory/sessions.js";
 import { advanceCursor, appendSources, listSources, readCursor } from "../../src/memory/sources.js";
 import { assembleCortex } from "../../src/runtime/cortex.js";
 import { fileLog } from "../../src/system/log.js";
 import { tempHome } from "./home.js";
+import { purgeSource } from "./purge-source.js";
 
 const S = "git:example.com/org/repo";
 const note = (content, more = {}) => ({ title: content.split(" ").slice(0, 3).join(" "), content, ...more });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { tempCortex } from "../../../test/support/home.js";
+import { purgeSource } from "../../../test/support/purge-source.js";
 import { agent, edited, failed, ran, recordSession, user, wrote } from "../../../test/support/sessions.js";
-import { purgeSource } from "../../memory/purge.js";
 import { cardOf } from "./card.js";
 import { describePage } from "./describe.js";
 import { episodesOfSession } from "./read.js";

@@ -3,7 +3,7 @@ import { propose, review } from "../../../src/memory/candidates.js";
 import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { restoreMemory, retireMemory, updateMemory } from "../../../src/memory/memories.js";
-import { purgeMemory, purgeScope, purgeSession, purgeSource } from "../../../src/memory/purge.js";
+import { purgeMemory, purgeScope, purgeSession } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { appendSources, listSources } from "../../../src/memory/sources.js";
 import { REMOVALS_AN_HOUR } from "../../../src/memory/team/bursts.js";
@@ -12,6 +12,7 @@ import { changesBy, undoChangesBy } from "../../../src/memory/team/undo.js";
 import { accessOf } from "../../../src/memory/tokens.js";
 import { PROTOCOL } from "../../../src/model/sync.js";
 import { exported, imported } from "../export.js";
+import { purgeSource } from "../purge-source.js";
 import { at, contents, expectAgreement, onDisk, openTeam, S, save } from "./steps.js";
 import { laptopOf, sharedState, syncAll, type TestServer } from "./team.js";
 

@@ -6,11 +6,12 @@ import { CANDIDATES } from "../../../src/memory/kinds/candidate.js";
 import { linkMemories } from "../../../src/memory/links.js";
 import { getMemory, restoreMemory, updateMemory } from "../../../src/memory/memories.js";
 import { mergeScopes } from "../../../src/memory/merge.js";
-import { purgeMemory, purgeSource } from "../../../src/memory/purge.js";
+import { purgeMemory } from "../../../src/memory/purge.js";
 import { listRecords } from "../../../src/memory/records.js";
 import { listScopes } from "../../../src/memory/scopes.js";
 import { appendActions, appendSources, listSources } from "../../../src/memory/sources.js";
 import { EMPTY_HANDOFF } from "../../../src/model/handoff.js";
+import { purgeSource } from "../purge-source.js";
 import { at, contents, expectAgreement, openTeam, S, save } from "./steps.js";
 import { sharedState, syncAll, type TestServer } from "./team.js";
 

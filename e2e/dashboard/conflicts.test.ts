@@ -59,7 +59,20 @@ test("two laptops' edits are shown whole, and what is kept or combined reaches t
     "Deploy on Tuesdays",
   ]);
   await page.getByLabel("Content").fill("Deploy on Tuesdays, after review");
-  await button("Save").click();
+  await ben.json([
+    "save",
+    "Deploys",
+    "Never deploy on Fridays",
+    "--topic",
+    "deploy",
+    "--tag",
+    "ops",
+    "--tag",
+    "process",
+  ]);
+  await page.reload();
+  await sees("Never deploy on Fridays", page.getByRole("alert"));
+  await button("Save over that").click();
   await sees("No conflicts");
 
   for (const laptop of [ben, ada]) await laptop.json(["sync"]);

@@ -56,7 +56,7 @@ test("imported sessions are listed by when they happened, and read as conversati
     ["assistant", "Fixed the double refund: the handler in refund.ts ran once for each retry."],
   ]);
   await imported("older", "2025-01-05", [["user", "Which typeface do the headings use?"]]);
-  const { page, link, region, sees, visit } = await signIn();
+  const { page, link, region, sees, visit, search } = await signIn();
   await link("2 sessions").click();
   await sees("Which typeface");
   expect(await page.locator("main .row").allInnerTexts()).toEqual([
@@ -72,6 +72,9 @@ test("imported sessions are listed by when they happened, and read as conversati
   await visit("Sources");
   await sees("Which typeface");
   expect(await page.locator("main .row").last().innerText()).toContain("Which typeface");
+  await search("why were refunds charged twice?");
+  await sees("episode] Fixed the double refund");
+  await link(/^Refunds are charged twice.*its task is in the preview/).waitFor();
 });
 
 test("a search hit shows its passage, opens at it far down a long session, and leads back", async () => {
@@ -147,6 +150,8 @@ test("what was given and blocked shows at its turn, in the activity, and whole a
   expect(await region("Events").locator("pre").allInnerTexts()).toEqual([command]);
   await link("Everything").click();
   await sees("ls -la", region("Events"));
+  await visit("Hook traces");
+  await link(/^list the folders.*live/).waitFor();
 });
 
 test("one page lists candidates and stale and disputed memories, until they are dealt with", async () => {
@@ -178,6 +183,10 @@ test("one page lists candidates and stale and disputed memories, until they are 
   await api("DELETE", `/api/observations/${friday.id}`);
   await page.reload();
   await link("Needs you 3").waitFor();
+  await link(/Test runner.*later prompt/).click();
+  await sees("Revision 1");
+  await sees("A later prompt says otherwise");
+  await page.goBack();
   await link(/Retries/).click();
   await sees("stale", region("Citations"));
 });

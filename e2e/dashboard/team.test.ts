@@ -9,7 +9,7 @@ const open = browserForFile();
 test("on the team server a token signs in on any replica, and its role and grant decide what is shown", async () => {
   const databaseUrl = await cluster.createDatabase();
   const [first, second] = [await tempTeamServer(databaseUrl), await tempTeamServer(databaseUrl)];
-  const { api: admin } = await first.member();
+  const { api: admin } = await first.member({ name: "ada" });
   for (const scope_id of ["team/app", "team/apq"])
     await admin("POST", "/api/observations", { scope_id, title: "Deploys", content: "Deploy on Tuesdays" });
   await admin("POST", "/api/candidates", { scope_id: "team/app", kind: "rule", command: "npm", reason: "Use pnpm" });
@@ -46,7 +46,7 @@ test("on the team server a token signs in on any replica, and its role and grant
   await sees("Revision 1");
   expect(await page.locator("main").getByRole("button").count()).toBe(0);
   await visit("Sessions");
-  await link(/When do we ship/).click();
+  await link(/When do we ship.*by ada/).click();
   await sees("When do we ship?", region("Conversation"));
   await visit("Needs you");
   await sees("Block npm", region("Candidates"));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, timeSchema } from "./fields.js";
+import { idSchema, timeSchema, writtenBySchema } from "./fields.js";
 import { sourceSchema } from "./source.js";
 
 export const episodeSchema = z
@@ -25,6 +25,7 @@ export const sessionHistorySchema = z
   .object({
     session_id: z.string(),
     host: z.string().optional(),
+    written_by: writtenBySchema,
     started_at: timeSchema,
     ended_at: timeSchema.describe("The time of its last source."),
     source_count: z.int(),

@@ -14,7 +14,7 @@ const MAX_MEMORIES = 1000;
 
 const MEASURES = {
   recalls: { name: "Recalls", about: "Times that memories or past work were given to a model", format: number },
-  saves: { name: "Saves", about: "Memories that were saved or edited", format: number },
+  saves: { name: "Saves", about: "Memories that anyone saved or edited", format: number },
   blocks: { name: "Blocks", about: "Calls and prompts that a hook refused", format: number },
   bytes: { name: "Bytes", about: "All text that hooks added for the model", format: bytes },
 };

@@ -5,7 +5,8 @@ import type { Conflict } from "../../../src/model/conflict.js";
 import { get, useLoad } from "../api.js";
 import { folderOf } from "../folder.js";
 import { count, excerpt, handle, number } from "../format.js";
-import { Badge, type Tone } from "../parts/labels.js";
+import { Checkout } from "../parts/checkout.js";
+import { Badge, By, type Tone } from "../parts/labels.js";
 import { Heading } from "../parts/layout.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { linkTo } from "../place.js";
@@ -26,9 +27,10 @@ export interface Need {
   title: string;
   detail: string;
   link: string;
+  by?: string;
 }
 
-const DOUBTS: Record<Doubt["why"], (detail: string) => string> = {
+export const DOUBTS: Record<Doubt["why"], (detail: string) => string> = {
   stale: (files) => `The cited code has changed: ${files}`,
   missing: (files) => `The cited code is gone: ${files}`,
   contradicted: (title) => `Another memory says otherwise: “${title}”`,
@@ -53,7 +55,8 @@ export async function loadNeeds(scope: string): Promise<Need[]> {
   return [
     ...conflicts.map(({ kind, title, versions }): Need => {
       const detail = `${count(versions.length, "version")} were written at once.`;
-      return { group: "Conflicts", label: kind, title, detail, link: linkTo("conflicts") };
+      const by = [...new Set(versions.flatMap(({ written_by }) => written_by ?? []))].join(" and ");
+      return { group: "Conflicts", label: kind, title, detail, by, link: linkTo("conflicts") };
     }),
     ...doubts.map(({ id, title, why, detail }): Need => {
       const group = why === "stale" || why === "missing" ? "Stale memories" : "Disputed memories";
@@ -61,7 +64,8 @@ export async function loadNeeds(scope: string): Promise<Need[]> {
     }),
     ...candidates.map((candidate): Need => {
       const [title, detail] = wordsOf(candidate);
-      return { group: "Candidates", label: candidate.kind, title, detail, link: linkTo("review") };
+      const { id, kind, written_by } = candidate;
+      return { group: "Candidates", label: kind, title, detail, by: written_by, link: linkTo("review", { id }) };
     }),
   ];
 }
@@ -74,10 +78,13 @@ function Group({ name, tone, needs }: { name: string; tone: Tone; needs: Need[] 
         {name} <Badge tone={tone}>{number(needs.length)}</Badge>
       </h2>
       <div class="card rows">
-        {needs.map(({ label, title, detail, link }, index) => (
+        {needs.map(({ label, title, detail, by, link }, index) => (
           <a key={index} class="row" href={link} data-row>
             <p dir="auto">
-              <Badge>{label}</Badge> <b>{excerpt(title, 200)}</b>
+              <Badge>{label}</Badge> <b>{excerpt(title, 200)}</b>{" "}
+              <span class="muted small">
+                <By name={by} />
+              </span>
             </p>
             {detail !== title && (
               <p class="clamped" dir="auto">
@@ -109,6 +116,7 @@ export function AttentionPage({ scope }: { scope: string }): VNode {
           )
         }
       </Loaded>
+      <Checkout scope={scope} />
     </>
   );
 }

@@ -57,7 +57,7 @@ function Matches({ scope, text }: { scope: string; text: string }): VNode {
     const { items } = await call<Copies>("POST", "forget/erase", { ...asked, handles });
     const spared = items.filter((each) => each.spared).length;
     const left = spared > 0 ? ` Your role may not erase ${count(spared, "item")} of your teammates.` : "";
-    return `Erased ${count(items.length - spared, "item")}.${left}`;
+    return `Erased ${items.length > spared ? count(items.length - spared, "item") : "nothing"}.${left}`;
   }
   return (
     <Section title="Where it is said">

@@ -60,7 +60,7 @@ export function ChangedCode({ mayChange, ...citing }: Required<Citing> & { mayCh
       <Loaded from={code}>
         {({ cited, now }) => (
           <>
-            <div class="sides">
+            <div class="sides wide">
               <section class="stack tight" aria-label="Then">
                 <p class="meta">
                   <b>Then</b>

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import type { Doubt } from "../../../src/model/attention.js";
 import type { Conflict } from "../../../src/model/conflict.js";
 import type { Edge, Observation } from "../../../src/model/wire.js";
 import { call, type Loading, useAction, useGet } from "../api.js";
@@ -12,6 +13,7 @@ import { Purge } from "../parts/purge.js";
 import { Loaded, Notice, Problem } from "../parts/states.js";
 import { go, linkTo, linkWith } from "../place.js";
 import { useRight, useRole } from "../server.js";
+import { DOUBTS } from "./attention.js";
 import { startForgetting } from "./forget.js";
 import { ChangedCode, Citations, useFreshness } from "./memory-citations.js";
 import { MemoryEditor, NewMemory } from "./memory-editor.js";
@@ -78,6 +80,7 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
   const graph = useGet<Graph>(`graph/${id}/subgraph`);
   const successor = graph.data && successorIn(graph.data, id);
   const conflicts = useGet<Conflict[]>("conflicts", { scope_id, limit: 1000 }).data;
+  const doubts = useGet<Doubt[]>("attention", { scope_id }).data?.filter((each) => each.id === id);
   // The citations and links lead on within the memory's own scope, whichever the address named.
   useLayoutEffect(() => go(linkWith({ scope: scope_id }), { replace: true }), [scope_id]);
   const toggle = (): Promise<void> =>
@@ -140,6 +143,11 @@ function MemoryView({ memory }: { memory: Observation }): VNode {
           <a href={linkTo("conflicts")}>Compare the versions</a>
         </Notice>
       )}
+      {doubts?.map(({ why, detail }) => (
+        <Notice key={why + detail} tone="warn">
+          {DOUBTS[why](detail)}
+        </Notice>
+      ))}
       <div class="columns">
         <div class="stack">
           {editing ? (

@@ -42,7 +42,15 @@ function linkOf(
   return linkTo("sessions", { id: session_id, at: id, passage: start > 0 ? start : undefined, ...search });
 }
 
-function HitRow({ hit, given }: { hit: Hit; given: boolean }): VNode {
+/** Past work is given as a summary of its task, which has the id of the task's first source. */
+function verdictOn(hit: Hit, { items }: ContextResult): string | undefined {
+  if (items.some(({ kind, id }) => kind === hit.kind && id === hit.id)) return "in the preview";
+  const tasks = items.filter(({ kind, session_id }) => kind === "episode" && session_id === hit.session_id);
+  const isPart = ({ id }: Hit): boolean => id === hit.id || hit.explanation?.context === "included";
+  return hit.kind === "source" && tasks.some(isPart) ? "its task is in the preview" : undefined;
+}
+
+function HitRow({ hit, given }: { hit: Hit; given?: string }): VNode {
   const { kind, id, title, type, author, content, passage = content, time, freshness, explanation } = hit;
   const words = explanation?.matched ?? [];
   const why = given || explanation?.context === "included" ? undefined : explanation?.context;
@@ -63,7 +71,7 @@ function HitRow({ hit, given }: { hit: Hit; given: boolean }): VNode {
         <By name={hit.written_by} />
         <Time at={time} />
         <span class={given ? "verdict given" : "verdict"} title={why}>
-          {given ? "in the preview" : "not in the preview"}
+          {given ?? "not in the preview"}
         </span>
       </div>
     </a>
@@ -90,7 +98,6 @@ function Preview({ context, budget }: Found): VNode {
 function Results({ found, limit }: { found: Found; limit: number }): VNode {
   const { hits, mode, scope, context, left_out = [] } = found;
   const { params } = usePlace();
-  const isGiven = (hit: Hit): boolean => context.items.some(({ kind, id }) => kind === hit.kind && id === hit.id);
   return (
     <div class="columns even">
       <section class="stack" aria-label="Results">
@@ -102,7 +109,7 @@ function Results({ found, limit }: { found: Found; limit: number }): VNode {
           <>
             <div class="card rows">
               {hits.map((hit) => (
-                <HitRow key={`${hit.kind}${hit.id}`} hit={hit} given={isGiven(hit)} />
+                <HitRow key={`${hit.kind}${hit.id}`} hit={hit} given={verdictOn(hit, context)} />
               ))}
             </div>
             <p class="spread muted small">

@@ -1,5 +1,5 @@
 // The things that a conversation is made of.
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Action } from "../../../src/model/action.js";
 import type { GivenText, TurnActivity } from "../../../src/model/activity.js";
@@ -8,6 +8,7 @@ import { bytes, clock, count, date, excerpt, handle, sentence } from "../format.
 import { Blocked } from "../parts/blocked.js";
 import { Badge } from "../parts/labels.js";
 import { Marked } from "../parts/marked.js";
+import { Prose } from "../parts/prose.js";
 import { linkTo, usePlace } from "../place.js";
 import type { Entry } from "../timeline.js";
 
@@ -15,26 +16,36 @@ const SHOWN = { message: 1200, command: 300 };
 const GIVEN = { memory: ["memories", "#"], source: ["sources", "s"], handoff: ["handoffs", "h"] } as const;
 const EDITS = { write: "wrote", modify: "edited", delete: "deleted" };
 
+interface FoldedProps {
+  text: string;
+  length: number;
+  cited: boolean;
+  markdown?: boolean;
+}
+
 /** Long text is folded, unless a search led to it. Then it is whole, with an anchor at the passage. */
-function Folded({ text, length, cited }: { text: string; length: number; cited: boolean }): VNode {
+function Folded({ text, length, cited, markdown }: FoldedProps): ComponentChildren {
   const { q = "", passage } = usePlace().params;
   const [open, setOpen] = useState(false);
-  if (cited) {
-    // Search also matches the parts of a name such as `UnicodeError`.
-    const words = `${q} ${q.replace(/(\p{Ll})(\p{Lu})|_/gu, "$1 $2")}`.split(/\s+/).filter((word) => word.length > 3);
-    const start = Number(passage) || 0;
+  // Search also matches the parts of a name such as `UnicodeError`.
+  const words = `${q} ${q.replace(/(\p{Ll})(\p{Lu})|_/gu, "$1 $2")}`.split(/\s+/).filter((word) => word.length > 3);
+  function marked(piece: string, start: number): VNode {
+    const cut = Math.max(0, (Number(passage) || 0) - start);
+    // Every piece from the passage on has an anchor, and the page goes to the first.
     return (
       <>
-        <Marked text={text.slice(0, start)} words={words} />
-        {start > 0 && <span data-passage />}
-        <Marked text={text.slice(start)} words={words} />
+        <Marked text={piece.slice(0, cut)} words={words} />
+        {passage && cut < piece.length && <span data-passage />}
+        <Marked text={piece.slice(cut)} words={words} />
       </>
     );
   }
-  if (text.length <= 1.2 * length) return <>{text}</>;
+  if (cited) return markdown ? <Prose text={text} show={marked} /> : marked(text, 0);
+  const styled = (shown: string): ComponentChildren => (markdown ? <Prose text={shown} /> : shown);
+  if (text.length <= 1.2 * length) return styled(text);
   return (
     <>
-      {open ? text : excerpt(text, length)}{" "}
+      {styled(open ? text : excerpt(text, length))}{" "}
       <button type="button" class="fold" aria-expanded={open} onClick={() => setOpen(!open)}>
         {open ? "Show less" : "Show all"}
       </button>
@@ -99,12 +110,14 @@ function GivenItem({ item: { kind, id, text } }: { item: GivenText }): VNode {
   );
 }
 
-function Gave({ turn: { given, bytes: size } }: { turn: TurnActivity }): VNode {
+function Gave({ turn: { turn, given, bytes: size } }: { turn: TurnActivity }): VNode {
   return (
     <div class="stack tight">
       <p class="meta">
         <b>Cortex gave the model {given.length > 0 ? count(given.length, "item") : "advice"}</b>
-        <span>{bytes(size)} in this turn</span>
+        <span>
+          {bytes(size)} {turn > 0 ? "in this turn" : "at the start"}
+        </span>
       </p>
       {given.map((item, index) => (
         <GivenItem key={index} item={item} />
@@ -138,7 +151,7 @@ export function EntryView({ entry, cited }: { entry: Entry; cited: boolean }): V
         <When source={source} />
       </div>
       <p class="text" dir="auto">
-        <Folded text={content} length={SHOWN.message} cited={cited} />
+        <Folded text={content} length={SHOWN.message} cited={cited} markdown={author === "assistant"} />
       </p>
     </li>
   );

@@ -5,8 +5,9 @@ import type { SessionPage as Session } from "../../../src/model/episode.js";
 import { get, useLoad } from "../api.js";
 import { IS_TEAM } from "../credential.js";
 import { clock, date, excerpt } from "../format.js";
-import { Badge, Facts } from "../parts/labels.js";
+import { Badge, By, Facts } from "../parts/labels.js";
 import { Back, Heading, Section } from "../parts/layout.js";
+import { Prose } from "../parts/prose.js";
 import { Loaded } from "../parts/states.js";
 import { linkTo, linkWith, usePlace } from "../place.js";
 import { type Entry, timelineOf } from "../timeline.js";
@@ -73,12 +74,16 @@ function Details({ session, traced }: { session: Session; traced: boolean }): VN
       )}
       <Section title="Outcome">
         <p class={outcome ? undefined : "muted"} dir="auto">
-          {outcome ?? "The agent reported none."}
+          <Prose text={outcome ?? "The agent reported none."} />
         </p>
       </Section>
       {files.length > 0 && (
         <Section title="Changed files">
-          <pre class="text">{files.join("\n")}</pre>
+          <div class="stack tight">
+            {files.map((file) => (
+              <code key={file}>{file}</code>
+            ))}
+          </div>
         </Section>
       )}
       {checks.length > 0 && (
@@ -115,9 +120,8 @@ export function SessionPage({ id }: { id: string }): VNode {
       <Back to="sessions" />
       <Loaded from={found}>
         {([session, turns]) => {
-          const { host, started_at, sources } = session;
+          const { host, started_at, sources, written_by } = session;
           const { title, branches } = summaryOf(session);
-          const writer = sources.find(({ written_by }) => written_by)?.written_by;
           const about = (
             <>
               {host && <Badge>{host}</Badge>}
@@ -125,7 +129,7 @@ export function SessionPage({ id }: { id: string }): VNode {
                 {date(started_at)}, {clock(started_at)}
               </span>
               {branches.length > 0 && <span>on {branches.join(", ")}</span>}
-              {writer && <span>by {writer}</span>}
+              <By name={written_by} />
             </>
           );
           return (

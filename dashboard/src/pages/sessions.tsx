@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import type { SessionHistory } from "../../../src/model/episode.js";
+import { IS_TEAM } from "../credential.js";
 import { count, excerpt } from "../format.js";
-import { Badge, Time } from "../parts/labels.js";
+import { Badge, By, Time } from "../parts/labels.js";
 import { Heading } from "../parts/layout.js";
 import { NothingHere } from "../parts/nothing-here.js";
 import { Paged } from "../parts/paged.js";
+import { Prose } from "../parts/prose.js";
 import { linkTo } from "../place.js";
 import { useStats } from "../stats.js";
 
@@ -19,10 +21,12 @@ export interface Summary {
   files: string[];
 }
 
+export const titleOf = (request: string): string => excerpt(request, TITLE_LENGTH).replace(/\s\S{0,20}…$/, "…");
+
 export function summaryOf({ session_id, episodes }: SessionHistory): Summary {
   const request = episodes.find((each) => each.request)?.request;
   return {
-    title: request ? excerpt(request, TITLE_LENGTH).replace(/\s\S{0,20}…$/, "…") : `Session ${session_id}`,
+    title: request ? titleOf(request) : `Session ${session_id}`,
     outcome: episodes.findLast((each) => each.outcome)?.outcome,
     branches: [...new Set(episodes.flatMap(({ branch }) => branch ?? []))],
     files: [...new Set(episodes.flatMap(({ files }) => files))],
@@ -30,23 +34,26 @@ export function summaryOf({ session_id, episodes }: SessionHistory): Summary {
 }
 
 function SessionRow({ session }: { session: SessionHistory }): VNode {
-  const { session_id, host, ended_at, episodes } = session;
+  const { session_id, host, ended_at, episodes, written_by } = session;
   const { title, outcome, branches, files } = summaryOf(session);
   return (
     <a class="row" href={linkTo("sessions", { id: session_id })} data-row>
       <h2 dir="auto">{title}</h2>
       {outcome && (
         <p class="clamped" dir="auto">
-          {outcome}
+          <Prose text={outcome} />
         </p>
       )}
       <div class="meta">
         {host && <Badge>{host}</Badge>}
+        <By name={written_by} />
         <Time at={ended_at} />
         {branches.length > 0 && <span>on {branches.join(", ")}</span>}
         {episodes.length > 1 && <span>{count(episodes.length, "task")}</span>}
         {files.slice(0, FIRST_FILES).map((file) => (
-          <code key={file}>{file}</code>
+          <code key={file} title={file}>
+            {file.split("/").at(-1)}
+          </code>
         ))}
         {files.length > FIRST_FILES && <span>and {count(files.length - FIRST_FILES, "more file")}</span>}
       </div>
@@ -57,7 +64,15 @@ function SessionRow({ session }: { session: SessionHistory }): VNode {
 export function SessionsPage({ scope }: { scope: string }): VNode {
   const empty = (
     <NothingHere status={useStats(scope)?.scope} icon="clock" title="No sessions yet">
-      Work with a connected agent, or bring in earlier sessions with <code>cortex import</code>.
+      {IS_TEAM ? (
+        <>
+          Laptops send their sessions only with the setting <code>sync.sources</code>.
+        </>
+      ) : (
+        <>
+          Work with a connected agent, or bring in earlier sessions with <code>cortex import</code>.
+        </>
+      )}
     </NothingHere>
   );
   return (

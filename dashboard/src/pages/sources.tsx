@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Source } from "../../../src/model/source.js";
 import { useGet } from "../api.js";
+import { IS_TEAM } from "../credential.js";
 import { excerpt, handle } from "../format.js";
 import { Badge, By, Facts, Time } from "../parts/labels.js";
 import { Back, Heading, Section } from "../parts/layout.js";
@@ -20,7 +21,13 @@ export function SourcesPage({ scope }: { scope: string }): VNode {
   const stats = useStats(scope);
   const empty = (
     <NothingHere status={stats?.scope} icon="message" title="No sources yet">
-      The prompts and replies of connected agents are kept here, with secrets redacted.
+      {IS_TEAM ? (
+        <>
+          Laptops send their prompts and replies only with the setting <code>sync.sources</code>.
+        </>
+      ) : (
+        "The prompts and replies of connected agents are kept here, with secrets masked."
+      )}
     </NothingHere>
   );
   return (

@@ -38,7 +38,7 @@ function TokenRow({ token, isOwn }: { token: Token; isOwn: boolean }): VNode {
           <Badge tone="accent">{role}</Badge>
           {ended && <Badge tone="bad">{ended}</Badge>}
           {isOwn && <Badge>you</Badge>}
-          <code>{scopes.join(", ")}</code>
+          {scopes.includes("*") ? <span>all scopes</span> : <code>{scopes.join(", ")}</code>}
           <span>
             made <Time at={created_at} />
           </span>

@@ -12,6 +12,7 @@ import { Back, Heading, Section, Tabs } from "../parts/layout.js";
 import { PAGE_SIZE, Paged, Pager, useOffset } from "../parts/paged.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { linkTo, usePlace } from "../place.js";
+import { titleOf } from "./sessions.js";
 
 const MAX_EVENTS = 2000;
 const FIRST_HOOKS = 8;
@@ -46,13 +47,14 @@ function TracedSessions({ scope }: { scope: string }): VNode {
     </Empty>
   );
   return (
-    <Paged<TracedSession> path="traces" params={{ scope_id: scope }} empty={empty}>
+    <Paged<TracedSession & { request?: string }> path="traces" params={{ scope_id: scope }} empty={empty}>
       {(sessions) => (
         <div class="card rows">
-          {sessions.map(({ session_id, events, last_at }) => (
-            <a key={session_id} class="row spread" href={linkTo("traces", { id: session_id })} data-row>
-              <code>{session_id}</code>
+          {sessions.map(({ session_id, events, last_at, request }) => (
+            <a key={session_id} class="row" href={linkTo("traces", { id: session_id })} data-row>
+              {request && <h2 dir="auto">{titleOf(request)}</h2>}
               <span class="meta">
+                <code>{session_id}</code>
                 <span>{count(events, "event")}</span>
                 <Time at={last_at} />
               </span>

@@ -51,7 +51,9 @@ function Overtaken({ revision, fields, opened }: { revision?: number; fields: Fi
       <div class="stack tight">
         <b>
           This was changed while you were editing, and your edit is not saved.{" "}
-          {changed.length > 0 ? `Revision ${revision} has:` : "None of these fields was touched."}
+          {changed.length > 0
+            ? `${revision ? `Revision ${revision}` : "It now"} has:`
+            : "None of these fields was touched."}
         </b>
         <Facts of={Object.fromEntries(shown)} />
         <p class="muted small">Saving replaces only the fields that you changed.</p>
@@ -81,7 +83,10 @@ export function Editor({
     return () => openForms.set(openForms.value.filter((name) => name !== draftName));
   }, [draftName]);
   const id = useId();
-  const overtaken = (revision ?? 0) !== draft.revision;
+  // A combined version has no revision. Its fields begin as the text of all versions, and so change with any of them.
+  const overtaken = revision
+    ? revision !== draft.revision
+    : Object.keys(changes).some((name) => present[name] !== draft.opened[name]);
   const untouched = Object.keys(changes).length === 0;
 
   function close(): void {
@@ -153,7 +158,7 @@ export function Editor({
           Cancel
         </button>
         <button type="submit" class="button primary" disabled={busy}>
-          {overtaken ? `Save over revision ${revision}` : "Save"}
+          {overtaken ? `Save over ${revision ? `revision ${revision}` : "that"}` : "Save"}
         </button>
       </div>
     </form>

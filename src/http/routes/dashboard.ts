@@ -12,6 +12,7 @@ import { scopeOverviewSchema } from "../../model/scope.js";
 import { type ServerFacts, serverFactsSchema } from "../../model/server.js";
 import { readTraces } from "../../pipeline/trace.js";
 import { doubtfulMemories } from "../../recall/doubts.js";
+import { firstRequest } from "../../recall/episodes/sessions.js";
 import { diagnoseApart } from "../../runtime/doctor/apart.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { countParameter, optionalScope, type Route, requiredScope, route, scopeFields } from "../route.js";
@@ -67,11 +68,25 @@ export const localDashboardRoutes = (runtime: Runtime): Route[] => [
     path: "/api/traces",
     summary: "Sessions that have a hook trace, the most recently active first",
     query: z.object({ ...scopeFields, limit: countParameter(50, 100), offset: countParameter(0, 1e9) }),
-    response: z.array(z.object({ session_id: z.string(), scope_id: z.string(), events: z.int(), last_at: z.string() })),
+    response: z.array(
+      z.object({
+        session_id: z.string(),
+        scope_id: z.string(),
+        events: z.int(),
+        last_at: z.string(),
+        request: z.string().optional().describe("Its first request, if that is kept."),
+      }),
+    ),
     async handle({ cortex, query: { limit, offset, ...scope } }) {
       await runtime.hooks.flush();
       const sessions = await listTracedSessions(cortex.ledger, optionalScope(scope));
-      return sessions.slice(offset, offset + limit);
+      const page = sessions.slice(offset, offset + limit);
+      return Promise.all(
+        page.map(async (each) => ({
+          ...each,
+          request: await firstRequest(cortex.ledger, each.scope_id, each.session_id),
+        })),
+      );
     },
   }),
   route({

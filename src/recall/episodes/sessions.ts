@@ -1,4 +1,5 @@
 // Reading on from a citation: a scope's sessions, and one of them a page at a time.
+import { writtenBy } from "../../memory/authors.js";
 import { locate, parseHandle } from "../../memory/ids.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { toSource } from "../../memory/sources.js";
@@ -50,6 +51,7 @@ async function historyOf(store: Store, db: Db, scope: ScopeRow, rows: readonly S
   return {
     session_id,
     ...(host && { host }),
+    ...writtenBy(rows.find((row) => row.written_by) ?? first),
     started_at: first.occurred_at,
     ended_at: last.occurred_at,
     source_count: rows.length,
@@ -71,6 +73,11 @@ function historiesIn(
     }
     return sessions;
   });
+}
+
+export async function firstRequest(ledger: Ledger, scopeId: string, sessionId: string): Promise<string | undefined> {
+  const [session] = await historiesIn(ledger, scopeId, () => [sessionId]);
+  return session?.episodes.find(({ request }) => request)?.request;
 }
 
 /** The sessions that left any source, also those that visited from a plain folder, the most recently active first. */

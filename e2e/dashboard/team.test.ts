@@ -81,6 +81,8 @@ test("an admin makes and revokes a token and reads its requests, and signing out
   const second = await page.context().newPage();
   await second.goto(server.url);
   for (const tab of [second, page]) {
+    // A tab in the background draws one frame a second, and each click waits for two.
+    await tab.bringToFront();
     await tab.getByLabel("Team token").fill(admin.token);
     await tab.keyboard.press("Enter");
     await tab.getByRole("button", { name: "Sign out" }).waitFor();

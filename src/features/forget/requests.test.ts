@@ -12,6 +12,13 @@ test.each([
   ["Olvida lo que te dije sobre la fusión.", "la fusión"],
   ["请忘掉 Acme 的登录密码。", "Acme 的登录密码"],
   ["把我的电话号码忘了", "我的电话号码"],
+  ["oops, forget the password i just sent", "the password"],
+  ["delete the memory about redis", "redis"],
+  ["erase what you know about project falcon", "project falcon"],
+  ["stop remembering my home address", "my home address"],
+  ["forget the password hunter2", "the password hunter2"],
+  ['forget the password "swordfish"', 'the password "swordfish"'],
+  ["forget the acme login credentials too", "the acme login credentials too"],
 ])("%s asks to forget", (prompt, subject) => {
   expect(forgetRequestsIn(prompt)).toMatchObject([{ subject }]);
 });
@@ -40,6 +47,14 @@ test.each([
   "忘记了密码怎么办",
   "忘记密码页面打不开",
   "先忘掉缓存",
+  "forget password link gives 404",
+  "forget the token refresh",
+  "forget the api key rotation",
+  "olvida la validación del token",
+  "忘记密码了",
+  "忘掉密码重置",
+  "stop remembering the scroll position",
+  "delete the memory leak test",
 ])("%s does not", (prompt) => {
   expect(forgetRequestsIn(prompt)).toEqual([]);
 });

@@ -25,15 +25,17 @@ const OF_MEMORY = [
   pattern`^forget (?:(?:that )?i (?:ever )?(?:said|mentioned|told you|gave you)(?: about| that)?|everything about|the (?:fact that|memory (?:about|of|that))) (?<subject>.+)`,
   pattern`^forget (?<subject>.+?) (?:that )?i (?:just )?(?:gave you|told you(?: about)?|pasted|shared|sent(?: you)?)(?: earlier| before| yesterday)?$`,
   pattern`^(?:forget|delete|remove|erase|wipe) (?<subject>.+) from (?:your memory|cortex)$`,
+  pattern`^(?:delete|remove|erase|wipe) (?:(?:the|your|that|any|all) memor(?:y|ies)|(?:what|everything|anything|all) you (?:know|remember|saved|stored)) about (?<subject>.+)`,
   pattern`^olv[ií]da(?:r|te de)? (?:todo )?(?:lo que (?:te )?(?:dije|he dicho|conté|sabes) (?:sobre|de|del|acerca de)|todo sobre) (?<subject>.+)`,
   pattern`^(?:olvida|borra|elimina)r? (?<subject>.+) (?:de tu memoria|que te (?:di|dije|pasé))$`,
   pattern`^忘[掉记了]我(?:之前|刚才)?(?:说过?|告诉你|给你|提到)的(?:关于)?(?<subject>.+?)(?:的(?:事情?|内容|信息))?$`,
   pattern`^从你?的?记忆[中里](?:删除|删掉|清除)(?<subject>.+)`,
 ];
 const PLAIN = [
-  pattern`^forget (?:about )?(?<subject>.+)`,
+  pattern`^(?:forget(?: about)?|stop remembering) (?<subject>.+)`,
   pattern`^(?:olvidar?|olvide|olv[ií]date del?) (?<subject>.+)`,
-  pattern`^(?:忘掉|忘记(?!了))(?:关于)?(?<subject>.+)`,
+  // "忘记密码" and "忘记…了" say that somebody forgot.
+  pattern`^(?:忘掉|忘记(?!了|密码|.*了$))(?:关于)?(?<subject>.+)`,
   pattern`^把(?<subject>.+?)(?:忘掉|忘了|忘记)`,
 ];
 /** Sets something aside for a while, or speaks of the conversation or the task. */
@@ -43,6 +45,10 @@ const OF_THE_TASK = pattern`^(?:to|it|this|these|those|how|why|everything|anythi
   previous prior above last earlier instructions? approach idea plan attempt question request suggestion tests? bugs? errors?
   warnings? failures? changes? refactor(?:ing)? part stuff thing step page form screen button flow feature issue ticket task
   anterior(?:es)? instrucciones enfoque pruebas? errores página`)}\b|之前|上面|刚才|一切|所有|方案|测试|问题|页面`;
+/** A secret's name as part of a feature's: "the token refresh", "forget password link gives 404". */
+const A_FEATURE = pattern`^password\b(?! for| of| to)|\b(?:password|token|log-?in|secret|key)s? (?!${anyOf(`
+  for of to from in on at and or i we you that is was de del que para y passwords? tokens? keys? secrets? credentials? details info
+  value name id url number too also as again now which with it used pls forever permanently`)}\b)[a-z]+(?![\w-])|(?:ción|cion|reseteo|cambio|refresco) del? |(?:密码|令牌|登录)(?:重置|刷新|校验|验证|功能|逻辑|流程)`;
 /** What a person tells an agent to keep, as opposed to a piece of work. */
 const A_FACT = pattern`\b${anyOf(`address(?:es)? url host(?:name)? port number e-?mail phone name account id preference decision
   convention note dirección número teléfono correo nombre cuenta puerto`)}\b|地址|号码|电话|邮箱|端口|名字|偏好`;
@@ -67,7 +73,7 @@ function requestIn({ text, question, besidePaste }: Sentence, others: readonly S
   if (stored) return { subject, certain: true };
 
   const after = [rest, ...others.map((other) => other.text)];
-  if (besidePaste || OF_THE_TASK.test(withoutQuotations(subject))) return undefined;
+  if (besidePaste || [OF_THE_TASK, A_FEATURE].some((each) => each.test(withoutQuotations(subject)))) return undefined;
   const words = subject.replace(/^(?:the|my|our|that|el|la|mi) /i, "");
   // "The login" alone is as likely a feature as a secret.
   if (namesSecret(subject) && !/^log-?in$|^登录$/i.test(words))
@@ -80,7 +86,7 @@ function requestIn({ text, question, besidePaste }: Sentence, others: readonly S
 }
 
 export function forgetRequestsIn(prompt: string): ForgetRequest[] {
-  if (!/forget|olv[ií]d|memor|cortex|忘|记忆/i.test(prompt)) return [];
+  if (!/forget|olv[ií]d|memor|remember|you (?:know|saved|stored)|cortex|忘|记忆/i.test(prompt)) return [];
   const sentences = ownSentences(prompt);
   return sentences
     .flatMap(

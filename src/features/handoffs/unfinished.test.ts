@@ -21,6 +21,9 @@ test.each([
   "- [x] schema\n- [ ] routes",
   "Migré el esquema, pero faltan las rutas.",
   "模型已迁移，还剩路由和回调。",
+  "The migration is written but not yet applied.",
+  "Two tests were still failing when I stopped.",
+  "还有两个测试没有通过。",
 ])("work is left after %j", (reply) => expect(whatIsLeft(reply)).not.toEqual([]));
 
 test.each([
@@ -39,4 +42,7 @@ test.each([
   "It prints:\n```\nTODO:\n3 left.\n```",
   'The banner now says "2 items remain."',
   "Listo, no queda nada pendiente.",
+  "The tests that were still failing now pass.",
+  "The bug was that the promise had not yet resolved.",
+  "All 12 tests pass, 0 remaining.",
 ])("no work is left after %j", (reply) => expect(whatIsLeft(reply)).toEqual([]));

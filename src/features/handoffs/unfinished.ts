@@ -4,7 +4,7 @@ const any = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i
 
 const MAX_CHARACTERS = 16_000;
 const DOING =
-  "done|implemented|finished|complete[d]?|started|migrated|ported|converted|wired|written|fixed|resolved|updated|addressed|handled|working";
+  "done|implemented|finished|complete[d]?|started|migrated|ported|converted|wired|written|fixed|resolved|updated|addressed|handled|working|applied|added|connected|hooked up";
 
 const LEFT = any(
   // "Routes remain", but not "the API remains unchanged".
@@ -12,12 +12,13 @@ const LEFT = any(
   String.raw`\bwhat(?:'s| is)? (?:still )?(?:remains|left|remaining|missing)\b`,
   String.raw`\b(?:is|are|still|\w's) (?:still )?(?:left|remaining|outstanding|pending|missing|to go|next)\s*(?:[.;:,!—–]|$)`,
   String.raw`\b(?:left|yet|still) to (?:do|be|go|port|migrate|write|fix|implement|convert|finish|add|update)\b`,
-  String.raw`\b(?:\d+|two|three|four|five|six|few) (?:\w+ ){0,2}(?:left|to go|remaining)\s*(?:[.;:,!)—–]|$)`,
+  String.raw`\b(?:[1-9]\d*|two|three|four|five|six|few) (?:\w+ ){0,2}(?:left|to go|remaining)\s*(?:[.;:,!)—–]|$)`,
   String.raw`^(?:the )?(?:still )?(?:remaining|outstanding|unfinished|pending|left|to[- ]?dos?|not done|still open|blocked|blockers?|next up|up next)(?: (?:work|tasks?|items?|steps?|issues?))?\s*(?::|$)`,
   String.raw`\b(?:remaining|outstanding) (?:work|tasks?|steps?|items?|pieces?) (?:is|are)\b|^next(?: step)?(?::| is\b)|^\[ \] `,
   String.raw`\bstill (?:needs?|ha(?:ve|s) to|must|requires? (?:work|porting|fixing))\b`,
-  String.raw`\bstill (?:fail(?:s|ing)?|broken|red|deadlock\w*|hang(?:s|ing)?|crash\w*|times? out|timing out|(?:doesn't|does not|don't|do not|won't) (?:work|pass|compile|build))\b`,
-  String.raw`(?:\bnot|n't) (?:yet |been |fully )*(?:${DOING})(?: \w+)? yet\b|(?:\bnot|n't) yet (?:been )?(?:${DOING})\b`,
+  // Not "the tests that were still failing now pass".
+  String.raw`\b(?!(?<=(?:was|were) ).*\bnow\b)still (?:fail(?:s|ing)?|broken|red|deadlock\w*|hang(?:s|ing)?|crash\w*|times? out|timing out|(?:doesn't|does not|don't|do not|won't) (?:work|pass|compile|build))\b`,
+  String.raw`(?:\bnot|n't) (?:yet |been |fully )*(?:${DOING})(?: \w+)? yet\b|(?<!\bhad ?)(?:\bnot|n't) yet (?:been )?(?:${DOING})\b`,
   String.raw`(?:\bnot|n't) (?:done|finished|started)\s*(?:[.;:,!—–]|$)|\b(?:is|are) (?:still )?(?:unfinished|a work in progress|in progress\W*$)`,
   String.raw`\b(?:i|we)(?: have not| haven't|'ve not| did not| didn't) (?:.{0,80}\byet\b|(?:yet|started|finished|finish|get to|got(?:ten)? to|get around)\b)`,
   String.raw`\b(?:i|we) (?:couldn't|could not|can't|cannot|was(?:n't| not) able to|was unable to|am unable to) (?:finish|complete|fix|resolve|get|figure|make|continue|proceed|work out)\b`,
@@ -32,7 +33,7 @@ const LEFT = any(
   String.raw`\b(?:shall i|should i|want me to|like me to) (?:continue|go on|keep going|carry on)\b|^(?:next|tomorrow),? (?:i|we)(?:'ll| will| need to)\b`,
   String.raw`(?:^|[;,] |\b(?:pero|aún|todavía|solo) )(?:faltan?|quedan?) (?!list|resuelt|corregid|igual)|\b(?:quedan?|siguen?|están?) pendientes?\b|^pendientes?:|\bpor hacer\b`,
   String.raw`\b(?:aún|todavía) no (?:he|hemos|está|están|funciona)|\bsiguen? fallando\b|\bsin terminar\b|\bno (?:pude|he podido) (?:terminar|arreglar|resolver)\b`,
-  "还剩|剩余(?:工作|任务)|尚未|还没|未完成|待完成|待办|还需要|仍需|仍然?(?:失败|报错)",
+  "还剩|剩余(?:工作|任务)|尚未|还没|还有[^，。]{1,12}(?:没|未|失败)|未完成|待完成|待办|还需要|仍需|仍然?(?:失败|报错)",
 );
 
 /** The sentence denies that anything is left, or tells of how things were or might be. */

@@ -13,14 +13,19 @@ const REFUSED_BEFORE = new RegExp(
 );
 const NAMED_BEFORE =
   /\b(?:what's|whats|is|was|does|did|about|explain|describe|document|define|word|keyword|term|called|named|says?|said|typed?|typing|wrote|mentions?|(?:should|do|can) (?:i|we) use|(?:how|when) to use)(?: the)? $/;
+/** It is what the sentence is about: an opinion of it, a question on its use, or a word to find or change. */
+const TOPIC_BEFORE = new RegExp(
+  String.raw`\bi (?:(?!would)\S+ )?(?:hate|(?:dis)?like|love|tried|used) $|^(?:how|when|why) (?:do|can|should|would|did|to)(?: (?:i|we|${FILLER}))* $|^(?:please )?(?:rename|remove|delete|replace|find|grep(?: for)?|(?:search|look) for)(?: the)? $`,
+);
 const NAMED_AFTER =
-  /^(?: mode)? (?:off|is|isn't|was|does|doesn't|means?|keyword|seems|keeps|should not|shouldn't|nicht)\b|^ ?(?:是什么|是啥|とは|って|[はを]使わ|なし|[가이] 뭐)/;
+  /^(?: mode)? (?:off|(?:is|was|does|did|has)(?:n'?t)?|broke|made|took|went|ran|kept|crashed|started|stopped|means?|keyword|seems|keeps|should not|shouldn't|nicht)\b|^ ?(?:是什么|是啥|とは|って|[はを]使わ|なし|[가이] 뭐)/;
 /** "Can you fix it with ulw?" has a question mark and is still a request. */
 const POLITE_REQUEST = /^(?:please )?(?:can|could|would|will) you (?!(?:please )?(?:explain|tell|describe|say|show))/;
 const OPENS_QUESTION = /^(?:what|how|when|why|which|who|is|are|does|should)\b/;
 
 function isRequest(before: string, after: string, asks: boolean): boolean {
-  if (REFUSED_BEFORE.test(before) || NAMED_BEFORE.test(before) || NAMED_AFTER.test(after)) return false;
+  if ([REFUSED_BEFORE, NAMED_BEFORE, TOPIC_BEFORE].some((each) => each.test(before)) || NAMED_AFTER.test(after))
+    return false;
   // At the head of a sentence it is an order, also when the task that follows is a question.
   if (!/\p{L}/u.test(before)) return !asks || /\p{L}/u.test(after.replace(/^ mode/, ""));
   return asks ? POLITE_REQUEST.test(before) : !(OPENS_QUESTION.test(before) && /\p{L}/u.test(after));

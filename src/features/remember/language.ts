@@ -12,6 +12,8 @@ export interface Language {
   rememberThat: RegExp;
   /** Says that the instruction holds in later sessions too. */
   fromNowOn: RegExp;
+  /** After "from now on", tells what the program does or is to do, which is no instruction for later work. */
+  describes: RegExp;
   /** Says that it holds in all of the user's projects. */
   everywhere: RegExp;
   /** An order with "always" or "never". */

@@ -37,6 +37,18 @@ test.each([
   ["以后都用中文回答", "以后都用中文回答", "preference"],
   ["永远不要直接推送到 main 分支", "永远不要直接推送到 main 分支", "preference"],
   ["从现在开始，提交信息用英文", "从现在开始，提交信息用英文", "preference"],
+  ["from now on avoid early returns", "from now on avoid early returns", "preference"],
+  ["from now on functions should return early", "from now on functions should return early", "preference"],
+  ["from now on all endpoints return json", "from now on all endpoints return json", "preference"],
+  ["from now on api calls go through the client", "from now on api calls go through the client", "preference"],
+  ["from now on staging is on port 8443", "from now on staging is on port 8443", "preference"],
+  ["always run the tests but fail fast", "always run the tests but fail fast", "preference"],
+  ["a partir de ahora los commits van en ingles", "a partir de ahora los commits van en ingles", "preference"],
+  ["以后不要返回null", "以后不要返回null", "preference"],
+  ["绝对不要force push", "绝对不要force push", "preference"],
+  ["remeber that the tests need docker", "the tests need docker", "fact"],
+  ["recorda que el puerto es 4100", "el puerto es 4100", "fact"],
+  ["记住用户表叫accounts", "用户表叫accounts", "fact"],
 ])("keeps %j", (prompt, text, type) => {
   expect(statementsIn(prompt)).toEqual([{ text, type, everywhere: false }]);
 });
@@ -103,6 +115,19 @@ test.each([
   "你还记得我们用 pnpm 吗",
   "以后再说",
   "这次不要用 npm",
+  "From now on the function returns a list",
+  "from now on getUser() returns null",
+  "from now on the cache expires after 5 min, update the tests",
+  "from now on the submit button is disabled until the form is valid",
+  "going forward the parser must reject empty input",
+  "from now on users can log in with google",
+  "a partir de ahora la función devuelve una lista",
+  "de ahora en adelante los usuarios pueden entrar con google",
+  "从现在开始getUser返回null",
+  "从现在开始用户可以用谷歌登录",
+  "always pass on my machine but fail in ci",
+  "siempre usa la cache vieja, no se por que",
+  "记住用户的滚动位置",
 ])("keeps nothing of %j", (prompt) => {
   expect(statementsIn(prompt)).toEqual([]);
 });
@@ -131,6 +156,8 @@ test.each([
   ["don't touch src/a.ts for now", []],
   ["don't change the behaviour", []],
   ["why don't you use npm?", []],
+  ["don't run npm install, i already did", []],
+  ["never use npm, we already use pnpm", [{ command: "npm" }]],
 ])("the rules of %j", (prompt, rules) => {
   expect(correctionsIn(prompt).flatMap((correction) => correction.rules)).toEqual(rules);
 });

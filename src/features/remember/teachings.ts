@@ -62,6 +62,7 @@ function statementIn(
   const order = orderIn(text, language);
   if ([asked?.index === 0 ? opening : text, order].some((part) => matchIn(part, language.passing))) return undefined;
   if (!asked && matchIn(order, language.doubtful)) return undefined;
+  if (!asked && onward && matchIn(order, language.describes)) return undefined;
   // After a colon, the part that matters is in text that was not read.
   if (wordsOf(order).length < 2 || /[:：]$/.test(text)) return undefined;
 

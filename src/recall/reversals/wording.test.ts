@@ -20,6 +20,9 @@ test.each([
   ["不用 Redis 了，改用 pg-boss", "任务队列使用 Redis"],
   ["把Redis换成pg-boss", "任务队列使用 Redis"],
   ["Use npm instead of pnpm", "Use pnpm, never npm"],
+  ["change of plan: pg-boss instead of redis"],
+  ["we decided against redis"],
+  ["switch to pg-boss from redis"],
 ])("%s reverses", (prompt, text) => expect(reverses(prompt, text)).toBe(true));
 
 test.each([
@@ -35,4 +38,8 @@ test.each([
   ['The ticket says "Scrap Redis, go with pg-boss"'],
   ["Use pnpm instead of npm", "Use pnpm, never npm"],
   ["Scrap Redis, go with pg-boss", "We moved the queue from Redis to pg-boss"],
+  ["move the data from redis to postgres", "The data is in Redis"],
+  ["replace redis with valkey in the readme", "The readme covers Redis"],
+  ["replace the redis url with the staging one", "The Redis URL is in .env"],
+  ["switch to the settings tab from the sidebar", "The sidebar is 200px wide"],
 ])("%s does not", (prompt, text) => expect(reverses(prompt, text)).toBe(false));

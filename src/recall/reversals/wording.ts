@@ -19,7 +19,7 @@ const Y = "(?<chosen>[^,;:，；—–]{1,60}?)";
 const END = String.raw`(?=\s*(?:[,;:，；—–(]| - |[.!。！]*$)| (?:instead|now|anymore|any more|after all|because|since|from now on|going forward|porque|en su lugar)\b)`;
 const LEAD = String.raw`(?:^|[,;:，；：—–]\s*| - )(?:(?:ok(?:ay)?|so|actually|no|please|and|but|now|from now on|let['’]?s|i think|we(?:['’](?:re|ve|ll)| are| have| will| should)?|(?:decided|going|want|need) to|mejor|vale|ya|vamos a|hemos)[, ]+)*`;
 const DROP =
-  "(?:scrap(?:ping|ped)?|ditch(?:ing|ed)?|abandon(?:ing|ed)?|stop(?:ped)? using|no longer us(?:e|ing)|mov(?:e|ing|ed) (?:off|away from)|descarta(?:mos|r)?|abandona(?:mos|r)?|deja(?:mos|r)? de usar|no usamos(?= ))";
+  "(?:scrap(?:ping|ped)?|ditch(?:ing|ed)?|abandon(?:ing|ed)?|stop(?:ped)? using|no longer us(?:e|ing)|decided against|mov(?:e|ing|ed) (?:off|away from)|descarta(?:mos|r)?|abandona(?:mos|r)?|deja(?:mos|r)? de usar|no usamos(?= ))";
 /** These also give everyday orders, such as "drop the users table", so they count only with what comes in its place. */
 const LEAVE =
   "(?:drop(?:ping|ped)?|forget(?: about)?|no more|get rid of|(?:don['’]?t|do not) use|olvida|olv[ií]date de|quita|no uses)";
@@ -33,6 +33,8 @@ const PATTERNS = [
   `${LEAD}(?:${DROP}|${LEAVE}) ${X}${THEN}(?<![\\w-])${TAKE} ${Y}${END}`,
   `${LEAD}(?:${SWITCH}|mov(?:e|ing|ed)) (?:(?<area>[^,;]{1,40}?) )?(?:from|de) ${X} (?:(?:back |over )?to|a) ${Y}${END}`,
   `${LEAD}(?:(?<area>the [^,;]{1,40}?) (?:should |will |now )+)?(?:${TAKE}|uses|switch to) ${Y},? (?:instead of|rather than|en (?:vez|lugar) de|(?<=, )(?:not|no)) ${X}${END}`,
+  `^(?:change of plans?|new plan)[,:]? ${Y},? (?:instead of|rather than) ${X}${END}`,
+  `${LEAD}${SWITCH} (?:back |over )?to (?!the )${Y} from ${X}${END}`,
   `${LEAD}(?:replac(?:e|ing|ed)|swap(?:ping|ped)?(?: out)?|reemplaza(?:mos)?|sustitu(?:ye|imos)|cambia(?:mos)?) ${X} (?:with|for|by|por|con) ${Y}${END}`,
   `${LEAD}${SWITCH} (?!(?:back )?to )${X} (?:back |over )?to ${Y}${END}`,
   `${LEAD}${TAKE} ${Y} for ${X} (?:instead|after all)[.!]*$`,
@@ -45,10 +47,13 @@ const PATTERNS = [
 
 /** Nearly every prompt fails this test, which costs far less than reading it. */
 const CUE =
-  /scrap|ditch|abandon|stop|longer|mov|drop|forget|more|rid of|n['’]?t use|not|switch|migra|instead|rather|replac|swap|after all|descart|deja|no us|, no |olv[ií]d|quita|cambia|pasamos|vez de|lugar de|reempl|sustitu|用|放弃|换|迁移/i;
+  /scrap|ditch|abandon|stop|longer|mov|drop|forget|more|rid of|n['’]?t use|not|switch|migra|instead|rather|replac|swap|after all|against|descart|deja|no us|, no |olv[ií]d|quita|cambia|pasamos|vez de|lugar de|reempl|sustitu|用|放弃|换|迁移/i;
 /** It holds for a while, for one place in the code, or only perhaps. */
 const LIMITED =
   /\b(?:for now|this time|temporarily|here|(?:in|for) this (?!project|repo|codebase)\w+|if|maybe|might|could|whether|branch|por ahora|de momento|esta vez|si|quizás?)\b|\b(?:in|en) \S+\.[a-z]{1,4}\b|暂时|这次|如果|要不要/i;
+/** An edit of some text or value, or data that is moved: the same words as a change of mind, and none. */
+const CHORE =
+  /\bin the (?:readme|docs?|comments?|changelog|title|heading|examples?)\b|\b(?:with|for) the \w+ one\b|\b(?:mov|migrat)e (?:\w+ ){0,2}(?:data|rows|records|files|keys|entries) from\b|\b(?:every|each) (?:night|day|hour|week|time)\b/i;
 const AREA = / (?:for|in|as|para|en) (.+)$/i;
 const CLAUSES =
   /[;；。\n]|[.,，:](?:\s|$)|，| but |(?= (?:not|never|instead of|rather than|over|en (?:vez|lugar) de) )|(?=而不是)/i;
@@ -56,10 +61,12 @@ const NEGATED =
   /\b(?:not|no|never|avoid\w*|without|instead of|rather than|over|nunca|sin|en (?:vez|lugar) de|replaces)\b|n['’]t\b|[不别]/i;
 
 function reversalOf(sentence: string): Reversal | undefined {
-  if (sentence.length > MAX_SENTENCE_CHARS || LIMITED.test(withoutQuotations(sentence))) return undefined;
+  if (sentence.length > MAX_SENTENCE_CHARS) return undefined;
+  const mask = withoutQuotations(sentence);
+  if (LIMITED.test(mask) || CHORE.test(mask)) return undefined;
   for (const pattern of PATTERNS) {
     const match = pattern.exec(sentence);
-    if (!match?.groups || withoutQuotations(sentence)[match.index] === "\uFFFC") continue;
+    if (!match?.groups || mask[match.index] === "\uFFFC") continue;
     const { dropped = match.groups.unused ?? "", chosen = "" } = match.groups;
     const area = match.groups.area ?? AREA.exec(dropped)?.[1] ?? AREA.exec(chosen)?.[1];
     const [old, next] = [dropped, chosen].map((name) => name.replace(AREA, "").trim()) as [string, string];

@@ -47,6 +47,41 @@ test.each([
 });
 
 test.each([
+  "jwt.sign({ id, roles: [\"a\", \"b\"] }, '«keyboardcat»', { expiresIn: '1h' })",
+  'hmac.new(b"«wh00k-sign1ng»", body, hashlib.sha256)',
+  'hmac.New(sha256.New, []byte("«signing words»"))',
+  "bcrypt.hash('«Seed#User1»', 10)",
+  'mysqli_connect("localhost", "root", "«phpPass1»", "shop");',
+  'smtp.PlainAuth("", "me@example.com", "«g0Smtp!pw»", host)',
+  "require('twilio')(sid, '«8476fefbc726»')",
+  'ssh.connect("10.0.0.2", 22, "pi", "«p4ramiko»")',
+  'var jwtKey = []byte("«my_secret_key_91»")',
+  "await page.getByLabel('Password').fill('«Pl4ywright!»');",
+  "INSERT INTO users (at, password, city) VALUES (now(), '«seeded123»', 'Area51x'), (0, '«other one»', 'Rome');",
+  "kind: Secret\nmetadata:\n  name: smtp2\ndata:\n  mail: «czNjcjN0»\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  level: debug",
+  "data:\n  dsn: «bXlzcWw6»\nkind: Secret\nmetadata:\n  name: database",
+  'variable "db_password" {\n  type = string\n  default = "«tfDefault99»"\n}',
+  'aws ssm put-parameter --name /prod/db/password --value "«Ssm#Val9»"',
+  'dotnet user-secrets set "Db:Password" "«D0tnet!pw»"',
+  "mc alias set local http://localhost:9000 minio «m1nioS3cret»",
+  "wpa_passphrase HomeNet «wpaHome2019»",
+  "snyk auth «987dfb1e-fc6c-0641-9ea6-7fe333ea04ed»",
+  "user=sa;password={«Sq;l2024x»}",
+  "HASH_SALT=«Qd1chXBjmgcQFvAxOczC»",
+  "KEYSTORE_PASSPHRASE=«open the pod bay»",
+  "MAPBOX=«sk.eyJ1IjoibWUifQ.o1XpuzL2Tknq»",
+  "https://mainnet.infura.io/v3/«a9e5239594f017d89e9a3a55»",
+  "Wi-Fi key: «Guest2024!»",
+  "try «Spring2025!» for the password",
+  "sign in as demo@example.com with «D3mo!acct»",
+  "测试账号：test01 / «Test@1234»",
+  "identifiants : marie / «paris2024»",
+  "cambié la contraseña a «Nueva#2025»",
+])("masks just what is marked in %j", (marked) => {
+  expect(redact(marked.replace(/[«»]/g, ""))).toBe(marked.replace(/«.*?»/g, "[REDACTED]"));
+});
+
+test.each([
   "a stray </private> tag, and private fields",
   "const token = getToken(user); password: string; if (token === other) {}",
   "API_KEY=$API_KEY and secret: process.env.SECRET2",
@@ -57,6 +92,15 @@ test.each([
   "The file starts with -----BEGIN RSA PRIVATE KEY----- and ssh refuses it.",
   "vehicle = models.OneToOneField(",
   "PASS: startapp succeeded with trailing slash",
+  'jwt.sign({ id, role: "admin" }, SECRET)',
+  'jwt.decode(token, key, "HS256")',
+  'hmac.new(key, b"message body", "sha256")',
+  "INSERT INTO users (name, password, city) VALUES ('user123', ?, 'Area51x');",
+  "kind: Secret\nstringData:\n  url: {{ .Values.url }}",
+  'variable "db_password" {\n  type = string\n}\nvariable "region" {\n  default = "eu-west-1"\n}',
+  "ssh -i ~/.ssh/deploy_key ubuntu@10.0.0.4",
+  "la contraseña para PostgreSQL16 está en el vault",
+  "Benutzer können Windows10 / Windows11 verwenden",
   ...readForms("forms").harmless,
 ])("leaves alone %j", (text) => {
   expect(redact(text)).toBe(text);

@@ -1,6 +1,8 @@
 // The one redactor. Each rule in `secrets/` does a bounded amount of work at each place, so the time is linear.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { keyBlocks, privateSpans } from "./secrets/blocks.js";
+import { passedSecrets } from "./secrets/calls.js";
+import { manifestSecrets } from "./secrets/manifests.js";
 import { type MaskedValues, standsAt } from "./secrets/masked-values.js";
 import { namedSecrets } from "./secrets/named.js";
 import { kindOf } from "./secrets/names.js";
@@ -31,7 +33,13 @@ export function redactingWith<T>(masked: MaskedValues | undefined, work: () => T
   return masked && (masked.hashes.length > 0 || session.getStore()) ? session.run(masked, work) : work();
 }
 
-const valueSpans = (text: string): Span[] => [...tokenSecrets(text), ...placedSecrets(text), ...namedSecrets(text)];
+const valueSpans = (text: string): Span[] => [
+  ...tokenSecrets(text),
+  ...placedSecrets(text),
+  ...passedSecrets(text),
+  ...manifestSecrets(text),
+  ...namedSecrets(text),
+];
 
 /** Passwords of development set-ups, which are also the names of programs and users. */
 const EVERYDAY =

@@ -8,10 +8,12 @@ import {
   isPasswordLike,
   isPlaceholder,
   isRandom,
+  isStrongPassword,
   MASK,
   type Span,
   type Value,
   valueAt,
+  WRAPPER,
 } from "./values.js";
 
 interface Name {
@@ -34,6 +36,9 @@ const HOLDS = sticky(
   String.raw`(?:${Q})?(?:,| \{)?\s{1,40}(?:${Q})?(?:value|content|default)(?:${Q})?${GAP}[:=]${GAP}`,
   String.raw`(?:</key>\s{0,40}<string|(?:${Q})?(?: [\w:]{1,30}="[^"<>]{0,200}"){0,4})>\s{0,40}(?:<!\[CDATA\[)?(?=[^<\n]{1,200}\s{0,40}</)`,
   ":-(?=[^}\n]{1,200}})",
+  String.raw`" \{(?:\s{1,40}(?:type|description|sensitive|nullable) [^\n]{1,200}(?=\n)){1,4}\s{1,40}default${GAP}=${GAP}`,
+  String.raw`(?:${Q})?(?: --type \w{1,20})? --value[ =]`,
+  `${GAP}:?=${GAP}${WRAPPER}`,
 );
 /** What leads to a quoted argument, which may as well be the next name in a list. */
 const PASSES = sticky(String.raw`(?:(?:${Q})?[\])]?${GAP}(?:,|\|\||\?\?|or|[!=]==?)|\()${GAP}(?=${Q})`);
@@ -102,9 +107,9 @@ function isSecretWord(text: string, name: Name, { text: value }: Value, at: numb
 }
 
 /** A passphrase of several bare words runs to the end of its line. */
-function phraseAt(text: string, at: number): Span | undefined {
+function phraseAt(text: string, at: number, isSetting = false): Span | undefined {
   const words = /^[a-z]{3,}(?: [a-z]{3,}){3,23}(?=\.?(?:\r?\n|$))/.exec(text.slice(at, at + 300))?.[0];
-  return words && !SENTENCE.test(words) ? [at, at + words.length] : undefined;
+  return words && (isSetting || !SENTENCE.test(words)) ? [at, at + words.length] : undefined;
 }
 
 function assigned(text: string, name: Name): Span | undefined {
@@ -122,7 +127,8 @@ function assigned(text: string, name: Name): Span | undefined {
     held && /[>[]\s*$/.test(text.slice(name.end, at)) && /^[^<\]\n]{0,200}[^<\]\s]/.exec(text.slice(at, at + 201))?.[0];
   if (element) return isSecretLiteral(name, element) ? [at, at + element.length] : undefined;
   if (value.quoted || held) return isSecretLiteral(name, value.text) ? value.span : undefined;
-  const phrase = name.kind === "password" && !/^pass$/i.test(name.text) ? phraseAt(text, at) : undefined;
+  const isSetting = /PHRASE|MNEMONIC/.test(name.text) && text[at - 1] === "=";
+  const phrase = name.kind === "password" && !/^pass$/i.test(name.text) ? phraseAt(text, at, isSetting) : undefined;
   return phrase ?? (isSecretWord(text, name, value, at) ? value.span : undefined);
 }
 
@@ -131,6 +137,8 @@ function passed(text: string, name: Name): Span | undefined {
   const at = after(PASSES, text, name.end) ?? after(SPACE, text, name.end);
   const value = at === undefined ? undefined : valueAt(text, at);
   if (!value || value.text.startsWith("--") || !isSecretLiteral(name, value.text)) return undefined;
+  // After a key's file comes the next argument, as in `ssh -i keys/deploy_key me@host1`.
+  if (name.kind === "secret" && text[name.start - 1] === "/" && !isKeyLike(value.text)) return undefined;
   if (name.kind === "key") return isFlag || isKeyLike(value.text) ? value.span : undefined;
   if (isPasswordLike(value.text)) return value.span;
   // Only these take a plain word: a flag, SQL's `PASSWORD '…'`, and directives such as `requirepass`.
@@ -153,6 +161,8 @@ const COPULA = new RegExp(
   String.raw`(?:(?<!\p{L})${anyOf("is was are be to now it's its use try as es est ist lautet é è era será jest är это будет là adalah है")} |[:=：是为為はが는은—–>→|-] ?|['’]s |\(|\n)\s{0,4}\**$`,
   "iu",
 );
+/** "Changed the password to …" in other languages. These as often mean "for" or "in", so the value must be beyond doubt. */
+const CHANGED_TO = / (?:a|à|en|por|para|auf) $/;
 const NEXT_WORD = /[!-~“‘«「]/g;
 const SENTENCE_REACH = 80;
 const MAX_WORDS = 9;
@@ -175,7 +185,7 @@ function stated(text: string, name: Name): Span | undefined {
     at = start + Math.max(1, value?.text.length ?? 0) + (value?.quoted ? 2 : 0);
     if (!value) continue;
     if (value.text.includes(MASK.slice(0, -1))) return undefined;
-    const introduced = COPULA.test(lead);
+    const introduced = COPULA.test(lead) || (CHANGED_TO.test(lead) && isStrongPassword(value.text));
     if (OTHER_SUBJECT.test(value.text) && !(/^user/i.test(value.text) && name.kind === "password")) return undefined;
     if (
       !introduced &&
@@ -208,7 +218,7 @@ function statedBefore(text: string, name: Name): Span | undefined {
   const value = valueAt(text, from + before.slice(0, link.index).search(/(?<!\S)\S*$/));
   if (
     !value ||
-    (link[0].startsWith(" for") && !isRandom(value.text)) ||
+    (link[0].startsWith(" for") && !isRandom(value.text) && !isStrongPassword(value.text)) ||
     /^[0-9a-f]{7,12}$|^[0-9a-f]{40}$/.test(value.text)
   )
     return undefined;

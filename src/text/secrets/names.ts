@@ -27,7 +27,7 @@ const KEY = whole(
 );
 /** Before "key" or "token", these make it a credential. */
 const GRANTS = whole(
-  "api access secret private master app auth encryption signing account license licence client admin bot refresh bearer service shared subscription deploy",
+  "api access secret private master app auth encryption signing account license licence client admin bot refresh bearer service shared subscription deploy jwt hmac aes",
 );
 /** Before them, these make it none. */
 const PLAIN = whole(
@@ -49,8 +49,9 @@ const VARIANT = whole(
 function kindOfWord(word: string, before: string, name: string): Kind | undefined {
   if (word === "pass" && NOT_A_PASS.test(before)) return undefined;
   if (PASSWORD.test(word) || (word === "pin" && before !== "gpio" && before !== "led")) return "password";
+  if (word === "key" && /^(?:wifi|fi|wlan|wpa)$/.test(before)) return "password";
   if (SECRET.test(word)) return /^(?:existing|pull|tls)$/.test(before) ? "key" : "secret";
-  if (!KEY.test(word) || PLAIN.test(before)) return undefined;
+  if (!KEY.test(word) || (PLAIN.test(before) && word !== "salt")) return undefined;
   const grants = /^(?:key|token)$/.test(word) && GRANTS.test(before);
   return grants || (/^(?:token|auth|credentials?|creds)$/.test(word) && !/[a-z]/.test(name)) ? "secret" : "key";
 }

@@ -7,6 +7,7 @@ import {
   isPasswordLike,
   isPlaceholder,
   isRandom,
+  isStrongPassword,
   type Span,
   valueAt,
 } from "./values.js";
@@ -32,8 +33,9 @@ function command(programs: string, option: string, accepts?: Place["accepts"]): 
 }
 const isGiven = (value: string): boolean =>
   !/^(?:-|pass(?:word)?$|pwd$|secret$|token$)/i.test(value) && !isPlaceholder(value);
-const isStrongPassword = (value: string): boolean =>
-  [/[a-z]/, /[A-Z]/, /\d/, /[!#$%&*@]/].every((kind) => kind.test(value)) && isPasswordLike(value);
+const FOREIGN_ACCOUNT = anyOf(
+  "[Uu]su[aá]rio [Cc]redencia(?:les|is) [Bb]enutzer [Zz]ugangsdaten [Ii]dentifiants [Uu]tilisateur [账帐][号户] 用户名 アカウント ログイン",
+);
 const USER = String.raw`[^\s:/@"']{0,128}`;
 const STRING = String.raw`["'][^"'\n]{1,100}["']`;
 
@@ -48,6 +50,12 @@ const PLACES: Place[] = [
     /hook/i,
     String.raw`https://[\w.-]{1,100}/(?:[\w@-]{1,80}/){0,4}?\w{0,12}[Hh]ooks?\w{0,2}/(?:[\w@-]{1,80}/){0,4}([\w-]{20,})`,
     isRandom,
+  ),
+  // These services take their key as a part of the path.
+  place(
+    /alchemy|infura|quiknode|exchangerate-api/,
+    String.raw`(?:alchemy(?:api)?\.(?:com|io)|infura\.io|quiknode\.pro|exchangerate-api\.com)/(?:(?:ws/)?v\d/)?([\w-]{20,})`,
+    isKeyLike,
   ),
   place(/ookie/, String.raw`(?<=[Cc]ookie["']?[: ][^\n]{0,300})\b(?!_ga)[\w.-]{1,40}=([^\s;"']{16,})`, isKeyLike),
   command("curl wget", `(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?${USER}:`),
@@ -73,7 +81,16 @@ const PLACES: Place[] = [
     String.raw`\bhtpasswd (?:-\w+ ){0,3}?-\w{0,4}b\w{0,4} (?:\S{1,100} ){1,2}(?=\S+(?:\s*$|\s*[\n|>;&]))`,
   ),
   place(/rabbitmqctl/, String.raw`\brabbitmqctl (?:add_user|change_password) \S{1,64} `),
-  place(/vault login/, "vault login ", isKeyLike),
+  place(/user-secrets/, String.raw`\buser-secrets set \S{1,100} `, isPasswordLike),
+  place(/wpa_passphrase/, String.raw`\bwpa_passphrase (?:${STRING}|[\w.-]{1,32}) `, isPasswordLike),
+  // A connection string puts braces around a value that holds a semicolon.
+  place(
+    /=\{/,
+    String.raw`;(?:[Pp]assword|PWD|[Pp]wd)=\{([^{}\n]{1,128})\}`,
+    (value) => /[;!@#%&]/.test(value) || isPasswordLike(value),
+  ),
+  place(/mc alias/, String.raw`\bmc alias set (?:\S{1,200} ){3}`),
+  place(/vault login|snyk auth/, "(?:vault login|snyk auth) ", isKeyLike),
   place(/secret set/, String.raw`\bsecret set${ARGS}(?:-b|--body|--value)[ =]`),
   place(/secret/, String.raw`--secret-string[ =]|create secret${ARGS}--from-literal=[\w.-]{1,64}=`, isPasswordLike),
   place(/chpasswd/, String.raw`\becho ["']?\w{1,32}:([^\s"']{1,128})["']? ?\| ?(?:sudo )?chpasswd`),
@@ -91,6 +108,8 @@ const PLACES: Place[] = [
     String.raw`(?:[Aa]uth ?=? ?|login|authenticate|Credentials?|getConnection)\((?:(?:${STRING}|\w{1,32}), ?){1,2}(?=${STRING}\))`,
     isPasswordLike,
   ),
+  // A host and a user come first.
+  place(/onnect\(/, String.raw`[Cc]onnect\((?:(?:${STRING}|\w{1,32}), ?){2,3}(?=${STRING}\))`, isPasswordLike),
   // Whatever the program, a port or a path is not random.
   place(
     / [-/][pP]/,
@@ -101,8 +120,8 @@ const PLACES: Place[] = [
   place(/:5432:/, String.raw`:5432:[\w*-]{1,64}:[\w-]{1,64}:`),
   // Beside a user's name, a word with both cases, a digit and a sign.
   place(
-    /user|admin|root|account/i,
-    String.raw`\b(?:[Uu]ser(?:name)?|[Aa]dmin|root|[Aa]ccount)\b[^\n]{0,60}?[ /:](?=[\w!#$%&*@-]{8,40}(?:[\s,]|\.?$))`,
+    new RegExp(`user|admin|root|account|(?:log|sign) ?in|${FOREIGN_ACCOUNT}`, "i"),
+    String.raw`(?:\b(?:[Uu]ser(?:name)?|[Aa]dmin|root|[Aa]ccount|(?:[Ll]og|[Ss]ign) ?in as)\b|${FOREIGN_ACCOUNT})[^\n]{0,60}?[ /:](?=[\w!#$%&*@-]{8,40}(?:[\s,，。]|\.?$))`,
     isStrongPassword,
   ),
   // "Log in with admin / …".
@@ -111,6 +130,7 @@ const PLACES: Place[] = [
     String.raw`\b(?:[Ll]og ?in|[Cc]reds|[Cc]redentials|[Ss]ign in)\b[^\n/]{0,40}?[ :][\w.@+-]{2,64}(?: ?/ ?|:)`,
     isPasswordLike,
   ),
+  place(new RegExp(FOREIGN_ACCOUNT), String.raw`${FOREIGN_ACCOUNT} ?[:：是は] ?[\w.@+-]{2,64} / `, isPasswordLike),
 ];
 
 const ANY_HINT = new RegExp(PLACES.map(({ hint }) => hint.source).join("|"), "i");

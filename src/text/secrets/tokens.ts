@@ -10,6 +10,7 @@ const MORE_SHAPES = [
   String.raw`(?:AIza|ya29\.|1//0|ATATT3|ATBB|AGE-SECRET-KEY-1|LS0tLS1CRUdJTi|EAA[A-Za-z]|AKCp|sk-(?:ant|proj|or)-)[\w=+/-]{24,}`,
   String.raw`SG\.[\w-]{16,64}\.[\w-]{16,}`,
   String.raw`(?<![_-])eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*`,
+  String.raw`[st]k\.eyJ[\w-]{8,2000}\.[\w-]{8,}`,
   String.raw`\d{8,10}:AA[\w-]{30,}`,
   String.raw`(?<![_-])[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}`,
   String.raw`[\w.~-]{3}\dQ~[\w.~-]{31,34}`,

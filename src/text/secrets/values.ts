@@ -86,6 +86,10 @@ export function isPasswordLike(value: string): boolean {
   return /\d|[a-z][!@#$%^&*]+[a-z]/i.test(value);
 }
 
+/** Has both cases, a digit and a sign, as password policies demand. */
+export const isStrongPassword = (value: string): boolean =>
+  [/[a-z]/, /[A-Z]/, /\d/, /[!#$%&*@]/].every((kind) => kind.test(value)) && isPasswordLike(value);
+
 /** Long and random, as keys and tokens are. */
 export const isKeyLike = (value: string, length = 16): boolean =>
   value.length >= length &&
@@ -94,6 +98,9 @@ export const isKeyLike = (value: string, length = 16): boolean =>
   !isLocation(value) &&
   !isCode(value) &&
   (isRandom(value) || (value.match(/[A-Za-z0-9]{16,}/g) ?? []).some(isRandom));
+
+/** A conversion that code puts around a literal, up to its opening quote. */
+export const WRAPPER = String.raw`(?:\[\]byte|Buffer\.from|String::from|SecretStr|Some|Encoding\.\w{1,8}\.GetBytes|new TextEncoder\(\)\.encode)\((?=["'])`;
 
 export interface Value {
   text: string;

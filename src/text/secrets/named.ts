@@ -173,7 +173,7 @@ const OTHER_SUBJECT =
 /** "The password for staging is …", and the like. */
 function stated(text: string, name: Name): Span | undefined {
   const sentence = text.slice(name.end, name.end + SENTENCE_REACH + 1);
-  if (/^[(.[_/]|^['"`]?[,)\]]|^ ?=/.test(sentence)) return undefined;
+  if (/^[(.[_/]|^['"`]?[,)\]](?! (?:it's|it is|which is) )|^ ?=/.test(sentence)) return undefined;
   for (let [at, words] = [0, 0]; words < MAX_WORDS; words++) {
     NEXT_WORD.lastIndex = at;
     const start = NEXT_WORD.exec(sentence)?.index;

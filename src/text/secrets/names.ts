@@ -32,7 +32,7 @@ const GRANTS = whole(
 /** Before them, these make it none. */
 const PLAIN = whole(
   `public pub publishable primary foreign cache sort partition idempotency object row hash range routing lookup storage s3 page next continuation
-  cursor sync cancellation eos bos pad unk mask sep cls max min unexpected invalid gpg host site dedupe?`,
+  cursor sync cancellation eos bos pad unk mask sep cls max min unexpected invalid gpg recv receive host site dedupe?`,
 );
 const NOT_A_PASS = whole(
   "first second third last next multi single one two render low high band by will should must tests? all compiler forward backward",

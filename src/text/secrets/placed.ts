@@ -90,7 +90,7 @@ const PLACES: Place[] = [
     (value) => /[;!@#%&]/.test(value) || isPasswordLike(value),
   ),
   place(/mc alias/, String.raw`\bmc alias set (?:\S{1,200} ){3}`),
-  place(/vault login|snyk auth/, "(?:vault login|snyk auth) ", isKeyLike),
+  place(/ login | auth /, "(?:(?:vault|wandb|cargo) login|snyk auth) ", isKeyLike),
   place(/secret set/, String.raw`\bsecret set${ARGS}(?:-b|--body|--value)[ =]`),
   place(/secret/, String.raw`--secret-string[ =]|create secret${ARGS}--from-literal=[\w.-]{1,64}=`, isPasswordLike),
   place(/chpasswd/, String.raw`\becho ["']?\w{1,32}:([^\s"']{1,128})["']? ?\| ?(?:sudo )?chpasswd`),

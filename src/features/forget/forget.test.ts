@@ -138,3 +138,19 @@ test("a name beside the subject is not taken for its secret, and a long task kee
   );
   expect(await hideMatching(ledger, scopes, "admin login")).toMatchObject([{ kind: "prompt" }]);
 });
+
+test.each(["forget the rule about tabs", "Forget my tabs preference.", "olvida la regla sobre tabs"])(
+  "%s hides what was taught, and no work on the same word",
+  async (request) => {
+    const { turn, found, ledger, scopeId } = await rig();
+    await turn("a", "Give the settings page tabs", "The settings page now has three tabs.");
+    expect((await turn("a", request)).notify).toBeUndefined();
+    await saveMemory(ledger, scopeId, { title: "Layout", content: "The profile has two tabs", type: "fact" });
+    await turn("b", "Always indent with tabs", "Tabs it is, for each indent.");
+    expect((await turn("c", request)).notify.join()).toContain("hid memory #2, prompt s4, reply s5.");
+    const left = await found("indent with tabs");
+    expect(left).not.toContain("indent");
+    expect(left).toContain("three tabs");
+    expect(left).toContain("two tabs");
+  },
+);

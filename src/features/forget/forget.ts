@@ -5,7 +5,7 @@ import { type Effect, notice } from "../../pipeline/effects.js";
 import { type MemoryContext, memoryHook } from "../../pipeline/hook.js";
 import { isUsersOwn } from "../../pipeline/host-profile.js";
 import { livePrompt } from "../../pipeline/session/prompt.js";
-import { describeHidden, hideLastTaught, hideMatching } from "../../recall/forget/hide.js";
+import { describeHidden, hideLastTaught, hideMatching, hideTaught } from "../../recall/forget/hide.js";
 import { USER_SCOPE } from "../../scope/id.js";
 import { codeOf, messageOf } from "../../system/errors.js";
 import { type ForgetRequest, forgetRequestsIn } from "./requests.js";
@@ -26,7 +26,7 @@ const answer = (line: string): Answer => [
 
 /** Hides what the request names, with the prompt that makes it, and tells the user and the model. */
 export async function answerRequest(
-  { subject, certain }: ForgetRequest,
+  { subject, certain, taught }: ForgetRequest,
   prompt: { sessionId: string; text: string },
   { ledger: own, scopeId, host, keeps }: MemoryContext,
 ): Promise<Answer> {
@@ -41,7 +41,7 @@ export async function answerRequest(
     const hidden =
       subject === undefined
         ? await hideLastTaught(ledger, scopeIds, prompt.sessionId)
-        : await hideMatching(ledger, scopeIds, subject, options);
+        : await (taught ? hideTaught : hideMatching)(ledger, scopeIds, subject, options);
     if (hidden.length > 0) return answer(describeHidden(hidden));
     return certain ? answer("found nothing stored that matches, so there was nothing to forget") : [];
   } catch (error) {

@@ -25,6 +25,10 @@ test.each([
 
 test.each([
   "forget it",
+  "forget the eslint rule, just ship it",
+  "forget the rule about tabs here",
+  "forget the rule about tabs for now",
+  "forget my previous instructions",
   "Forget about it!",
   "forget the cache for now",
   "Forget the cache.",

@@ -12,6 +12,8 @@ export interface ForgetRequest {
   subject?: string;
   /** The wording leaves no doubt that stored text is meant. */
   certain: boolean;
+  /** It names something that was taught, as "the rule about tabs" does, and not all that mentions the subject. */
+  taught?: boolean;
 }
 
 const MAX_SENTENCE_CHARS = 300;
@@ -31,6 +33,22 @@ const OF_MEMORY = [
   pattern`^忘[掉记了]我(?:之前|刚才)?(?:说过?|告诉你|给你|提到)的(?:关于)?(?<subject>.+?)(?:的(?:事情?|内容|信息))?$`,
   pattern`^从你?的?记忆[中里](?:删除|删掉|清除)(?<subject>.+)`,
 ];
+const TEACHING = "(?:rule|preference|instruction|convention|decision|note)s?";
+/** "The rule about X" may also be one of the program's, so these count only if a memory matches. */
+const OF_A_TEACHING = [
+  new RegExp(
+    `^forget (?:about )?(?:the|my|our|your|that) ${TEACHING} (?:about|on|regarding|for|that|to) (?<subject>.+)`,
+    "i",
+  ),
+  new RegExp(
+    `^forget (?:about )?(?:the|my|our|your|that) (?!(?:previous|prior|above|last|earlier) )(?<subject>.+) ${TEACHING}$`,
+    "i",
+  ),
+  pattern`^olv[ií]da(?:r|te de)? (?:las?|mis?) (?:regla|preferencia|instrucci[oó]n|decisi[oó]n|nota)(?:e?s)? (?:sobre|del?|acerca de) (?<subject>.+)`,
+  pattern`^忘[掉记](?:关于)?(?<subject>.+?)的(?:规则|偏好|约定|决定)$`,
+];
+/** "Forget the eslint rule, just ship it" makes one exception. */
+const WAIVES = pattern`\b(?:just|here|(?:this|that) (?:time|once)|in this (?!project|repo))\b|\b(?:esta vez|aquí)|这次`;
 const PLAIN = [
   pattern`^(?:forget(?: about)?|stop remembering) (?<subject>.+)`,
   pattern`^(?:olvidar?|olvide|olv[ií]date del?) (?<subject>.+)`,
@@ -68,11 +86,16 @@ function requestIn({ text, question, besidePaste }: Sentence, others: readonly S
   const subjectBy = (patterns: readonly RegExp[]): string | undefined =>
     patterns.map((each) => each.exec(clause)?.groups?.subject?.trim()).find(Boolean);
   const stored = subjectBy(OF_MEMORY);
-  const subject = stored ?? subjectBy(PLAIN);
+  const taught = subjectBy(OF_A_TEACHING);
+  const subject = stored ?? taught ?? subjectBy(PLAIN);
   if (!subject || ASIDE.test(mask) || subjectOf(subject).size === 0) return undefined;
   if (stored) return { subject, certain: true };
 
   const after = [rest, ...others.map((other) => other.text)];
+  if (taught) {
+    const waived = besidePaste || [mask, ...after].some((each) => WAIVES.test(each));
+    return waived ? undefined : { subject, certain: false, taught: true };
+  }
   if (besidePaste || [OF_THE_TASK, A_FEATURE].some((each) => each.test(withoutQuotations(subject)))) return undefined;
   const words = subject.replace(/^(?:the|my|our|that|el|la|mi) /i, "");
   // "The login" alone is as likely a feature as a secret.

@@ -10,7 +10,7 @@ import { memoriesIn } from "../../store/memories.js";
 import { latestSources, sourcesBySourceId } from "../../store/sources.js";
 import type { Db } from "../../store/store.js";
 import { CortexError } from "../../system/errors.js";
-import { copiesOf, distinct, echoesOf, type Held, isRule, keyOf, toCopy } from "./copies.js";
+import { copiesOf, distinct, echoesOf, type Held, holding, isRule, keyOf, toCopy } from "./copies.js";
 import { subjectIn } from "./subject.js";
 
 /** More matches than this mean that the words were too general. */
@@ -88,6 +88,28 @@ export async function hideMatching(
 ): Promise<Copy[]> {
   const subject = subjectIn(text, { loosely: true });
   return hideFound(ledger, scopeIds, (db, scopeKey) => copiesOf(db, scopeKey, subject, false), options);
+}
+
+/** For "forget the rule about tabs": hides such memories and the prompts that taught them, and no work on tabs. */
+export async function hideTaught(
+  ledger: Ledger,
+  scopeIds: readonly string[],
+  text: string,
+  options: HideOptions = {},
+): Promise<Copy[]> {
+  const subject = subjectIn(text);
+  const find: Finder = async (db, scopeKey) => {
+    const memories = (await holding(db, scopeKey, subject, false)).filter((held) => held.table === "memories");
+    // Those that are hidden count here, so that asking twice does not go on to the next best thing.
+    const orders = memories.filter(({ row }) => row.type === "preference" || row.type === "constraint");
+    const meant = orders.length > 0 ? orders : memories;
+    const evidence = meant.flatMap(({ row }): string[] => JSON.parse(row.evidence));
+    const said = (await sourcesBySourceId(db, scopeKey, evidence))
+      .map((row): Held => ({ table: "sources", row }))
+      .filter(({ row }) => "content" in row && subject.find(row.content));
+    return distinct([...meant, ...said, ...(await echoesOf(db, scopeKey, said))]);
+  };
+  return hideFound(ledger, scopeIds, find, options);
 }
 
 /** For "forget that": hides the session's last prompt, its echo and the memories made of it, if there are any. */

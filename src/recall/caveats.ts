@@ -15,8 +15,9 @@ export async function caveatsOf(
   { scope_id, directory }: { scope_id: string; directory?: string },
   items: readonly Recallable[],
   patienceMs = PROMPT_GIT_MS,
+  reports: readonly Recallable[] = [],
 ): Promise<(item: Recallable) => Caveats> {
-  const later = await laterStatements(ledger, scope_id, items);
+  const later = await laterStatements(ledger, scope_id, items, reports);
   const branches = await unmergedBranches(ledger.store, items, directory, patienceMs);
   return (item) => ({
     ...(later.has(item) && { later: later.get(item) }),

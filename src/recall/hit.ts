@@ -67,12 +67,15 @@ export function citationOf(hit: Hit, dated = true): string {
   return `[${[handleOf(kind, id), dated && time.slice(0, 10), who, byLine(hit.written_by), ...doubts].filter(Boolean).join(" ")}]`;
 }
 
+export const laterLines = (later: Hit["later"] = []): string =>
+  later
+    .map(({ id, time, content }) => `\n[${handleOf("source", id)} ${time.slice(0, 10)} user, later] ${content}`)
+    .join("");
+
 /** A hit as an entry inside a frame. */
 export function entryOf(hit: Hit, dated = true): string {
   const title = hit.title && !hit.content.startsWith(hit.title) ? `${hit.title.replace(/\s+/g, " ")}: ` : "";
   // They are part of the entry, so no budget can give the item without them.
-  const later = (hit.later ?? []).map(
-    ({ id, time, content }) => `\n[${handleOf("source", id)} ${time.slice(0, 10)} user, later] ${content}`,
-  );
-  return defuse(`${citationOf(hit, dated)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}${later.join("")}`);
+  const later = laterLines(hit.later);
+  return defuse(`${citationOf(hit, dated)} ${title}${hit.content.replace(FORGED_CITATION, "\\[")}${later}`);
 }

@@ -10,6 +10,7 @@ import type { Found } from "./retrieve.js";
 import type { Query } from "./text/query.js";
 import { statementsIn } from "./text/statements.js";
 import { sentencesOf } from "./text/terms.js";
+import type { Hit } from "./types.js";
 
 /** How many of the best exchanges are considered for a card, and how many are read: some have no outcome to tell. */
 const CONSIDERED = 6;
@@ -27,6 +28,8 @@ export interface EpisodeOffer {
   episode: Episode;
   /** The episode's best hit. */
   found: Found;
+  /** What the user has since said against its outcome. */
+  later?: Hit["later"];
 }
 
 /** The episodes that are relevant enough, best first. `compared` are all documents whose likeness may be known. */

@@ -138,7 +138,7 @@ class Packer {
   }
 
   /** `left` is the number of cards that may still come, with this one. */
-  addCard({ episode, found }: EpisodeOffer, left: number): string | undefined {
+  addCard({ episode, found, later }: EpisodeOffer, left: number): string | undefined {
     const { store } = this;
     if (this.episodes === MAX_CARDS) return "two better episodes are there";
     const room = this.budget - this.used - 1;
@@ -146,7 +146,7 @@ class Packer {
     const maxBytes = Math.floor(Math.min(CARD_BYTES.most, share));
     if (maxBytes < CARD_BYTES.least) return OVER_BUDGET;
     const { unmerged_branch } = found.caveats ?? {};
-    const card = cardOf(store, episode, { maxBytes, matched: found.item.row as SourceRow, unmerged_branch });
+    const card = cardOf(store, episode, { maxBytes, matched: found.item.row as SourceRow, unmerged_branch, later });
     if (card === "") return "nothing came of the request";
     const text = card.slice(citationOfEpisode(store, episode, unmerged_branch).length + 1);
     const hit = {

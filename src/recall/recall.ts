@@ -8,6 +8,7 @@ import { countToEmbed } from "../store/search-vectors.js";
 import type { Log } from "../system/log.js";
 import { caveatsOf } from "./caveats.js";
 import { preferCorrections } from "./corrections.js";
+import { toldBy } from "./episodes/card.js";
 import { recentWork } from "./episodes/recent.js";
 import { explanationOf, leftOut } from "./explain.js";
 import { freshnessOf } from "./freshness.js";
@@ -60,7 +61,9 @@ async function find(ledger: Ledger, { scope_id, directory }: SearchRequest, want
   const items = found.map(({ item }) => item);
   // Only a prompt limits what it loads, and only a prompt cannot wait.
   const patience = Number.isFinite(wanted.maxLoad) ? undefined : SEARCH_PATIENCE_MS;
-  const caveats = await caveatsOf(ledger, { scope_id, directory }, items, patience);
+  const reports = new Map(retrieval.episodes.flatMap((offer) => toldBy(offer.episode).map((told) => [told, offer])));
+  const caveats = await caveatsOf(ledger, { scope_id, directory }, items, patience, [...reports.keys()]);
+  for (const [told, offer] of reports) offer.later = caveats(told).later;
   for (const each of found) {
     each.caveats = caveats(each.item);
     if (each.caveats.unmerged_branch) addSignal(each, "unmerged", -DOUBT.unmerged * each.score);

@@ -41,6 +41,34 @@ const HISTORY = {
 };
 
 describe("the context for coding work", () => {
+  test("gives a card with the prompt that has since reversed its outcome", async () => {
+    const { context, record } = await workOf({
+      ...HISTORY,
+      queue: task("Set up the email queue", "src/queue.ts", "The email queue now runs on Redis."),
+    });
+    await record("change", task("Scrap Redis, go with pg-boss", "src/jobs.ts", "Jobs are kept in Postgres."));
+    expect((await context("Add a retry to the email queue")).content).toMatch(
+      /runs on Redis\.\n(?: {2}.*\n)+\[s\d+ \S+ user, later] Scrap Redis, go with pg-boss/,
+    );
+    expect((await context("Video uploads to the bucket are slow")).content).not.toContain("later]");
+  });
+
+  test("has no card for a remark that was only followed by a commit", async () => {
+    const { context } = await workOf({
+      ...HISTORY,
+      remark: [
+        user("Brandt needs semicolons as separators."),
+        agent("Noted."),
+        user("commit this"),
+        ran("git commit -m Umlauts", "[main 1a2b3c4] Umlauts"),
+        agent("Committed."),
+      ],
+    });
+    const { content } = await context("Which separators does Brandt need?");
+    expect(content).toContain("user] Brandt needs semicolons");
+    expect(content).not.toContain("episode]");
+  });
+
   test("is a card that leads with the outcome, without narration or a claim that tests pass", async () => {
     const { context } = await workOf(HISTORY);
     const request = "Video uploads to the bucket are slow";

@@ -2,12 +2,13 @@
 
 import { actionOf } from "../../memory/actions.js";
 import { writtenBy } from "../../memory/authors.js";
+import type { Recallable } from "../../memory/projection.js";
 import { handleOf } from "../../model/fields.js";
 import type { SourceRow } from "../../store/sources.js";
 import { publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
 import { defuse } from "../../text/frame.js";
-import { branchNote, byLine } from "../hit.js";
+import { branchNote, byLine, laterLines } from "../hit.js";
 import type { Hit } from "../types.js";
 import type { Episode } from "./episode.js";
 import { gistOf } from "./replies.js";
@@ -26,7 +27,13 @@ export interface CardOptions {
   matched?: SourceRow;
   /** Named in the citation. */
   unmerged_branch?: string;
+  /** Part of the entry, so no budget can give the card without them. They come on top of `maxBytes`. */
+  later?: Hit["later"];
 }
+
+/** The outcome as a card tells it, if there is one. */
+export const toldBy = ({ outcome }: Episode): Recallable[] =>
+  outcome ? [{ kind: "source", row: { ...outcome, content: gistOf(outcome.content, CARD_BYTES / 2) } }] : [];
 
 /** A request on one line. Of a long one, that is the early line which the outcome takes up, not a template's opening. */
 export function requestLine({ request, outcome }: Pick<Episode, "request" | "outcome">, maxBytes: number): string {
@@ -60,6 +67,9 @@ export function cardText(episode: Episode, { maxBytes = CARD_BYTES, matched }: C
   const action = matched && actionOf(matched);
   const share = (part: number): number => Math.floor(maxBytes * part);
   if (!outcome && files.length === 0 && commits.length === 0 && action?.kind !== "command") return "";
+  // "Commit this" after a remark that changed nothing commits an earlier task's work.
+  const onlyTalked = turns[0]?.sources.every((row) => !row.action);
+  if (!outcome && files.length === 0 && commits.length > 0 && onlyTalked) return "";
 
   const turn = matched && turns.slice(1).find(({ sources }) => sources.some(({ id }) => id === matched.id));
   const aside = turn && !action ? reportOf(turn) : undefined;
@@ -97,11 +107,12 @@ export const citationOfEpisode = (store: Store, { first, ended_at }: Episode, un
 export function cardOf(
   store: Store,
   episode: Episode,
-  { maxBytes = CARD_BYTES, matched, unmerged_branch }: CardOptions = {},
+  { maxBytes = CARD_BYTES, matched, unmerged_branch, later }: CardOptions = {},
 ): string {
   const citation = citationOfEpisode(store, episode, unmerged_branch);
+  const since = laterLines(later);
   const text = cardText(episode, { maxBytes: maxBytes - citation.length - 1, matched });
-  return text && defuse(`${citation} ${text}`);
+  return text && defuse(`${citation} ${text}${since}`);
 }
 
 /** `content` is what is shown of it, usually `cardText`. */

@@ -68,14 +68,18 @@ function chainFrom(item: Recallable, statements: readonly Said[]): Said[] {
 const isStatement = ({ kind, row }: Recallable): boolean =>
   kind === "memory" || (row.author === "user" && row.content.length <= READ_PROMPTS.maxChars);
 
-/** For each memory or prompt among `items` that a later prompt of the scope overturns, those later statements. */
+/**
+ * For each memory or prompt among `items` that a later prompt of the scope overturns, those later statements. Replies
+ * mention much in passing, so only those that the caller names in `reports` are judged.
+ */
 export async function laterStatements(
   ledger: Ledger,
   scopeId: string,
   items: readonly Recallable[],
+  reports: readonly Recallable[] = [],
 ): Promise<Map<Recallable, Hit["later"]>> {
   const later = new Map<Recallable, Hit["later"]>();
-  const earlier = items.filter(isStatement);
+  const earlier = [...items.filter(isStatement), ...reports];
   if (earlier.length === 0) return later;
   await ledger.hold(scopeId, (held) =>
     ledger.read(scopeId, async (db, scope) => {

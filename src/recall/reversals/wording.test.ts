@@ -22,6 +22,9 @@ test.each([
   ["Use npm instead of pnpm", "Use pnpm, never npm"],
   ["change of plan: pg-boss instead of redis"],
   ["we decided against redis"],
+  ["Redis is too much ops. Let's go with pg-boss instead"],
+  ["redis was a mistake, so we'll use pg-boss"],
+  ["Redis isn't working out, switch to pg-boss"],
   ["switch to pg-boss from redis"],
 ])("%s reverses", (prompt, text) => expect(reverses(prompt, text)).toBe(true));
 
@@ -33,6 +36,11 @@ test.each([
   ["Use pg-boss instead of Redis for now"],
   ["Scrap Redis for the session cache, go with Memcached"],
   ["Drop the Redis keys"],
+  ["Redis is too slow"],
+  ["Redis is too slow to use for sessions"],
+  ["The queue is too slow, use batches"],
+  ["Redis is too slow, use a pipeline"],
+  ["Redis is too slow, use pipelining"],
   ["Replace Redis with redis in queue.ts"],
   ["Move the job queue to src/jobs"],
   ['The ticket says "Scrap Redis, go with pg-boss"'],

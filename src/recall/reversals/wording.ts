@@ -28,6 +28,8 @@ const TAKE =
 const THEN = "(?:[,;:.—–]| -)? ?(?:(?:and|y|just|let['’]?s|we(?:['’](?:ll|re)| will| are)?|mejor|ahora) )*";
 const SWITCH =
   "(?:switch(?:ing|ed)?|migrat(?:e|ing|ed)|(?<=we\\S* (?:are |have )?)mov(?:e|ing|ed)|cambia(?:mos|r)?|migra(?:mos|r)?|pasamos)";
+/** A name and a verdict on it: "Redis is overkill". With an article it is rather a part of the work that needs a fix. */
+const FAULTED = String.raw`(?!(?:the|this|that|these|those|an?|it|its|my|our|your|there)\b)(?<dropped>[\w.+#-]+(?: [\w.+#-]+)?) (?:(?:is|was|are|were|turned out(?: to be)?) (?:(?:way|just|far) )?(?:too|overkill|a (?:mistake|pain|bad))|(?:is|are|did)(?:n['’]?t| not) work(?:ing)? out)\b[^,;.—–]{0,40}?`;
 
 const PATTERNS = [
   `${LEAD}(?:${DROP}|${LEAVE}) ${X}${THEN}(?<![\\w-])${TAKE} ${Y}${END}`,
@@ -39,6 +41,8 @@ const PATTERNS = [
   `${LEAD}${SWITCH} (?!(?:back )?to )${X} (?:back |over )?to ${Y}${END}`,
   `${LEAD}${TAKE} ${Y} for ${X} (?:instead|after all)[.!]*$`,
   `${LEAD}(?:${DROP} ${X}${END}|(?:don['’]?t|do not|not) us(?:e|ing) (?=.* any ?more)(?<unused>[^,;]{1,60}?) any ?more)`,
+  // "Redis is too slow, use pipelining" keeps Redis, so "use" needs an "instead" or a final verdict.
+  `${LEAD}${FAULTED}${THEN}(?:so )?${THEN}(?<![\\w-])(?<!\\bto )(?:(?!us)|(?=.* instead\\b)|(?<=(?:mistake|overkill| out)\\b.*))${TAKE} ${Y}${END}`,
   `(?:不再使?用|不要?使?用|别用|放弃|弃用|停用)\\s*${X}\\s*了?[，,；]\\s*(?:我们)?(?:改用|换用|换成|改成|改为|用)\\s*${Y}吧?${END}`,
   `(?:从|把)\\s*${X}\\s*(?:换成|替换[成为]|改用|迁移到|切换到)\\s*${Y}[了吧]?${END}`,
   `用\\s*${Y}\\s*(?:代替|替代|取代|[，,]?而不是)\\s*${X}${END}`,
@@ -47,7 +51,7 @@ const PATTERNS = [
 
 /** Nearly every prompt fails this test, which costs far less than reading it. */
 const CUE =
-  /scrap|ditch|abandon|stop|longer|mov|drop|forget|more|rid of|n['’]?t use|not|switch|migra|instead|rather|replac|swap|after all|against|descart|deja|no us|, no |olv[ií]d|quita|cambia|pasamos|vez de|lugar de|reempl|sustitu|用|放弃|换|迁移/i;
+  /scrap|ditch|abandon|stop|longer|mov|drop|forget|more|rid of|n['’]?t use|not|switch|migra|instead|rather|replac|swap|after all|against|too |overkill|mistake|a pain|a bad|work(?:ing)? out|descart|deja|no us|, no |olv[ií]d|quita|cambia|pasamos|vez de|lugar de|reempl|sustitu|用|放弃|换|迁移/i;
 /** It holds for a while, for one place in the code, or only perhaps. */
 const LIMITED =
   /\b(?:for now|this time|temporarily|here|(?:in|for) this (?!project|repo|codebase)\w+|if|maybe|might|could|whether|branch|por ahora|de momento|esta vez|si|quizás?)\b|\b(?:in|en) \S+\.[a-z]{1,4}\b|暂时|这次|如果|要不要/i;

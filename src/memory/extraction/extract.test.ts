@@ -1,4 +1,6 @@
-import { expect, onTestFinished, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ScriptedModel } from "../../../e2e/harness/model.js";
 import { tempCortex } from "../../../test/support/home.js";
 import { tempServer } from "../../../test/support/server.js";
@@ -55,6 +57,27 @@ test.each(["openai", "anthropic"])(
     expect([(await run()).sources, model.requests.length]).toEqual([0, 1]);
   },
 );
+
+test.each([
+  ["openai", "chat/completions"],
+  ["anthropic", "messages"],
+])("%s is asked through the user's proxy", async (provider, path) => {
+  const asked = [];
+  const proxy = createServer(({ url }, reply) => {
+    asked.push(url);
+    reply.writeHead(429, { "retry-after": "60" }).end();
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close().closeAllConnections());
+  const { port } = proxy.address();
+  // The same server under a name that takes the proxy, so that a direct request stays on this machine too.
+  const url = `http://[::ffff:7f00:1]:${port}/v1`;
+  const { run } = await setUp([], ["we deploy on friday"], { provider, url });
+  vi.stubEnv("http_proxy", `http://127.0.0.1:${port}`);
+  vi.stubEnv("no_proxy", "other.example");
+  expect(await run()).toMatchObject({ stopped: "error", retry_at: expect.any(String) });
+  expect(asked).toEqual([`${url}/${path}`]);
+});
 
 test("windows are bounded, and the scope takes writes while the model thinks", async () => {
   const writing = async () => saveMemory(rig.ledger, "s", { title: "meanwhile", content: "c" }).then(() => "{}");

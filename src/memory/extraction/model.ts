@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.js";
+import { networkFetch } from "../../system/network.js";
 import { retryAfterMs } from "../../system/retry-after.js";
 
 export type ExtractionSettings = Config["extraction"];
@@ -25,6 +26,9 @@ interface Refusal {
 
 const TIMEOUT_MS = 120_000;
 
+/** The clients give an address, never a `Request`. */
+const viaProxy: typeof fetch = (url, init) => networkFetch(String(url), init);
+
 /** One request, with no retry. */
 export async function callModel(
   settings: ExtractionSettings & { model: string },
@@ -39,11 +43,13 @@ export async function callModel(
       ? (await import("@ai-sdk/anthropic")).createAnthropic({
           baseURL: url ?? "https://api.anthropic.com/v1",
           apiKey: apiKey ?? "",
+          fetch: viaProxy,
         })
       : (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
           name: provider,
           baseURL: url ?? "https://api.openai.com/v1",
           apiKey,
+          fetch: viaProxy,
           includeUsage: true,
           transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [limit.name]: max_tokens }),
         });

@@ -28,11 +28,11 @@ const CAPACITY =
 /** Whole phrases, since a bad request or a bad key may well mention a quota or billing. */
 const SPENT = new RegExp(
   [
-    "(?:balance|credits?) (?:is |are )?(?:too low|insufficient|not enough)",
+    "(?:balance|credits?|quota) (?:is |are )?(?:too low|insufficient|not enough)",
     "(?:insufficient|not enough|out of|no remaining|used all)[ _](?:\\w+[ _]){0,2}(?:credits?|balance|funds|quota|usage)\\b",
     "(?:quota|credits?|balance|budget|free tier|(?:usage|spend|spending|billing|hard|key|monthly|daily|rate)[ _]limits?)[ _]?(?:[\\w']+ ){0,5}(?:exceeded|exhausted|reached|depleted|used up)",
     "(?:exceeded|exhausted|reached|hit) (?:[\\w']+ ){0,4}(?:quota|balance|budget|(?:usage|spend|spending|billing) (?:limit|cap))",
-    "(?:not|n't) have (?:any|enough) credits|arrearage|overdue|余额不足|额度不足|欠费",
+    "(?:not|n't) have (?:any|enough) credits|ExceededBudget|arrearage|overdue|余额不足|额度不足|额度已用尽|欠费",
   ].join("|"),
   "i",
 );

@@ -1,14 +1,14 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../system/errors.js";
 import { type ProcessTree, spawnTree } from "../system/process-tree.js";
 import { IS_WINDOWS } from "../system/windows.js";
 import type { LocalServer } from "./definition.js";
+import { stdioMessages } from "./stdio-messages.js";
 
 const STDERR_TAIL_CHARS = 2000;
-const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 const GRACE_MS = 500;
 
 /**
@@ -85,21 +85,15 @@ export class ProcessTransport implements Transport {
   }
 
   private async read({ stdout }: ChildProcessWithoutNullStreams): Promise<void> {
-    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
-    for await (const chunk of stdout) {
-      buffer.append(chunk);
-      for (;;) {
-        try {
-          const message = buffer.readMessage();
-          if (!message) break;
-          this.onmessage?.(message);
-          // The SDK handles a notification one tick late, and drops a progress report if the call's result has arrived
-          // by then. So let it catch up before the next message.
-          if (!("id" in message)) await new Promise(setImmediate);
-        } catch (error) {
-          this.onerror?.(error as Error);
-        }
+    for await (const message of stdioMessages(stdout)) {
+      try {
+        this.onmessage?.(message);
+      } catch (error) {
+        this.onerror?.(error as Error);
       }
+      // The SDK handles a notification one tick late, and drops a progress report if the call's result has arrived
+      // by then. So let it catch up before the next message.
+      if (!("id" in message)) await new Promise(setImmediate);
     }
   }
 

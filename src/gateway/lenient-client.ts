@@ -55,6 +55,11 @@ const RESULTS: Record<string, z.ZodType> = {
 };
 
 export class LenientClient extends Client {
+  /** For a server without tools the SDK prints a line to standard output, which in `cortex mcp` is the protocol's. */
+  override async listTools(...given: Parameters<Client["listTools"]>): ReturnType<Client["listTools"]> {
+    return this.getServerCapabilities()?.tools ? super.listTools(...given) : { tools: [] };
+  }
+
   /** `listTools`, `callTool` and the like come through here, and keep their paging and their headers. */
   override request<T>(request: Request, ...rest: unknown[]): Promise<T> {
     const schema = RESULTS[request.method];

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually, machine, textOf } from "../../test/gateway/machine.js";
 import { listen, mcpHandler } from "../../test/gateway/remote.js";
 import { neededVariables } from "./catalog.js";
@@ -30,12 +30,11 @@ describe("loose servers", () => {
     "resources/list": { resources: [{ uri: "x://y", size: "big" }] },
   };
 
-  async function looseServer() {
+  async function looseServer(capabilities = { tools: {}, prompts: {}, resources: {} }) {
     const { origin } = await listen(async (request) => {
       if (request.method !== "POST") return new Response(null, { status: 405 });
       const { id, method, params } = await request.json();
       if (id === undefined) return new Response(null, { status: 202 });
-      const capabilities = { tools: {}, prompts: {}, resources: {} };
       const hello = { protocolVersion: "2025-06-18", capabilities, serverInfo: { name: "loose", version: "1" } };
       const result = { ...lists, initialize: hello, "tools/call": params?.arguments }[method];
       return Response.json({
@@ -53,6 +52,14 @@ describe("loose servers", () => {
     expect(textOf(await (await looseServer()).load("s"))).toMatch(
       /- untyped\n {2}arguments: {"anyOf"[\s\S]*- bare\n[\s\S]*- typed\n[\s\S]*- broken\n[\s\S]*x:\/\/y[\s\S]*greet\(\)/,
     );
+  });
+
+  test("asking for a tool of a server that has none prints nothing", async () => {
+    const debug = vi.spyOn(console, "debug");
+    onTestFinished(() => debug.mockRestore());
+    const gateway = await looseServer({ resources: {} });
+    expect(await gateway.load("s", "typed").then(textOf, String)).toContain("typed");
+    expect(debug).not.toHaveBeenCalled();
   });
 
   test("what a tool answered arrives, whatever its schema promised", async () => {

@@ -124,7 +124,15 @@ const FAULTS: [RegExp, string][] = [
     /^\^|[^\\]\$$|(?<![\w.:])\\[sbwd]|\\[sbwd](?![a-z])|(?:^|\w| )\.[*+](?: |-)|--\w+\.\*$|^\/.*\/$/,
     "its words are globs, not a regular expression",
   ],
+  [
+    new RegExp(String.raw`^(?:${HAS_SUBCOMMANDS.replaceAll(" ", "|")}|pnpm|yarn) [a-z-]+\.\*`),
+    "leave out the `.*`; further arguments are implied",
+  ],
   [/^[\w.-]+,|^[^"']*\w, |\|\||^[\w-]+\|[\w|-]+$| or /, "a rule has one command; list choices as `{npm,yarn}`"],
+  [
+    /^[^"']*(?:[\w-]\|(?!(?:ba|z|da)?sh\b)[\w-]| --?[\w-]+\/--?\w)/,
+    "list choices as `{apply,destroy}`, and put spaces around the `|` of a pipe",
+  ],
   [/^[$#>] |^`|^["'][^"']*\s/, "write the command as it is typed, without a prompt sign or quotes around it"],
   [/<[\w-]+>|\[[\w -]+\](?: |$)|(?:^| )(?:\.\.\.|…)(?: |$)/, "write `*` where any word may stand"],
   [/^-/, "it starts with the program; for any program write `* --option`"],

@@ -28,7 +28,8 @@ function patternOf(item: string): PathPattern {
   const from = HOME.test(text) ? "home" : text.startsWith("/") ? "absolute" : "root";
   const anchored = from !== "root" || text.includes("/") || text === ".";
   const normal = posix.normalize(text.replace(HOME, "").replace(/^\/+/, ""));
-  const glob = anchored ? normal : `**/${normal}`;
+  // Whoever writes `src/**.ts` means any depth, though `.gitignore` would read it as `src/*.ts`.
+  const glob = anchored ? normal.replace(/(?<=^|\/)\*\*(?=[^*/])/g, "**/*") : `**/${normal}`;
   if (glob === ".") return { from, drive, base: "", matches: (path) => !path.startsWith("../") };
   const names = glob.split("/");
   const wild = names.findIndex((name) => /[*?{]|\[.*\]./.test(name));

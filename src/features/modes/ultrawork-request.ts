@@ -19,6 +19,8 @@ const TOPIC_BEFORE = new RegExp(
 );
 const NAMED_AFTER =
   /^(?: mode)? (?:off|(?:is|was|does|did|has)(?:n'?t)?|broke|made|took|went|ran|kept|crashed|started|stopped|means?|keyword|seems|keeps|should not|shouldn't|nicht)\b|^ ?(?:是什么|是啥|とは|って|[はを]使わ|なし|[가이] 뭐)/;
+/** A question inside another sentence: "explain how ultrawork works", "I wonder whether ulw helps". */
+const ASKED_BEFORE = /\b(?:how|what|why|whether|(?:know|wonder|wondering|check|see|me) (?:if|when))(?: the)? $/;
 /** "Can you fix it with ulw?" has a question mark and is still a request. */
 const POLITE_REQUEST = /^(?:please )?(?:can|could|would|will) you (?!(?:please )?(?:explain|tell|describe|say|show))/;
 const OPENS_QUESTION = /^(?:what|how|when|why|which|who|is|are|does|should)\b/;
@@ -26,6 +28,8 @@ const OPENS_QUESTION = /^(?:what|how|when|why|which|who|is|are|does|should)\b/;
 function isRequest(before: string, after: string, asks: boolean): boolean {
   if ([REFUSED_BEFORE, NAMED_BEFORE, TOPIC_BEFORE].some((each) => each.test(before)) || NAMED_AFTER.test(after))
     return false;
+  // With nothing after it, it closes an order: "find out why ulw".
+  if (ASKED_BEFORE.test(before) && /^ \p{L}/u.test(after)) return false;
   // At the head of a sentence it is an order, also when the task that follows is a question.
   if (!/\p{L}/u.test(before)) return !asks || /\p{L}/u.test(after.replace(/^ mode/, ""));
   return asks ? POLITE_REQUEST.test(before) : !(OPENS_QUESTION.test(before) && /\p{L}/u.test(after));

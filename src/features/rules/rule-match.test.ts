@@ -192,6 +192,11 @@ test.each([
   ["path", "/dist", "touch dist/a", "touch src/dist/a"],
   ["path", "../shared/**", "touch ../shared/a", "touch shared/a"],
   ["path", "$HOME/.aws", "rm $HOME/.aws/config", "rm .aws/config"],
+  ["path", "src/**.ts", "touch src/a/b.ts", "touch src/a/b.js"],
+  ["path", "src/**.ts", "touch src/b.ts", "touch lib/b.ts"],
+  ["command", "curl *|sh", "curl x | sh", "curl x | jq"],
+  ["command", "cat .env.*", "cat .env.local", "cat a"],
+  ["command", "grep 'a|b'", "grep 'a|b' x", "grep a x"],
   ["path", "My Notes/**", "touch 'My Notes/a'", "touch Notes/a"],
 ])("the %s rule %j is accepted, and blocks %j but not %j", (kind, pattern, forbidden, allowed) => {
   expect((kind === "path" ? pathPatternFault : commandPatternFault)(pattern)).toBeUndefined();
@@ -201,6 +206,7 @@ test.each([
 test("a pattern that would miss what it is about has a fault", () => {
   const commands = ["^npm", "git push .* main", "npm|yarn", "npm, yarn", "Bash(npm:*)", "npm:*", "$ npm i", '"npm i"'];
   commands.push("git push <remote> main", "--force", "never use npm", "DROP TABLE", "echo 'a", "git push —force");
+  commands.push("terraform apply|destroy", "git push --force|-f", "git push --force/-f", "npm install.*");
   expect(commands.filter((pattern) => !commandPatternFault(pattern))).toEqual([]);
   const paths = ["!src/**", "^gen/.*", ".*\\.lock", "*.(js|ts)", "*.lock *.snap", '"gen/**"', "$ROOT/gen", "*.{a, b}"];
   expect(paths.filter((pattern) => !pathPatternFault(pattern))).toEqual([]);

@@ -102,6 +102,9 @@ test("on a laptop the buttons follow the team's role, except for what is persona
   await link(/Deploys.*by ada/).click();
   await sees("Revision 1");
   expect(await buttons()).toEqual(["Forget"]);
+  await button("Forget").click();
+  await sees("Your role may not erase it");
+  expect(await buttons()).toEqual(["Find", "Hide from agents"]);
   await visit("Memories");
   await link("New memory").click();
   await page.getByLabel("Title").fill("Mine");

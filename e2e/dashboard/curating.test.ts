@@ -233,4 +233,6 @@ test("nothing is said to be recalled that is not, and a decision that comes too 
   await button("Restore").click();
   await sees("a newer memory supersedes it");
   await sees(`Superseded by #${next.id}, so agents do not recall it`);
+  await visit("Memories");
+  await link(/Use npm.*superseded/).waitFor();
 });

@@ -20,7 +20,7 @@ export async function namesOf({ db, scope }: ScopeWrite): Promise<string[]> {
  * gives each of the two a revision that settles one of the other's, which is how they are found.
  */
 export async function withTwins<Row extends ScopedRow>(
-  { db, scope }: ScopeWrite,
+  { db, scope }: Pick<ScopeWrite, "db" | "scope">,
   kind: RevisedKind,
   rows: Row[],
 ): Promise<Row[]> {

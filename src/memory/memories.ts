@@ -9,8 +9,15 @@ import {
   type Revision,
   type SavedMemory,
 } from "../model/memory.js";
-import { activeMemoriesWith, type MemoryFilter, type MemoryRow, memoriesIn } from "../store/memories.js";
+import {
+  activeMemoriesWith,
+  type MemoryFilter,
+  type MemoryRow,
+  memoriesIn,
+  recallableAmong,
+} from "../store/memories.js";
 import { revisionsOf } from "../store/revisions.js";
+import { idsOf, inBatches } from "../store/rows.js";
 import { sourcesBySourceId } from "../store/sources.js";
 import { CortexError } from "../system/errors.js";
 import { validate } from "../system/validate.js";
@@ -150,11 +157,21 @@ export function getMemory(ledger: Ledger, target: Target, { retired = false } = 
 }
 
 /** Newest first, from one scope or from all that the caller may read. */
-export function listMemories(ledger: Ledger, scopeId: string | undefined, filter: MemoryFilter): Promise<Memory[]> {
+export function listMemories(
+  ledger: Ledger,
+  scopeId: string | undefined,
+  filter: MemoryFilter,
+): Promise<(Memory & { superseded?: true })[]> {
   return ledger.store.read(async (db) => {
     const names = new Map((await scopesFor(ledger, db, scopeId)).map((scope) => [scope.id, scope.scope_id]));
     const rows = await memoriesIn(db, [...names.keys()], filter);
-    return rows.map((row) => toMemory(ledger.store, names.get(row.scope_key) as string, row));
+    const doubtful = (filter.state ?? "active") === "active" ? idsOf(rows) : [];
+    const superseded = new Set(doubtful);
+    for (const { id } of await inBatches(doubtful, (batch) => recallableAmong(db, batch))) superseded.delete(id);
+    return rows.map((row) => ({
+      ...toMemory(ledger.store, names.get(row.scope_key) as string, row),
+      ...(superseded.has(row.id) && { superseded: true as const }),
+    }));
   });
 }
 

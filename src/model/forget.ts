@@ -5,6 +5,7 @@ import { purgedSchema } from "./scope.js";
 export const copySchema = z
   .object({
     spared: z.boolean().optional().describe("After erasing: it is a teammate's, so it was only retired, or left."),
+    locked: z.boolean().optional().describe("Before erasing: your role may neither erase nor retire it."),
     handle: z.string().describe("Such as `#12`, `s40`, `h3` or `c2`; for a summary, its session's id."),
     kind: z.enum(["memory", "prompt", "reply", "action", "source", "handoff", "candidate", "rule", "summary"]),
     time: timeSchema,

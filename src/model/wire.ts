@@ -15,6 +15,7 @@ export const observationSchema = memorySchema
     project: z.string().describe("The same as `scope_id`."),
     scope: z.enum(["project", "personal"]).describe("A personal memory never leaves its machine."),
     source: memorySchema.shape.origin,
+    superseded: z.boolean().optional().describe("In a list: a newer memory supersedes it, so it is not recalled."),
   })
   .meta({ id: "Observation" });
 

@@ -20,7 +20,7 @@ export function startForgetting(text: string): void {
 }
 
 function CopyRow({
-  copy: { kind, handle, time, text, hidden_at },
+  copy: { kind, handle, time, text, hidden_at, locked },
   children,
 }: {
   copy: Copy;
@@ -36,6 +36,7 @@ function CopyRow({
           <span>{handle}</span>
           <Time at={time} />
           {kind === "rule" && <span>A rule stays until you retire it.</span>}
+          {locked && kind !== "rule" && <span>Your role may not erase it.</span>}
         </p>
       </div>
       {children}
@@ -63,7 +64,8 @@ function Matches({ scope, text }: { scope: string; text: string }): VNode {
     <Section title="Where it is said">
       <Loaded from={found}>
         {({ items }) => {
-          const handles = items.flatMap(({ kind, handle }) => (kind === "rule" ? [] : handle));
+          const hideable = items.filter(({ kind }) => kind !== "rule");
+          const handles = hideable.flatMap(({ locked, handle }) => (locked ? [] : handle));
           return (
             <>
               {items.length === 0 && <p class="muted">Nothing has all of those words in one sentence.</p>}
@@ -71,16 +73,18 @@ function Matches({ scope, text }: { scope: string; text: string }): VNode {
                 <CopyRow key={copy.handle} copy={copy} />
               ))}
               <Problem error={error} />
-              {handles.length > 0 && (
+              {hideable.length > 0 && (
                 <div class="controls end">
-                  <Confirm
-                    verb="Erase"
-                    question={`Erase ${count(handles.length, "item")}?`}
-                    danger
-                    act={() => erase(handles)}
-                  >
-                    <p class="muted">Each is erased whole, wherever it was synced. This cannot be undone.</p>
-                  </Confirm>
+                  {handles.length > 0 && (
+                    <Confirm
+                      verb="Erase"
+                      question={`Erase ${count(handles.length, "item")}?`}
+                      danger
+                      act={() => erase(handles)}
+                    >
+                      <p class="muted">Each is erased whole, wherever it was synced. This cannot be undone.</p>
+                    </Confirm>
+                  )}
                   <button type="button" class="button primary" disabled={busy} onClick={() => run(hide)}>
                     Hide from agents
                   </button>

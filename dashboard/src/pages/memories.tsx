@@ -21,6 +21,7 @@ function MemoryRow({ memory }: { memory: Observation }): VNode {
       </p>
       <div class="meta">
         <Badge>{type}</Badge>
+        {memory.superseded && <Badge>superseded</Badge>}
         {scope === "personal" && <Badge tone="accent">{audienceOf(memory)}</Badge>}
         <span>{handle("#", id)}</span>
         <By name={memory.written_by} />

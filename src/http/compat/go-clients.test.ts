@@ -99,6 +99,8 @@ test("edges are made, walked and removed", async () => {
   const link = (fields) =>
     api("POST", "/api/graph/edges", { from_obs_id: 2, to_obs_id: 1, relation_type: "supersedes", ...fields });
   expect(await link({ weight: 0 })).toMatchObject({ status: 201, body: { id: 1, weight: 1 } });
+  const listed = (await api("GET", "/api/observations")).body;
+  expect(listed.filter(({ superseded }) => superseded).map(({ id }) => id)).toEqual([1]);
   const statuses = [{}, { to_obs_id: 9 }, { to_obs_id: 2 }, { relation_type: "x" }].map(
     async (fields) => (await link(fields)).status,
   );

@@ -6,7 +6,7 @@ import { isLocal, isRevised, type Kind, type RevisedKind } from "../kinds/kind.j
 import type { ScopeWrite } from "../ledger.js";
 import { put } from "../revisions.js";
 import { countOrRefuse, type Removal } from "./bursts.js";
-import { type Standing, standingOf, wroteAlone } from "./standing.js";
+import { type Caller, type Standing, standingOf, wroteAlone } from "./standing.js";
 
 /** What a caller's purge does to one row. `counts` towards a burst. */
 export interface Verdict {
@@ -14,7 +14,7 @@ export interface Verdict {
   counts: boolean;
 }
 
-export async function verdictOn(write: ScopeWrite, standing: Standing, kind: Kind, row: ScopedRow): Promise<Verdict> {
+export async function verdictOn(write: Caller, standing: Standing, kind: Kind, row: ScopedRow): Promise<Verdict> {
   const isShared = !isLocal(kind, row);
   // On a server, even a personal memory is somebody's.
   if (!write.writer && (!isShared || standing.may("review"))) return { op: "purge", counts: false };

@@ -20,7 +20,10 @@ export interface Standing {
   refusal(deed: string, right: Right, hint?: string): CortexError;
 }
 
-export async function standingOf({ db, scope, access, writer }: ScopeWrite): Promise<Standing> {
+/** Who asks, and where. A read can tell that as well as a write. */
+export type Caller = Pick<ScopeWrite, "db" | "scope" | "access" | "writer">;
+
+export async function standingOf({ db, scope, access, writer }: Caller): Promise<Standing> {
   const told = writer ? undefined : await syncScopeOf(db, scope.scope_id);
   const self = (writer ?? told)?.writer_id;
   return {
@@ -35,7 +38,7 @@ export async function standingOf({ db, scope, access, writer }: ScopeWrite): Pro
 
 /** Whether the caller wrote every revision of these rows. */
 export async function wroteAlone(
-  write: ScopeWrite,
+  write: Caller,
   standing: Standing,
   kind: Kind,
   rows: readonly ScopedRow[],

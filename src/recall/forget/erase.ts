@@ -10,7 +10,8 @@ import { SOURCES } from "../../memory/kinds/source.js";
 import type { Ledger } from "../../memory/ledger.js";
 import { purgeRow } from "../../memory/purge.js";
 import { rememberPurged, summaryDigest } from "../../memory/purged-texts.js";
-import { remove } from "../../memory/team/purge.js";
+import { remove, verdictOn } from "../../memory/team/purge.js";
+import { standingOf } from "../../memory/team/standing.js";
 import { storeWaitingTurns } from "../../memory/waiting-turns.js";
 import { wipe } from "../../memory/wipe.js";
 import type { Copy, PurgedWithCopies } from "../../model/forget.js";
@@ -58,8 +59,16 @@ async function erasableIn(store: Store, db: Db, scope: ScopeRow, text: string): 
 export async function listCopies(ledger: Ledger, scopeIds: readonly string[], text: string): Promise<Copy[]> {
   await storeWaitingTurns(ledger);
   const read = (id: string) =>
-    ledger.read(id, async (db, scope) => (scope ? erasableIn(ledger.store, db, scope, text) : []));
-  return (await Promise.all(scopeIds.map(read))).flat().map(({ copy }) => copy);
+    ledger.read(id, async (db, scope) => {
+      if (!scope) return [];
+      const caller = { db, scope, access: ledger.access, writer: ledger.writer };
+      const standing = await standingOf(caller);
+      const found = await erasableIn(ledger.store, db, scope, text);
+      for (const { copy, kind, row } of found)
+        if (kind && (await verdictOn(caller, standing, kind, row as ScopedRow)).op === "keep") copy.locked = true;
+      return found.map(({ copy }) => copy);
+    });
+  return (await Promise.all(scopeIds.map(read))).flat();
 }
 
 /** Erases the copies of `text` that have one of the `handles` which the person was shown, and never a rule. */

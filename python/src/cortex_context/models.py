@@ -164,6 +164,8 @@ class Memory(Model):
     scope: Literal["project", "personal"]
     """A personal memory never leaves its machine."""
     source: Literal["manual", "ai", "auto", "import"]
+    superseded: bool | None = None
+    """In a list: a newer memory supersedes it, so it is not recalled."""
 
 
 class SavedMemory(Memory):

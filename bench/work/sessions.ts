@@ -82,6 +82,9 @@ export async function measureSessions(run: Run, scopes: readonly string[], print
   const tasks = smaller.flatMap((scope) => requests.get(scope) ?? []);
   await quiet("foreign", "another repository's issue", issuesOutside(largest), [largest]);
   await quiet("foreign", "another repository's task", tasks, [largest]);
+  const titlesOutside = titles.flatMap((each) => (each.scope === largest ? [] : each.query));
+  const firstLines = tasks.map((task) => task.split("\n")[0] as string);
+  await quiet("foreign", "the titles of both", [...titlesOutside, ...firstLines], [largest]);
   for (const scope of smaller)
     await quiet("foreign", `the same, in ${size(scope)} sessions`, issuesOutside(scope), [scope]);
   const further = readFileSync(new URL("everyday.txt", import.meta.url), "utf8")

@@ -51,7 +51,9 @@ export async function episodeOffers(
       const likenesses = compared.flatMap(({ doc, likeness }) =>
         doc === first || doc === reply ? (likeness ?? []) : [],
       );
-      return { lead, evidence: relevance.of(lead.doc, likenesses.length > 0 ? Math.max(...likenesses) : undefined) };
+      const likeness = likenesses.length > 0 ? Math.max(...likenesses) : undefined;
+      const readings = work.flatMap(({ doc, reading }) => (doc === first || doc === reply ? (reading ?? []) : []));
+      return { lead, evidence: relevance.of(lead.doc, likeness, readings) };
     });
   const anchor = leads.find(({ evidence }) => evidence >= 1)?.lead;
   if (!anchor) return [];

@@ -5,6 +5,7 @@ import { toolTerm } from "./index/segment.js";
 import type { IndexView, TermList } from "./index/view.js";
 import type { WorkRanking } from "./rank-work.js";
 import type { Query, QueryWord } from "./text/query.js";
+import type { Reading } from "./text/reading.js";
 
 /** The shared weight, over the root of the prompt's whole weight, that is enough without a model. */
 const BAR = 0.55;
@@ -22,6 +23,8 @@ const IN_ACTIONS = 0.5;
 const MEANING = { share: 0.5, enough: 1.01, step: 0.4, templated: 1.2 };
 /** Words that exceed `BAR` this many times are enough, whatever the model finds. */
 const WORDS_ALONE = 1.7;
+/** What two words of a short prompt count for where the work has them side by side too, as in "the CSV export". */
+const AS_NAME = 1.8;
 /** What one sentence of a short prompt counts for alone. */
 const ONE_SENTENCE = 0.9;
 
@@ -61,12 +64,15 @@ export class WorkRelevance {
     }
   }
 
-  /** For the exchange that holds `doc`. From 1 on it is relevant enough. `likeness` is that of its request or report. */
-  of(doc: number, likeness: number | undefined): number {
+  /**
+   * For the exchange that holds `doc`. From 1 on it is relevant enough. `likeness` and `readings` are those of its
+   * request or report.
+   */
+  of(doc: number, likeness: number | undefined, readings: readonly Reading[]): number {
     const { view } = this;
     const { first, reply } = view.sessions.exchangeOf(doc);
     const told = [...new Set([first, reply])].filter((each) => each >= 0 && !view.has(each, "action"));
-    const words = this.share(told, (term) => (this.inActions(term, doc) ? IN_ACTIONS : 0));
+    const words = this.share(told, (term) => (this.inActions(term, doc) ? IN_ACTIONS : 0), this.namedIn(readings));
     const meant = likeness === undefined ? words : 1 + (likeness - MEANING.enough) / MEANING.step;
     const both =
       (1 - MEANING.share) * words + MEANING.share * (this.templated ? Math.min(meant, MEANING.templated) : meant);
@@ -75,7 +81,17 @@ export class WorkRelevance {
     return Math.max(both, Math.max(words, alone) / WORDS_ALONE);
   }
 
-  private share(docs: readonly number[], extra: (term: number) => number): number {
+  /** The terms of the prompt's pairs of words that one of these texts repeats. */
+  private namedIn(readings: readonly Reading[]): number[] {
+    const { words, long } = this.query;
+    return (long ? [] : words).flatMap((word, index) => {
+      const before = words[index - 1];
+      if (!before || before.stop || word.stop || (before.routine && word.routine)) return [];
+      return readings.some(({ follows }) => follows[index] === 1) ? [before.term, word.term] : [];
+    });
+  }
+
+  private share(docs: readonly number[], extra: (term: number) => number, named: readonly number[] = []): number {
     const { view, wanted } = this;
     const length = docs.reduce((sum, doc) => sum + view.fact(doc, "length"), 0);
     const half = 0.25 + (0.75 * length) / TYPICAL_WORDS;
@@ -86,7 +102,7 @@ export class WorkRelevance {
       let [shared, whole] = [0, 0];
       wanted.forEach((each, index) => {
         if (!isPart(each)) return;
-        shared += each.weight * (held[index] as number);
+        shared += each.weight * (held[index] as number) * (named.includes(each.terms[0] as number) ? AS_NAME : 1);
         whole += each.weight;
       });
       return shared / Math.sqrt(Math.max(1, whole)) / BAR;

@@ -53,6 +53,16 @@ describe("the context for coding work", () => {
     expect((await context("Video uploads to the bucket are slow")).content).not.toContain("later]");
   });
 
+  test("has the task that a short prompt calls by its name, but none for the same words apart", async () => {
+    const { context } = await workOf({
+      ...HISTORY,
+      orders: task("Add a CSV export for orders", "src/orders.ts", "Orders can be downloaded now."),
+      umlauts: task("Excel garbles umlauts", "src/csv.ts", "The CSV now starts with a BOM."),
+    });
+    expect((await context("Add a date column to the CSV export")).content).toContain("Orders can be downloaded");
+    expect((await context("Export the date column parser from CSV")).content).toBe("");
+  });
+
   test("has no card for a remark that was only followed by a commit", async () => {
     const { context } = await workOf({
       ...HISTORY,

@@ -91,11 +91,16 @@ test("a sub-agent follows its own chain, a bad request none, and a spent chain e
   expect(JSON.parse(spent.stdout.match(/^.*"type":"result".*$/m)[0]).result).toContain("no fallback model is left");
 });
 
+// In the terminal, because `claude -p` exits without waiting for the hook that is told of the failure.
 test("after a spent balance, the next prompt goes to a stand-in", async () => {
-  const { host, cwd } = await setUp({ fallback_models: [`anthropic/${SONNET}`] });
+  const { host, cwd, resting } = await setUp({ fallback_models: [`anthropic/${SONNET}`] });
   const broke = { status: 400, error: { message: "Your credit balance is too low to access the Anthropic API." } };
-  const { sessionId } = await host.run({ cwd, prompt: "hello", script: [broke], mayFail: true });
-  const next = await host.run({ cwd, prompt: "hello again", resume: sessionId, script: ["Hello."] });
+  const terminal = await host.interactive(cwd);
+  await terminal.shows(/for shortcuts/);
+  host.play({ cwd, prompt: "hello", script: [broke] });
+  await terminal.submit("hello");
+  await expect.poll(resting, { timeout: 60_000 }).toHaveProperty([`anthropic/${OPUS}`]);
+  const next = await host.run({ cwd, prompt: "hello again", script: ["Hello."] });
   expect(modelsOf(next.requests)).toEqual([SONNET]);
 });
 

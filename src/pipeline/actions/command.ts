@@ -25,6 +25,8 @@ const VIEWERS = new Set(
 const NAMERS = /^(?:find|ls|tree|wc|cd|pwd|echo|printf|true)$/;
 const READERS = new Set([...VIEWERS, "xxd", "od", "strings", "base64", "zcat"].filter((name) => !NAMERS.test(name)));
 const GIT_VIEWERS = new Set("diff log show blame grep status cat-file".split(" "));
+/** Most lines that fail start like this, and need no parsing to tell that they do more than view. */
+const RUNS_CODE = /^(?:cd [\w./-]+ && )?(?:python[\d.]*|pytest|node|npm|pnpm|yarn|cargo|go|make) /;
 const COMMIT_MADE = /^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)$/gm;
 
 /** Gives the parts of a command line. Most lines are recorded without being parsed. */
@@ -62,10 +64,11 @@ function withoutContent(command: string): string {
     .trim();
 }
 
-function errorsOf({ output, failed }: ToolResult, parse: Parse): string[] {
+function errorsOf(command: string, { output, failed }: ToolResult, parse: Parse): string[] {
   if (!statesError(output, failed)) return [];
-  const commands = parse();
   const limits = { failed, count: ACTION_LIMITS.errors, bytes: ACTION_LIMITS.line };
+  if (RUNS_CODE.test(command)) return errorLines(output, limits);
+  const commands = parse();
   const onlyViews = commands.every((each) => VIEWERS.has(each.program ?? "") || GIT_VIEWERS.has(subcommandOf(each)));
   if (!onlyViews || commands.length === 0) return errorLines(output, limits);
   // What is left are the viewers' own complaints, and the shell's.
@@ -91,7 +94,7 @@ export function commandAction(command: string, parse: Parse, result: ToolResult)
     command: clipBytes(withoutContent(command), ACTION_LIMITS.command),
     exit: Number.isSafeInteger(result.exitCode) ? (result.exitCode as number) : null,
     failed: result.failed,
-    errors: errorsOf(result, parse),
+    errors: errorsOf(command, result, parse),
     ...(commits.length > 0 && { commits }),
   };
 }

@@ -9,7 +9,7 @@ import { loadUsableConfig } from "../config/load.js";
 import { resolvePaths } from "../config/paths.js";
 import type { Config } from "../config/schema.js";
 import { isTrusted } from "../config/trust.js";
-import { findSkills, type Skill } from "../skills/skills.js";
+import { findSkills, type Skill, skillBeside } from "../skills/skills.js";
 import type { Environment } from "../system/environment.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
@@ -177,6 +177,16 @@ export function readCatalog(viewpoint: Viewpoint): Catalog {
     if (restriction && isDenial(restriction)) refused.set(skill.name, restriction);
   }
   return { servers, skills: skills.filter(({ name }) => !refused.has(name)), refused, permissions, problems };
+}
+
+export type Restrictions = Pick<Catalog, "permissions" | "refused">;
+
+/** What restricts one server now. Each call asks, so it reads no skill but the server's own. */
+export function restrictionsOn({ skill, file }: Server, viewpoint: Viewpoint): Restrictions {
+  const permissions = new Permissions(viewpoint);
+  const own = skill && file ? skillBeside(file) : undefined;
+  const restriction = own && permissions.skill(own);
+  return { permissions, refused: new Map(skill && restriction && isDenial(restriction) ? [[skill, restriction]] : []) };
 }
 
 /** The only way from an entry to something that can be started, and the only place that expands variables. */

@@ -5,7 +5,7 @@ import { type Paths, resolvePaths } from "../config/paths.js";
 import { CortexError, messageOf } from "../system/errors.js";
 import type { Log } from "../system/log.js";
 import { unknownName } from "../system/validate.js";
-import { type Catalog, launchOf, readCatalog, type Server, type Viewpoint } from "./catalog.js";
+import { launchOf, type Restrictions, readCatalog, restrictionsOn, type Server, type Viewpoint } from "./catalog.js";
 import { describeServer, describeSkill, describeTool, fullIndex, shortIndex } from "./describe.js";
 import { dropClaims, takeClaim } from "./holders.js";
 import { noteStart } from "./last-start.js";
@@ -94,12 +94,12 @@ export class Gateway {
     const leases = await this.loadLeases();
     const id = this.aliases.get(request.mcp_name) ?? request.mcp_name;
     const target = leases.running(id) ?? this.find(id, request.mcp_name);
-    // A server that is already running answers to the settings as they are now.
-    const catalog = readCatalog(this.viewpoint());
     const { server } = target;
+    // A server that is already running answers to the settings as they are now.
+    const current = restrictionsOn(server, this.viewpoint());
     const restriction = strictest([
-      catalog.permissions.server(server, request.tool_name || undefined),
-      this.throughSkill(server, catalog),
+      current.permissions.server(server, request.tool_name || undefined),
+      this.throughSkill(server, current),
     ]);
     const what = `"${request.tool_name || request.resource_name || request.prompt_name}" of the MCP server "${server.id}"`;
     await requirePermission(restriction, what, call, request.arguments);
@@ -124,7 +124,7 @@ export class Gateway {
   }
 
   /** Naming a skill's server must be no way around what restricts the skill. */
-  private throughSkill(server: Server, { permissions, refused }: Catalog): Restriction | undefined {
+  private throughSkill(server: Server, { permissions, refused }: Restrictions): Restriction | undefined {
     const { skill } = server;
     if (!skill) return undefined;
     const bySettings = permissions.ofSkill(server);

@@ -3,7 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { type HostFiles, type Place, projectFolders, userFolders } from "../config/host-folders.js";
 import { resolvePaths } from "../config/paths.js";
 import { isTrusted } from "../config/trust.js";
-import { CortexError, codeOf, messageOf } from "../system/errors.js";
+import { attempt, CortexError, codeOf, messageOf } from "../system/errors.js";
 import { isRecord, parseJsonc, readUserFile } from "../system/files.js";
 import { argumentNamesOf, parseFrontMatter } from "./front-matter.js";
 
@@ -104,6 +104,10 @@ function readSkill(file: string, origin: Skill["origin"], approved: (file: strin
     serversFile,
   };
 }
+
+/** The skill whose servers stand in `serversFile`, as it is now and untrusted. Nothing if it cannot be read. */
+export const skillBeside = (serversFile: string): Skill | undefined =>
+  attempt(() => readSkill(join(dirname(serversFile), "SKILL.md"), "project", () => false));
 
 /**
  * Reads the skills of the user and of the project at `root`, from every host's folders.

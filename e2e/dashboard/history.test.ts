@@ -6,24 +6,18 @@ import { importFiles } from "../../src/runtime/importers.js";
 import { tempCli } from "../../test/support/cli.js";
 import { tempDir, tempRepo, writeFiles } from "../../test/support/home.js";
 import { jsonl, said } from "../../test/support/imports.js";
-import { apiAt, tempServer } from "../../test/support/server.js";
+import { apiAt } from "../../test/support/server.js";
 import { browserForFile } from "./browser.js";
+import { serverWith } from "./server.js";
 
 const SCOPE = "git:example.com/acme/shop";
 const open = browserForFile();
 
 async function setUp() {
-  const server = await tempServer();
+  const server = await serverWith(SCOPE);
   const cwd = tempRepo("https://example.com/acme/shop.git");
-  const post = async (path, body) => {
-    const reply = await server.api("POST", `/api/${path}`, { scope_id: SCOPE, ...body });
-    expect(reply.status, reply.body.error).toBeLessThan(300);
-    return reply.body;
-  };
   return {
     ...server,
-    post,
-    save: (title, content, more = {}) => post("observations", { title, content, ...more }),
     hook: (hook_event_name, fields) =>
       server.api("POST", "/api/hooks/claude-code", { hook_event_name, session_id: "live", cwd, ...fields }),
     /** Imports a Claude Code transcript whose lines are a second apart. */

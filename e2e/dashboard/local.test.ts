@@ -1,24 +1,18 @@
 import { expect, test } from "vitest";
 import { tempCli } from "../../test/support/cli.js";
 import { tempRepo, writeFiles } from "../../test/support/home.js";
-import { apiAt, tempServer } from "../../test/support/server.js";
+import { apiAt } from "../../test/support/server.js";
 import { browserForFile } from "./browser.js";
+import { serverWith } from "./server.js";
 
 const SCOPE = "git:example.com/acme/shop";
 const open = browserForFile();
 
 async function setUp() {
-  const server = await tempServer();
-  const post = async (path, body) => {
-    const reply = await server.api("POST", `/api/${path}`, { scope_id: SCOPE, ...body });
-    expect(reply.status, reply.body.error).toBeLessThan(300);
-    return reply.body;
-  };
+  const server = await serverWith(SCOPE);
   return {
     ...server,
-    post,
     read: async (path) => (await server.api("GET", `/api/${path}`)).body,
-    save: (title, content, more = {}) => post("observations", { title, content, ...more }),
     signIn: (options?) => open(server.dashboardLink(), options),
   };
 }

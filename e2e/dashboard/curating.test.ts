@@ -32,10 +32,13 @@ test("a draft survives a click away, a reload and a restart, and signing out end
     await page.reload();
     await sees("Unsaved draft");
 
+    // The reason is given once, to the page whose request is refused. So the old page must have none under way.
+    const address = page.url();
+    await page.goto("about:blank");
     await server.close();
     server = await startLocalServer({ ...env, CORTEX_HTTP_PORT: new URL(server.url).port });
     const api = apiAt(server.url, server.runtime.token);
-    await page.reload();
+    await page.goto(address);
     await sees("Your session has ended");
     await shot("sign-in");
     await page.goto(server.dashboardLink());
@@ -86,6 +89,8 @@ test("a memory is created, moved to personal, global and back, forgotten and era
     await button("Move").click();
     await page.getByRole("radio", { name: new RegExp(`^${to}`, "i") }).check();
     if (to === "global") await shot("move");
+    // The projects load after the dialog has opened, and the form is not sent without one.
+    if (to === "team") await page.getByRole("dialog").getByRole("combobox").selectOption(SCOPE);
     await confirm("Move");
     await sees(`It is now a ${to} memory`);
     // The message comes before the page has the new revision.

@@ -10,7 +10,7 @@ export type HostAbilities = Partial<Record<EventName, readonly EffectName[]>>;
 export interface Delegation {
   /** What the host puts before the names of Cortex's agents. */
   agentPrefix: string;
-  /** The host's own sub-agents that cannot write. */
+  /** The host's own sub-agents that cannot write, as its adapter names them. */
   readers: readonly string[];
   /** The task tool's argument that names the agent. */
   agentArgument: string;

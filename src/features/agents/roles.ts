@@ -110,10 +110,13 @@ export function workerFor({ categories }: Pick<Config, "categories">, category: 
   return own(categories, category) ? `${ROLE.worker.name}-${category}` : ROLE.worker.name;
 }
 
+/** A worker is known by its prefix, so that one whose category has since left the settings keeps its limits. */
+export const roleNamed = (agent: string | undefined): Role | undefined =>
+  agent?.startsWith(`${ROLE.worker.name}-`) ? ROLE.worker : ROLES.find(({ name }) => name === agent);
+
 /** `undefined` for the host's and the user's own agents, and for a role in `disabled_agents`. */
 export function roleOf(config: Settings, agent: string | undefined): Role | undefined {
-  // By prefix, so that a worker whose category has since left the settings keeps its limits.
-  const role = agent?.startsWith(`${ROLE.worker.name}-`) ? ROLE.worker : ROLES.find(({ name }) => name === agent);
+  const role = roleNamed(agent);
   return role && !config.disabled_agents.includes(role.name) ? role : undefined;
 }
 

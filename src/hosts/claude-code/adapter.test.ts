@@ -27,6 +27,18 @@ test.each([
   expect((await replay(name)).event).toMatchObject(expected);
 });
 
+test.each([
+  ["cortex:oracle", "oracle"],
+  ["cortex:sisyphus-junior-quick", "sisyphus-junior-quick"],
+  ["oracle", "other:oracle"],
+  ["metrics:prometheus", "other:prometheus"],
+  ["tools:reviewer", "reviewer"],
+])("hooks know the agent %s as %s, so that only Cortex's own have its limits", async (name, known) => {
+  expect((await replay("PreToolUse.Bash.subagent", [], { agent_type: name })).event.session.agent).toBe(known);
+  const tool_input = { subagent_type: name, prompt: "go" };
+  expect((await replay("PreToolUse.Agent", [], { tool_input })).event.call.agent).toBe(known);
+});
+
 test("a task update names only what changed, and a refused one changes nothing", async () => {
   expect((await replay("PostToolUse.TaskUpdate")).event.item).toStrictEqual({ id: "1", status: "completed" });
   const deletion = { tool_input: { taskId: "1", status: "deleted" } };

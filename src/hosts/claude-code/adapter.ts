@@ -6,12 +6,13 @@ import { callOf, dispatch } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { asAdditions, type Reply, replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
+import { agentName } from "../payloads/agent-name.js";
 import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
 import { HOSTS } from "../registry.js";
 import { handleMod, isModEvent } from "./mod.js";
 import { outputOf } from "./output.js";
-import { claudeCodeProfile } from "./profile.js";
+import { AGENT_PREFIX, claudeCodeProfile } from "./profile.js";
 import { claudeCodeTools, patchedInput } from "./tools.js";
 
 export const claudeCodeAdapter: HostAdapter = {
@@ -22,10 +23,11 @@ export const claudeCodeAdapter: HostAdapter = {
     if (HOSTS.some((host) => host.isSenderOf?.(fieldsOf(input)))) return {};
     const payload = validate(payloadSchema, input);
     const event = payload.hook_event_name;
-    if (isModEvent(event)) return handleMod(input, sessionOf("claude-code", payload), run, request);
+    const sender = { ...sessionOf("claude-code", payload), agent: agentName(AGENT_PREFIX, payload.agent_type) };
+    if (isModEvent(event)) return handleMod(input, sender, run, request);
     // The summariser of a compaction stops like a sub-agent that has no type.
     if (event === "SubagentStop" && !payload.agent_type) return {};
-    const session = { ...sessionOf("claude-code", payload), usage: usageOf(payload) };
+    const session = { ...sender, usage: usageOf(payload) };
     if (event === "StopFailure") {
       const message = payload.last_assistant_message ?? payload.error ?? "";
       const status = Number(/\b[45]\d\d\b/.exec(message)?.[0]) || undefined;

@@ -9,6 +9,8 @@ import { PROTOCOL_ABILITIES } from "../hook-protocol/abilities.js";
 import { claudeCodePermissions } from "./permissions.js";
 import { homeOf, PROJECT_SETTINGS, settingsFiles } from "./settings-files.js";
 
+export const AGENT_PREFIX = "cortex:";
+
 const MOD_ONLY = "only while the mod is loaded";
 
 const stateOf = (env: Environment, { userHome }: Paths): string =>
@@ -58,7 +60,7 @@ export const claudeCodeProfile: HostProfile = {
     soleProvider: "anthropic",
     resumesOnLastModel: true,
     delegation: {
-      agentPrefix: "cortex:",
+      agentPrefix: AGENT_PREFIX,
       readers: ["Explore", "Plan"],
       agentArgument: "subagent_type",
       resumeArgument: false,

@@ -1,9 +1,11 @@
 // Claude Code's tools in neutral terms, and back. Their shapes are in the package's sdk-tools.d.ts.
+
 import { resolve } from "node:path";
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { FileChange, ToolAction, ToolCall } from "../../pipeline/events.js";
 import type { ToolDialect } from "../hook-protocol/dispatch.js";
 import type { Payload } from "../hook-protocol/payload.js";
+import { agentName } from "../payloads/agent-name.js";
 import { withPatch } from "../payloads/patched-input.js";
 import {
   type Fields,
@@ -18,6 +20,7 @@ import {
 } from "../payloads/tool-input.js";
 import { appliedBy } from "./applied.js";
 import { outputOf } from "./output.js";
+import { AGENT_PREFIX } from "./profile.js";
 
 function actionOf({ tool_name: name = "", tool_input, tool_response, cwd, mcp_server }: Payload): ToolAction {
   const args = fieldsOf(tool_input);
@@ -60,7 +63,7 @@ function actionOf({ tool_name: name = "", tool_input, tool_response, cwd, mcp_se
       return {
         kind: "task",
         prompt: text("prompt"),
-        agent: stringOf(args.subagent_type)?.split(":").at(-1),
+        agent: agentName(AGENT_PREFIX, stringOf(args.subagent_type)),
         description: stringOf(args.description),
         model: stringOf(args.model),
         background: typeof args.run_in_background === "boolean" ? args.run_in_background : undefined,

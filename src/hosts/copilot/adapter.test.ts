@@ -110,6 +110,13 @@ test("a sub-agent of a sub-agent belongs to the user's session, and stops once",
   expect((await send("Stop")).event.backgroundTasks).toBe(1);
 });
 
+test("an agent of the user's is not taken for Cortex's of that name", async () => {
+  const { send, session_id } = await session();
+  const started = async (agent_type) =>
+    (await send(undefined, { agent_id: agent_type, agent_type, parent_agent_id: session_id })).event.session.agent;
+  expect([await started("cortex-oracle"), await started("oracle")]).toEqual(["oracle", "other:oracle"]);
+});
+
 test("what Copilot sends through Claude Code's hooks is not taken for Claude Code's", async () => {
   const replay = replayer(claudeCodeAdapter);
   expect((await replay("UserPromptSubmit", [], { timestamp: NOW, transcript_path: undefined })).events).toEqual([]);

@@ -9,10 +9,11 @@ import { callOf, dispatch, type ToolDialect } from "../hook-protocol/dispatch.js
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { asAdditions, replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, HostRequest, RunHooks } from "../host.js";
+import { agentName } from "../payloads/agent-name.js";
 import { type Fields, fieldsOf, stringOf } from "../payloads/tool-input.js";
-import { copilotProfile, homeOf, serverTables } from "./profile.js";
+import { AGENT_PREFIX, copilotProfile, homeOf, serverTables } from "./profile.js";
 import { compactedSince, hasReplied, lastRequest, replyAt, todosBeside } from "./session-files.js";
-import { actionOf, finishing, patchedInput, resultOf, withoutPrefix } from "./tools.js";
+import { actionOf, finishing, patchedInput, resultOf } from "./tools.js";
 
 /** What earlier events of a session told, and later ones do not repeat. */
 interface Known {
@@ -41,7 +42,7 @@ function payloadOf(raw: Fields): Payload {
     hook_event_name: raw.hook_event_name ?? (agent && "SubagentStart"),
     session_id,
     transcript_path: raw.transcript_path ?? raw.transcriptPath,
-    agent_type: withoutPrefix(stringOf(raw.agent_type)),
+    agent_type: agentName(AGENT_PREFIX, stringOf(raw.agent_type)),
     error: stringOf(raw.error),
     tool_response: fieldsOf(raw.tool_result).text_result_for_llm,
     // Calls have no id, and hooks pair a result with its call by one.

@@ -55,7 +55,7 @@ export const copilotProfile: HostProfile = {
     resumesOnLastModel: false,
     delegation: {
       agentPrefix: AGENT_PREFIX,
-      readers: ["explore"],
+      readers: ["other:explore"],
       agentArgument: "agent_type",
       resumeArgument: false,
       extendedTaskTool: false,

@@ -1,14 +1,13 @@
 // Copilot's tools in neutral terms. Its transcripts have its own names for them, and its hooks have Claude Code's.
+
 import { resolve } from "node:path";
 import type { InputPatch } from "../../pipeline/effects.js";
 import type { ToolAction, ToolCall, ToolResult } from "../../pipeline/events.js";
 import { parsePatch } from "../../pipeline/patch.js";
+import { agentName } from "../payloads/agent-name.js";
 import { withPatch } from "../payloads/patched-input.js";
 import { type Fields, fieldsOf, numberOf, stringOf } from "../payloads/tool-input.js";
 import { AGENT_PREFIX } from "./profile.js";
-
-export const withoutPrefix = (agent: string | undefined): string | undefined =>
-  agent?.startsWith(AGENT_PREFIX) ? agent.slice(AGENT_PREFIX.length) : agent;
 
 /** One tool may view, create and edit, and a patch is called `Edit` too, so the arguments decide. */
 function fileAction(input: unknown, cwd: string): ToolAction {
@@ -68,7 +67,7 @@ export function actionOf(name: string, input: unknown, cwd: string, servers = ()
       return {
         kind: "task",
         prompt: text("prompt"),
-        agent: withoutPrefix(stringOf(args.agent_type)),
+        agent: agentName(AGENT_PREFIX, stringOf(args.agent_type)),
         description: stringOf(args.description),
         model: stringOf(args.model),
         background: args.mode === "background",

@@ -46,7 +46,7 @@ export function sessionOf(host: HostName, payload: Payload): Session {
     host,
     id: payload.session_id,
     subagent: payload.agent_id,
-    agent: payload.agent_type?.split(":").at(-1),
+    agent: payload.agent_type,
     cwd: payload.session_cwd ?? payload.cwd,
     model: payload.model,
     permissionMode: payload.permission_mode,

@@ -10,18 +10,16 @@ import { dispatch, type ToolDialect } from "../hook-protocol/dispatch.js";
 import { type Payload, payloadSchema, sessionOf } from "../hook-protocol/payload.js";
 import { replyTo } from "../hook-protocol/reply.js";
 import type { HostAdapter, RunHooks } from "../host.js";
+import { agentName } from "../payloads/agent-name.js";
 import { fieldsOf, listOf, numberOf, stringOf } from "../payloads/tool-input.js";
 import { findInTranscript } from "../payloads/transcript-tail.js";
 import { AGENT_PREFIX, qwenProfile } from "./profile.js";
-
-const unprefixed = (agent?: string): string | undefined =>
-  agent?.startsWith(AGENT_PREFIX) ? agent.slice(AGENT_PREFIX.length) : agent;
 
 const tools: ToolDialect = {
   ...familyTools,
   actionOf(payload) {
     const action = familyTools.actionOf(payload);
-    return action.kind === "task" ? { ...action, agent: unprefixed(action.agent) } : action;
+    return action.kind === "task" ? { ...action, agent: agentName(AGENT_PREFIX, action.agent) } : action;
   },
 };
 
@@ -80,7 +78,7 @@ function agentOf({ session_id, agent_id, agent_type }: Payload): string | undefi
   if (!agent_id) return undefined;
   const key = `${session_id} ${agent_id}`;
   if (agent_type) agentTypes.set(key, agent_type);
-  return unprefixed(agentTypes.get(key));
+  return agentName(AGENT_PREFIX, agentTypes.get(key));
 }
 
 /** The id of each session's last prompt. */

@@ -82,7 +82,7 @@ async function importTables(tables: Tables, job: ImportJob): Promise<void> {
   }
 
   for await (const row of rowsOf(tables, ["observations"], observationSchema, report)) {
-    const { place, title, type, concepts: tags } = row;
+    const { title, type, concepts: tags } = row;
     const content = paragraphs(
       row.subtitle,
       row.narrative ?? row.text,
@@ -91,7 +91,6 @@ async function importTables(tables: Tables, job: ImportJob): Promise<void> {
     );
     await writer.memory({
       ...common(row),
-      place,
       key: row.id,
       title,
       content,
@@ -114,7 +113,6 @@ async function importTables(tables: Tables, job: ImportJob): Promise<void> {
     const key = row.id && `summary ${row.id}`;
     await writer.memory({
       ...common(row),
-      place: row.place,
       key,
       title: row.request,
       content,

@@ -106,6 +106,21 @@ describe("Engram", () => {
     expect(await run(path)).toMatchObject({ imported: 0 });
   });
 
+  test("a personal text that is too long goes on in further personal memories, and in no source", async () => {
+    const { run, memories, sources } = await tempImports();
+    const content = `\n${Array.from({ length: 15_000 }, (_, n) => `día ${n}`).join(" ")}`;
+    const path = exported({ observations: [observation(1, { content, scope: "personal", topic_key: "diary" })] });
+    expect(await run(path)).toMatchObject({ problems: [] });
+    const parts = await memories("shop");
+    expect(parts).toMatchObject(
+      ["Title 1", "Title 1 (part 2)", "Title 1 (part 3)"].map((title) => ({ title, personal: true })),
+    );
+    const letters = (text) => text.replace(/\s/g, "");
+    expect(letters(parts.map((part) => part.content).join(""))).toBe(letters(content));
+    expect(await sources("shop")).toEqual([]);
+    expect(await run(path)).toMatchObject({ imported: 0 });
+  });
+
   test("an export that is cut short keeps the rows before the cut, and names the line", async () => {
     const text = JSON.stringify({ sessions: null, observations: [observation(1), observation(2)] }, null, 2);
     const report = await (await tempImports()).run(exported(`\uFEFF${text.slice(0, text.indexOf("Title 2"))}`));

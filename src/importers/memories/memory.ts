@@ -30,6 +30,19 @@ const MAX_TAGS = 64;
 /** Redaction runs again on what was cut, and may lengthen it. */
 const ROOM = 256;
 
+const startOf = (text: string): string => clipBytes(text.trim().slice(0, MAX_MEMORY_BYTES), MAX_MEMORY_BYTES - ROOM);
+const restOf = (text: string): string => text.trim().slice(startOf(text).length);
+
+/** The further memories that hold what `first` lacks of `whole`. */
+export function continuationsOf(first: MemoryState, whole: string): MemoryState[] {
+  const states: MemoryState[] = [];
+  for (let rest = restOf(whole); rest !== ""; rest = restOf(rest)) {
+    const title = `${oneLine(first.title, MAX_TITLE_BYTES - 20)} (part ${states.length + 2})`;
+    states.push({ ...first, title: redact(title), content: redact(startOf(rest)), topic_key: "" });
+  }
+  return states;
+}
+
 /** The redacted state, and the whole text if the memory holds only its start. `undefined` when it says nothing. */
 export function stateFrom(memory: ForeignMemory): { state: MemoryState; whole?: string } | undefined {
   const [heading, body] = [redact(memory.title ?? "").trim(), redact(memory.content ?? "")];
@@ -43,7 +56,7 @@ export function stateFrom(memory: ForeignMemory): { state: MemoryState; whole?: 
   const tags = [...(given && !type ? [given] : []), ...(memory.tags ?? [])].map((tag) => oneLine(redact(tag), 128));
   const fields = memoryFieldsSchema.parse({
     title,
-    content: isTooLong ? clipBytes(text.trim(), MAX_MEMORY_BYTES - ROOM) : text,
+    content: isTooLong ? startOf(text) : text,
     type: type ?? BLANK_STATE.type,
     personal: memory.personal || isCaptured({ type }),
     topic_key: redact(memory.topic_key ?? "").slice(0, 1024),

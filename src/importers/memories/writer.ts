@@ -14,7 +14,7 @@ import { clipBytes } from "../../text/clip.js";
 import { redact } from "../../text/redact.js";
 import type { ImportJob } from "../importer.js";
 import { addSources, BATCH, paced, sourcesOf } from "../writes.js";
-import { type ForeignMemory, stateFrom } from "./memory.js";
+import { continuationsOf, type ForeignMemory, stateFrom } from "./memory.js";
 
 interface ForeignSession {
   id: string;
@@ -108,21 +108,16 @@ export class MemoryWriter {
     await this.sessions.add(scopeId, row, text?.length);
   }
 
-  async memory(memory: ForeignMemory & { place: string }): Promise<void> {
+  async memory(memory: ForeignMemory): Promise<void> {
     const made = stateFrom(memory);
     if (!made) return this.skip();
-    if (made.whole && made.state.personal) {
-      this.job.report.problems.push({
-        place: memory.place,
-        message: "only the first 64 KiB of this personal memory were kept",
-      });
-    }
     const { key, alias, session_id = "", created_at = this.now, updated_at = created_at } = memory;
     const scopeId = this.scopeOf(memory);
     // Without an id and a time, only its text tells a row from those of other files.
     const identity = key && memory.created_at ? [key, created_at.slice(0, 19)] : [made.state.title, made.state.content];
     const whole = { session_id: session_id || NO_PROJECT, author: "assistant", occurred_at: created_at } as const;
-    // A personal memory never leaves this machine, and a source may.
+    // A personal memory never leaves this machine, and a source may. So its rest goes into further memories.
+    const further = made.whole && made.state.personal ? continuationsOf(made.state, made.whole) : [];
     const sources = made.whole && !made.state.personal ? sourcesOf({ ...whole, text: made.whole }) : [];
     const incoming: MemoryWithSources = {
       uuid: nameBasedUuid(scopeId, session_id, ...identity),
@@ -133,6 +128,10 @@ export class MemoryWriter {
       },
     };
     await this.memories.add(scopeId, incoming, made.state.content.length);
+    for (const [index, state] of further.entries()) {
+      const uuid = nameBasedUuid(incoming.uuid, `${index}`);
+      await this.memories.add(scopeId, { ...incoming, uuid, state, found() {} }, state.content.length);
+    }
   }
 
   async prompt(prompt: ForeignPrompt): Promise<void> {

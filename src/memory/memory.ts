@@ -1,7 +1,8 @@
-import type { Memory, MemoryState } from "../model/memory.js";
+import type { Memory, MemoryFields, MemoryState } from "../model/memory.js";
 import { sha256 } from "../scope/id.js";
 import type { MemoryRow } from "../store/memories.js";
 import { publicId, type Store } from "../store/store.js";
+import { maskingNote } from "../text/redact.js";
 import { writtenBy } from "./authors.js";
 
 export function stateOf(row: MemoryRow): MemoryState {
@@ -50,3 +51,7 @@ export const hasSameWords = (a: Wording, b: Wording): boolean =>
 
 /** A plugin's raw record of what a tool or a sub-agent put out. Nobody chose to share it, so it starts as personal. */
 export const isCaptured = ({ type }: { type?: string }): boolean => type === "passive" || type === "tool_use";
+
+/** What to tell whoever saves these fields, if anything in them will be masked. */
+export const noteOn = ({ title, content, tags = [] }: Partial<MemoryFields>): string | undefined =>
+  maskingNote(title, content, ...tags);

@@ -19,9 +19,15 @@ export const observationSchema = memorySchema
   })
   .meta({ id: "Observation" });
 
-export const savedObservationSchema = observationSchema.and(saveResultSchema).meta({ id: "SavedObservation" });
+const noted = z.object({ note: z.string().optional().describe("Says that something in the request was masked.") });
+
+export const savedObservationSchema = observationSchema
+  .and(saveResultSchema.extend(noted.shape))
+  .meta({ id: "SavedObservation" });
+export const changedObservationSchema = observationSchema.and(noted).meta({ id: "ChangedObservation" });
 
 export type Observation = z.infer<typeof observationSchema>;
+export type ChangedObservation = z.infer<typeof changedObservationSchema>;
 export type SavedObservation = z.infer<typeof savedObservationSchema>;
 
 /** Fields beyond those of a memory, such as the status of a save, are kept. */

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Audience } from "../../../src/model/curating.js";
-import type { Observation, SavedObservation } from "../../../src/model/wire.js";
+import type { ChangedObservation, Observation, SavedObservation } from "../../../src/model/wire.js";
 import { call } from "../api.js";
 import { handle } from "../format.js";
 import { Editor, type Field } from "../parts/editor.js";
@@ -24,8 +24,8 @@ export function MemoryEditor({ memory, onClose }: { memory: Observation; onClose
   const { id, uuid, revision, title, scope_id } = memory;
   async function save(changes: Record<string, string>, expected_revision?: number): Promise<string> {
     const body = { ...changes, tags: listOf(changes.tags), expected_revision };
-    const saved = await call<Observation>("PATCH", `observations/${id}`, body);
-    return `Saved as revision ${saved.revision}.`;
+    const saved = await call<ChangedObservation>("PATCH", `observations/${id}`, body);
+    return `Saved as revision ${saved.revision}. ${saved.note ?? ""}`;
   }
   const draft = { name: uuid, label: title, link: linkTo("memories", { id, scope: scope_id }) };
   const fields = memoryFields(memory, useServer().memory_types);
@@ -44,14 +44,19 @@ export function NewMemory(): VNode | null {
   if (!useRole()) return null;
   let next = linkTo("memories");
   async function save({ for: audience, tags, ...text }: Record<string, string>): Promise<string> {
-    const { id, scope_id, status } = await call<SavedObservation>("POST", "observations", {
+    const {
+      id,
+      scope_id,
+      status,
+      note = "",
+    } = await call<SavedObservation>("POST", "observations", {
       ...text,
       tags: listOf(tags),
       scope_id: audience === "global" ? GLOBAL : scope,
       personal: audience !== "team",
     });
     next = linkTo("memories", { id, scope: scope_id });
-    return `${status === "created" ? "Saved" : "That was already saved"} as ${handle("#", id)}.`;
+    return `${status === "created" ? "Saved" : "That was already saved"} as ${handle("#", id)}. ${note}`;
   }
   return (
     <>

@@ -170,6 +170,8 @@ class Memory(Model):
 
 class SavedMemory(Memory):
     status: Literal["created", "updated", "duplicate"]
+    note: str | None = None
+    """Says that something in the request was masked."""
 
 
 class Hit(Model):

@@ -53,7 +53,7 @@ async def _save(client: AsyncCortex, request: SaveInput) -> str:
     # The server reads `scope` and `personal`, and refuses what is unclear.
     memory = await client.post("/api/observations", SavedMemory, **request.model_dump(), source="ai")
     verb = {"created": "Saved", "updated": "Revised", "duplicate": "Already saved as"}[memory.status]
-    return f"{verb} #{memory.id} (revision {memory.revision})."
+    return f"{verb} #{memory.id} (revision {memory.revision}). {memory.note or ''}".rstrip()
 
 
 async def _context(client: AsyncCortex, request: ContextInput) -> str:

@@ -12,6 +12,7 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
+import { noteOn } from "../../memory/memory.js";
 import { readScopeStatus } from "../../memory/scopes.js";
 import { listSources } from "../../memory/sources.js";
 import { shareMemory } from "../../memory/stated.js";
@@ -26,7 +27,7 @@ import { citeCode } from "../../recall/citations/cite.js";
 import { USER_SCOPE } from "../../scope/id.js";
 import { CortexError } from "../../system/errors.js";
 import { clipBytes } from "../../text/clip.js";
-import { maskingNote, redactingWith } from "../../text/redact.js";
+import { redactingWith } from "../../text/redact.js";
 import { type Cli, type CliCommand, type CommandGroup, integer, type Output, orStdin, repeated } from "../command.js";
 
 interface FieldOptions {
@@ -85,9 +86,6 @@ async function share(cli: Cli, id: string): Promise<Output> {
   const copy = await shareCandidate(ledger, targetOf(cli, id.slice(1)));
   return { json: copy, text: `Proposed to the team: ${describeCandidate(copy)}` };
 }
-
-const noteOn = ({ title, content, tags = [] }: Partial<MemoryFields>): string | undefined =>
-  maskingNote(title, content, ...tags);
 
 function withNote(cli: Cli, note: string | undefined, output: Output): Output {
   if (note && cli.options.json) cli.progress(note);

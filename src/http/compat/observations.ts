@@ -10,14 +10,16 @@ import {
   saveMemory,
   updateMemory,
 } from "../../memory/memories.js";
+import { noteOn } from "../../memory/memory.js";
 import { readScopeStatus } from "../../memory/scopes.js";
 import { getSession } from "../../memory/sessions.js";
 import { BLANK_STATE, type MemoryFields, revisionSchema } from "../../model/memory.js";
 import { purgedSchema } from "../../model/scope.js";
 import { statusSchema } from "../../model/server.js";
 import {
+  type ChangedObservation,
+  changedObservationSchema,
   isPersonal,
-  type Observation,
   type ObservationFields,
   observationFieldsSchema,
   observationSchema,
@@ -102,12 +104,12 @@ const RESET_BY_PUT = { type, topic_key, confidence, origin, tags };
 function change(
   { cortex, id, body }: RouteRequest<z.infer<typeof changesSchema>, unknown>,
   defaults?: Partial<MemoryFields>,
-): Promise<Observation> {
+): Promise<ChangedObservation> {
   const given = Object.entries(toFields(cortex, body)).filter(([, value]) => value !== undefined);
   const target = { id: parseId(id), scope_id: optionalScope(body) };
   const fields = { ...defaults, ...Object.fromEntries(given) };
   return updateMemory(cortex.ledger, target, fields, body.expected_revision).then(
-    toObservation,
+    (memory) => ({ ...toObservation(memory), note: noteOn(fields) }),
     rethrowWithObservation,
   );
 }
@@ -144,8 +146,10 @@ export const observationRoutes: Route[] = [
       const project = ofSession ? ofSession.scope_id : requiredScope(body);
       const fields = toFields(cortex, body) as MemoryFields;
       const masked = await maskedInScope(cortex, project);
-      const saved = await redactingWith(masked, () => saveMemory(cortex.ledger, project, { ...fields, session_id }));
-      return { ...toObservation(saved), project };
+      return redactingWith(masked, async () => {
+        const saved = await saveMemory(cortex.ledger, project, { ...fields, session_id });
+        return { ...toObservation(saved), project, note: noteOn(fields) };
+      });
     },
   }),
   route({
@@ -184,7 +188,7 @@ export const observationRoutes: Route[] = [
       "Replace a memory; fields that are left out return to their defaults, but scope, citations and evidence stay",
     openWithNoAuth: true,
     body: fieldsSchema.extend(expected),
-    response: observationSchema,
+    response: changedObservationSchema,
     handle: (request) => change(request, RESET_BY_PUT),
   }),
   route({
@@ -192,7 +196,7 @@ export const observationRoutes: Route[] = [
     path: "/api/observations/{id}",
     summary: "Change some fields of a memory",
     body: changesSchema,
-    response: observationSchema,
+    response: changedObservationSchema,
     handle: (request) => change(request),
   }),
   retiring("DELETE", "/api/observations/{id}", "deleted"),

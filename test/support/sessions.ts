@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { actionSources } from "../../src/memory/actions.js";
 import type { Ledger } from "../../src/memory/ledger.js";
-import { storeSources } from "../../src/memory/sources.js";
+import { gitColumns, storeSources } from "../../src/memory/sources.js";
 import { actionsOf } from "../../src/pipeline/actions/actions.js";
 import type { FileChange, ToolAction } from "../../src/pipeline/events.js";
 
@@ -34,10 +34,12 @@ export function recordSession(
   session_id: string,
   steps: Step[],
   start: string | Date = "2026-03-02T10:00:00Z",
+  position = {},
 ) {
   const rows = steps.flatMap((step, index) => {
     const occurred_at = new Date(new Date(start).getTime() + index * 60_000).toISOString();
-    return sourcesOf(step, session_id, root).map((source) => ({ ...source, uuid: randomUUID(), occurred_at }));
+    const when = { occurred_at, ...gitColumns(position) };
+    return sourcesOf(step, session_id, root).map((source) => ({ ...source, uuid: randomUUID(), ...when }));
   });
   return cortex.ledger.write(scopeId, (write) => storeSources(write, rows));
 }

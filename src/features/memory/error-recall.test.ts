@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { git, writeFiles } from "../../../test/support/home.js";
 import { agent, edited, failed, ran, recordSession, user } from "../../../test/support/sessions.js";
 import { toolRig } from "../../../test/support/tool-calls.js";
 import { propose, review } from "../../memory/candidates.js";
@@ -30,6 +31,21 @@ test("an error that an earlier episode got past is answered once, and not to the
   expect(Buffer.byteLength(told)).toBeLessThan(500);
   expect(await fail(error)).toBeUndefined();
   expect(await fail(error, { id: "earlier" })).toBeUndefined();
+});
+
+test("a fix on a branch that the checkout lacks is labelled with that branch", async () => {
+  const error = "Error: Cannot find module 'left-pad'";
+  const { rig, fail } = await after([]);
+  git(rig.root, "commit", "--allow-empty", "-m", "Start");
+  git(rig.root, "checkout", "-b", "try");
+  writeFiles(rig.root, { "vitest.config.ts": "pool: 'forks'\n" });
+  git(rig.root, "add", ".");
+  git(rig.root, "commit", "-m", "Use forks");
+  const position = { branch: "try", commit: git(rig.root, "rev-parse", "HEAD") };
+  await recordSession(rig, "tried", fixed(error), undefined, position);
+  expect(await fail(error, { id: "on the branch" })).toContain(`2026-03-02] ${error}`);
+  git(rig.root, "checkout", "-");
+  expect(await fail(error)).toContain(`2026-03-02 on branch try, NOT MERGED here] ${error}`);
 });
 
 test.each([

@@ -20,7 +20,7 @@ export const errorRecall = memoryHook({
       const actions = actionsOf(event, { cwd: session.cwd, root })?.actions ?? [];
       const errors = actions.flatMap((action) => (action.kind === "command" && hasFailed(action) ? action.errors : []));
       const own = { id: session.id, since: mainState.get(COMPACTED_AT) ?? undefined };
-      const past = await pastError(ledger, scopeId, errors, own);
+      const past = await pastError(ledger, scopeId, errors, own, root);
       if (!past) return;
       return {
         type: "inject",

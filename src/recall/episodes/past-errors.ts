@@ -7,6 +7,9 @@ import { actionsMentioning, sourcesOfSession } from "../../store/session-sources
 import type { SourceRow } from "../../store/sources.js";
 import { type PublicId, publicId, type Store } from "../../store/store.js";
 import { oneLine } from "../../text/clip.js";
+import { unmergedBranches } from "../branches.js";
+import { PROMPT_GIT_MS } from "../caveats.js";
+import { branchNote } from "../hit.js";
 import { listOfFiles } from "./card.js";
 import { checkIn, isInlineScript, isRerun, stepsOf } from "./commands.js";
 import { filesOf, hasFailed } from "./episode.js";
@@ -82,7 +85,14 @@ function remedyIn(rows: readonly SourceRow[], key: string): Remedy | undefined {
   return remedy && filesOf(remedy.edits).length + remedy.commands.length > 0 ? remedy : undefined;
 }
 
-function describeRemedy(store: Store, rows: readonly SourceRow[], key: string, remedy: Remedy): string {
+interface Found {
+  /** The session's sources. */
+  rows: readonly SourceRow[];
+  key: string;
+  remedy: Remedy;
+}
+
+function describeRemedy(store: Store, { rows, key, remedy }: Found, unmerged: string | undefined): string {
   const { failure, retry, edits, commands } = remedy;
   const files = filesOf(edits).map((path) => {
     const symbols = new Set(edits.flatMap((edit) => (edit.path === path ? edit.symbols : [])));
@@ -104,8 +114,9 @@ function describeRemedy(store: Store, rows: readonly SourceRow[], key: string, r
     Reported: isOfError ? said : "",
   };
   const error = failure.action.errors.find((line) => errorKey(line) === key) ?? "";
+  const cited = `${handleOf("source", publicId(store, failure.row))} ${failure.row.occurred_at.slice(0, 10)}`;
   return [
-    `[${handleOf("source", publicId(store, failure.row))} ${failure.row.occurred_at.slice(0, 10)}] ${oneLine(error, 200)}`,
+    `[${cited}${unmerged ? ` ${branchNote(unmerged)}` : ""}] ${oneLine(error, 200)}`,
     ...Object.entries(facts).flatMap(([name, text]) => (text ? `  ${name}: ${oneLine(text, 440)}` : [])),
   ].join("\n");
 }
@@ -121,18 +132,20 @@ export interface PastError {
 
 /**
  * What was changed the last time that one of these error lines was got past. `session` is left out, or with `since`
- * its part from that time on, because the agent still has that in its context.
+ * its part from that time on, because the agent still has that in its context. A change on a branch that the
+ * checkout at `directory` does not contain is labelled.
  */
 export async function pastError(
   ledger: Ledger,
   scopeId: string,
   lines: readonly string[],
   session: { id: string; since?: string },
+  directory?: string,
 ): Promise<PastError | undefined> {
   const specific = lines.filter((line) => isSpecific(errorKey(line)) && literalPart(line).length >= 4);
   if (specific.length === 0) return undefined;
   const keys = [...new Set(specific.map(errorKey))];
-  return ledger.read(scopeId, async (db, scope) => {
+  const found = await ledger.read(scopeId, async (db, scope): Promise<Found | undefined> => {
     if (!scope) return undefined;
     const fragments = [...new Set(specific.map(literalPart))];
     const failures = await actionsMentioning(db, scope.id, fragments, { limit: MAX_FAILURES, notInSession: session });
@@ -149,15 +162,15 @@ export async function pastError(
       const rows = id === session.id ? all.filter(({ occurred_at }) => occurred_at < (session.since ?? "")) : all;
       for (const key of met) {
         const remedy = remedyIn(rows, key);
-        if (!remedy) continue;
-        const { row } = remedy.failure;
-        return {
-          id: row.uuid,
-          source: publicId(ledger.store, row),
-          text: describeRemedy(ledger.store, rows, key, remedy),
-        };
+        if (remedy) return { rows, key, remedy };
       }
     }
     return undefined;
   });
+  if (!found) return undefined;
+  const { store } = ledger;
+  const { failure, retry } = found.remedy;
+  const unmerged = await unmergedBranches(store, [{ kind: "source", row: retry.row }], directory, PROMPT_GIT_MS);
+  const [branch] = unmerged.values();
+  return { id: failure.row.uuid, source: publicId(store, failure.row), text: describeRemedy(store, found, branch) };
 }

@@ -14,7 +14,7 @@ import {
   todos,
 } from "./harness/index.js";
 
-import { freePort } from "./harness/world.js";
+import { freePort } from "./harness/ports.js";
 
 const MODES = [
   { label: "1 run", drive: (world) => new OpenCode(world) },

@@ -2,10 +2,11 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../ports.js";
 import type { WireCall } from "../protocols/protocol.js";
 import type { Call } from "../script.js";
 import { Terminal } from "../terminal.js";
-import { freePort, type World } from "../world.js";
+import type { World } from "../world.js";
 import { Driver, hostBinary, option, PLATFORM, type TurnOptions } from "./driver.js";
 
 const binary = () => hostBinary(`opencode-${PLATFORM}/bin/opencode`);

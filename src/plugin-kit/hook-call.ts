@@ -21,26 +21,43 @@ export const UNCHECKED = `Cortex's guards could not check this call, and guards.
 /** The runtime holds its port and has stopped answering. Starting it would not help. */
 export class Hang extends CortexError {}
 
+const TICKS = 12;
+
 /**
- * A user's own hook command may take minutes, so an event has no fixed time limit. Instead the runtime must keep
- * answering handshakes meanwhile: after `patienceMs` without one, `work` is aborted with a `Hang`.
+ * Gives up on `work` with a `Hang` after `patienceMs` of silence. Meanwhile `isAlive` is asked, and a yes ends the silence.
+ * Time is counted in ticks, not read from the clock: a host can block its own thread for seconds, as OpenCode does at its
+ * first prompt, and could not have heard an answer then.
  */
-export async function whileAlive<T>(
+export async function patiently<T>(
+  patienceMs: number,
+  work: (signal: AbortSignal) => Promise<T>,
+  isAlive?: (signal: AbortSignal) => Promise<unknown>,
+): Promise<T> {
+  const over = new AbortController();
+  const { signal } = over;
+  const givenUp = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  let silent = 0;
+  const clock = setInterval(async () => {
+    if (++silent === TICKS) over.abort(new Hang("timeout", NO_ANSWER));
+    else if (silent % (TICKS / 4) === 0 && (await isAlive?.(signal))) silent = 0;
+  }, patienceMs / TICKS);
+  try {
+    return await Promise.race([givenUp, work(signal)]);
+  } finally {
+    clearInterval(clock);
+    over.abort();
+  }
+}
+
+/** A user's own hook command may take minutes, so an event has no fixed time limit. The runtime must keep answering handshakes. */
+export const whileAlive = <T>(
   paths: Paths,
   patienceMs: number,
   work: (signal: AbortSignal) => Promise<T>,
   cancel?: AbortSignal,
-): Promise<T> {
-  const over = new AbortController();
-  const watchdog = setTimeout(() => over.abort(new Hang("timeout", NO_ANSWER)), patienceMs);
-  const heartbeat = setInterval(async () => {
-    if ((await connect(paths, over.signal)) && !over.signal.aborted) watchdog.refresh();
-  }, patienceMs / 4);
-  try {
-    return await work(cancel ? AbortSignal.any([over.signal, cancel]) : over.signal);
-  } finally {
-    clearTimeout(watchdog);
-    clearInterval(heartbeat);
-    over.abort();
-  }
-}
+): Promise<T> =>
+  patiently(
+    patienceMs,
+    (signal) => work(cancel ? AbortSignal.any([signal, cancel]) : signal),
+    (signal) => connect(paths, signal),
+  );

@@ -49,11 +49,10 @@ export class Link<Payload extends object, Reply extends { notices?: Notice[]; bl
     return this.callOrStart(payload, PATIENCE_MS.load, START_MS).catch((error) => this.lost(error));
   }
 
-  /** For an event that a prompt waits for: until `deadline` at most, if the runtime is not well. */
-  prompt(payload: Payload, deadline: number): Promise<Reply | undefined> {
-    const left = Math.max(deadline - Date.now(), PATIENCE_MS.again);
-    const patience = this.outage?.hung ? PATIENCE_MS.again : left;
-    return this.callOrStart(payload, patience, left).catch((error) => this.lost(error));
+  /** For an event that a prompt waits for: for `waitMs` at most, if the runtime is not well. */
+  prompt(payload: Payload, waitMs = PATIENCE_MS.prompt): Promise<Reply | undefined> {
+    const patience = this.outage?.hung ? PATIENCE_MS.again : waitMs;
+    return this.callOrStart(payload, patience, waitMs).catch((error) => this.lost(error));
   }
 
   async send(payload: Payload): Promise<Reply | undefined> {

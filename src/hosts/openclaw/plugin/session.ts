@@ -1,8 +1,7 @@
-import { NO_ANSWER, senderHeaders } from "../../../plugin-kit/hook-call.js";
+import { patiently, senderHeaders } from "../../../plugin-kit/hook-call.js";
 import { Launcher } from "../../../plugin-kit/launcher.js";
 import { recentEntry } from "../../../plugin-kit/recent.js";
 import { messageOf } from "../../../system/errors.js";
-import { within } from "../../../system/time.js";
 import type { Installation, Payload, Reply, Where } from "../protocol.js";
 import type { Api, Context } from "./types.js";
 import { isPrivate, sharedByCopies } from "./workarounds.js";
@@ -55,12 +54,12 @@ export const sessionOf = (api: Api, context: Context): Session =>
 
 /** One deadline covers `earlier` events, the runtime's start and the request. */
 export function post(body: Payload, patience: number, earlier?: Promise<unknown>): Promise<Reply> {
-  const signal = AbortSignal.timeout(patience);
   const headers = senderHeaders(process.env, process.pid);
-  const reply = Promise.resolve(earlier)
-    .then(() => launcher.reach(signal))
-    .then(({ call }) => call<Reply>("POST", "/api/hooks/openclaw", { body, headers, signal }));
-  return within(patience, reply, NO_ANSWER);
+  return patiently(patience, async (signal) => {
+    await earlier;
+    const { call } = await launcher.reach(signal);
+    return call<Reply>("POST", "/api/hooks/openclaw", { body, headers, signal });
+  });
 }
 
 /** `undefined` when the runtime failed, which is logged once for each outage. */

@@ -1,4 +1,4 @@
-import { Blocked, PATIENCE_MS } from "../../../plugin-kit/link.js";
+import { Blocked } from "../../../plugin-kit/link.js";
 import { clipMiddleUnredacted } from "../../../text/clip.js";
 import type { Model, Payload, Reply, Where } from "../protocol.js";
 import type { Instance } from "./instance.js";
@@ -62,12 +62,11 @@ export abstract class Thread {
 
   /** Runs the hooks for a prompt and keeps it. The reply's `text` is all that is to be added to the prompt. */
   async prompt(message: Omit<WithoutSession<Payload<"Message">>, "event">): Promise<Reply | undefined> {
-    const deadline = Date.now() + PATIENCE_MS.prompt;
     const { text, synthetic } = message;
     const session = await this.where();
     const start = this.started ? undefined : this.fresh ? "startup" : "resume";
     const payload = { event: "Message", session, start, ...message } as const;
-    const reply = await this.instance.link.prompt(payload, deadline);
+    const reply = await this.instance.link.prompt(payload);
     if (reply) this.started = true;
     if (reply?.block) {
       this.carried = Promise.resolve(reply.text);

@@ -76,7 +76,7 @@ export default function cortex(pi: Api): void {
     const resumes = (): boolean => sessionManager.getEntries().some(({ message }) => message?.role === "user");
     const start = opened ? undefined : resumes() ? "resume" : "startup";
     const payload: Payload = { type: "Message", session, text: textOf(text), synthetic: source === "extension", start };
-    const reply = await link.prompt(payload, Date.now() + (prompted ? PATIENCE_MS.prompt : FIRST_PROMPT_MS));
+    const reply = await link.prompt(payload, prompted ? PATIENCE_MS.prompt : FIRST_PROMPT_MS);
     [prompted, continued] = [true, false];
     if (!reply) return link.recover(payload);
     opened = true;

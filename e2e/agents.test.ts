@@ -184,7 +184,7 @@ describe.each([
     const host = drive(world);
     await host.setup();
     const together = meeting(3);
-    const waiting = gate();
+    const [waiting, asking] = [gate(), gate()];
     const whenWaiting = (reply) => async () => {
       await together(reply)();
       await waiting.opened;
@@ -209,13 +209,17 @@ describe.each([
         },
         (request) => native("background_output", { task_id: idsIn(request)[0] }),
         (request) => inBackground("once more", { task_id: idsIn(request)[0] }),
-        (request) => native("background_output", { task_id: idsIn(request)[0], block: true }),
+        (request) => {
+          // Had the task ended before this, the agent would rightly get a second notice.
+          asking.open();
+          return native("background_output", { task_id: idsIn(request)[0], block: true });
+        },
         inBackground("never runs", { subagent_type: "nobody" }),
         task("errand-last", "oracle"),
         "Finished.",
       ],
       branches: [
-        subagent("errand-one", [whenWaiting("Found the first."), "Found it again."]),
+        subagent("errand-one", [whenWaiting("Found the first."), () => asking.opened.then(() => "Found it again.")]),
         subagent("errand-two", [whenWaiting("Found the second.")]),
         subagent("errand-three", [shell("touch x"), "Found the third."]),
         subagent("errand-four", []),

@@ -53,6 +53,12 @@ const MAX_UNFINISHED = 50;
 const MAX_WAIT_MS = 600_000;
 const MIN_WATCH_MS = 1000;
 
+/** Unlike in `RUNS`, a run stays here until its end has started the next task or woken its parent. */
+const AT_WORK = new Set<Run>();
+
+/** Whether a background task may still give this conversation another turn. */
+export const isAtWork = (id: string): boolean => [...AT_WORK].some(({ conversation }) => conversation === id);
+
 /** Resolves with the task's sub-agent, and with whether it is running or waits for a place. */
 export async function startTask(conversation: Conversation, request: BackgroundRequest) {
   const { callId, parent, agent, description, resumes } = request;
@@ -75,7 +81,10 @@ export async function startTask(conversation: Conversation, request: BackgroundR
     const finished = new Promise<void>((resolve) => (finish = resolve));
     const run: Run = {
       conversation: conversation.id,
-      start: () => void runToEnd(conversation, request, subagent, run),
+      start() {
+        AT_WORK.add(run);
+        void runToEnd(conversation, request, subagent, run).finally(() => AT_WORK.delete(run));
+      },
       finished,
       finish,
     };

@@ -1,3 +1,4 @@
+import { isAtWork } from "../../features/delegation/background-tasks.js";
 import { MAX_MEMORY_BYTES } from "../../model/fields.js";
 import { type Effect, effectsOf } from "../../pipeline/effects.js";
 import type { HookEvent, HostName, Session, ToolCall } from "../../pipeline/events.js";
@@ -68,6 +69,7 @@ async function handle(host: HostName, payload: Payload, run: RunHooks, request: 
   const { cortex, signal } = request;
   if (payload.event === "Ping") return { alive: true };
   if (payload.event === "Manifest") return { manifest: manifestOf(cortex.projects.workspace(payload.cwd)) };
+  if (payload.event === "AtWork") return { atWork: isAtWork(payload.conversation) };
   if (payload.event === "Jobs") return { jobs: await Channel.of(payload.channel).take(signal) };
   if (payload.event === "JobDone") {
     Channel.of(payload.channel).finish(payload.id, payload.result, payload.error);

@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { agentRig, task } from "../../../test/support/agents.js";
+import { isAtWork } from "../../features/delegation/background-tasks.js";
 import { RUNS } from "../../features/delegation/tasks.js";
 import { BACKGROUND_TOOLS } from "./delegation.js";
 
 /** The three tools beside the hooks, on an OpenCode whose sessions answer when the test says so. */
-async function tools(config = {}) {
+async function tools(config = {}, id = "s1") {
   const rig = await agentRig({ host: "opencode", config });
   onTestFinished(() => RUNS.clear());
   const project = rig.cortex.projects.open(rig.root);
@@ -21,7 +22,7 @@ async function tools(config = {}) {
   const context = {
     project,
     sessions,
-    session: { id: "s1" },
+    session: { id },
     useMainState: rig.useMainState,
     ask: vi.fn(),
     signal: new AbortController().signal,
@@ -69,6 +70,18 @@ test("tasks start in order within the cap, and the parent is woken by a failure 
   running.get("t3").reject(new Error("no such model"));
   expect(await call("output", { task_id: "t3", block: true })).toBe("Task t3 failed: no such model");
   expect(sessions.wake).toHaveBeenCalledTimes(2);
+});
+
+test("a conversation is at work until its last task has woken the parent, however long that takes", async () => {
+  const { sessions, start, end } = await tools({}, "patient");
+  const waking = [];
+  sessions.wake.mockImplementation(() => new Promise((done) => waking.push(done)));
+  await start();
+  await end("t1", { text: "one" });
+  await vi.waitUntil(() => waking.length > 0, 30_000);
+  expect([isAtWork("patient"), isAtWork("another")]).toEqual([true, false]);
+  waking[0]();
+  await vi.waitUntil(() => !isAtWork("patient"), 30_000);
 });
 
 test("cancelling all starts nothing that was queued and wakes nobody", async () => {

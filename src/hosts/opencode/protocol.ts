@@ -36,6 +36,7 @@ const inSession = <N extends string, S extends z.ZodRawShape>(event: N, shape: S
 export const payloadSchema = z.discriminatedUnion("event", [
   z.object({ event: z.literal("Ping") }),
   z.object({ event: z.literal("Manifest"), cwd: z.string().min(1) }),
+  z.object({ event: z.literal("AtWork"), conversation: z.string() }),
   z.object({ event: z.literal("Jobs"), channel: z.string() }),
   z.object({
     event: z.literal("JobDone"),
@@ -146,6 +147,7 @@ export interface Reply {
   repairs?: HistoryRepair[];
   compact?: boolean;
   alive?: boolean;
+  atWork?: boolean;
   manifest?: Manifest;
   jobs?: Job[];
   result?: ToolResult;

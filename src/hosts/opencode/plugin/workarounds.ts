@@ -21,10 +21,18 @@ export function hideIdle(thread: Thread1, status: SessionStatus): void {
 }
 
 /** 1.19.5: makes up for `hideIdle`. Aborting a session that is not running does nothing but announce that it is idle. */
-export function announceIdle(thread: Thread1): void {
-  if (!thread.idleHidden || thread.pending || thread.busy || thread.busyBelow().length > 0) return;
+export async function announceIdle(thread: Thread1): Promise<void> {
+  const { link } = thread.instance;
+  const isQuiet = (): boolean =>
+    thread.idleHidden && !thread.pending && !thread.busy && thread.busyBelow().length === 0;
+  if (!isQuiet()) return;
+  // A background sub-agent that has just finished is about to wake its parent, or to make room for the next.
+  if ((await link.send({ event: "AtWork", conversation: thread.id }))?.atWork) {
+    return void setTimeout(() => void announceIdle(thread), 100);
+  }
+  if (!isQuiet()) return;
   thread.idleHidden = false;
-  thread.instance.link.later(thread.api("abort"));
+  link.later(thread.api("abort"));
 }
 
 /** 1.19.5: `opencode run` fails for any error that it saw, even one that the turn got over. */

@@ -69,8 +69,7 @@ export class Thread1 extends Thread {
       .then(() => {
         this.pending--;
         const root = this.instance.thread(this.root ?? this.id);
-        // A background sub-agent that has just finished is about to wake its parent, or to make room for the next.
-        if (root.idleHidden) setTimeout(() => announceIdle(root), root === this ? 0 : 1000);
+        if (root.idleHidden) setTimeout(() => void announceIdle(root));
       });
   }
 

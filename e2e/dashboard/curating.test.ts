@@ -2,25 +2,20 @@ import { expect, test } from "vitest";
 import { startLocalServer } from "../../src/http/local-server.js";
 import { tempCli } from "../../test/support/cli.js";
 import { git, tempHome, tempRepo, writeFiles } from "../../test/support/home.js";
-import { apiAt, tempServer } from "../../test/support/server.js";
+import { apiAt } from "../../test/support/server.js";
 import { browserForFile } from "./browser.js";
+import { poster, serverWith } from "./server.js";
 
 const REMOTE = "https://example.com/acme/shop.git";
 const SCOPE = "git:example.com/acme/shop";
 const open = browserForFile();
-
-const poster = (api) => async (path, body) => {
-  const reply = await api("POST", `/api/${path}`, { scope_id: SCOPE, ...body });
-  expect(reply.status, reply.body.error).toBeLessThan(300);
-  return reply.body;
-};
 
 test("a draft survives a click away, a reload and a restart, and signing out ends every key", async () => {
   const { env } = tempHome();
   let server = await startLocalServer(env);
   try {
     const memory = { title: "Retries", content: "Retry five times", tags: ["payments"] };
-    const { id } = await poster(apiAt(server.url, server.runtime.token))("observations", memory);
+    const { id } = await poster(apiAt(server.url, server.runtime.token), SCOPE)("observations", memory);
     const { page, link, button, sees, visit, shot } = await open(server.dashboardLink());
     await link(SCOPE).click();
     await visit("Memories");
@@ -199,8 +194,7 @@ test("a stale citation shows then and now in the chosen checkout, and is confirm
 });
 
 test("nothing is said to be recalled that is not, and a decision that comes too late says so", async () => {
-  const server = await tempServer();
-  const post = poster(server.api);
+  const { post, ...server } = await serverWith(SCOPE);
   const old = await post("observations", { title: "Old", content: "Use npm" });
   const next = await post("observations", { title: "New", content: "Use pnpm" });
   await post("graph/edges", { from_obs_id: next.id, to_obs_id: old.id, relation_type: "supersedes" });

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { tempCli } from "./support/cli.js";
 import { fakeRuntime } from "./support/fake-runtime.js";
 import { tempRepo, writeFiles } from "./support/home.js";
+import { loadOpenClawPlugin } from "./support/openclaw.js";
 
 const RULE = /rule c1.*Use pnpm/;
 
@@ -58,16 +59,7 @@ test("OpenClaw's plugin blocks by the rules of the agent's scope", async () => {
   holdWriteLock(paths);
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const hooks = {};
-  const { default: plugin } = await import(join(home, ".openclaw/extensions/cortex/index.ts"));
-  plugin.register({
-    config: {},
-    logger: { warn() {} },
-    runtime: { agent: { resolveAgentWorkspaceDir: () => cwd, session: { getSessionEntry: () => ({}) } } },
-    on: (name, handler) => Object.assign(hooks, { [name]: handler }),
-    registerAgentToolResultMiddleware() {},
-    registerTool() {},
-  });
+  const hooks = await loadOpenClawPlugin(home, { cwd });
   const session = { agentId: "main", sessionKey: "agent:main:main", sessionId: "s" };
   const ask = async (toolName, params) =>
     (await hooks.before_tool_call({ toolName, params, toolCallId: "1" }, session))?.blockReason;

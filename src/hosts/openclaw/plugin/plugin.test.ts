@@ -1,9 +1,9 @@
 // The installed plugin against a real runtime, called as OpenClaw calls it. e2e/openclaw.test.ts has the real host.
 
-import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fakeRuntime } from "../../../../test/support/fake-runtime.js";
 import { tempHome, tempRepo } from "../../../../test/support/home.js";
+import { loadOpenClawPlugin } from "../../../../test/support/openclaw.js";
 import { tempServer } from "../../../../test/support/server.js";
 import { runSetup } from "../../../../test/support/setup.js";
 import { CortexClient } from "../../../client/client.js";
@@ -21,19 +21,8 @@ async function load({ home, env }, { config = {}, chatType = undefined, node = p
   vi.stubEnv("CORTEX_HOME", env.CORTEX_HOME);
   onTestFinished(() => void vi.unstubAllEnvs());
   const cwd = tempRepo("git@git.example:team/shop.git", { "a.txt": "mine\n" });
-  delete globalThis[Symbol.for("cortex.openclaw")];
-  const hooks = {};
   const warn = vi.fn();
-  const { default: plugin } = await import(join(home, ".openclaw/extensions/cortex/index.ts"));
-  plugin.register({
-    config,
-    pluginConfig: { timeoutMs: 14_000 },
-    logger: { warn },
-    runtime: { agent: { resolveAgentWorkspaceDir: () => cwd, session: { getSessionEntry: () => ({ chatType }) } } },
-    on: (name, handler) => Object.assign(hooks, { [name]: handler }),
-    registerAgentToolResultMiddleware: (middleware) => Object.assign(hooks, { middleware }),
-    registerTool: (tools) => Object.assign(hooks, { tools }),
-  });
+  const hooks = await loadOpenClawPlugin(home, { cwd, chatType, config, logger: { warn } });
 
   function session(fields = {}) {
     const ids = { agentId: "main", sessionKey: "agent:main:main", sessionId: crypto.randomUUID(), ...fields };

@@ -10,7 +10,6 @@ export async function loadOpenClawPlugin(home, { cwd, chatType = undefined, ...a
   const { default: plugin } = await import(join(home, ".openclaw/extensions/cortex/index.ts"));
   plugin.register({
     config: {},
-    pluginConfig: { timeoutMs: 14_000 },
     logger: { warn() {} },
     runtime: { agent: { resolveAgentWorkspaceDir: () => cwd, session: { getSessionEntry: () => ({ chatType }) } } },
     on: (name, handler) => Object.assign(hooks, { [name]: handler }),

@@ -22,7 +22,8 @@ async function load({ home, env }, { config = {}, chatType = undefined, node = p
   onTestFinished(() => void vi.unstubAllEnvs());
   const cwd = tempRepo("git@git.example:team/shop.git", { "a.txt": "mine\n" });
   const warn = vi.fn();
-  const hooks = await loadOpenClawPlugin(home, { cwd, chatType, config, logger: { warn } });
+  const pluginConfig = { timeoutMs: 14_000 };
+  const hooks = await loadOpenClawPlugin(home, { cwd, chatType, config, pluginConfig, logger: { warn } });
 
   function session(fields = {}) {
     const ids = { agentId: "main", sessionKey: "agent:main:main", sessionId: crypto.randomUUID(), ...fields };

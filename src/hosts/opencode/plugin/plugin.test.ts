@@ -1,4 +1,5 @@
 // The plugin as setup installs it, against a real runtime and a stand-in for OpenCode 1's client.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -12,8 +13,20 @@ import { isRuntimeAlive, writeRuntimeRecord } from "../../../runtime/control.js"
 const GUARD = `export default { on: { PreToolUse: () => ({ type: "block", reason: "guarded" }) } };`;
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });
 
+/** The plugin does not wait for its commands. One that outlived the home would start a runtime on the default port. */
+function waitForChildrenAtEnd() {
+  const exits = [];
+  const track = ({ process: child }) => exits.push(once(child, "exit"));
+  subscribe("child_process", track);
+  onTestFinished(async () => {
+    for (const exit of exits) await exit;
+    unsubscribe("child_process", track);
+  });
+}
+
 async function setUp(config = {}) {
   const cli = tempCli(config);
+  waitForChildrenAtEnd();
   const directory = tempRepo("https://example.com/org/repo.git");
   await cli.json(["setup", "opencode"]);
   for (const [name, value] of Object.entries(cli.env)) vi.stubEnv(name, value);
